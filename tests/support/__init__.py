@@ -1,0 +1,1 @@
+"""Measures, makers and harnesses shared by the tests and the benchmarks."""

@@ -1,0 +1,33 @@
+"""Lint and types."""
+
+import subprocess
+from typing import IO
+
+from .cache import cached, digest
+from .launch import environment
+from .packages import host_python
+from .project import MANIFEST, ROOT, product_files
+from .system import link_folder
+
+
+def lint(output: IO[bytes] | None) -> int:
+    commands = (["check", "--output-format=concise"], ["format", "--check", "--output-format=concise"])
+    return max(
+        subprocess.call([host_python(), "-P", "-m", "ruff", *command], cwd=ROOT, stdout=output, stderr=output)
+        for command in commands
+    )
+
+
+def types(output: IO[bytes] | None) -> int:
+    # mypy names a package after its folder, and a clone can have any name: so it looks through a link.
+    name = MANIFEST["id"]
+    folder = cached(f"mypy/{digest(str(ROOT))}", lambda folder: link_folder(folder / name, ROOT))
+    sources = [file for file in (*product_files(), *(ROOT / "tools").rglob("*.py")) if file.suffix == ".py"]
+    command = [host_python(), "-P", "-m", "mypy", "--config-file", ROOT / "pyproject.toml"]
+    return subprocess.call(
+        [*command, *(name / file.relative_to(ROOT) for file in sources)],
+        cwd=folder,
+        env=environment() | {"MYPYPATH": f"{name}/tools"},
+        stdout=output,
+        stderr=output,
+    )

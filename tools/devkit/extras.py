@@ -1,0 +1,30 @@
+"""Large packages, installed only for a run whose files mention them."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from .packages import host_python_with
+from .system import SetupError
+
+_TRAINING = re.compile(r"(?i)training_python|learn_manifold|import torch|from torch")
+_BASELINE = re.compile(r"import igl|from igl")
+
+
+def training_python(files: Iterable[Path]) -> Path | None:
+    """A Python with torch: the one the user names, else the host's if these files train."""
+    if chosen := os.environ.get("RESTRIDE_TRAINING_PYTHON"):
+        if program := shutil.which(chosen):
+            return Path(program).absolute()
+        raise SetupError(f"RESTRIDE_TRAINING_PYTHON is {chosen}, which is not a program.")
+    return host_python_with("training") if _mention(files, _TRAINING) else None
+
+
+def use_libigl(files: Iterable[Path]) -> bool:
+    return _mention(files, _BASELINE)
+
+
+def _mention(files: Iterable[Path], pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(file.read_text(encoding="utf-8")) for file in files)
