@@ -1,0 +1,117 @@
+"""Where a character goes and how it moves on the way, from profiles of speed and heading."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .maths import Y, Z, about, ease, rotate
+from .sample import FPS, Floats
+
+IDLE_SECONDS = 3.0
+# Simulated before and after each clip, so that its first and last steps have neighbours.
+MARGIN_FRAMES = 3 * FPS
+
+
+@dataclass(frozen=True)
+class Gait:
+    """A steady gait."""
+
+    speed: float  # metres a second
+    frames: int  # in one stride; whole, so that a steady clip loops exactly
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / FPS
+
+
+@dataclass(frozen=True)
+class Course:
+    """The travel of one clip and its margins. Every array has one row a frame."""
+
+    time: Floats  # 0 on the clip's first frame
+    position: Floats  # (frames, 3) on the floor
+    heading: Floats  # degrees to the left of -Y
+    speed: Floats
+    effort: Floats  # 0 standing, 1 at a full walk or faster
+    running: Floats  # 0 walking, 1 running
+    phase: Floats  # in strides; whole when the left (hind) foot lands
+
+    def mix(self, walk: float, run: float, stand: float = 0.0) -> Floats:
+        """A quantity that depends on the gait."""
+        return stand + self.effort * (walk + self.running * (run - walk) - stand)
+
+    def wave(self, walk: float, run: float, peak: ArrayLike = 0.0, per_stride: int = 1) -> Floats:
+        """An oscillation in time with the strides, with these amplitudes, highest at phase `peak`."""
+        return self.mix(walk, run) * np.cos(2 * np.pi * per_stride * (self.phase - np.asarray(peak)))
+
+    def idle(self, amplitude: float, cycles: int = 1, lag: float = 0.0) -> Floats:
+        """An oscillation that shows only while standing, and loops with the idle clip."""
+        return amplitude * (1 - self.effort) * np.sin(2 * np.pi * (cycles * self.time / IDLE_SECONDS - lag))
+
+    def turn_rate(self, lead: float = 0.0) -> Floats:
+        """Degrees a second to the left, `lead` seconds from now."""
+        return np.interp(self.time + lead, self.time, np.gradient(self.heading, self.time))
+
+    def acceleration(self) -> Floats:
+        """Metres a second squared, forwards."""
+        return np.asarray(np.gradient(self.speed, self.time))
+
+
+Change = tuple[float, float, float]  # from this time, to this time, ease to this value
+
+
+def plot_course(
+    walk: Gait,
+    run: Gait,
+    seconds: float,
+    speed: float = 0.0,
+    speeds: tuple[Change, ...] = (),
+    headings: tuple[Change, ...] = (),
+    phase: float = 0.0,
+) -> Course:
+    """Set out from the origin at `speed` and `phase`, then follow the changes of speed and heading."""
+    time = np.arange(-MARGIN_FRAMES, round(seconds * FPS) + 1 + MARGIN_FRAMES) / FPS
+    pace, heading = _profile(time, speed, speeds), _profile(time, 0.0, headings)
+    # The run takes over well short of its full speed: a walk's long stance would be out of reach by then.
+    running = ease(pace, walk.speed, walk.speed + 0.75 * (run.speed - walk.speed))
+    cadence = 1 / walk.seconds + running * (1 / run.seconds - 1 / walk.seconds)
+    position = _integral(pace[:, None] * rotate(about(Z, heading), -Y))
+    effort = 1 - (1 - np.minimum(pace / walk.speed, 1.0)) ** 2
+    return Course(time, position, heading, pace, effort, running, phase + _integral(cadence))
+
+
+def standard_courses(walk: Gait, run: Gait) -> dict[str, Course]:
+    """The clips that every sample character has."""
+    stride = walk.seconds
+    courses = {
+        "Idle": plot_course(walk, run, IDLE_SECONDS),
+        "Walk": plot_course(walk, run, 4 * stride, walk.speed),
+        "Run": plot_course(walk, run, 4 * run.seconds, run.speed),
+    }
+    for name, angle in (("Turn Left", 90.0), ("Turn Right", -90.0)):
+        bend = (stride, 4 * stride, angle)
+        courses[name] = plot_course(walk, run, 5 * stride, walk.speed, headings=(bend,))
+    start, stop = 0.6, 0.6 + 5.5 * stride
+    speeds = ((start, start + 1.3 * stride, walk.speed), (stop, stop + 1.3 * stride, 0.0))
+    courses["Start and Stop"] = plot_course(
+        walk, run, stop + 1.3 * stride + 1.0, speeds=speeds, phase=0.3 - start / stride
+    )
+    start, stop = 1.5 * stride, 4 * stride + 3 * run.seconds
+    speeds = ((start, start + 2.5 * stride, run.speed), (stop, stop + 2.5 * stride, walk.speed))
+    courses["Walk to Run"] = plot_course(walk, run, stop + 4 * stride, walk.speed, speeds)
+    return courses
+
+
+def _profile(time: Floats, value: float, changes: tuple[Change, ...]) -> Floats:
+    result = np.full(len(time), value)
+    for start, stop, target in changes:
+        result += (target - value) * ease(time, start, stop)
+        value = target
+    return result
+
+
+def _integral(rates: Floats) -> Floats:
+    """The running trapezium sum, zero on the clip's first frame."""
+    total = (np.cumsum(rates, axis=0) - rates / 2) / FPS
+    return np.asarray(total - total[MARGIN_FRAMES])

@@ -1,0 +1,74 @@
+"""How the sample dog moves."""
+
+import numpy as np
+
+from .course import Course, Gait, standard_courses
+from .dog_body import COLOURS, RIG, model
+from .footsteps import Leg, Step
+from .legs import animate
+from .maths import turn
+from .rig import SIDES
+from .sample import Floats, Sample
+
+WALK, TROT = Gait(speed=0.8, frames=22), Gait(speed=2.0, frames=14)
+
+# Walking, each front paw lands soon after the hind paw on its side; trotting, with the opposite one.
+# fmt: off
+HIND_WALK = Step(lands=0.0, duty=0.63, under=0.56, strike=20, flat=0.8, peel=0.3, push=32,
+                 lift=0.035, peak=0.45, fold=6, curl=40, inward=0.012)
+HIND_TROT = Step(lands=0.0, duty=0.41, under=0.54, strike=22, flat=0.8, peel=0.3, push=38,
+                 lift=0.065, peak=0.48, fold=4, curl=50, inward=0.028)
+FRONT_WALK = Step(lands=0.22, duty=0.63, under=0.46, strike=18, flat=0.8, peel=0.35, push=40,
+                  lift=0.035, peak=0.5, fold=40, curl=70, inward=0.012)
+FRONT_TROT = Step(lands=0.5, duty=0.41, under=0.44, strike=20, flat=0.8, peel=0.35, push=44,
+                  lift=0.08, peak=0.5, fold=55, curl=90, inward=0.012)
+# fmt: on
+LEGS = [
+    Leg(tuple(bone + side for bone in bones), walk, trot)
+    for bones, walk, trot in (
+        (("thigh", "shin", "hind_foot", "hind_toe"), HIND_WALK, HIND_TROT),
+        (("upper_arm", "forearm", "front_foot", "front_toe"), FRONT_WALK, FRONT_TROT),
+    )
+    for side, _ in SIDES
+]
+
+
+def quadruped() -> Sample:
+    """A dog, half a metre at the hips, that stands, walks, trots and turns."""
+    clips = {name: _perform(course) for name, course in standard_courses(WALK, TROT).items()}
+    return model().finish("Dog", COLOURS, clips)
+
+
+def _perform(c: Course) -> Floats:
+    highest = c.mix(0.33, 0.45, stand=0.33)
+    offset = np.column_stack(
+        [
+            c.wave(0.007, 0.003, peak=0.3) + c.idle(0.008),
+            c.idle(0.005, lag=0.25),
+            c.mix(-0.012, -0.024) + c.wave(0.005, 0.012, highest, per_stride=2) + c.idle(0.002, cycles=3),
+        ]
+    )
+    # At a walk the shoulders rise as the hips fall; at a trot both bounce together.
+    rock = c.wave(1.0, 0.0, highest, per_stride=2)
+    bend = c.turn_rate() / np.maximum(c.speed, WALK.speed)  # degrees a metre, which the spine follows
+    twist = c.wave(4, 2.5)
+    drop = c.wave(2.5, 1.5, peak=0.25)
+    breath = c.idle(0.6, cycles=3)
+    nod = c.wave(2.5, 2.5, c.mix(0.3, 0.3), per_stride=2)
+    look = 0.15 * c.turn_rate(lead=0.25) + c.idle(7, lag=0.1)
+    turns = {
+        "hips": turn(rock + breath, 0.06 * c.speed * c.turn_rate() - drop, -twist - 0.17 * bend),
+        "spine": turn(-breath, 0.6 * drop, 1.3 * twist + 0.16 * bend),
+        "chest": turn(0.0, 0.6 * drop, 0.3 * twist + 0.18 * bend),
+        "neck": turn(c.mix(16, 24) + nod - rock, 0.0, look - 0.5 * twist),
+        "head": turn(c.mix(-9, -17) - 0.6 * nod, c.idle(4, lag=0.3), 0.7 * look),
+    }
+    for joint in range(3):
+        lag = 0.11 * joint  # the wag travels down the tail
+        wag = c.wave(9, 5, peak=0.15 + lag) + c.idle(13, cycles=5, lag=lag)
+        bounce = c.wave(1.5, 4, highest + 0.15 + lag / 2, per_stride=2)
+        turns[f"tail.{joint + 1}"] = turn(c.mix(-5, -12) + bounce, 0.6 * wag, wag - 0.1 * bend)
+    for suffix, sign in SIDES:
+        flop = c.wave(3, 7, highest + 0.1, per_stride=2)
+        turns["ear" + suffix] = turn(c.mix(-4, -16) + flop, sign * c.idle(3, cycles=2))
+    return animate(RIG, LEGS, c, offset, turns)
