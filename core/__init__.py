@@ -1,0 +1,1 @@
+"""The maths of Restride: NumPy and SciPy, no Blender. Z is up throughout."""

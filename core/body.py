@@ -1,0 +1,39 @@
+"""What path, graph and phase code may ask of a character, be it a skeleton or a surface."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from .arrays import Flags, Floats
+from .clip import Clip
+from .plan import Plan
+from .steps import Steps
+
+
+@dataclass(frozen=True)
+class Performance:
+    """A plan turned into motion. Each body extends this with the poses that its writer needs."""
+
+    plan: Plan
+    feet: Floats  # (frames, feet, 3) in the world: the point of each foot that bears the weight
+    contacts: Flags  # (frames, feet)
+    slip: Floats  # (frames - 1, feet): how far each planted foot moves over the floor to the next frame
+    miss: Floats  # (frames, feet): how far each planted foot is from where it should be
+
+
+class Body(Protocol):
+    @property
+    def size(self) -> float:
+        """Standing hip height in world units. Every threshold is a multiple of it."""
+
+    def points(self, clip: Clip) -> Floats:
+        """(rows, points, 3): a few dozen points that cover the body, in the track's space."""
+
+    def features(self, clip: Clip) -> Floats:
+        """(rows, values): vectors whose distance is the pose distance, blind to position and heading.
+
+        Scaled like a root mean square gap between points in body sizes: neighbouring frames of a walk
+        are about 0.02 apart, and opposite halves of its stride about 0.25.
+        """
+
+    def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
+        """Blend the plan's poses, stand them on its track and, if asked, hold the plants still."""

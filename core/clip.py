@@ -1,0 +1,97 @@
+"""A clip: a ground track, and poses relative to it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .arrays import Flags, Floats
+from .rotations import turned
+from .signals import column, resample
+
+
+@dataclass(frozen=True)
+class Track:
+    """Where a body stands on each frame. In a track's own space +X is the way the body faces."""
+
+    position: Floats  # (frames, 3): under the hips, at the height of the floor
+    yaw: Floats  # (frames,): the facing, which need not be the way of travel; unwrapped
+
+    def __len__(self) -> int:
+        return len(self.yaw)
+
+    def __getitem__(self, frames: Any) -> "Track":
+        return Track(self.position[frames], self.yaw[frames])
+
+    def to_world(self, points: Floats) -> Floats:
+        """(frames, ..., 3) points from the track's space to the world."""
+        origin = self.position.reshape(len(self), *[1] * (points.ndim - 2), 3)
+        return turned(points, column(self.yaw, points[..., 0])) + origin
+
+    def to_local(self, points: Floats) -> Floats:
+        origin = self.position.reshape(len(self), *[1] * (points.ndim - 2), 3)
+        return turned(points - origin, -column(self.yaw, points[..., 0]))
+
+    def started_at(self, position: Floats, yaw: float) -> "Track":
+        """Moved rigidly, so that the first frame stands at `position` and faces `yaw`."""
+        turn = yaw - self.yaw[0]
+        return Track(turned(self.position - self.position[0], turn) + position, self.yaw + turn)
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Recorded motion. A *row* is an index into its arrays, and may be fractional."""
+
+    name: str
+    fps: float  # rows per second
+    track: Track
+    poses: (
+        Floats  # (rows, ...) in the track's space. Only the body knows what they mean; near ones mix linearly
+    )
+    feet: Floats  # (rows, feet, 3) in the track's space
+    contacts: Flags  # (rows, feet)
+    first_frame: float = 1.0  # the source's own number for row 0
+    frame_step: float = 1.0  # source frames per row
+    in_place: bool = False  # the source stays on the spot, and the track's travel comes from the feet
+    cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
+    notes: tuple[str, ...] = ()  # what was left out or assumed while reading
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # derived values, by key
+
+    @property
+    def last(self) -> int:
+        return len(self.track) - 1
+
+    @property
+    def seconds(self) -> float:
+        return self.last / self.fps
+
+    def frame_at(self, rows: Floats) -> Floats:
+        """The source's own frame numbers."""
+        return self.first_frame + self.frame_step * (rows % self.last if self.cyclic else rows)
+
+    def row_at(self, frame: float) -> float:
+        return (frame - self.first_frame) / self.frame_step
+
+    def sample(self, values: Floats, rows: Floats) -> Floats:
+        """Any (rows, ...) array of this clip, such as `poses`, at fractional `rows`."""
+        return resample(values, rows, self.cyclic)
+
+    def contacts_at(self, rows: Floats) -> Floats:
+        """(rows, feet) from 0, free, to 1, planted."""
+        return np.clip(self.sample(self.contacts.astype(float), rows), 0, 1)
+
+    def track_at(self, rows: Floats) -> Track:
+        """The track at fractional `rows`. A cyclic clip carries on from where each lap ends."""
+        position, yaw = self.track.position, self.track.yaw
+        if not self.cyclic:
+            return Track(resample(position, rows), resample(yaw, rows))
+        first, last = int(rows.min() // self.last) - 1, int(rows.max() // self.last) + 1
+        turns = (yaw[-1] - yaw[0]) * np.arange(first, last + 1)
+        strides = turned(position[-1] - position[0], turns)
+        starts = np.cumsum(strides, axis=0) - strides
+        starts += position[0] - starts[-first]
+        laps = turned(position[:-1] - position[0], turns[:, None]) + starts[:, None]
+        within = rows - first * self.last
+        return Track(
+            resample(laps.reshape(-1, 3), within), resample((yaw[:-1] + turns[:, None]).ravel(), within)
+        )

@@ -1,0 +1,136 @@
+"""What the feet tell about a recording: its plants, its floor and, if it runs in place, its travel.
+
+`soles` is always (rows, feet, points, 3) in the world: a few points under each foot.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import median_filter, minimum_filter1d
+
+from .arrays import Flags, Floats
+from .rotations import norm
+from .signals import interpolate, rate_of, running_sum, runs, smooth
+
+LOW = 0.045  # body sizes above a point's own lowest height nearby
+SLOW = 0.34  # body sizes per second
+SLOW_SHARE = 0.17  # of the body's own speed
+SHORTEST_PLANT = 0.06  # seconds
+MOST_CREEP = 0.15  # body sizes that a foot may wander in one plant while the body stays put
+
+
+@dataclass(frozen=True)
+class Ground:
+    travel: Floats  # (rows, 3): what to add to every point; zero unless the recording runs in place
+    floor: Floats  # (rows,): the height of the soles' lowest points when planted
+    contacts: Flags  # (rows, feet)
+
+    @property
+    def in_place(self) -> bool:
+        return bool(self.travel.any())
+
+
+def read_ground(soles: Floats, centre: Floats, fps: float, size: float, usual_floor: float) -> Ground:
+    """`centre` is (rows, 3). A recording with no plants stands on `usual_floor`."""
+    count, feet = soles.shape[:2]
+    if count < 2 or not feet:
+        return Ground(np.zeros((count, 3)), np.full(count, usual_floor), np.zeros((count, feet), bool))
+    travel = _treadmill(soles, centre, fps, size)
+    speed = norm(rate_of(smooth((centre + travel)[:, :2], 0.25 * fps), fps))
+    contacts = _plants(soles + travel[:, None, None], speed, fps, size)
+    distance = running_sum(speed[1:] / fps) / size
+    floor = _floor(soles[..., 2].min(axis=2), contacts, distance)
+    return Ground(travel, np.full(count, usual_floor) if floor is None else floor, contacts)
+
+
+def _above_lowest(heights: Floats, fps: float) -> Floats:
+    return heights - minimum_filter1d(heights, 2 * round(fps / 2) + 1, axis=0, mode="nearest")
+
+
+def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats:
+    """The travel that would bring the stance feet to rest, if the body itself goes nowhere."""
+    travel = np.zeros((len(centre), 3))
+    if np.ptp(centre[:, :2], axis=0).max() > 0.6 * size:
+        return travel
+    heights = np.maximum(soles[1:, ..., 2], soles[:-1, ..., 2])
+    steps = np.diff(soles[..., :2], axis=0)
+    steps = np.take_along_axis(steps, heights.argmin(axis=2)[:, :, None, None], axis=2)[:, :, 0]
+    lowest = heights.min(axis=2)
+    clearance = _above_lowest(lowest, fps)
+    belts = []
+    for foot in np.flatnonzero(lowest.min(axis=0) < lowest.min() + 0.15 * size):
+        down = np.flatnonzero(
+            clearance[:, foot] <= min(0.025 * size, np.median(clearance[:, foot])) + 1e-3 * size
+        )
+        stance = steps[down, foot]
+        if len(steps) < 3 * fps:
+            belts.append(np.tile(np.median(stance, axis=0), (len(steps), 1)))
+        else:
+            steady = median_filter(stance, (2 * round(0.3 * fps) + 1, 1), mode="reflect")
+            belts.append(interpolate(np.arange(len(steps)), down, steady))
+    belt = smooth(np.mean(belts, axis=0), 0.15 * fps)
+    shift = running_sum(-belt)
+    gone = np.ptp(shift, axis=0).max()
+    # A treadmill carries every foot the same way; a lunge or a shuffle moves them apart.
+    agreed = norm(belt).sum() > 0.7 * norm(np.array(belts)).mean(axis=0).sum()
+    drifted = norm(centre[-1, :2] - centre[0, :2])
+    if agreed and gone > max(0.2 * size, 2 * drifted) and norm(belt).max() * fps > 0.15 * size:
+        travel[:, :2] = shift
+    return travel
+
+
+def _plants(soles: Floats, speed: Floats, fps: float, size: float) -> Flags:
+    """A foot is planted while any of its points is low and slow."""
+    heights = soles[..., 2]
+    lowest = heights.min(axis=2)
+    near_floor = lowest - minimum_filter1d(lowest.min(axis=1), 2 * round(fps / 2) + 1)[:, None] < 0.3 * size
+    low = (_above_lowest(heights, fps) < LOW * size) & near_floor[..., None]
+    # Jitter would pass for speed at high frame rates.
+    steps = norm(np.diff(smooth(soles[..., :2], fps / 100 if fps > 40 else 0), axis=0)) * fps
+    slowest = np.where(low[1:] & low[:-1], steps, np.inf).min(axis=2)
+    pace = (speed[1:] + speed[:-1]) / 2
+    contacts = np.zeros(lowest.shape, bool)
+    for foot, own in enumerate(slowest.T):
+        # Keyed cycles often move one pair of feet faster than the other, so each foot has its own allowance.
+        stance = (own < 0.6 * pace) & (pace > 0.3 * size)
+        usual = np.median(own[stance] / pace[stance]) if stance.any() else 0.0
+        limit = np.maximum(SLOW * size, pace * np.clip(2 * usual, SLOW_SHARE, 0.6))
+        planted = own < limit
+        for start, stop in runs(planted):
+            creep = norm(np.ptp(soles[start : stop + 1, foot, :, :2], axis=0)).min()
+            if creep > MOST_CREEP * size and pace[start:stop].mean() < 0.3 * size:
+                planted[start:stop] = own[start:stop] < limit[start:stop] / 4
+        contacts[:, foot] = _tidied(planted, fps)
+    return contacts
+
+
+def _tidied(planted: Flags, fps: float) -> Flags:
+    """From planted steps to planted rows, without flickers either way."""
+    for start, stop in runs(~planted):
+        planted[start:stop] = start > 0 and stop < len(planted) and stop - start <= SHORTEST_PLANT * fps
+    rows = np.zeros(len(planted) + 1, bool)
+    for start, stop in runs(planted):
+        rows[start : stop + 1] |= (
+            stop - start + 1 >= SHORTEST_PLANT * fps or start == 0 or stop == len(planted)
+        )
+    return rows
+
+
+def _floor(lowest: Floats, contacts: Flags, distance: Floats) -> Floats | None:
+    """The floor as a smooth function of `distance` travelled, in body sizes, through the plants' heights."""
+    cell = 0.1
+    grid = np.arange(int(distance[-1] / cell) + 2)
+    profiles = []
+    for heights, planted in zip(lowest.T, contacts.T, strict=True):
+        plants = runs(planted)
+        if len(plants):
+            cells = np.rint(distance[(plants.sum(axis=1) - 1) // 2] / cell).astype(int)
+            levels = np.full(len(grid), np.inf)
+            np.minimum.at(levels, cells, [np.median(heights[start:stop]) for start, stop in plants])
+            profiles.append(np.interp(grid, np.unique(cells), levels[np.unique(cells)]))
+    if not profiles:
+        return None
+    # Feet that always plant higher than the others show the floor's shape, not its height.
+    shape = np.mean(profiles, axis=0)
+    level = shape + np.median(profiles - shape, axis=1).min()
+    return np.interp(distance / cell, grid, smooth(level, 0.7 / cell))

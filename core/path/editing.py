@@ -1,0 +1,117 @@
+"""Fit a path to a plan, tie its frames to that path, and carry them over to another."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..clip import Track
+from ..plan import Plan
+from ..rotations import dot, turned, wrapped
+from ..signals import running_sum, runs, smooth
+from .polyline import Path, floor_distances, make_path
+from .spline import Spline, fit_spline
+from .travel import read_travel
+
+TIES = ("TIME", "CLOSEST")
+TURN_EASING = 0.12  # seconds
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """How motion is split into path and detail."""
+
+    smoothness: float = 1.0  # seconds between control points; what is quicker than this is detail
+    tie: str = "TIME"  # a frame belongs to the path's point at its own time, or to the closest one
+
+
+@dataclass(frozen=True)
+class Split:
+    """A plan, the path that it takes, and where on that path each frame belongs."""
+
+    plan: Plan
+    size: float
+    spline: Spline
+    path: Path
+    distance: Floats  # (frames,)
+    moving: Flags  # (frames,)
+
+    def until(self, frames: int) -> "Split":
+        return replace(
+            self, plan=self.plan[:frames], distance=self.distance[:frames], moving=self.moving[:frames]
+        )
+
+
+def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
+    """None if the plan goes nowhere."""
+    travel = read_travel(plan.track, plan.fps, size)
+    if not travel.moving.any():
+        return None
+    at, seconds = np.linspace(0, 1, len(plan)), (len(plan) - 1) / plan.fps
+    if fitting.tie == "CLOSEST":
+        along = floor_distances(smooth(travel.points, 0.25 * plan.fps))
+        at, seconds = along / along[-1], travel.moving.sum() / plan.fps
+    spans = int(np.clip(round(seconds / fitting.smoothness), 1, len(plan)))
+    spline = fit_spline(travel.points, at, spans)
+    path = make_path(spline.sampled(), size)
+    distance = path.distance_at(at)
+    if fitting.tie == "CLOSEST":
+        # Sliding from the first guess, rather than searching, keeps each frame on its own leg of a crossing path.
+        for _ in range(8):
+            ahead = dot((travel.points - path.at(distance))[:, :2], path.direction(distance))
+            distance = np.clip(distance + 0.7 * ahead, 0, path.length)
+        distance[[0, -1]] = np.where(travel.moving[[0, -1]], distance[[0, -1]], distance[[1, -2]])
+    return Split(plan, size, spline, path, distance, travel.moving)
+
+
+def bend(source: Split, target: Path, distance: Floats) -> Plan:
+    """Stand each frame `distance` along `target`, with its detail: P(t) R(t) R0(t)^-1 P0(t)^-1 in Gleicher."""
+    plan, old = source.plan, source.path.at(source.distance)
+    new = target.at(distance)
+    turn = _turn(source, target, distance)
+    track = Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn)
+    grade = target.grade(distance) - source.path.grade(source.distance)
+    return replace(
+        plan,
+        track=track,
+        turn=plan.turn + turn,
+        lift=plan.lift + new[:, 2] - old[:, 2],
+        slope=turned(plan.slope, turn) + grade[:, None] * target.direction(distance),
+    )
+
+
+def place(plan: Plan, target: Path) -> Plan:
+    """Stand a plan that goes nowhere at the start of `target`, facing along it."""
+    start = np.zeros(1)
+    return replace(plan, track=plan.track.started_at(target.at(start)[0], target.heading(start)[0]))
+
+
+def _lead(source: Split) -> float:
+    """How far the middle of the feet is ahead of the hips. A long body lines up with the path there."""
+    feet = source.plan.feet()[source.moving]
+    if not feet.size:
+        return 0.0
+    offset = feet.mean(axis=1) - source.plan.track.position[source.moving]
+    return float(dot(offset[:, :2], source.path.direction(source.distance[source.moving])).mean())
+
+
+def _turn(source: Split, target: Path, distance: Floats) -> Floats:
+    """The yaw from the old path's frame to the new one's.
+
+    A path has no heading where it stalls, and flips where it reverses. The difference of the two headings
+    is carried across such stretches, and changes there only while the body itself turns or moves.
+    """
+    plan, lead = source.plan, _lead(source)
+    difference = target.heading(distance + lead) - source.path.heading(source.distance + lead)
+    trusted = source.moving.copy()
+    for start, stop in runs(~source.moving):
+        stalled = source.distance[start:stop]
+        ahead = source.distance + lead
+        margin = 0.3 * source.size + abs(lead) / 2
+        trusted &= (ahead - lead / 2 < stalled.min() - margin) | (ahead - lead / 2 > stalled.max() + margin)
+    trusted = trusted if trusted.any() else source.moving
+    effort = np.abs(np.diff(plan.track.yaw)) + np.abs(np.diff(source.distance)) / source.size
+    clock = running_sum(effort + 0.02 / plan.fps)
+    known = difference[trusted]
+    known = wrapped(known[:1]) + running_sum(wrapped(np.diff(known)))
+    return smooth(np.interp(clock, clock[trusted], known), TURN_EASING * plan.fps)

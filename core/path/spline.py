@@ -1,0 +1,66 @@
+"""Splines as weighted sums of control points: evaluating, least-squares fitting and dragging."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.interpolate import BSpline
+from scipy.sparse.linalg import spsolve
+
+from ..arrays import Floats, Ints
+
+SAMPLES_PER_SPAN = 48
+
+
+@dataclass(frozen=True)
+class Spline:
+    """A rational B-spline, which covers Bezier and poly curves too. Its parameter runs from 0 to 1."""
+
+    controls: Floats  # (controls, 3)
+    degree: int
+    knots: Floats
+    order: Ints  # the control that each basis function weighs; a closed spline uses some twice
+    weights: Floats  # (controls,)
+
+    def basis(self, at: Floats) -> sparse.csr_array:
+        """(parameters, controls): each row sums to one."""
+        first, last = self.knots[self.degree], self.knots[-self.degree - 1]
+        # Exactly at a repeated last knot every basis function is zero.
+        design = BSpline.design_matrix(
+            first + np.clip(at, 0, 1 - 1e-12) * (last - first), self.knots, self.degree
+        )
+        columns = self.order[design.indices]
+        values = (design.data * self.weights[columns]).reshape(len(at), -1)
+        values /= values.sum(axis=1, keepdims=True)
+        return sparse.csr_array((values.ravel(), columns, design.indptr), shape=(len(at), len(self.controls)))
+
+    def at(self, at: Floats) -> Floats:
+        return self.basis(at) @ self.controls
+
+    def sampled(self) -> Floats:
+        """Points at even steps of the parameter, close enough to stand for the curve."""
+        spans = len(np.unique(self.knots[self.degree : -self.degree])) - 1
+        return self.at(np.linspace(0, 1, spans * max(SAMPLES_PER_SPAN, 1024 // spans) + 1))
+
+    def dragged(self, at: float, offset: Floats) -> "Spline":
+        """Move the point at parameter `at` by `offset`, changing the control points as little as possible."""
+        shares = self.basis(np.array([at])).toarray()[0]
+        return replace(self, controls=self.controls + np.outer(shares, offset) / (shares @ shares))
+
+
+def uniform_cubic(controls: Floats) -> Spline:
+    count = len(controls)
+    return Spline(controls, 3, np.arange(count + 4.0), np.arange(count), np.ones(count))
+
+
+def fit_spline(points: Floats, at: Floats, spans: int) -> Spline:
+    """The uniform cubic B-spline nearest to (samples, 3) `points` at parameters `at`, by least squares.
+
+    A small penalty on bending steadies the ends, whose control points few samples see.
+    """
+    count = spans + 3
+    basis = uniform_cubic(np.zeros((count, 3))).basis(at)
+    bending = sparse.diags_array([1.0, -2.0, 1.0], offsets=[0, 1, 2], shape=(count - 2, count))
+    normal = basis.T @ basis + 1e-3 * len(points) / spans * (bending.T @ bending)
+    middle = points.mean(axis=0)
+    return uniform_cubic(spsolve(sparse.csc_array(normal), basis.T @ (points - middle)) + middle)
