@@ -11,6 +11,7 @@ from .sample import Colour, Floats, Sample
 from .subdivide import subdivide
 
 Face = tuple[int, ...]
+Loops = list[list[int]]
 
 
 class Ring(NamedTuple):
@@ -32,18 +33,18 @@ class Cage:
         self.rows: list[Floats] = []
         self.faces: dict[Face, int] = {}  # to its colour
 
-    def trunk(self, rings: Sequence[Ring], sides: int) -> list[list[int]]:
+    def trunk(self, rings: Sequence[Ring], sides: int) -> Loops:
         """An open tube on the midline. Each loop starts at the chest's side of it and goes left."""
         loops = self._loops(rings, np.arange(sides) / sides, "", 1.0)
         for before, after, ring in zip(loops, loops[1:], rings[1:], strict=False):
             self._bridge(before, after, ring.colour)
         return loops
 
-    def limb(self, opening: Sequence[int], rings: Sequence[Ring], side: int, grip: float = 0.0) -> None:
+    def limb(self, opening: Sequence[int], rings: Sequence[Ring], side: int, grip: float = 0.0) -> Loops:
         """A capped tube from an opening that runs anticlockwise, seen from outside.
 
         `rings` describe the left limb and `side` indexes `SIDES`. The opening takes the share `grip` of
-        its weights from the first ring.
+        its weights from the first ring. Returns the rings' vertices.
         """
         count = len(opening)
         loops = self._loops(rings, (np.arange(count) + 0.5) / count, *SIDES[side])
@@ -56,6 +57,7 @@ class Cage:
         for before, after, ring in zip([start, *loops], loops, rings, strict=False):
             self._bridge(before, after, ring.colour)
         self.cap(loops[-1], rings[-1].colour)
+        return loops
 
     def cap(self, loop: Sequence[int], colour: int) -> None:
         """Close a loop that runs anticlockwise, seen from outside."""
@@ -112,7 +114,7 @@ class Cage:
             clips=clips,
         )
 
-    def _loops(self, rings: Sequence[Ring], turns: Floats, suffix: str, sign: float) -> list[list[int]]:
+    def _loops(self, rings: Sequence[Ring], turns: Floats, suffix: str, sign: float) -> Loops:
         mirror = np.array([sign, 1.0, 1.0])
         centres = np.array([ring.centre for ring in rings]) * mirror
         # Subdivision shrinks a polygon to about the circle inside it.
@@ -120,7 +122,7 @@ class Cage:
         cos, sin = swell * np.cos(2 * np.pi * turns), swell * np.sin(2 * np.pi * turns)
         loops = []
         for ring, centre, tangent in zip(rings, centres, np.gradient(centres, axis=0), strict=True):
-            along = unit(tangent if ring.along is None else ring.along * mirror)
+            along = unit(tangent if ring.along is None else np.array(ring.along) * mirror)
             deep = unit(np.cross(X, along))
             wide = np.cross(along, deep)
             points = centre + np.outer(cos, ring.depth * deep) + np.outer(sin, ring.width * wide)
@@ -134,8 +136,8 @@ class Cage:
             self.faces[a, b, c, d] = colour
 
 
-def panel(loops: Sequence[Sequence[int]], band: int, column: int, side: int) -> Face:
-    """The trunk's face after loop `band`, `column` faces round from the chest on this side."""
+def panel(loops: Loops, band: int, column: int, side: int) -> Face:
+    """The face after loop `band`, `column` faces round from the loop's start: backwards on the right."""
     count = len(loops[band])
     a = count - 1 - column if side else column
     b = (a + 1) % count

@@ -35,7 +35,8 @@ class Course:
     speed: Floats
     effort: Floats  # 0 standing, 1 at a full walk or faster
     running: Floats  # 0 walking, 1 running
-    phase: Floats  # in strides; whole when the left (hind) foot lands
+    phase: Floats  # in strides
+    stride: float  # metres in one stride of a full walk
 
     def mix(self, walk: float, run: float, stand: float = 0.0) -> Floats:
         """A quantity that depends on the gait."""
@@ -73,12 +74,13 @@ def plot_course(
     """Set out from the origin at `speed` and `phase`, then follow the changes of speed and heading."""
     time = np.arange(-MARGIN_FRAMES, round(seconds * FPS) + 1 + MARGIN_FRAMES) / FPS
     pace, heading = _profile(time, speed, speeds), _profile(time, 0.0, headings)
-    # The run takes over well short of its full speed: a walk's long stance would be out of reach by then.
-    running = ease(pace, walk.speed, walk.speed + 0.75 * (run.speed - walk.speed))
+    effort = _ease_out(pace / walk.speed)
+    # The run takes over early: at speed, a walk's long stance would put the feet out of reach.
+    running = _ease_out((pace - walk.speed) / (run.speed - walk.speed))
     cadence = 1 / walk.seconds + running * (1 / run.seconds - 1 / walk.seconds)
     position = _integral(pace[:, None] * rotate(about(Z, heading), -Y))
-    effort = 1 - (1 - np.minimum(pace / walk.speed, 1.0)) ** 2
-    return Course(time, position, heading, pace, effort, running, phase + _integral(cadence))
+    phases = phase + _integral(cadence)
+    return Course(time, position, heading, pace, effort, running, phases, walk.speed * walk.seconds)
 
 
 def standard_courses(walk: Gait, run: Gait) -> dict[str, Course]:
@@ -109,6 +111,10 @@ def _profile(time: Floats, value: float, changes: tuple[Change, ...]) -> Floats:
         result += (target - value) * ease(time, start, stop)
         value = target
     return result
+
+
+def _ease_out(x: Floats) -> Floats:
+    return np.asarray(1 - (1 - np.clip(x, 0.0, 1.0)) ** 2)
 
 
 def _integral(rates: Floats) -> Floats:

@@ -10,18 +10,19 @@ from .maths import turn
 from .rig import SIDES
 from .sample import Floats, Sample
 
-WALK, TROT = Gait(speed=0.8, frames=22), Gait(speed=2.0, frames=14)
+WALK, TROT = Gait(speed=0.75, frames=20), Gait(speed=1.8, frames=14)
 
 # Walking, each front paw lands soon after the hind paw on its side; trotting, with the opposite one.
+# Hind and front share that change of timing, so that neither takes one long step to make it.
 # fmt: off
-HIND_WALK = Step(lands=0.0, duty=0.63, under=0.56, strike=20, flat=0.8, peel=0.3, push=32,
-                 lift=0.035, peak=0.45, fold=6, curl=40, inward=0.012)
-HIND_TROT = Step(lands=0.0, duty=0.41, under=0.54, strike=22, flat=0.8, peel=0.3, push=38,
-                 lift=0.065, peak=0.48, fold=4, curl=50, inward=0.028)
-FRONT_WALK = Step(lands=0.22, duty=0.63, under=0.46, strike=18, flat=0.8, peel=0.35, push=40,
-                  lift=0.035, peak=0.5, fold=40, curl=70, inward=0.012)
-FRONT_TROT = Step(lands=0.5, duty=0.41, under=0.44, strike=20, flat=0.8, peel=0.35, push=44,
-                  lift=0.08, peak=0.5, fold=55, curl=90, inward=0.012)
+HIND_WALK = Step(lands=0.14, duty=0.63, under=0.58, strike=20, flat=0.8, peel=0.3, push=32,
+                 lift=0.014, peak=0.45, fold=6, curl=40, inward=0.012)
+HIND_TROT = Step(lands=0.0, duty=0.39, under=0.54, strike=22, flat=0.8, peel=0.3, push=38,
+                 lift=0.035, peak=0.48, fold=4, curl=50, inward=0.028)
+FRONT_WALK = Step(lands=0.36, duty=0.63, under=0.5, strike=18, flat=0.8, peel=0.35, push=40,
+                  lift=0.018, peak=0.5, fold=34, curl=55, inward=0.012)
+FRONT_TROT = Step(lands=0.5, duty=0.39, under=0.5, strike=20, flat=0.8, peel=0.35, push=44,
+                  lift=0.035, peak=0.5, fold=45, curl=75, inward=0.012)
 # fmt: on
 LEGS = [
     Leg(tuple(bone + side for bone in bones), walk, trot)
@@ -40,21 +41,21 @@ def quadruped() -> Sample:
 
 
 def _perform(c: Course) -> Floats:
-    highest = c.mix(0.33, 0.45, stand=0.33)
+    highest = c.mix(0.47, 0.45, stand=0.47)
     offset = np.column_stack(
         [
             c.wave(0.007, 0.003, peak=0.3) + c.idle(0.008),
             c.idle(0.005, lag=0.25),
-            c.mix(-0.012, -0.024) + c.wave(0.005, 0.012, highest, per_stride=2) + c.idle(0.002, cycles=3),
+            c.mix(-0.008, -0.018) + c.wave(0.005, 0.012, highest, per_stride=2) + c.idle(0.002, cycles=3),
         ]
     )
     # At a walk the shoulders rise as the hips fall; at a trot both bounce together.
     rock = c.wave(1.0, 0.0, highest, per_stride=2)
     bend = c.turn_rate() / np.maximum(c.speed, WALK.speed)  # degrees a metre, which the spine follows
-    twist = c.wave(4, 2.5)
+    twist = c.wave(4, 2.5, peak=c.mix(0.14, 0.0))
     drop = c.wave(2.5, 1.5, peak=0.25)
     breath = c.idle(0.6, cycles=3)
-    nod = c.wave(2.5, 2.5, c.mix(0.3, 0.3), per_stride=2)
+    nod = c.wave(2.5, 2.5, c.mix(0.44, 0.3), per_stride=2)
     look = 0.15 * c.turn_rate(lead=0.25) + c.idle(7, lag=0.1)
     turns = {
         "hips": turn(rock + breath, 0.06 * c.speed * c.turn_rate() - drop, -twist - 0.17 * bend),

@@ -23,8 +23,8 @@ RIG = Rig(
         ("tail.2", "tail.1", (0, 0.41, 0.56), (0, 0.48, 0.63)),
         ("tail.3", "tail.2", (0, 0.48, 0.63), (0, 0.51, 0.73)),
         ("ear.L", "head", (0.048, -0.395, 0.735), (0.07, -0.395, 0.84)),
-        ("upper_arm.L", "chest", (0.07, -0.27, 0.46), (0.07, -0.18, 0.29)),
-        ("forearm.L", "upper_arm.L", (0.07, -0.18, 0.29), (0.07, -0.215, 0.10)),
+        ("upper_arm.L", "chest", (0.07, -0.265, 0.47), (0.07, -0.17, 0.29)),
+        ("forearm.L", "upper_arm.L", (0.07, -0.17, 0.29), (0.07, -0.215, 0.10)),
         ("front_foot.L", "forearm.L", (0.07, -0.215, 0.10), (0.07, -0.228, 0.022)),
         ("front_toe.L", "front_foot.L", (0.07, -0.228, 0.022), (0.07, -0.28, 0.022)),
         ("thigh.L", "hips", (0.07, 0.25, 0.47), (0.07, 0.185, 0.29)),
@@ -63,7 +63,7 @@ HAUNCH, SHOULDER, EARS, EYES = 5, 10, 15, 17  # bands of the trunk
 BIB = (7, 8, 9, 10, 11, 12, 14, 15, 16, 17)  # bands that are pale underneath
 FRONT_LEG = (
     Ring((0.074, -0.205, 0.335), 0.034, 0.056, "upper_arm", COAT, DOWN),
-    Ring((0.07, -0.186, 0.28), 0.029, 0.039, "upper_arm forearm forearm", COAT, DOWN),
+    Ring((0.07, -0.18, 0.28), 0.029, 0.039, "upper_arm forearm forearm", COAT, DOWN),
     Ring((0.07, -0.208, 0.14), 0.021, 0.023, "forearm", COAT),
     Ring((0.07, -0.215, 0.10), 0.022, 0.024, "forearm front_foot", CREAM),
     Ring((0.07, -0.222, 0.05), 0.020, 0.021, "front_foot", CREAM),

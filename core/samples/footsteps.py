@@ -10,7 +10,7 @@ from .maths import X, Z, about, hermite, hump, rotate, turn
 from .rig import Rig
 from .sample import Floats, Ints
 
-# A foot stays where it is rather than shuffle by less than this share of its longest step.
+# A foot stays where it is rather than shuffle by less than this share of a stride.
 SHORTEST_STEP = 0.04
 
 
@@ -24,7 +24,7 @@ class Step(NamedTuple):
     flat: float  # when in the stance that tip is gone
     peel: float  # when in the stance the heel starts to rise
     push: float  # degrees that it has risen on leaving
-    lift: float  # metres added to the ankle's height in the swing
+    lift: float  # metres added to the toe tip's height in the swing
     peak: float  # when in the swing that lift is greatest
     fold: float  # degrees added to the foot's pitch in the swing
     curl: float  # degrees added to the toe's pitch in the swing
@@ -57,6 +57,8 @@ class _Plants:
 
     def __init__(self, rig: Rig, leg: Leg, course: Course) -> None:
         self.ankle, self.ball = (rig.heads[rig.index[name]] for name in leg.bones[2:])
+        self.tip = self.ball + rig.spans[rig.index[leg.bones[3]]]
+        self.tip[2] = 0.0
         self.heel = None if leg.heel is None else np.array([self.ankle[0], self.ankle[1] + leg.heel, 0.0])
         side = np.sign(self.ankle[0])
 
@@ -77,32 +79,32 @@ class _Plants:
         self.place = body + rotate(about(Z, heading), self.ball - side * inward[:, None] * X)  # of the ball
         self.yaw = heading + side * leg.splay
 
-        shortest = SHORTEST_STEP * np.linalg.norm(np.diff(self.place, axis=0), axis=1).max()
+        shortest = SHORTEST_STEP * course.stride
         for end in (0, -1):
             self.place[np.linalg.norm(self.place - self.place[end], axis=1) < shortest] = self.place[end]
         # Short steps are low and barely roll, and those that go nowhere do not happen at all.
-        moving = course.effort > 0.999
-        full = np.diff(self.down).max() * course.speed[moving].min() if moving.any() else 1.0
-        share = np.minimum(np.linalg.norm(np.diff(self.place, axis=0), axis=1) / full, 1.0)
+        share = np.minimum(np.linalg.norm(np.diff(self.place, axis=0), axis=1) / course.stride, 1.0)
         self.arriving, self.leaving = np.r_[0.0, share], np.r_[share, 0.0]
 
     def stance(self, plant: Ints, time: Floats) -> Floats:
-        """The foot rolling on these plants: (frames, 6) of ankle, yaw, pitch and toe pitch."""
+        """The foot rolling on these plants: (frames, 6) of toe tip, yaw, pitch and toe pitch."""
         strike, flat, peel, push = (self.step[name][plant] for name in ("strike", "flat", "peel", "push"))
         u = (time - self.down[plant]) / (self.up - self.down)[plant]
         back = strike * self.arriving[plant] * np.maximum(1 - u / flat, 0.0) ** 2
         forward = push * self.leaving[plant] * np.maximum((u - peel) / (1 - peel), 0.0) ** 2
         pitch = forward - back
-        if self.heel is None:
-            pivot, toe_pitch = self.ball, np.zeros_like(pitch)
-        else:
-            pivot, toe_pitch = np.where(pitch[:, None] < 0, self.heel, self.ball), np.minimum(pitch, 0.0)
-        local = pivot - self.ball + rotate(turn(pitch), self.ankle - pivot)
-        ankle = self.place[plant] + rotate(about(Z, self.yaw[plant]), local)
-        return np.column_stack([ankle, self.yaw[plant], pitch, toe_pitch])
+        # The toe lies flat, except while the whole foot rocks down about its heel.
+        toe_pitch = np.zeros_like(pitch) if self.heel is None else np.minimum(pitch, 0.0)
+        pivot = self.ball if self.heel is None else self.heel
+        local = pivot - self.ball + rotate(turn(toe_pitch), self.tip - pivot)
+        tip = self.place[plant] + rotate(about(Z, self.yaw[plant]), local)
+        return np.column_stack([tip, self.yaw[plant], pitch, toe_pitch])
 
     def swing(self, plant: Ints, time: Floats) -> Floats:
-        """The foot in the air after these plants, leaving and landing at the rolls' own speeds."""
+        """The foot in the air after these plants, leaving and landing at the rolls' own speeds.
+
+        It is the toe's tip that follows the arc, so the foot clears the floor however far it folds.
+        """
         up, down = self.up[plant], self.down[plant + 1]
         s, instant = (time - up) / (down - up), 1e-5
         start, stop = self.stance(plant, up), self.stance(plant + 1, down)
@@ -110,6 +112,8 @@ class _Plants:
         start_rate = (start - self.stance(plant, up - instant)) * per_swing
         stop_rate = (self.stance(plant + 1, down + instant) - stop) * per_swing
         state = hermite(s[:, None], start, start_rate, stop, stop_rate)
+        # The toe comes up for a heel strike late in the swing; any sooner and the walk is a march.
+        state[:, 2] = hermite(s**1.6, start[:, 2], start_rate[:, 2], stop[:, 2], stop_rate[:, 2] / 1.6)
 
         lift, peak, fold, curl = (self.step[name][plant] for name in ("lift", "peak", "fold", "curl"))
         arc = hump(s, peak)
@@ -127,4 +131,7 @@ def foot_track(rig: Rig, leg: Leg, course: Course) -> FootTrack:
     flying = time > plants.up[plant]
     state = plants.stance(plant, time)
     state[flying] = plants.swing(plant[flying], time[flying])
-    return FootTrack(state[:, :3], state[:, 3], state[:, 4], state[:, 5])
+    yaw, pitch, toe_pitch = state[:, 3:].T
+    ball = state[:, :3] + rotate(turn(toe_pitch, yaw=yaw), plants.ball - plants.tip)
+    ankle = ball + rotate(turn(pitch, yaw=yaw), plants.ankle - plants.ball)
+    return FootTrack(ankle, yaw, pitch, toe_pitch)

@@ -10,13 +10,13 @@ from .person_body import ARM_SPREAD, COLOURS, HEEL, RIG, model
 from .rig import SIDES
 from .sample import Floats, Sample
 
-WALK, RUN = Gait(speed=1.25, frames=32), Gait(speed=3.2, frames=22)
+WALK, RUN = Gait(speed=1.25, frames=32), Gait(speed=3.0, frames=22)
 
 # fmt: off
-WALK_STEP = Step(lands=0.0, duty=0.61, under=0.39, strike=18, flat=0.2, peel=0.48, push=52,
-                 lift=0.012, peak=0.5, fold=0, curl=14, inward=0.02)
-RUN_STEP = Step(lands=0.0, duty=0.33, under=0.34, strike=9, flat=0.25, peel=0.35, push=52,
-                lift=0.17, peak=0.45, fold=22, curl=55, inward=0.03)
+WALK_STEP = Step(lands=0.0, duty=0.61, under=0.385, strike=14, flat=0.24, peel=0.54, push=60,
+                 lift=0.014, peak=0.5, fold=0, curl=18, inward=0.02)
+RUN_STEP = Step(lands=0.0, duty=0.33, under=0.32, strike=7, flat=0.25, peel=0.35, push=58,
+                lift=0.12, peak=0.46, fold=18, curl=50, inward=0.03)
 # fmt: on
 LEGS = [
     Leg(tuple(bone + side for bone in ("thigh", "shin", "foot", "toe")), WALK_STEP, RUN_STEP, HEEL, splay=5)
@@ -69,22 +69,24 @@ def _arm(c: Course, side: int, wave: Floats | float, crouch: Floats | float) -> 
     """One arm, swinging against its own side's leg, with each joint a little behind the one above."""
     suffix, sign = SIDES[side]
     back = c.mix(0.02, -0.08) + 0.5 * side
-    swing = c.mix(3, 14, stand=2) + c.wave(17, 32, back) + c.idle(1.2 * sign, lag=0.15)
-    spread = c.mix(9, 13, stand=9) + c.idle(0.8, lag=0.2)
-    elbow = c.mix(22, 86, stand=13) - c.wave(11, 13, back + 0.05)
+    swing = c.mix(6, 12, stand=3) + c.wave(17, 32, back) + c.idle(1.2 * sign, lag=0.15)
+    spread = c.mix(9, 14, stand=9) + c.idle(0.8, lag=0.2)
+    elbow = c.mix(20, 98, stand=13) - c.wave(9, 12, back + 0.05)
     flap = wave**2 * np.sin(2 * np.pi * 1.8 * c.time)
     flick = wave**2 * np.sin(2 * np.pi * 1.8 * c.time - 0.9)
 
     # The joints are posed as on a hanging arm, then carried to the spread arm of the rest pose.
     hang = about(Y, sign * ARM_SPREAD)
     hinge, palm = rotate(hang.T, X), rotate(hang.T, Y)
-    outward = 84 * wave - c.mix(4, 16, stand=4) - 12 * crouch
-    upper = turn(swing - 14 * wave - 52 * crouch, -sign * (spread + 52 * wave + 6 * crouch))
+    cupped = sign * 8 * (1 - wave)
+    # A runner's hand crosses in front of the chest, and passes outside the hip.
+    outward = 84 * wave - c.mix(4, 9, stand=4) + c.wave(0, 12, back) - 12 * crouch
+    upper = turn(swing - 14 * wave - 52 * crouch, -sign * (spread + 58 * wave + 6 * crouch))
+    # The shoulder takes part of a wave's twist, which would otherwise wring the sleeve thin.
+    shared = 38 * wave
     return {
-        "shoulder" + suffix: turn(roll=-sign * (10 * wave + c.idle(0.8, lag=0.2))),
-        "upper_arm" + suffix: upper @ about(Z, sign * outward) @ hang,
-        "forearm" + suffix: about(hinge, -(elbow + 78 * wave + 18 * flap + 42 * crouch)),
-        "hand" + suffix: about(hinge, c.wave(5, 5, back + 0.12) - 14 * flick)
-        @ about(palm, sign * 8 * (1 - wave))
-        @ about(rotate(hang.T, Z), -sign * 75 * wave),
+        "shoulder" + suffix: turn(roll=-sign * (10 * wave + c.idle(0.8, lag=0.2))) @ about(X, -shared),
+        "upper_arm" + suffix: about(X, shared) @ upper @ about(Z, sign * outward) @ hang,
+        "forearm" + suffix: about(hinge, -(elbow + 72 * wave + 18 * flap + 42 * crouch)),
+        "hand" + suffix: about(hinge, c.wave(5, 5, back + 0.12) - 14 * flick) @ about(palm, cupped),
     }

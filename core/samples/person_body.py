@@ -1,5 +1,7 @@
 """The person's skeleton and mesh."""
 
+import math
+
 import numpy as np
 
 from .cage import Cage, Ring, panel
@@ -18,10 +20,10 @@ ARM_SPREAD = 35.0  # degrees from hanging, at rest: between walking and waving, 
 HEEL = 0.04  # from the ankle back to the end of the flat sole
 
 
-def _arm(distance: float) -> Point:
+def _arm(distance: float, forward: float = 0.0) -> Point:
     """The point this far down the left arm."""
-    spread = np.radians(ARM_SPREAD)
-    return (0.18 + distance * float(np.sin(spread)), 0.01, 1.41 - distance * float(np.cos(spread)))
+    spread = math.radians(ARM_SPREAD)
+    return (0.18 + distance * math.sin(spread), 0.01 - forward, 1.41 - distance * math.cos(spread))
 
 
 RIG = Rig(
@@ -71,10 +73,15 @@ ARM = (
     Ring(_arm(0.24), 0.037, 0.039, "upper_arm", SKIN),
     Ring(_arm(0.28), 0.036, 0.037, "upper_arm forearm", SKIN),
     Ring(_arm(0.34), 0.039, 0.041, "forearm", SKIN),
-    Ring(_arm(0.52), 0.021, 0.025, "forearm hand", SKIN),
-    Ring(_arm(0.57), 0.022, 0.044, "hand", SKIN),
-    Ring(_arm(0.65), 0.018, 0.044, "hand", SKIN),
-    Ring(_arm(0.70), 0.011, 0.028, "hand", SKIN),
+    Ring(_arm(0.515), 0.022, 0.025, "forearm hand", SKIN),
+    Ring(_arm(0.575), 0.023, 0.040, "hand", SKIN),
+    Ring(_arm(0.64), 0.019, 0.044, "hand", SKIN),
+    Ring(_arm(0.69), 0.012, 0.030, "hand", SKIN),
+)
+WRIST = 6  # ring of the arm
+THUMB = (
+    Ring(_arm(0.562, forward=0.056), 0.012, 0.013, "hand", SKIN),
+    Ring(_arm(0.605, forward=0.082), 0.009, 0.010, "hand", SKIN),
 )
 LEG = (
     Ring((0.092, -0.004, 0.79), 0.080, 0.092, "thigh", TROUSERS, DOWN),
@@ -103,7 +110,8 @@ def model() -> Cage:
     for side, half in enumerate((seat[:5], [*seat[4:], seat[0]])):
         cage.limb([crotch, *half[::-1]], LEG, side, grip=0.4)
         armhole = cage.cut(panel(loops, ARMPIT, 1, side), panel(loops, ARMPIT, 2, side))
-        cage.limb(armhole, ARM, side, grip=0.15)
+        arm = cage.limb(armhole, ARM, side, grip=0.15)
+        cage.limb(cage.cut(panel(arm, WRIST, 2, 0)), THUMB, side)
         for band, first in HAIRLINE.items():
             for column in range(first, 4):
                 cage.faces[panel(loops, band, column, side)] = HAIR
