@@ -61,7 +61,7 @@ def _module() -> Blender | None:
     try:
         return _examine(venv("bpy", [wanted]), is_module=True)
     except SetupError as error:
-        note(f"the bpy module is of no use here: {str(error).strip().splitlines()[-1]}")
+        note(f"the bpy module is of no use here: {error}")
         return None
 
 
@@ -71,9 +71,10 @@ def _debian(version: str) -> Blender:
     if version not in debian.SUITES:
         raise SetupError(f"Found no Blender {version}; Debian has {' and '.join(debian.SUITES)}. {_ADVICE}")
     try:
-        blender = _examine(Path("/usr/bin/blender"), root=debian.debian_root(version))
+        root = debian.debian_root(version)
     except SetupError as error:
         raise SetupError(f"{error}\nOr do without Debian's Blender: {_ADVICE}") from error
+    blender = _examine(Path("/usr/bin/blender"), root=root)
     if blender.version != version:
         note(f"Debian {debian.SUITES[version]} has moved from Blender {version} to {blender.version}")
     return blender
@@ -85,7 +86,11 @@ def _examine(program: Path, *, root: Path | None = None, is_module: bool = False
     def ask(folder: Path) -> None:
         start = debian.enter(root, ()) if root else []
         options = ["-c"] if is_module else ["--background", "--factory-startup", "--python-expr"]
-        answer = re.search(r"(?m)^versions (\[.*\])", capture([*start, program, *options, _QUESTION]))
+        try:
+            printed = capture([*start, program, *options, _QUESTION])
+        except SetupError as error:
+            raise SetupError(f"{error}\n{_ADVICE}") from error
+        answer = re.search(r"(?m)^versions (\[.*\])", printed)
         if answer is None:
             raise SetupError(f"{program} does not answer as a Blender does. {_ADVICE}")
         (folder / "versions.json").write_text(answer[1])

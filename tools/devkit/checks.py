@@ -23,9 +23,9 @@ def types(output: IO[bytes] | None) -> int:
     name = MANIFEST["id"]
     folder = cached(f"mypy/{digest(str(ROOT))}", lambda folder: link_folder(folder / name, ROOT))
     sources = [file for file in (*product_files(), *(ROOT / "tools").rglob("*.py")) if file.suffix == ".py"]
-    command = [host_python(), "-P", "-m", "mypy", "--config-file", ROOT / "pyproject.toml"]
+    command = [str(host_python()), "-P", "-m", "mypy", f"--config-file={ROOT / 'pyproject.toml'}"]
     return subprocess.call(
-        [*command, *(name / file.relative_to(ROOT) for file in sources)],
+        [*command, *(str(name / file.relative_to(ROOT)) for file in sources)],
         cwd=folder,
         env=environment() | {"MYPYPATH": f"{name}/tools"},
         stdout=output,

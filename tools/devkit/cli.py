@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from .bench import bench
 from .blenders import find_blenders
 from .build import build_zip
 from .launch import scratch_profile
+from .packages import host_python
 from .project import MANIFEST, ROOT
 from .system import SetupError
 from .testing import KINDS, test
@@ -56,6 +58,10 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("script", type=Path)
     command.add_argument("arguments", nargs=argparse.REMAINDER, help="the script's sys.argv[1:]")
     command.set_defaults(command=_script)
+
+    command = commands.add_parser("python", help="run a script with NumPy and SciPy, without Blender")
+    command.add_argument("arguments", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGUMENTS]")
+    command.set_defaults(command=lambda o: subprocess.call([host_python(), *o.arguments]))
     return parser
 
 

@@ -36,7 +36,7 @@ def debian_root(version: str) -> Path:
 
 def enter(root: Path, visible: Iterable[Path]) -> list[str]:
     """The start of a command that runs in `root`, seeing the user's folders and `visible` where they are."""
-    usual = [Path("/tmp"), Path(tempfile.gettempdir()), Path.home(), Path.cwd(), ROOT, CACHE]
+    usual = [Path("/tmp"), Path(tempfile.gettempdir()), Path.home(), Path.cwd(), ROOT, ROOT.parent, CACHE]
     folders = {form for path in (*usual, *visible) for form in (path.absolute(), path.resolve())}
     shared = sorted(folder for folder in folders if folder.exists() and can_share(folder))
     command = ["bwrap", "--die-with-parent", "--bind", str(root), "/", "--dev-bind", "/dev", "/dev"]

@@ -23,7 +23,8 @@ def enable() -> None:
     """A working tree that does not load is reported, and the script still runs: it may show why."""
     import addon_utils
 
-    if addon_utils.enable(MODULE, default_set=True, persistent=True) is None:
+    addon_utils.enable(MODULE, default_set=True, persistent=True)
+    if MODULE not in bpy.context.preferences.addons:
         print(f"[dev] {MODULE} could not be enabled", file=sys.stderr)
 
 
@@ -46,7 +47,10 @@ def run_in_window(order: dict[str, Any]) -> None:
     """Run the script on a stack of its own, from which `support.window` can return to the event loop."""
     from greenlet import greenlet
 
-    bpy.context.preferences.view.show_splash = False
+    view, system = bpy.context.preferences.view, bpy.context.preferences.system
+    view.show_splash, view.smooth_view = False, 0
+    # Software OpenGL pays dearly for smoothing, and a sidebar that overlaps slides in over several redraws.
+    system.viewport_aa, system.use_overlay_smooth_wire, system.use_region_overlap = "OFF", False, False
     script = greenlet(lambda: leave(run(order)))
     bpy.app.timers.register(lambda: script.switch(), first_interval=0.2, persistent=True)  # noqa: PLW0108
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -61,7 +61,8 @@ class Profile:
             python, needed = self._reach(python)
             settings["RESTRIDE_TRAINING_PYTHON"] = str(python)
             visible += needed
-        with display() if window else nullcontext({}) as screen:
+        with ExitStack() as stack:
+            screen = stack.enter_context(display()) if window else {}
             return subprocess.call(
                 self._command(order, visible, window=window),
                 env=self._environment() | settings | screen,

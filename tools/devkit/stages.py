@@ -1,7 +1,6 @@
 """Running stages side by side, and reporting each in one piece."""
 
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from typing import IO
 
-from .system import SetupError
+from .system import SetupError, note
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def _run_captured(stage: Stage) -> Outcome:
 
 
 def _run(stage: Stage, log: IO[bytes] | None) -> Outcome:
-    print(f"[dev] started {stage.name}", file=sys.stderr, flush=True)
+    note(f"started {stage.name}")
     start, output = time.monotonic(), ""
     try:
         status = stage.run(log)

@@ -15,7 +15,7 @@ class SetupError(Exception):
 
 
 def note(message: str) -> None:
-    print(f"[dev] {message}", file=sys.stderr, flush=True)
+    sys.stderr.write(f"[dev] {message}\n")  # in one write, since stages run in threads
 
 
 def capture(command: Command, env: Mapping[str, str] | None = None) -> str:

@@ -77,7 +77,7 @@ def test(
         outcomes = run_stages(stages, jobs)
     # A filter such as -k may leave some stages with nothing to run, but not all of them.
     ran = [outcome for outcome in outcomes if not (arguments and outcome.status == _NOTHING_SELECTED)]
-    print("", *ran or ["No test was selected."], sep="\n")
+    print("\n" + ("\n".join(map(str, ran)) or "No test was selected."))
     if selections and not os.environ.get("RESTRIDE_DATA"):
         print("RESTRIDE_DATA is not set, so no test on real data ran.")
     return int(not ran or any(outcome.status for outcome in ran))

@@ -1,0 +1,83 @@
+"""What a benchmark needs: time a call, find its peak memory, report a row.
+
+`python tools/dev.py bench` runs each `bench_*.py` as a script in a Blender of its own, and gathers the rows.
+"""
+
+import gc
+import json
+import os
+import re
+import statistics
+import time
+import tracemalloc
+from pathlib import Path
+
+
+def seconds(call, *, repeats=5, warm_up=True, setup=None):
+    """The median time of `call()`. `setup()` runs untimed before each call."""
+    times = []
+    for _ in range(repeats + warm_up):
+        if setup:
+            setup()
+        gc.collect()
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[-repeats:])
+
+
+def peak_megabytes(call):
+    """The most memory that `call()` adds at any moment.
+
+    That is the larger of what Python and NumPy allocate and, on Linux, the growth of the whole process,
+    which also counts Blender's own data but misses memory that is being reused.
+    """
+    gc.collect()
+    before = _resident_peak(reset=True)
+    tracemalloc.start()
+    try:
+        call()
+        traced = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    return max(traced, _resident_peak() - before) / 1e6
+
+
+def report(name, size, figure, *, unit="s", baseline=None, target="", met=None):
+    """Add a row to the table. `baseline` is (name, figure in the same unit); `met` judges `target`."""
+    other, other_figure = baseline or ("", None)
+    row = {
+        "Benchmark": name,
+        "Size": str(size),
+        "Restride": _shown(figure, unit),
+        "Baseline": f"{other}: {_shown(other_figure, unit)}" if baseline else "",
+        "Baseline / Restride": _shown(other_figure / figure, "x") if baseline and figure else "",
+        "Target": target + ("" if met is None else " (met)" if met else " (MISSED)"),
+    }
+    print("  ".join(filter(None, row.values())))
+    if path := os.environ.get("RESTRIDE_BENCH_REPORT"):
+        with Path(path).open("a", encoding="utf-8") as file:
+            print(json.dumps(row), file=file)
+
+
+def data():
+    """The folder of real motion, or None."""
+    folder = os.environ.get("RESTRIDE_DATA")
+    return Path(folder) if folder else None
+
+
+def _shown(figure, unit):
+    if unit == "s" and figure < 1:
+        figure, unit = 1000 * figure, "ms"
+    return f"{figure:,.0f} {unit}" if abs(figure) >= 100 else f"{figure:.3g} {unit}"
+
+
+def _resident_peak(*, reset=False):
+    """Bytes, or 0 on a system that does not tell."""
+    try:
+        if reset:
+            Path("/proc/self/clear_refs").write_text("5")
+        peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    except OSError:
+        return 0
+    return 1024 * int(peak[1]) if peak else 0

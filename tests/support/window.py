@@ -1,0 +1,222 @@
+"""Driving a real Blender window with simulated mouse and keys.
+
+A scenario is a generator: each `yield` lets Blender handle its events and redraw, and `yield 0.5` waits half
+a second. So the methods here that act are generators too, called as `yield from window.click(...)`.
+Positions are window pixels from the bottom left.
+"""
+
+import faulthandler
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from greenlet import getcurrent
+from mathutils import Euler
+
+from .images import read_framebuffer, read_image, write_png
+
+TICK = 0.002  # seconds; however short, Blender goes once round its event loop between ticks
+_ROW = 14  # pixels; less than a button's height, so that a scan meets every button
+
+
+def run(scenario, timeout=180):
+    """Play a generator to its end. Only under `tools/dev.py`, which gives the script its own stack."""
+    deadline = time.monotonic() + timeout
+    faulthandler.dump_traceback_later(timeout + 30, exit=True, file=2)  # for a hang within one step
+    try:
+        for seconds in scenario:
+            getcurrent().parent.switch(seconds or TICK)
+            if time.monotonic() > deadline:
+                scenario.throw(TimeoutError(f"The scenario took more than {timeout} s."))
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+class Window:
+    """Blender's window and its 3D viewport. It holds no Blender data, so it outlives undo and file loads."""
+
+    def __init__(self):
+        self.mouse = (0, 0)
+
+    @property
+    def window(self):
+        return bpy.context.window_manager.windows[0]
+
+    @property
+    def area(self):
+        return next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+
+    def region(self, kind="WINDOW"):
+        return next(region for region in self.area.regions if region.type == kind)
+
+    def override(self, kind="WINDOW"):
+        """The viewport as context, for calling an operator directly. Do not yield within it."""
+        return bpy.context.temp_override(window=self.window, area=self.area, region=self.region(kind))
+
+    def settle(self, ticks=3):
+        for _ in range(ticks):
+            yield
+
+    def wait_until(self, condition, timeout=20):
+        deadline = time.monotonic() + timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The condition was still false after {timeout} s.")
+            yield
+
+    def move(self, position):
+        self.mouse = tuple(round(value) for value in position)
+        self._send("MOUSEMOVE", "NOTHING")
+        yield
+
+    def key(self, name, **modifiers):
+        """Press and release, where the mouse is: `key("G")`, `key("Z", ctrl=True)`, `key("LEFTMOUSE")`."""
+        self._send(name, "PRESS", **modifiers)
+        yield
+        self._send(name, "RELEASE", **modifiers)
+        yield from self.settle()
+
+    def type(self, text):
+        """Type into the field being edited."""
+        for character in text:
+            self._send("A", "PRESS", unicode=character)
+            self._send("A", "RELEASE")
+        yield from self.settle()
+
+    def click(self, position, **modifiers):
+        yield from self.move(position)
+        yield from self.key("LEFTMOUSE", **modifiers)
+
+    def stroke(self, positions):
+        """Draw freehand: the left button is down from the first position to the last."""
+        first, *rest = positions
+        yield from self.move(first)
+        self._send("LEFTMOUSE", "PRESS")
+        yield
+        for position in rest:
+            yield from self.move(position)
+        self._send("LEFTMOUSE", "RELEASE")
+        yield from self.settle()
+
+    def drag(self, start, end, steps=6):
+        yield from self.stroke(np.linspace(start, end, steps + 1))
+
+    def grab(self, start, end, steps=6, *, finish="LEFTMOUSE"):
+        """Move the selection with G. `finish` is "ESC" to cancel, or None to stay in mid-move."""
+        yield from self.move(start)
+        yield from self.key("G")
+        for position in np.linspace(start, end, steps + 1)[1:]:
+            yield from self.move(position)
+        if finish:
+            yield from self.key(finish)
+
+    def undo(self):
+        yield from self.move(self.centre())
+        yield from self.key("Z", ctrl=True)
+
+    def redo(self):
+        yield from self.move(self.centre())
+        yield from self.key("Z", ctrl=True, shift=True)
+
+    def centre(self):
+        region = self.region()
+        return region.x + region.width / 2, region.y + region.height / 2
+
+    def look_at(self, target, distance, *, tilt=0.0):
+        """Look down on a point in perspective, with +X to the right; `tilt` is in degrees from overhead."""
+        view = self.area.spaces.active.region_3d
+        view.view_perspective, view.view_location, view.view_distance = "PERSP", target, distance
+        view.view_rotation = Euler((np.radians(tilt), 0, 0)).to_quaternion()
+        self.area.spaces.active.clip_end = max(1000, 10 * distance)
+        yield from self.settle()
+
+    def to_screen(self, point):
+        """Where a world-space point is drawn."""
+        region = self.region()
+        place = location_3d_to_region_2d(region, self.area.spaces.active.region_3d, point)
+        if place is None or not (0 <= place.x < region.width and 0 <= place.y < region.height):
+            raise ValueError(f"{tuple(point)} is outside the viewport; use look_at first.")
+        return region.x + place.x, region.y + place.y
+
+    def open_tab(self, name="Restride"):
+        self.area.spaces.active.show_region_ui = True
+        yield from self.settle()  # the tabs exist only once the sidebar has been drawn
+        yield from self.wait_until(lambda: self.region("UI").active_panel_category != "UNSUPPORTED")
+        self.region("UI").active_panel_category = name
+        self.area.tag_redraw()
+        yield from self.settle()
+
+    def find_button(self, name):
+        """Hover over the sidebar until the mouse is on a button, and return that position.
+
+        `name` is an operator, "restride.fit_path", perhaps with the start of its arguments,
+        "restride.make_loop(in_place=True", or else the name of a property, "lock_feet".
+        """
+        met = {}
+        for _ in self._pages():
+            yield from self.settle()
+            for position in self._scan():
+                yield from self.move(position)
+                found = self._hovered()
+                if found == name or found.startswith(name if "(" in name else f"{name}("):
+                    return position
+                met[found] = None
+        raise LookupError(f"The sidebar has no button {name}, only: {', '.join(filter(None, met))}")
+
+    def press(self, name):
+        """Find a sidebar button and click it. Blender ignores the click if the button is greyed out."""
+        yield from self.click((yield from self.find_button(name)))
+
+    def screenshot(self, path=None):
+        """Return the screen's pixels, and write them to a PNG if given a path."""
+        for area in self.window.screen.areas:
+            area.tag_redraw()
+        yield from self.settle(5)
+        if framebuffer := os.environ.get("RESTRIDE_FRAMEBUFFER"):  # under Xvfb, Blender's own is blank
+            pixels = read_framebuffer(framebuffer)
+        else:
+            with tempfile.TemporaryDirectory() as folder, self.override():
+                bpy.ops.screen.screenshot(filepath=str(Path(folder, "screen.png")))
+                pixels = read_image(Path(folder, "screen.png"))
+        if path:
+            write_png(path, pixels)
+        return pixels
+
+    def _send(self, kind, value, **details):
+        self.window.event_simulate(kind, value, x=self.mouse[0], y=self.mouse[1], **details)
+
+    def _pages(self):
+        """Scroll the sidebar from its top to its bottom, yielding at each screenful."""
+        with self.override("UI"):
+            for _ in range(5):
+                bpy.ops.view2d.scroll_up(page=True)
+        top = None
+        while True:
+            self.area.tag_redraw()
+            yield
+            previous, top = top, self.region("UI").view2d.region_to_view(0, 0)[1]
+            with self.override("UI"):
+                bpy.ops.view2d.scroll_down(page=True)
+            if self.region("UI").view2d.region_to_view(0, 0)[1] in (top, previous):
+                return
+
+    def _scan(self):
+        """Down the sidebar in several columns, for buttons that share a row."""
+        region = self.region("UI")
+        heights = range(region.y + region.height - _ROW, region.y, -_ROW)
+        return [
+            (region.x + share * region.width, y) for share in (0.55, 0.2, 0.82, 0.37, 0.7) for y in heights
+        ]
+
+    def _hovered(self):
+        """The operator call or the property name of the button under the mouse, or ""."""
+        with self.override("UI"):
+            if bpy.ops.ui.copy_python_command_button.poll():
+                bpy.ops.ui.copy_python_command_button()
+                return bpy.context.window_manager.clipboard.removeprefix("bpy.ops.")
+            hovered = bpy.context.property
+        return hovered[1].rpartition(".")[2] if hovered else ""
