@@ -115,7 +115,8 @@ def _studio():
         scene.world.color = _PAPER
         scene.render.engine, scene.view_settings.view_transform = "BLENDER_WORKBENCH", "Standard"
         scene.display.shading.color_type, scene.display.render_aa = "OBJECT", "5"
-        scene.render.dither_intensity = 0
+        scene.render.dither_intensity, scene.render.stamp_font_size = 0, 14
+        scene.render.stamp_foreground, scene.render.stamp_background = (0, 0, 0, 1), (1, 1, 1, 1)
         for field in scene.render.bl_rna.properties:
             if field.identifier.startswith("use_stamp"):
                 setattr(scene.render, field.identifier, field.identifier in ("use_stamp", "use_stamp_note"))

@@ -7,11 +7,13 @@ import bpy
 import numpy as np
 
 _INTERFACE = {"window_managers", "screens", "workspaces", "all_ids"}
-# Counters, caches and second views of data that is read elsewhere.
-_DERIVED = {
+# Counters, caches, second views of data that is read elsewhere, and render settings that warn when read.
+_IGNORED = {
     "rna_type", "original", "preview", "session_uid", "tag", "depsgraph", "tool_settings", "is_evaluated",
     "loop_triangles", "loop_triangle_polygons", "vertex_normals", "polygon_normals", "corner_normals",
     "pixels", "bound_box", "dimensions", "texspace_location", "texspace_size",
+    "wireframe_color_type", "denoiser", "linear_colorspace_settings",
+    "uv_layers", "uv_layer_clone", "uv_layer_stencil", "storage_type", "use_nodes",
 }  # fmt: skip
 _BULK = (
     "Keyframe", "MeshVertex", "MeshEdge", "MeshLoop", "MeshPolygon", "MeshUVLoop", "ShapeKeyPoint",
@@ -60,7 +62,7 @@ def _record(struct, path, state, seen):
     seen.add(identity)
     for field in struct.bl_rna.properties:
         name = field.identifier
-        if name in _DERIVED:
+        if name in _IGNORED:
             continue
         value, where = getattr(struct, name), f"{path}.{name}"
         if field.type == "COLLECTION":
@@ -88,7 +90,8 @@ def _record_collection(field, items, path, state, seen):
         state[f"{path}.active"] = getattr(items.active, "name", None)
     if len(items) and items[0].bl_rna.identifier.endswith(_BULK):
         for column in items[0].bl_rna.properties:
-            if column.type in _NUMBERS:
+            # A face's corners vary in number, and are in the loops as well.
+            if column.type in _NUMBERS and (field.identifier, column.identifier) != ("polygons", "vertices"):
                 values = np.empty(
                     len(items) * max(1, getattr(column, "array_length", 1)), _NUMBERS[column.type]
                 )

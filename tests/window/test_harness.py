@@ -48,6 +48,12 @@ def test_buttons_are_found_clicked_and_undone(window, panel, tmp_path):
     assert not bpy.context.scene.use_gravity
 
 
+def test_a_missing_button_is_an_error_that_lists_the_others(window, panel):
+    yield from window.open_tab("Probe")
+    with pytest.raises(LookupError, match=r"use_gravity.*primitive_cube_add"):
+        yield from window.find_button("mesh.primitive")
+
+
 def test_a_stroke_and_a_grab_land_where_they_are_aimed(window):
     bpy.context.view_layer.objects.active = path = curves.poly([(0, 0), (1, 0)])
     path.data.splines.clear()

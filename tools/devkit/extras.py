@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from .packages import host_python_with
+from .packages import host_python_with_torch
 from .system import SetupError
 
-_TRAINING = re.compile(r"(?i)training_python|learn_manifold|import torch|from torch")
-_BASELINE = re.compile(r"import igl|from igl")
+_TRAINING = re.compile(r"(?im)training_python|learn_manifold|^ *(import|from) torch\b")
+_BASELINE = re.compile(r"(?m)^ *(import|from) igl\b")
 
 
 def training_python(files: Iterable[Path]) -> Path | None:
@@ -19,7 +19,7 @@ def training_python(files: Iterable[Path]) -> Path | None:
         if program := shutil.which(chosen):
             return Path(program).absolute()
         raise SetupError(f"RESTRIDE_TRAINING_PYTHON is {chosen}, which is not a program.")
-    return host_python_with("training") if _mention(files, _TRAINING) else None
+    return host_python_with_torch() if _mention(files, _TRAINING) else None
 
 
 def use_libigl(files: Iterable[Path]) -> bool:

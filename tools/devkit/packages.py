@@ -25,13 +25,12 @@ def venv(name: str, wanted: Sequence[str]) -> Path:
 
 
 def host_python() -> Path:
-    """The Python that lints, checks types and runs the core tests."""
-    return venv("host", [*PYPROJECT["project"]["dependencies"], *requirements("test", "check")])
+    """The Python that runs the tests that need no Blender."""
+    return venv("host", [*PYPROJECT["project"]["dependencies"], *requirements("test", "oldest")])
 
 
-def host_python_with(group: str) -> Path:
-    """`host_python`, with a large dependency group added to it."""
-    python, wanted = host_python(), requirements(group)
+def host_python_with_torch() -> Path:
+    python, wanted = host_python(), requirements("training")
 
     def fill(_: Path) -> None:
         note(f"installing {', '.join(wanted)}")

@@ -14,7 +14,7 @@ from .blenders import Blender, find_blenders
 from .build import build_zip
 from .display import require_display
 from .launch import environment, scratch_profile
-from .packages import host_python, host_python_with
+from .packages import host_python
 from .project import ROOT
 from .stages import Stage, run_stages
 from .system import SetupError, note
@@ -107,8 +107,7 @@ def _on_host(selection: Selection, output: IO[bytes] | None) -> int:
     env = environment()
     if training := extras.training_python(selection.files):
         env["RESTRIDE_TRAINING_PYTHON"] = str(training)
-    python = host_python_with("baseline") if extras.use_libigl(selection.files) else host_python()
-    command = [str(python), "-P", "-m", "pytest", *selection.arguments]
+    command = [str(host_python()), "-P", "-m", "pytest", *selection.arguments]
     return subprocess.call(command, env=env, stdout=output, stderr=output)
 
 
