@@ -1,6 +1,5 @@
 """Putting Blender back to a known start."""
 
-from pathlib import Path
 
 import addon_utils
 import bpy
@@ -11,7 +10,7 @@ MODULE = "bl_ext.user_default.restride"
 def reset():
     """Load an empty 30 fps scene with the extension enabled, and return the scene."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=True)
-    if Path(__file__).parents[2].joinpath("__init__.py").exists() and not addon_utils.check(MODULE)[1]:
+    if not addon_utils.check(MODULE)[1]:
         enable()
     bpy.context.scene.render.fps = 30
     return bpy.context.scene

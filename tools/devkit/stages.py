@@ -40,7 +40,7 @@ def run_stages(stages: Sequence[Stage], jobs: int) -> list[Outcome]:
         futures = [pool.submit(_run_captured, stage) for stage in stages]
         for future in as_completed(futures):
             outcome = future.result()
-            print(f"\n== {outcome}\n{outcome.output.rstrip()}", flush=True)
+            print(f"\n== {outcome}\n{outcome.output.rstrip()}\n", end="", flush=True)
         return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
