@@ -27,9 +27,8 @@ STANDARD_RATES = (
 
 
 def standard_rate(fps: float, tolerance: float = 4e-4) -> float:
-    """The nearest standard frame rate if `fps` is within the relative `tolerance` of it, else `fps`."""
-    nearest = min(STANDARD_RATES, key=lambda rate: abs(rate - fps))
-    return float(nearest) if abs(nearest - fps) <= tolerance * nearest else fps
+    """The standard frame rate within the relative `tolerance` of `fps`, whole ones first; else `fps`."""
+    return next((float(rate) for rate in STANDARD_RATES if abs(rate - fps) <= tolerance * rate), fps)
 
 
 def column(values: Floats, like: Floats) -> Floats:

@@ -23,6 +23,7 @@ CLOSE_ENOUGH = 0.02  # FILL stretches the clip by this share rather than add or 
 @dataclass(frozen=True)
 class Followed:
     plan: Plan
+    path: Path
     distance: Floats  # (frames,): how far along the path
     stretch: float = 1.0  # of the strides
     warnings: tuple[str, ...] = ()
@@ -51,18 +52,23 @@ def follow(body: Body, clip: Clip, target: Path, fps: float, timing: str, fittin
             raise goes_nowhere(clip)
         plan = place(as_recorded(clip, fps), target)
         return Followed(
-            plan, np.zeros(len(plan)), 1, (f"Clip '{clip.name}' goes nowhere, so it stays at the start.",)
+            plan,
+            target,
+            np.zeros(len(plan)),
+            1,
+            (f"Clip '{clip.name}' goes nowhere, so it stays at the start.",),
         )
     if timing == "KEEP_SPEED":
+        target = target.laps(source.distance[-1], body.size)
         beyond = source.distance[-1] - target.length
         past = (
             f"The clip goes {beyond:.3g} units past the end of the curve, straight on. Fill stops at the end."
         )
         warnings = (past,) if beyond > 0.1 * body.size else ()
-        return Followed(bend(source, target, source.distance), source.distance, 1, warnings)
+        return Followed(bend(source, target, source.distance), target, source.distance, 1, warnings)
     if timing == "PARAMETER":
         distance = target.distance_at(source.path.parameter_at(source.distance))
-        return Followed(bend(source, target, distance), distance, target.length / source.path.length)
+        return Followed(bend(source, target, distance), target, distance, target.length / source.path.length)
     if timing == "FILL" and abs(target.length / source.path.length - 1) > CLOSE_ENOUGH:
         return _fill(body, clip, source, target, fitting)
     return _stretched(source, target, source.path.length)
@@ -70,7 +76,9 @@ def follow(body: Body, clip: Clip, target: Path, fps: float, timing: str, fittin
 
 def _stretched(source: Split, target: Path, length: float) -> Followed:
     stretch = target.length / length
-    return Followed(bend(source, target, source.distance * stretch), source.distance * stretch, stretch)
+    return Followed(
+        bend(source, target, source.distance * stretch), target, source.distance * stretch, stretch
+    )
 
 
 def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) -> Followed:

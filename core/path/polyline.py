@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import RestrideError
 from ..rotations import norm
 from ..signals import interpolate, running_sum, smooth
 
 SPACING = 0.03  # body sizes between samples
 ROUNDING = 0.2  # body sizes over which corners are rounded
+LONGEST = 100_000  # body sizes
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,12 @@ class Path:
         """Rise per unit of distance."""
         return np.interp(distance, self._along, self._tangents[:, 2], left=0, right=0)
 
+    def laps(self, length: float, size: float) -> "Path":
+        """A closed path, gone round often enough to cover `length`. An open one stays as it is."""
+        if length <= self.length or norm(self.points[-1] - self.points[0]) > 1e-4 * size:
+            return self
+        return make_path(np.tile(self.points[:-1], (int(length / self.length) + 2, 1)), size)
+
     def distance_at(self, parameter: Floats) -> Floats:
         return np.interp(parameter, self.parameters, self.distances)
 
@@ -70,6 +78,11 @@ def make_path(points: Floats, size: float) -> Path:
     adding it back, keeps gentle bends where they were drawn.
     """
     drawn = floor_distances(points)
+    if not SPACING * size < drawn[-1] < LONGEST * size:
+        raise RestrideError(
+            f"Seen from above the path is {drawn[-1]:.3g} units long, and the character's hips are {size:.3g} "
+            f"high. A path needs {SPACING:g} to {LONGEST:,} times that: redraw it, or check the units."
+        )
     count = max(3, round(drawn[-1] / (SPACING * size)) + 1)
     even = np.linspace(0, drawn[-1], count)
     samples = interpolate(even, drawn, points)

@@ -42,10 +42,14 @@ class Spline:
         spans = len(np.unique(self.knots[self.degree : -self.degree])) - 1
         return self.at(np.linspace(0, 1, spans * max(SAMPLES_PER_SPAN, 1024 // spans) + 1))
 
-    def dragged(self, at: float, offset: Floats) -> "Spline":
-        """Move the point at parameter `at` by `offset`, changing the control points as little as possible."""
-        shares = self.basis(np.array([at])).toarray()[0]
-        return replace(self, controls=self.controls + np.outer(shares, offset) / (shares @ shares))
+    def dragged(self, at: float, offset: Floats, groups: Ints | None = None) -> "Spline":
+        """Move the point at parameter `at` by `offset`, changing the control points as little as possible.
+
+        Controls with the same number in `groups` move as one, as a Bezier point does with its handles.
+        """
+        groups = np.arange(len(self.controls)) if groups is None else groups
+        shares = np.bincount(groups, self.basis(np.array([at])).toarray()[0])
+        return replace(self, controls=self.controls + np.outer(shares[groups], offset) / (shares @ shares))
 
 
 def uniform_cubic(controls: Floats) -> Spline:

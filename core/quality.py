@@ -1,0 +1,80 @@
+"""How well a performance turned out, in figures and in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from .arrays import Floats
+from .body import Performance
+from .path.polyline import Path
+from .rotations import dot, norm, turned
+from .signals import rate_of, runs
+
+TIGHTEST = 0.5  # body sizes: on a smaller radius the inner foot has to step backwards
+NOTICEABLE_MISS = 0.03  # body sizes
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Lengths are in world units, and frames are the scene's."""
+
+    slide: float  # mean speed of the planted feet, per second
+    gap: float  # mean sideways distance of the hips from the curve, smoothed over a second; 0 with no curve
+    worst_frame: int  # where a planted foot is fastest or furthest from its place
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A stretch of frames where the result had to compromise."""
+
+    first: int
+    last: int
+    worst: int
+    message: str
+
+
+def assess(
+    performance: Performance, kept: slice, first_frame: int, path: Path | None, distance: Floats | None
+) -> Quality:
+    """Judge the `kept` frames. `distance` is how far along `path` each frame is meant to be."""
+    plan, contacts = performance.plan[kept], performance.contacts[kept]
+    slip = performance.slip[kept][: len(plan) - 1]
+    planted = contacts[1:] & contacts[:-1]
+    fault = performance.miss[kept].max(axis=1, initial=0)
+    fault[:-1] += slip.max(axis=1, initial=0)
+    gap = 0.0
+    if path is not None and distance is not None:
+        offset = (plan.track.position - path.at(distance))[:, :2]
+        sideways = dot(offset, turned(path.direction(distance), np.pi / 2))
+        gap = float(np.abs(uniform_filter1d(sideways, max(1, round(plan.fps)))).mean())
+    slide = float(slip[planted].mean() * plan.fps) if planted.any() else 0.0
+    return Quality(slide, gap, first_frame + int(fault.argmax()))
+
+
+def troubles(performance: Performance, kept: slice, first_frame: int, size: float) -> list[Trouble]:
+    """Where the path is too tight for the body, and where a leg cannot reach its plant."""
+    plan = performance.plan[kept]
+    speed = norm(rate_of(plan.track.position[:, :2], plan.fps))
+    radius = speed / np.maximum(np.abs(rate_of(plan.turn, plan.fps)), 1e-9)
+    tightness = np.where(speed > 0.3 * size, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
+    miss = performance.miss[kept].max(axis=1, initial=0)
+    found = []
+    for excess, values, wording in (
+        (
+            tightness,
+            radius,
+            "The curve is too tight at frame {}: the body turns on a radius of {:.3g} units.",
+        ),
+        (miss / (NOTICEABLE_MISS * size), miss, "A leg cannot reach at frame {}: it misses by {:.3g} units."),
+    ):
+        for start, stop in runs(excess > 1).tolist():
+            worst = start + int(excess[start:stop].argmax())
+            message = wording.format(first_frame + worst, values[worst])
+            found.append(
+                (
+                    excess[worst],
+                    Trouble(first_frame + start, first_frame + stop - 1, first_frame + worst, message),
+                )
+            )
+    return [trouble for _, trouble in sorted(found, key=lambda pair: -pair[0])]

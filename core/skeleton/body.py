@@ -1,0 +1,150 @@
+"""The skeleton as a `Body`."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body import Performance
+from ..clip import Clip, Track
+from ..errors import RestrideError
+from ..footing import slip
+from ..glitches import glitch_note, opening_glitch
+from ..ground import read_ground
+from ..plan import Plan
+from ..signals import smooth
+from ..steps import Progress, Steps
+from . import locking
+from .anatomy import Anatomy, facing
+from .poses import Frames, blend, pack, track_matrices, unpack
+from .rig import Rig, Take
+
+MOST_BONE_FRAMES = 40_000_000
+CHUNK = 60_000  # bone frames at a time
+
+
+@dataclass(frozen=True, eq=False)
+class SkeletonClip(Clip):
+    # World matrices of the bones that stay behind while the body travels, such as a root with no keys.
+    parked: dict[int, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SkeletonPerformance(Performance):
+    frames: Frames
+    parked: dict[int, Floats]
+
+    def matrices(self, frames: slice) -> Floats:
+        """(frames, bones, 4, 4) in the world."""
+        matrices = track_matrices(self.plan.track[frames])[:, None] @ self.frames.matrices(frames)
+        for bone, matrix in self.parked.items():
+            matrices[:, bone] = matrix
+        return matrices
+
+
+def chunks(frames: range, bones: int) -> list[slice]:
+    step = max(1, CHUNK // bones)
+    return [slice(start, min(start + step, frames.stop)) for start in frames[::step]]
+
+
+def check_size(name: str, frames: int, bones: int) -> None:
+    if frames * bones > MOST_BONE_FRAMES:
+        raise RestrideError(
+            f"{name} has {frames:,} frames of {bones} bones, and the limit is {MOST_BONE_FRAMES:,} "
+            "frames times bones. Work in shorter parts."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    rig: Rig
+    anatomy: Anatomy
+
+    @property
+    def size(self) -> float:
+        return self.anatomy.size
+
+    def read(self, take: Take, floor: float | None = None) -> Clip:
+        """Split a take into track and poses. `floor` overrides the height of the ground."""
+        anatomy, fps = self.anatomy, take.fps
+        skipped = opening_glitch(take.matrices[..., :3, 3][:, anatomy.body], fps, self.size)
+        matrices = take.matrices[skipped:]
+        first_frame = take.first_frame + skipped * take.frame_step
+        centre = matrices[..., :3, 3][:, list(anatomy.centre)].mean(axis=1, dtype=float)
+        soles = (
+            np.array([leg.sole(matrices) for leg in anatomy.legs])
+            .reshape(-1, len(matrices), 3, 3)
+            .swapaxes(0, 1)
+        )
+        ground = read_ground(soles, centre, fps, self.size, anatomy.floor)
+        centre[:, 2] = ground.floor - anatomy.clearance if floor is None else floor
+        # The pelvis swings with each step; the track should not.
+        track = Track(
+            centre, smooth(facing(matrices, anatomy.trunk, anatomy.ahead).astype(float), 0.25 * fps)
+        )
+        parts = chunks(range(len(matrices)), len(anatomy.parents))
+        still = ~anatomy.body & (np.ptp(matrices[..., :3, 3], axis=0).max(axis=1) < 1e-4 * self.size)
+        still &= (np.ptp(matrices[..., :3, :3], axis=0) <= 1e-4 * np.abs(matrices[0, :, :3, :3]).max()).all(
+            axis=(1, 2)
+        )
+        return SkeletonClip(
+            name=take.name,
+            fps=fps,
+            track=replace(track, position=centre + ground.travel),
+            poses=np.concatenate(
+                [pack(matrices[part].astype(float), anatomy.parents, track[part]) for part in parts]
+            ),
+            feet=track.to_local(soles[:, :, 0]),
+            contacts=ground.contacts,
+            first_frame=first_frame,
+            frame_step=take.frame_step,
+            in_place=ground.in_place,
+            notes=(glitch_note(take.name, take.first_frame, first_frame - take.frame_step),)
+            if skipped
+            else (),
+            parked={}
+            if ground.in_place
+            else {int(bone): matrices[0, bone].copy() for bone in np.flatnonzero(still)},
+        )
+
+    def points(self, clip: Clip) -> Floats:
+        if "points" not in clip.memo:
+            parts = chunks(range(clip.last + 1), len(self.anatomy.parents))
+            heads = [
+                unpack(clip.poses[part], self.anatomy.parents).heads[:, self.anatomy.markers]
+                for part in parts
+            ]
+            clip.memo["points"] = np.concatenate([np.concatenate(heads), clip.feet], axis=1, dtype=np.float32)
+        points: Floats = clip.memo["points"]
+        return points
+
+    def features(self, clip: Clip) -> Floats:
+        points = self.points(clip)
+        return points.reshape(len(points), -1) / (self.size * points.shape[1] ** 0.5)
+
+    def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
+        anatomy, bones = self.anatomy, len(self.anatomy.parents)
+        check_size("The result", len(plan), bones)
+        frames = Frames(*(np.empty((len(plan), bones, *shape), np.float32) for shape in ((3, 3), (3,), (6,))))
+        for part in chunks(range(len(plan)), bones):
+            yield Progress("Posing", part.start / len(plan))
+            posed = unpack(
+                plan[part].mixed(lambda clip, rows: clip.sample(clip.poses, rows), blend), anatomy.parents
+            )
+            frames.axes[part], frames.heads[part], frames.stretch[part] = (
+                posed.axes,
+                posed.heads,
+                posed.stretch,
+            )
+        contacts = plan.contacts()
+        yield Progress("Planting the feet", 0)
+        locked = lock_feet and anatomy.legs
+        miss = locking.lock_feet(frames, anatomy, plan, contacts) if locked else np.zeros(contacts.shape)
+        feet, slips = np.zeros((*contacts.shape, 3)), np.zeros((len(plan) - 1, len(anatomy.legs)))
+        for index, leg in enumerate(anatomy.legs):
+            sole = plan.track.to_world(locking.sole_of(frames, leg))
+            feet[:, index] = sole[:, 0]
+            slips[:, index] = slip(sole, locking.bearing_of(sole, leg, self.size), contacts[:, index])
+        left = [clip.parked for clip in plan.clips if isinstance(clip, SkeletonClip)]
+        parked = {bone: matrix for bone, matrix in left[0].items() if all(bone in other for other in left)}
+        return SkeletonPerformance(plan, feet, contacts, slips, miss, frames, parked)

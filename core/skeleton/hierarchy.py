@@ -1,0 +1,60 @@
+"""Which bones make up the body and how they hang together, whatever the armature's own parents say.
+
+Rigs park paws under the root, hang hips from a bone that stays behind, and put helpers in between.
+What counts is which joints hold together in motion.
+"""
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..rotations import apply, from_axes, norm, transposed
+from .rig import Rig, carried, lineage, subtrees
+
+LOOSE = 0.04  # how far a joint may wander in its parent's space, in body extents
+ADOPTED = 0.25  # the worst fit at which a loose part joins the body
+
+
+def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
+    """From (frames, bones, 4, 4) world matrices: a parent for every bone, and which bones are the body."""
+    heads, axes = poses[..., :3, 3], from_axes(poses[..., :3, 0], poses[..., :3, 1])
+    around = heads[:, rig.deforms] - np.median(heads[:, rig.deforms], axis=1, keepdims=True)
+    extent = max(2 * float(np.median(np.percentile(norm(around), 75, axis=1))), 1e-9)
+
+    def wander(bone: int, holders: Ints | list[int]) -> Floats:
+        seen = apply(transposed(axes[:, holders]), heads[:, bone, None] - heads[:, holders])
+        return norm(seen.std(axis=0)) / extent
+
+    parents, member = np.full(len(rig.parents), -1), rig.deforms.copy()
+    for bone in np.flatnonzero(rig.deforms):
+        line = lineage(rig.parents, bone)
+        for child, parent in zip(line, line[1:], strict=False):
+            if (rig.driven[parent] and not rig.deforms[parent]) or wander(child, [parent])[0] > LOOSE:
+                break
+            parents[child], member[parent] = parent, True
+            if rig.deforms[parent]:
+                break
+
+    below = subtrees(parents)
+    tops = sorted(np.flatnonzero(member & (parents < 0)), key=lambda top: -(below[top] & rig.deforms).sum())
+    body = below[tops[0]].copy()
+    # A root bone that only holds other loose parts is a stage, not a limb.
+    loose = [top for top in tops[1:] if top not in lineage(rig.parents, tops[0])]
+    pose = poses[len(poses) // 2 :][:1]
+    members = np.flatnonzero(member)
+    shapes = [carried(pose[:, bone], rig.reach_points(bone))[0] for bone in members]
+    misfit = np.full((len(loose), len(parents)), np.inf)
+    for row, top in enumerate(loose):
+        gaps = np.array([norm(shape - pose[0, top, :3, 3]).min() for shape in shapes]) / extent
+        misfit[row, members] = 3 * wander(top, members) + gaps
+        ancestors = lineage(rig.parents, top)[1:]
+        misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)
+    # Grow the body by its best-fitting part each time, so that a paw can join a leg that joined before it.
+    while loose:
+        options = np.where(body, misfit, np.inf)
+        row, holder = divmod(int(options.argmin()), len(parents))
+        if options[row, holder] > ADOPTED:
+            break
+        parents[loose[row]] = holder
+        body |= below[loose[row]]
+        misfit[row] = np.inf
+    return np.where(body, parents, rig.parents), body

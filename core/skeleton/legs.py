@@ -1,0 +1,140 @@
+"""Legs, found as the limbs that reach the floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import RestrideError
+from ..rotations import apply, dot, from_axes, norm, transposed, unit
+from .rig import Rig, carried, common_ancestor, lineage, subtrees
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    chain: tuple[int, ...]  # the bones that IK turns, from the top down
+    foot: int | None  # keeps its own direction; with none, the chain ends in the toe point
+    toe: int  # the last bone
+    sole_bones: Ints  # (points,)
+    sole_points: Floats  # (points, 3), each in its bone's space; the first is the toe point
+    toe_height: float  # of the toe point above the sole, with the foot flat
+    hinge: Floats  # (3,): the axis that the leg bends about, in the space of the chain's first bone
+    bends: Floats  # (joints,): each inner joint's usual angle about the hinge
+
+    def sole(self, matrices: Floats) -> Floats:
+        """(frames, points, 3) from (frames, bones, 4, 4)."""
+        own = matrices[:, self.sole_bones, :3]
+        return apply(own[..., :3], self.sole_points) + own[..., 3]
+
+
+def find_limbs(parents: Ints, body: Flags, heads: Floats, lows: Floats) -> list[list[int]]:
+    """The bones of each leg, from the top down.
+
+    `heads` is (frames, bones, 3) and `lows` (frames, bones), each bone's lowest point; both are
+    measured from the floor, on upright frames.
+    """
+    height = float(np.median(np.percentile(heads[:, body, 2], 75, axis=1)))
+    touches = body & (np.percentile(lows, 15, axis=0) < 0.07 * height)
+    below = subtrees(parents)
+    tips = [int(bone) for bone in np.flatnonzero(touches) if (below[bone] & touches).sum() == 1]
+
+    def length(line: list[int]) -> float:
+        return float(norm(np.diff(heads[0, line], axis=0)).sum())
+
+    ends: list[int] = []
+    for tip in tips:  # toes of one foot part low down, and near their ends
+        for index, end in enumerate(ends):
+            fork, line = common_ancestor(parents, [tip, end]), lineage(parents, tip)
+            low = np.median(heads[:, fork, 2]) < 0.3 * height
+            if low and length(line[: line.index(fork) + 1]) < 0.4 * length(line):
+                ends[index] = fork
+                break
+        else:
+            ends.append(tip)
+
+    def limbs_of(ends: list[int]) -> list[list[int]]:
+        shared = below[:, ends].sum(axis=1) > 1 if len(ends) > 1 else below[:, body].all(axis=1)
+        return [[bone for bone in lineage(parents, end) if not shared[bone]][::-1] for end in ends]
+
+    # Legs come in pairs. A tail that drags, or a body that lies on the floor, has no twin.
+    limbs = [limb for limb in limbs_of(ends) if limb]
+    spans = [length(limb) for limb in limbs]
+    paired = [
+        limb[-1]
+        for limb, span in zip(limbs, spans, strict=True)
+        if any(
+            other is not limb
+            and abs(len(other) - len(limb)) <= 1
+            and abs(span - own) <= 0.25 * max(span, own)
+            for other, own in zip(limbs, spans, strict=True)
+        )
+    ]
+    limbs = [limb for limb in limbs_of(paired) if limb and np.median(heads[:, limb[0], 2]) > 0.1 * height]
+    tops = heads[0, [limb[0] for limb in limbs]]
+    for limb, top in zip(limbs, tops, strict=True):
+        # A bone that starts where another leg starts is half of the pelvis.
+        if len(limb) > 2 and (norm(tops - top) < 0.03 * height).sum() > 1:
+            del limb[0]
+    return limbs
+
+
+def named_limb(rig: Rig, parents: Ints, top: int, toe: int) -> list[int]:
+    line = lineage(parents, toe)
+    if top not in line:
+        raise RestrideError(
+            f"Bone '{rig.names[toe]}' does not hang from '{rig.names[top]}', so they are not one leg. "
+            "Correct the leg in the Character panel."
+        )
+    return line[: line.index(top) + 1][::-1]
+
+
+def describe_leg(rig: Rig, parents: Ints, limb: list[int], poses: Floats) -> Leg:
+    """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero."""
+    heights = np.percentile(poses[:, limb, 2, 3], 25, axis=0)
+    size = max(float(heights.max()), 1e-9)
+    ankle = next((i for i in range(2, len(limb)) if heights[i] < 0.22 * size), max(2, len(limb) - 1))
+    chain, foot = limb[:ankle], limb[ankle] if ankle < len(limb) else None
+    bones, points, toe_height = _sole(
+        rig, np.flatnonzero(subtrees(parents)[chain[-1] if foot is None else foot]), limb, poses, size
+    )
+    end = carried(poses[:, bones[0]], points[:1])[:, 0] if foot is None else poses[:, foot, :3, 3]
+    segments = unit(np.diff(np.concatenate([poses[..., :3, 3][:, chain], end[:, None]], axis=1), axis=1))
+    top = from_axes(poses[:, chain[0], :3, 0], poses[:, chain[0], :3, 1])
+    crosses = apply(transposed(top)[:, None], np.cross(segments[:, :-1], segments[:, 1:]))
+    hinge, bends = np.array([1.0, 0.0, 0.0]), np.zeros(len(chain) - 1)
+    if crosses.size and norm(crosses).max() > 0.02:
+        hinge = np.linalg.svd(crosses.reshape(-1, 3), full_matrices=False)[2][0]
+        bends = np.arctan2(crosses @ hinge, dot(segments[:, :-1], segments[:, 1:])).mean(axis=0)
+    return Leg(tuple(chain), foot, limb[-1], bones, points, toe_height, hinge, bends)
+
+
+def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) -> tuple[Ints, Floats, float]:
+    """Toe point, tip and heel, from the frame on which the foot stands flattest."""
+    owners = np.concatenate([np.full(len(rig.reach_points(bone)), bone) for bone in bones])
+    world = np.concatenate([carried(poses[:, bone], rig.reach_points(bone)) for bone in bones], axis=1)
+    heights = world[..., 2]
+    # Of the frames with this foot down, one that is typical: a heel or toe pressed into the floor is not.
+    down = np.argsort(heights.min(axis=1) + heights.mean(axis=1), kind="stable")[: max(1, len(poses) // 3)]
+    flat = down[norm(heights[down] - np.median(heights[down], axis=0)).argmin()]
+    world, pose = world[flat], poses[flat]
+    floor = world[:, 2].min()
+    ankle, ball = pose[bones[np.isin(bones, limb)][0], :3, 3], pose[limb[-1], :3, 3]
+    low = np.flatnonzero(world[:, 2] < floor + 0.04 * size)
+    tip = low[norm(world[low, :2] - ankle[:2]).argmax()]
+    heel = low[norm(world[low, :2] - world[tip, :2]).argmax()]
+    skinned = any(len(rig.skin[bone]) for bone in bones)
+    if ball[2] < floor + 0.05 * size:
+        toe = (limb[-1], ball)
+    elif skinned:
+        middle = world[low].mean(axis=0)
+        toe = (owners[low[norm(world[low] - middle).argmin()]], middle)
+    else:
+        toe = (owners[tip], world[tip])
+    marks = [toe, (owners[tip], world[tip]), (owners[heel], world[heel])]
+    if not skinned and ankle[2] < floor + 0.2 * size:  # bare bones have no heel, so put one under the ankle
+        marks[2] = (bones[np.isin(bones, limb)][0], np.array([*ankle[:2], floor]))
+    points = [
+        np.linalg.lstsq(pose[bone, :3, :3], at - pose[bone, :3, 3], rcond=None)[0] for bone, at in marks
+    ]
+    lowest = min(at[2] for _, at in marks)
+    return np.array([bone for bone, _ in marks]), np.array(points), float(toe[1][2] - lowest)

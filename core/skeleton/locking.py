@@ -1,0 +1,81 @@
+"""Foot locking for a skeleton: place each foot, lower the hips where a leg is too short, and solve the legs."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ..arrays import Flags, Floats
+from ..footing import hold_still
+from ..plan import Plan
+from ..rotations import about_z, apply, norm, turned
+from ..signals import fade, smoothstep
+from .anatomy import Anatomy
+from .ik import EASY, Limb, flatten, reach_for
+from .legs import Leg
+from .poses import Frames
+from .rig import subtrees
+
+MOST_DROP = 0.2  # body sizes
+DROP_EASING = 0.08  # seconds
+
+
+def sole_of(frames: Frames, leg: Leg) -> Floats:
+    """(frames, points, 3) in the track's space."""
+    own = frames.matrices(bones=leg.sole_bones)
+    return apply(own[..., :3, :3], leg.sole_points) + own[..., :3, 3]
+
+
+def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
+    """(frames, points): the toe point bears the weight while it is down, and before and after, what is lowest."""
+    heights = (sole[..., 2] - sole[..., 2].min(axis=1, keepdims=True)) / size
+    lifted = smoothstep((heights[:, 0] - leg.toe_height / size - 0.025) / 0.03)
+    others = np.exp(-(heights[:, 1:] - heights[:, 1:].min(axis=1, keepdims=True)) / 0.01)
+    return np.column_stack([1 - lifted, lifted[:, None] * others / others.sum(axis=1, keepdims=True)])
+
+
+def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> Floats:
+    """Change `frames` so that planted feet stay put. Gives (frames, feet): by how much each one fails to."""
+    limbs, targets, turns = [], [], []
+    for leg, planted in zip(anatomy.legs, contacts.T, strict=True):
+        sole = sole_of(frames, leg)
+        footing = hold_still(plan, plan.track.to_world(sole), bearing_of(sole, leg, anatomy.size), planted)
+        end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
+        joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)
+        limbs.append(flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends))
+        targets.append(plan.track.to_local(footing.moved(plan.track.to_world(end)))[:, 0])
+        turns.append(footing.turn)
+
+    drop = _hip_drop(limbs, targets, contacts, plan, anatomy.size)[:, None] * [0, 0, 1]
+    below = subtrees(anatomy.parents)
+    miss = np.zeros(contacts.shape)
+    for index, (leg, limb, target, turn) in enumerate(zip(anatomy.legs, limbs, targets, turns, strict=True)):
+        # Half of the foot's twist goes into the hip, so that the knee still points over the toes.
+        top = limb.joints[:, 0]
+        twist = about_z(turn / 2)
+        swings, joints = reach_for(limb, top + turned(target + drop - top, -turn / 2))
+        joints = top[:, None] + apply(twist[:, None], joints - top[:, None])
+        miss[:, index] = norm(joints[:, -1] - target - drop) * contacts[:, index]
+        moves = [*(twist[:, None] @ swings).swapaxes(0, 1), about_z(turn)]
+        bones = [*leg.chain, *([] if leg.foot is None else [leg.foot])]
+        for place, bone in enumerate(bones):
+            own = np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0))
+            move = moves[place][:, None]
+            offsets = frames.heads[:, own] - limb.joints[:, place, None]
+            frames.heads[:, own] = joints[:, place, None] + apply(move, offsets)
+            frames.axes[:, own] = move @ frames.axes[:, own]
+    frames.heads[:, below[anatomy.body].any(axis=0)] -= drop[:, None]
+    return miss
+
+
+def _hip_drop(limbs: list[Limb], targets: list[Floats], contacts: Flags, plan: Plan, size: float) -> Floats:
+    """(frames,): the least smooth lowering of the body that brings every plant within easy reach."""
+    needed = np.zeros(len(plan))
+    for limb, target, planted in zip(limbs, targets, contacts.T, strict=True):
+        now, slack = limb.slack()
+        offset = limb.joints[:, 0] - target
+        highest = np.sqrt(np.maximum((now + EASY * slack) ** 2 - norm(offset[:, :2]) ** 2, 0))
+        needed = np.maximum(needed, np.where(planted, offset[:, 2] - highest, 0))
+    sigma = DROP_EASING * plan.fps
+    drop = gaussian_filter1d(
+        maximum_filter1d(np.minimum(needed, MOST_DROP * size), 2 * round(2 * sigma) + 1), sigma
+    )
+    return drop - fade(drop[:, None], plan.pinned, sigma)[:, 0]

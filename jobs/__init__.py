@@ -1,0 +1,1 @@
+"""The jobs behind `api`: each reads the scene, plans, performs and writes, a step at a time."""

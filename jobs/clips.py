@@ -1,0 +1,134 @@
+"""Getting clips onto a character, and finding out what is in them."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..core.errors import RestrideError
+from ..core.signals import standard_rate
+from ..core.steps import Progress, Steps
+from ..scene.character import Character
+from ..scene.clips import ClipSource, entry_for, unused_name
+from ..scene.kinds import character_of, kind_of_file
+from .delivery import open_clips
+from .job import Job, check_choice, check_positive
+
+AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
+AnyPath = str | os.PathLike[str]
+
+
+def _path(path: AnyPath) -> Path:
+    return Path(bpy.path.abspath(os.fspath(path)))
+
+
+def _take_on(character: Character, source: Any, fps: float | None, **changes: Any) -> Steps[ClipSource]:
+    """One more clip, for this job only until it is stored."""
+    check_positive("fps", fps)
+    made = replace((yield from character.source_from(source, fps and standard_rate(fps))), **changes)
+    made = replace(made, name=unused_name(made.name, [each.name for each in character.sources]))
+    character.sources.append(made)
+    return made
+
+
+def propose_scale(path: AnyPath) -> float:
+    """The scale that gives a file's character a believable size in this scene."""
+    extent = kind_of_file(_path(path)).extent_in(_path(path))
+    # Metres, centimetres or millimetres. Any other unit is taken to hold a person.
+    units = [unit for unit in (1, 0.01, 0.001) if 0.45 < extent * unit < 5.5 or extent < 0.45]
+    metres = units[0] if units else float(f"{1.6 / extent:.2g}")
+    return metres / bpy.context.scene.unit_settings.scale_length
+
+
+@Job
+def import_clips(
+    paths: AnyPath | Iterable[AnyPath], *, scale: float = 1.0, up: str | None = None, fps: float | None = None
+) -> Steps[Object]:
+    """Make one character from BVH files, or from folders of OBJ or PLY frames. It plays the first clip."""
+    files = [_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if not files:
+        raise RestrideError("No files were given to import.")
+    check_positive("scale", scale)
+    if up is not None:
+        check_choice("up", up, AXES)
+    kinds = {kind_of_file(path) for path in files}
+    if len(kinds) > 1:
+        raise RestrideError(
+            "BVH files and folders of frames cannot be one character. Import them separately."
+        )
+    obj = yield from kinds.pop().from_files(files[0], scale, up)
+    character = character_of(obj)
+    for index, path in enumerate(files):
+        yield Progress(f"Importing {path.name}", index / len(files))
+        entry_for(obj, (yield from _take_on(character, path, fps)))
+    bpy.context.view_layer.update()
+    character, [(source, clip)] = yield from open_clips(obj, None)
+    character.remember(source, clip)
+    character.play(source)
+    return obj
+
+
+@Job
+def add_clip(
+    obj: Object,
+    source: Any,
+    *,
+    name: str | None = None,
+    behaviour: str | None = None,
+    fps: float | None = None,
+    frames: tuple[float, float] | None = None,
+) -> Steps[str]:
+    """Add an action, another animated object of the same build, or a file, and select it. Gives the clip's name.
+
+    `frames` is the first and last frame to use, in the source's own numbers.
+    """
+    if frames is not None and (len(frames) != 2 or not frames[0] <= frames[1]):
+        raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
+    changes = {
+        "name": name,
+        "behaviour": behaviour,
+        "frames": frames and (float(frames[0]), float(frames[1])),
+    }
+    names = yield from _add(obj, [source], fps, **{key: value for key, value in changes.items() if value})
+    return names[0]
+
+
+@Job
+def add_clips(obj: Object, sources: Iterable[Any], *, fps: float | None = None) -> Steps[list[str]]:
+    """`add_clip` for several sources: all of them or, if one is refused, none."""
+    return (yield from _add(obj, sources, fps))
+
+
+def _add(obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any) -> Steps[list[str]]:
+    character, added = character_of(obj), []
+    for source in (_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
+        if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
+            raise RestrideError(
+                f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
+            )
+        added.append((yield from _take_on(character, source, fps, **changes)))
+    yield from character.load()
+    clips = []
+    for source in added:
+        clips.append((yield from character.clip(source)))
+    for source, clip in zip(added, clips, strict=True):
+        character.remember(source, clip)
+    character.settings.clip_index = len(character.sources) - 1
+    return [source.name for source in added]
+
+
+@Job
+def detect(obj: Object, clip: str | None = None) -> Steps[None]:
+    """Find hips, legs, size, floor and plants, and show them in `obj.restride` and the Character panel."""
+    character, [(source, read)] = yield from open_clips(obj, clip)
+    character.remember(source, read)
+
+
+def play_clip(obj: Object, clip: str | None = None) -> None:
+    """Let the character play a clip as it was recorded, one source frame to each scene frame."""
+    character = character_of(obj)
+    character.play(character.source(clip))

@@ -1,0 +1,82 @@
+"""The end of every job: perform a plan, write it, judge it, and let it play."""
+
+from dataclasses import dataclass, replace
+
+import bpy
+
+from ..core.arrays import Floats
+from ..core.clip import Clip, Track
+from ..core.path.polyline import Path
+from ..core.plan import Plan
+from ..core.quality import assess, troubles
+from ..core.steps import Steps
+from ..scene import results
+from ..scene.character import Character
+from ..scene.clips import ClipSource
+from ..scene.kinds import character_of
+from ..scene.results import Result
+
+MOST_WARNINGS = 3  # about places in the result; the panel lists more
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a job has planned."""
+
+    job: str
+    name: str  # of the result. The same job replaces its earlier result of the same name
+    clips: list[tuple[ClipSource, Clip]]
+    plan: Plan
+    lock_feet: bool = True
+    kept: slice | None = None  # the frames to write, if not all
+    shown_track: Track | None = None  # where to stand the solved poses, if not on the plan's track
+    path: Path | None = None
+    distance: Floats | None = None  # how far along `path` each frame is meant to be
+    warnings: tuple[str, ...] = ()
+    in_place: bool = False  # write over the earlier result, which is quicker but cannot be taken back
+
+
+def open_clips(
+    obj: bpy.types.Object, *names: str | None
+) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
+    character = character_of(obj)
+    sources = [character.source(name) for name in names]
+    yield from character.load()
+    clips = []
+    for source in sources:
+        clips.append((source, (yield from character.clip(source))))
+    return character, clips
+
+
+def deliver(character: Character, order: Order) -> Steps[Result]:
+    kept, first = order.kept or slice(None), bpy.context.scene.frame_start
+    performance = yield from character.body.perform(order.plan, lock_feet=order.lock_feet)
+    quality = assess(performance, kept, first, order.path, order.distance)
+    faults = troubles(performance, kept, first, character.body.size)
+    if order.shown_track is not None:
+        feet = order.shown_track.to_world(order.plan.track.to_local(performance.feet))
+        performance = replace(performance, plan=replace(order.plan, track=order.shown_track), feet=feet)
+    warnings = [note for source, clip in order.clips for note in (*source.notes, *clip.notes)]
+    if order.lock_feet and not performance.contacts.any():
+        lacking = "foot plants" if performance.contacts.shape[1] else "legs"
+        warnings.append(
+            f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."
+        )
+    warnings += [*order.warnings, *(fault.message for fault in faults[:MOST_WARNINGS])]
+
+    key = f"{order.job}: {order.name}"
+    previous = results.replaceable(character, key)
+    made = yield from character.write(
+        performance, kept, order.name, first, previous if order.in_place else None
+    )
+    plan = order.plan[kept]
+    spans = results.spans_of(plan, first)
+    summary = Result(
+        character.obj, first, first + len(plan) - 1, spans, quality, tuple(dict.fromkeys(warnings))
+    )
+    record = results.write_record(made, summary, faults, performance, kept)
+    record.key, record.clip = key, order.clips[0][0].name
+    record.fingerprint = character.fingerprint(made)
+    for source, clip in order.clips:
+        character.remember(source, clip)
+    return replace(summary, object=results.adopt(character, key, made, previous))

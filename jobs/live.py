@@ -1,0 +1,27 @@
+"""Keeping results in step with their curves."""
+
+from bpy.types import Object
+
+from ..core.steps import finish
+from ..scene.curves import read_curve
+from ..scene.kinds import character_of
+from ..scene.results import Result, replaceable
+from ..scene.selection import live_result
+from ..scene.settings import record_of, settings_of
+from .paths import following, request_of
+
+
+def update_live(obj: Object) -> Result | None:
+    """Solve the playing path result again if its curve or settings have changed. Edits by hand are left alone."""
+    result, settings = live_result(obj), settings_of(obj)
+    if result is None:
+        return None
+    record, curve = record_of(result), settings.curve
+    if record.request == request_of(
+        obj, curve, read_curve(curve).spline, settings.timing, settings.lock_feet
+    ):
+        return None
+    character = character_of(obj)
+    if replaceable(character, record.key) != result:
+        return None
+    return finish(following(obj, curve, record.clip, settings.timing, settings.lock_feet, live=True))

@@ -1,0 +1,177 @@
+"""Motion path editing: fit, draw and drag a path, and follow it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..core.arrays import Floats
+from ..core.errors import RestrideError
+from ..core.path.editing import TIES, Fitting
+from ..core.path.following import TIMINGS, follow, goes_nowhere, own_path
+from ..core.path.polyline import floor_distances, make_path
+from ..core.path.spline import Spline, fit_spline
+from ..core.signals import interpolate
+from ..core.steps import Steps
+from ..scene.curves import move_controls, new_curve, read_curve
+from ..scene.keys import checksum
+from ..scene.kinds import character_of
+from ..scene.results import Result
+from ..scene.settings import playing_result, record_of, settings_of, store
+from ..scene.staging import scene_rate
+from .delivery import Order, deliver, open_clips
+from .job import Job, check_choice, check_positive
+
+NOTICEABLE_STRETCH = 0.2
+
+
+def _fitting(obj: Object, curve: Object | None = None) -> Fitting:
+    """A fitted curve remembers its settings, so that leaving it unedited changes nothing."""
+    fitted = curve is not None and settings_of(curve.data).fitted
+    settings = settings_of(curve.data) if fitted else settings_of(obj).fitting
+    return Fitting(settings.smoothness, settings.tie)
+
+
+@Job
+def fit_path(
+    obj: Object, clip: str | None = None, *, smoothness: float | None = None, tie: str | None = None
+) -> Steps[Object]:
+    """The clip's path, as a new curve on the floor.
+
+    `smoothness` is the seconds between control points, and `tie` is "TIME" or "CLOSEST". Both default to
+    the character's settings.
+    """
+    character, [(source, read)] = yield from open_clips(obj, clip)
+    check_positive("smoothness", smoothness)
+    usual = _fitting(obj)
+    fitting = Fitting(float(np.float32(max(smoothness or usual.smoothness, 0.05))), tie or usual.tie)
+    check_choice("tie", fitting.tie, TIES)
+    own = own_path(character.body, read, scene_rate(), fitting)
+    if own is None:
+        raise goes_nowhere(read)
+    curve = new_curve(f"{source.name} Path", own.spline)
+    store(settings_of(curve.data), fitted=True, smoothness=fitting.smoothness, tie=fitting.tie)
+    character.remember(source, read)
+    character.settings.curve = curve
+    return curve
+
+
+@Job
+def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
+    """A smooth curve with few control points along a stroke of world-space points. It becomes the character's curve."""
+    character = character_of(obj)
+    yield from character.load()
+    stroke = np.array(points, float).reshape(-1, 3)
+    along = floor_distances(stroke) if len(stroke) > 1 and np.isfinite(stroke).all() else np.zeros(1)
+    size = character.body.size
+    if along[-1] < 0.2 * size:
+        raise RestrideError(
+            f"The stroke is too short for '{obj.name}', whose hips are {size:.3g} high. Draw further."
+        )
+    at = np.linspace(0, 1, 1000)
+    even = interpolate(at * along[-1], along, stroke)
+    # A hand shakes by a share of the picture, not of the character.
+    tolerance = max(0.05 * size, 0.006 * np.ptp(stroke, axis=0).max())
+    for spans in (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128):
+        spline = fit_spline(even, at, spans)
+        if np.abs(spline.at(at) - even).max() < tolerance:
+            break
+    curve = new_curve(f"{obj.name} Path", spline)
+    character.settings.curve = curve
+    return curve
+
+
+@Job
+def floor_height(obj: Object) -> Steps[float]:
+    """The height of the ground that the character stands on: that of its origin, if the feet are near it."""
+    character, [(_, clip)] = yield from open_clips(obj, None)
+    floor, origin = float(np.median(clip.track.position[:, 2])), obj.matrix_world.translation.z
+    return next((level for level in (0.0, origin) if abs(floor - level) < 0.15 * character.body.size), floor)
+
+
+def path_points(curve: Object, count: int) -> Floats:
+    """(count, 3): the curve in the world, at even steps of its parameter."""
+    return read_curve(curve).spline.at(np.linspace(0, 1, count))
+
+
+def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
+    """Move the curve's point at parameter `at`, 0 to 1, by a world-space `offset`, changing the curve least."""
+    found = read_curve(curve, deformed=False)
+    move = np.zeros(3)
+    move[: len(offset)] = offset
+    if not (0 <= at <= 1 and np.isfinite(move).all()):
+        raise RestrideError(
+            f"Cannot drag the point at {at} by {tuple(offset)}: the parameter runs from 0 to 1."
+        )
+    move_controls(curve, found, found.spline.dragged(at, move, found.groups))
+
+
+def request_of(obj: Object, curve: Object, spline: Spline, timing: str, lock_feet: bool) -> str:
+    """Changes whenever a result made with these would, short of edits to the clips' own keys."""
+    settings = settings_of(obj)
+    body = (
+        settings.use_hips and settings.hips,
+        settings.use_legs and [(leg.top, leg.toe) for leg in settings.legs],
+        settings.use_size and settings.size,
+        settings.facing,
+    )
+    clips = [
+        (
+            (clip.fps, clip.use_frames and tuple(clip.frames), clip.use_floor and clip.floor),
+            clip.use_plants and [(plant.foot, plant.start, plant.end) for plant in clip.plants],
+        )
+        for clip in settings.clips
+    ]
+    shape = (spline.controls, spline.knots, spline.weights)
+    return f"{checksum(*shape, timing, lock_feet, _fitting(obj, curve), body, clips):08x}"
+
+
+def following(
+    obj: Object, curve: Object, clip: str | None, timing: str, lock_feet: bool, live: bool
+) -> Steps[Result]:
+    spline = read_curve(curve).spline
+    character, clips = yield from open_clips(obj, clip)
+    [(source, read)] = clips
+    path = make_path(spline.sampled(), character.body.size)
+    done = follow(character.body, read, path, scene_rate(), timing, _fitting(obj, curve))
+    warnings = list(done.warnings)
+    if abs(done.stretch - 1) > NOTICEABLE_STRETCH:
+        warnings.append(f"Strides are {done.stretch:.0%} of their recorded length, to fit the curve.")
+    order = Order(
+        job="follow_path",
+        name=f"{source.name} on Path",
+        clips=clips,
+        plan=done.plan,
+        lock_feet=lock_feet,
+        path=done.path,
+        distance=done.distance,
+        warnings=tuple(warnings),
+        in_place=live,
+    )
+    result = yield from deliver(character, order)
+    store(character.settings, curve=curve, timing=timing, lock_feet=lock_feet)
+    record_of(playing_result(result.object)).request = request_of(obj, curve, spline, timing, lock_feet)
+    return result
+
+
+@Job
+def follow_path(
+    obj: Object,
+    curve: Object,
+    clip: str | None = None,
+    *,
+    timing: str = "FILL",
+    lock_feet: bool = True,
+    ground: Any = None,
+) -> Steps[Result]:
+    """Play a clip along a curve, from its first point.
+
+    `timing`: "FILL" keeps the speed and adds or drops strides to end at the curve's end. "KEEP_SPEED" plays
+    the same frames over the same distance, "STRETCH" over the whole curve, and "PARAMETER" at the same
+    spline parameters.
+    """
+    check_choice("timing", timing, TIMINGS)
+    if ground is not None:
+        raise RestrideError("Following a ground mesh is not supported. Give the curve the ground's height.")
+    return (yield from following(obj, curve, clip, timing, bool(lock_feet), live=False))

@@ -1,0 +1,1 @@
+"""Buttons. Each polls, gathers its properties, calls `api` and reports."""

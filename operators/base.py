@@ -1,0 +1,148 @@
+"""What operators share: polls that say why, and running a job with progress and Esc."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.types import Context, Event, Object, Operator
+
+from ..core.errors import RestrideError
+from ..core.steps import Steps, finish
+from ..scene.selection import active_character, chosen_curve, has_motion
+from ..scene.staging import select_only
+
+SLICE = 0.15  # seconds of work between redraws
+NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+
+
+def api() -> Any:
+    """Imported on first use, since it brings SciPy with it."""
+    from .. import api as module
+
+    return module
+
+
+def missing(context: Context, *, motion: bool = True, curve: bool = False) -> str | None:
+    """Why a job cannot start, if it cannot."""
+    obj = active_character(context)
+    if obj is None:
+        return "Select an armature or an animated mesh, or import clips"
+    if obj.mode == "EDIT":
+        return f"'{obj.name}' is in Edit Mode"
+    if motion and not has_motion(obj):
+        return f"'{obj.name}' has no clips: add one in the Character panel"
+    if curve and chosen_curve(context, obj) is None:
+        return "There is no curve: draw a path, fit one, or choose a curve object"
+    return None
+
+
+def show_all(context: Context, result: Any) -> None:
+    """Lengthen the scene so that the whole result plays."""
+    if context.scene.frame_end < result.frame_end:
+        context.scene.frame_end = result.frame_end
+
+
+def activate(context: Context, obj: Object) -> None:
+    if context.mode == "OBJECT":
+        select_only([obj])
+        context.view_layer.objects.active = obj
+
+
+class CharacterOperator(Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        reason = cls.obstacle(context)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def given(self, **defaults: Any) -> dict[str, Any]:
+        """The properties that the caller set, and for the others `defaults`."""
+        for name, value in defaults.items():
+            if not self.properties.is_property_set(name):
+                setattr(self, name, value)  # so that Adjust Last Operation shows what was used
+        return {name: getattr(self, name) for name in defaults}
+
+    def refuse(self, error: RestrideError) -> set[str]:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+
+class JobOperator(CharacterOperator):
+    """A click works in slices, with progress in the status bar, until the job is done or Esc cancels it."""
+
+    def work(self, context: Context) -> Steps[Any]:
+        raise NotImplementedError
+
+    def done(self, context: Context, result: Any) -> None:
+        show_all(context, result)
+        for warning in result.warnings:
+            self.report({"WARNING"}, warning)
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            self.done(context, finish(self.work(context)))
+        except RestrideError as error:
+            return self.refuse(error)
+        return {"FINISHED"}
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if bpy.app.background:
+            return self.execute(context)
+        state = self.start(context)
+        if state == {"RUNNING_MODAL"}:
+            context.window_manager.modal_handler_add(self)
+        return state
+
+    def start(self, context: Context) -> set[str]:
+        self._steps = self.work(context)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        return self._advance(context)
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self.cancel(context)
+            self.report({"INFO"}, "Cancelled; nothing was changed")
+            return {"CANCELLED"}
+        if event.type == "TIMER":
+            return self._advance(context)
+        # Any edit now would pull data from under the job.
+        return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        self._steps.close()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        for area in context.screen.areas if context.screen else ():
+            area.tag_redraw()
+
+    def _advance(self, context: Context) -> set[str]:
+        until = time.perf_counter() + SLICE
+        try:
+            progress = next(self._steps)
+            while time.perf_counter() < until:
+                progress = next(self._steps)
+        except BaseException as ending:
+            self.cancel(context)
+            if isinstance(ending, RestrideError):
+                return self.refuse(ending)
+            if not isinstance(ending, StopIteration):
+                raise
+            self.done(context, ending.value)
+            return {"FINISHED"}
+
+        def draw(header: Any, _context: Context) -> None:
+            row = header.layout.row()
+            row.ui_units_x = 20
+            row.progress(factor=progress.share, text=progress.label)
+            header.layout.label(text="Cancel", icon="EVENT_ESC")
+
+        context.workspace.status_text_set(draw)
+        return {"RUNNING_MODAL"}

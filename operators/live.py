@@ -1,0 +1,75 @@
+"""Live results. The action is derived data: whenever it may disagree with its curve, it is checked.
+
+Solving waits for a timer, so that it never holds up a mouse move, and so that it runs after undo has
+finished putting data back. It makes no undo step of its own.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..core.errors import RestrideError
+from ..scene import settings
+from ..scene.selection import characters, live_refusals, live_result
+from ..scene.staging import jobs_running
+from .base import api, show_all
+
+
+def refresh() -> float | None:
+    context = bpy.context
+    if jobs_running or bpy.app.is_job_running("RENDER"):
+        return 0.2
+    live_refusals.clear()
+    for obj in characters(context):
+        if live_result(obj) is None:
+            continue
+        try:
+            if result := api().update_live(obj):
+                show_all(context, result)
+        except RestrideError as error:
+            live_refusals[obj.session_uid] = str(error)
+        for window in context.window_manager.windows:
+            for area in window.screen.areas:
+                area.tag_redraw()
+    return None
+
+
+def schedule() -> None:
+    if not bpy.app.timers.is_registered(refresh):
+        bpy.app.timers.register(refresh)
+
+
+@persistent
+def after_update(_scene: Any, depsgraph: Any) -> None:
+    if any(
+        getattr(each.id, "type", "") == "CURVE" and (each.is_updated_geometry or each.is_updated_transform)
+        for each in depsgraph.updates
+    ):
+        schedule()
+
+
+@persistent
+def after_undo(*_: Any) -> None:
+    schedule()
+
+
+HANDLERS = (
+    (bpy.app.handlers.depsgraph_update_post, after_update),
+    (bpy.app.handlers.undo_post, after_undo),
+    (bpy.app.handlers.redo_post, after_undo),
+    (settings.listeners, schedule),
+)
+
+
+def register() -> None:
+    for handlers, handler in HANDLERS:
+        handlers.append(handler)
+
+
+def unregister() -> None:
+    for handlers, handler in HANDLERS:
+        handlers.remove(handler)
+    if bpy.app.timers.is_registered(refresh):
+        bpy.app.timers.unregister(refresh)
+    live_refusals.clear()

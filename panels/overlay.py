@@ -1,0 +1,49 @@
+"""The playing result in the viewport: its path, its plants, and where it had to compromise."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene.selection import active_character
+from ..scene.settings import playing_result, record_of, settings_of
+from .shapes import draw_line, draw_rings
+
+TRAIL_COLOUR, TROUBLE_COLOUR = (1.0, 1.0, 1.0, 0.55), (1.0, 0.15, 0.1, 1.0)
+FOOT_COLOURS = ((0.2, 0.65, 1.0), (1.0, 0.5, 0.15), (0.35, 0.9, 0.45), (0.95, 0.4, 0.85))
+
+_handles: list[Any] = []
+
+
+def shown_record() -> Any:
+    obj = active_character(bpy.context)
+    result = obj and settings_of(obj).show_overlay and playing_result(obj)
+    return record_of(result) if result else None
+
+
+def draw() -> None:
+    record = bpy.context.space_data.overlay.show_overlays and shown_record()
+    if not record:
+        return
+    now, radius = bpy.context.scene.frame_current, 0.07 * settings_of(active_character(bpy.context)).size
+    trail = np.array(record.get("trail", ())).reshape(-1, 4)  # frame, x, y, z
+    draw_line(trail[:, 1:], TRAIL_COLOUR, 2)
+    for trouble in record.troubles:
+        draw_line(
+            trail[(trail[:, 0] >= trouble.first - 1) & (trail[:, 0] <= trouble.last + 1), 1:],
+            TROUBLE_COLOUR,
+            6,
+        )
+    plants = np.array(record.get("plants", ())).reshape(-1, 6)  # foot, first frame, last frame, x, y, z
+    for foot in np.unique(plants[:, 0]):
+        own, colour = plants[plants[:, 0] == foot], FOOT_COLOURS[int(foot) % len(FOOT_COLOURS)]
+        draw_rings(own[:, 3:], radius, (*colour, 0.7), 1.5)
+        draw_rings(own[(own[:, 1] <= now) & (now <= own[:, 2]), 3:], radius, (*colour, 1.0), 4)
+
+
+def register() -> None:
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,0 +1,65 @@
+"""The Path panel."""
+
+from bpy.types import Context
+
+from ..scene.selection import active_character
+from ..scene.settings import settings_of
+from .base import CharacterPanel, paragraph
+
+
+class RESTRIDE_PT_path(CharacterPanel):
+    bl_label = "Path"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, settings_of(active_character(context))
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.operator("restride.draw_path", icon="GREASEPENCIL")
+        row.operator("restride.fit_path", icon="CURVE_PATH")
+        column.prop(settings, "curve", text="")
+        row = column.row(align=True)
+        row.operator("restride.drag_path", icon="VIEW_PAN")
+        row.operator(
+            "restride.edit_path",
+            icon="EDITMODE_HLT",
+            depress=bool(settings.curve and settings.curve.mode == "EDIT"),
+        )
+        layout.prop(settings, "timing")
+        row = layout.row()
+        row.prop(settings, "lock_feet")
+        row.prop(settings, "live")
+        row = layout.row()
+        row.scale_y = 1.4
+        row.operator("restride.follow_path", icon="PLAY")
+
+
+class RESTRIDE_PT_fitting(CharacterPanel):
+    bl_label = "Path and Detail"
+    bl_parent_id = "RESTRIDE_PT_path"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        settings = settings_of(active_character(context))
+        self.layout.prop(settings.fitting, "smoothness")
+        self.layout.prop(settings.fitting, "tie", text="")
+        if settings.curve and settings_of(settings.curve.data).fitted:
+            paragraph(
+                context, self.layout, "A fitted curve keeps the settings that it was fitted with.", "INFO"
+            )
+
+
+class RESTRIDE_PT_loops(CharacterPanel):
+    bl_label = "Loop and Join"
+    bl_parent_id = "RESTRIDE_PT_path"
+
+    def draw(self, context: Context) -> None:
+        settings = settings_of(active_character(context))
+        row = self.layout.row(align=True)
+        row.operator("restride.make_loop", icon="FILE_REFRESH")
+        row.operator("restride.make_loop", text="In Place").in_place = True
+        row = self.layout.row(align=True)
+        row.operator("restride.join_clips", text="Join Into", icon="NLA")
+        row.prop_search(settings, "join_into", settings, "clips", text="", icon="ACTION")
+
+
+CLASSES = (RESTRIDE_PT_path, RESTRIDE_PT_loops, RESTRIDE_PT_fitting)

@@ -1,0 +1,25 @@
+"""Everything that Restride adds to Blender. None of it imports SciPy."""
+
+import bpy
+
+from .operators import clips, jobs, live, results, sketching
+from .panels import character, overlay, path, result
+from .scene import cache, settings
+
+MODULES = (settings, cache, clips, jobs, sketching, results, live, character, path, result, overlay)
+
+
+def register() -> None:
+    for module in MODULES:
+        for each in getattr(module, "CLASSES", ()):
+            bpy.utils.register_class(each)
+        if hasattr(module, "register"):
+            module.register()
+
+
+def unregister() -> None:
+    for module in reversed(MODULES):
+        if hasattr(module, "unregister"):
+            module.unregister()
+        for each in reversed(getattr(module, "CLASSES", ())):
+            bpy.utils.unregister_class(each)

@@ -1,0 +1,47 @@
+"""Everything that differs between Blender versions. Actions have slots from 4.4 on."""
+
+from typing import Any
+
+import bpy
+from bpy.types import ID, Action, FCurve
+
+SLOTTED = bpy.app.version >= (4, 4, 0)
+
+
+def slots(action: Action) -> list[str]:
+    """The identifiers of an action's slots. Before 4.4 every action has one, with no name."""
+    return [slot.identifier for slot in action.slots] if SLOTTED else [""]
+
+
+def playing_slot(owner: Any) -> str:
+    slot = owner.animation_data.action_slot if SLOTTED else None
+    return slot.identifier if slot else ""
+
+
+def _channels(action: Any, slot: str) -> Any:
+    if not SLOTTED:
+        return action
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return next((bag for bag in bags if bag.slot and bag.slot.identifier == slot), None)
+
+
+def fcurves(action: Action, slot: str | None = None) -> list[FCurve]:
+    """Those of one slot, or of all."""
+    bags = (_channels(action, each) for each in (slots(action) if slot is None else [slot]))
+    return [curve for bag in bags if bag is not None for curve in bag.fcurves]
+
+
+def channels_for(action: Any, owner: ID) -> Any:
+    """What holds `fcurves` and `groups` in an action of ours, which has one slot, made here for `owner`."""
+    if SLOTTED and not action.slots:
+        slot = action.slots.new(id_type=owner.id_type, name=owner.name)
+        action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    return _channels(action, slots(action)[0])
+
+
+def assign(owner: Any, action: Action | None, slot: str | None = None) -> None:
+    """Make `action` the active one. Blender picks no slot by itself if the owner's name is new to it."""
+    animation = owner.animation_data_create()
+    animation.action = action
+    if SLOTTED and action is not None and len(action.slots):
+        animation.action_slot = action.slots[slot or 0]

@@ -1,0 +1,122 @@
+"""Curve objects as splines in the world, and back."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core.arrays import Floats, Ints
+from ..core.errors import RestrideError
+from ..core.path.spline import Spline
+from .staging import link
+
+BEZIER_PARTS = ("handle_left", "co", "handle_right")
+
+
+@dataclass(frozen=True)
+class SceneCurve:
+    spline: Spline  # in the world
+    index: int  # among the object's splines
+    groups: Ints  # controls that move together
+
+
+def read_curve(obj: Any, *, deformed: bool = True) -> SceneCurve:
+    """The one spline of a curve object. `deformed` includes its hooks, other modifiers and shape keys."""
+    if not isinstance(obj, Object) or obj.type != "CURVE":
+        raise RestrideError(
+            f"A path is a Bezier, NURBS or poly curve object, and {getattr(obj, 'name', obj)!r} is not."
+        )
+    data: Any = obj.data
+    if deformed and (obj.modifiers or data.shape_keys) and obj.mode != "EDIT":
+        graph = bpy.context.evaluated_depsgraph_get()
+        data = obj.evaluated_get(graph).to_curve(graph, apply_modifiers=True)
+    world = np.array(obj.matrix_world)
+    found = []
+    for index, each in enumerate(data.splines):
+        if max(len(each.bezier_points), len(each.points)) < 2:
+            continue
+        spline = _bezier(each) if each.type == "BEZIER" else _nurbs(each)
+        controls = spline.controls * ([1, 1, 0] if data.dimensions == "2D" else 1)
+        if not np.isfinite(controls).all():
+            raise RestrideError(f"Curve '{obj.name}' has a point that is not a number. Delete that point.")
+        if np.ptp(controls, axis=0).any():
+            groups = np.arange(len(controls)) // (3 if each.type == "BEZIER" else 1)
+            found.append(
+                SceneCurve(replace(spline, controls=controls @ world[:3, :3].T + world[:3, 3]), index, groups)
+            )
+    if not found:
+        raise RestrideError(f"Curve '{obj.name}' has no length. Draw a path, or give it two points apart.")
+    if len(found) > 1:
+        raise RestrideError(
+            f"Curve '{obj.name}' has {len(found)} separate splines. Join them, or delete all but one."
+        )
+    return found[0]
+
+
+def _values(points: Any, name: str, width: int) -> Floats:
+    values = np.empty(len(points) * width, np.float32)
+    points.foreach_get(name, values)
+    return values.reshape(-1, width).astype(float)
+
+
+def _bezier(spline: Any) -> Spline:
+    controls = np.stack([_values(spline.bezier_points, part, 3) for part in BEZIER_PARTS], axis=1).reshape(
+        -1, 3
+    )
+    spans = len(spline.bezier_points) - (not spline.use_cyclic_u)
+    knots = np.concatenate([[0.0], np.repeat(np.arange(spans + 1.0), 3), [spans]])
+    return Spline(controls, 3, knots, np.arange(1, 3 * spans + 2) % len(controls), np.ones(len(controls)))
+
+
+def _nurbs(spline: Any) -> Spline:
+    """Poly curves too. The knots follow Blender's own, for its Endpoint and Bezier options."""
+    points = _values(spline.points, "co", 4)
+    count, cyclic, poly = len(points), spline.use_cyclic_u, spline.type == "POLY"
+    degree = 1 if poly else min(spline.order_u, count) - 1
+    clamped, bezier = spline.use_endpoint_u and not poly, spline.use_bezier_u and not poly
+    repeats = degree if bezier else 1
+    lead = [1] * cyclic + [degree + 1 - cyclic] if clamped else [min(2, repeats)]
+    numbers = np.repeat(
+        np.arange(count + 2.0 * degree + 2), lead + [repeats] * (count + 2 * degree + 2 - len(lead))
+    )
+    if cyclic:  # the gaps between knots come round again with the points
+        gaps = np.diff(numbers[: count + 1])
+        knots = np.concatenate([[0], np.cumsum(np.resize(gaps, count + 2 * degree))])
+    else:
+        knots = numbers[: count + degree + 1]
+        if clamped:
+            knots[count:] = knots[count - 1] + 1
+    weights = np.ones(count) if poly else np.maximum(points[:, 3], 1e-9)
+    return Spline(points[:, :3], degree, knots, np.arange(len(knots) - degree - 1) % count, weights)
+
+
+def move_controls(obj: Object, curve: SceneCurve, spline: Spline) -> None:
+    """Give the object's spline the control points of `spline`, which has the same layout as `curve`'s."""
+    inverse = np.linalg.pinv(np.array(obj.matrix_world))
+    local = (spline.controls @ inverse[:3, :3].T + inverse[:3, 3]).astype(np.float32)
+    target = obj.data.splines[curve.index]
+    if target.type == "BEZIER":
+        for offset, part in enumerate(BEZIER_PARTS):
+            target.bezier_points.foreach_set(part, local[offset::3].ravel())
+    else:
+        weights = _values(target.points, "co", 4)[:, 3]
+        target.points.foreach_set("co", np.column_stack([local, weights]).astype(np.float32).ravel())
+    obj.data.update_tag()
+
+
+def new_curve(name: str, spline: Spline) -> Object:
+    """A uniform cubic B-spline is exactly a NURBS of order four with no options. Its origin is its start."""
+    data = bpy.data.curves.new(name, "CURVE")
+    data.dimensions = "3D"
+    start = spline.at(np.zeros(1))[0].astype(np.float32)
+    target = data.splines.new("NURBS")
+    target.points.add(len(spline.controls) - 1)
+    points = np.column_stack([spline.controls - start, np.ones(len(spline.controls))])
+    target.points.foreach_set("co", points.astype(np.float32).ravel())
+    target.order_u = 4
+    obj = bpy.data.objects.new(name, data)
+    obj.matrix_world.translation = obj.location = start.tolist()
+    link(obj)
+    return obj

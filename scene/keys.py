@@ -1,0 +1,99 @@
+"""F-curves in bulk."""
+
+import zlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import ID, Action, FCurve
+
+from ..core.arrays import Floats
+from . import compat
+
+LINEAR = 1  # Keyframe.interpolation, as foreach_set takes it
+
+
+class Channel(NamedTuple):
+    path: str
+    axis: int
+    group: str
+    values: Floats  # one key each
+    frames: Floats | None = None  # where the keys go, if not on consecutive frames from the first
+
+
+def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first_frame: float) -> None:
+    """Make `action` hold these linear curves and no others. Curves that it has already are refilled."""
+    bag = compat.channels_for(action, owner)
+    unused = {(curve.data_path, curve.array_index): curve for curve in bag.fcurves}
+    for channel in channels:
+        curve = unused.pop((channel.path, channel.axis), None)
+        if curve is None:
+            curve = bag.fcurves.new(channel.path, index=channel.axis)
+            if channel.group:
+                curve.group = bag.groups.get(channel.group) or bag.groups.new(channel.group)
+        count, keys = len(channel.values), curve.keyframe_points
+        if len(keys) != count:
+            if len(keys) > count:
+                keys.clear()
+            keys.add(count - len(keys))
+            keys.foreach_set("interpolation", np.full(count, LINEAR, np.int32))
+        points = np.empty((count, 2), np.float32)
+        points[:, 0] = first_frame + np.arange(count) if channel.frames is None else channel.frames
+        points[:, 1] = channel.values
+        keys.foreach_set("co", points.ravel())
+        curve.update()
+    for curve in unused.values():
+        bag.fcurves.remove(curve)
+    action.update_tag()
+
+
+def key_points(curve: FCurve, part: str = "co") -> Floats:
+    """(keys, 2): frames and values."""
+    points = np.empty(2 * len(curve.keyframe_points), np.float32)
+    curve.keyframe_points.foreach_get(part, points)
+    return points.reshape(-1, 2)
+
+
+def plain_values(struct: Any) -> list[Any]:
+    """A Blender struct's settings, with any data-block as its name."""
+    values = []
+    for each in struct.bl_rna.properties:
+        if each.is_readonly or each.identifier in ("active", "show_expanded", "select"):
+            continue
+        value = getattr(struct, each.identifier)
+        if each.type == "POINTER":
+            value = getattr(value, "name", None)
+        elif getattr(each, "is_array", False):
+            value = np.array(value).tolist()
+        values.append(sorted(value) if isinstance(value, set) else value)
+    return values
+
+
+def checksum(*parts: Any, start: int = 0) -> int:
+    """Of arrays by their bytes, and of anything else by its `repr`."""
+    for part in parts:
+        start = zlib.crc32(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode(), start)
+    return start
+
+
+def fingerprint(curves: Iterable[FCurve]) -> int:
+    """Changes whenever what the curves evaluate to may have."""
+    total = 0
+    for curve in curves:
+        kinds = np.empty(len(curve.keyframe_points), np.int32)
+        curve.keyframe_points.foreach_get("interpolation", kinds)
+        handles = (
+            []
+            if (kinds == LINEAR).all()
+            else [key_points(curve, f"handle_{side}") for side in ("left", "right")]
+        )
+        muted = curve.mute or (curve.group is not None and curve.group.mute)
+        settings = (
+            curve.data_path,
+            curve.array_index,
+            muted,
+            curve.extrapolation,
+            *map(plain_values, curve.modifiers),
+        )
+        total = checksum(settings, key_points(curve), kinds, *handles, start=total)
+    return total

@@ -1,0 +1,30 @@
+"""The one place that asks what kind of body an object or a file holds."""
+
+from pathlib import Path
+from typing import Any
+
+from bpy.types import Object
+
+from ..core.errors import RestrideError
+from .character import Character
+from .rig.character import RigCharacter
+
+KINDS: dict[str, type[Character]] = {"ARMATURE": RigCharacter}
+
+
+def character_of(obj: Any) -> Character:
+    if not isinstance(obj, Object) or obj.type not in KINDS:
+        raise RestrideError(f"A character is an armature or a mesh object, and {describe(obj)} is not.")
+    if obj.library:
+        raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")
+    return KINDS[obj.type](obj)
+
+
+def kind_of_file(path: Path) -> type[Character]:
+    if not path.exists():
+        raise RestrideError(f"There is no file or folder '{path}'.")
+    return KINDS["MESH" if path.is_dir() else "ARMATURE"]
+
+
+def describe(value: Any) -> str:
+    return f"'{value.name}'" if hasattr(value, "name") else repr(value)

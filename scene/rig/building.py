@@ -1,0 +1,154 @@
+"""New armatures, and new actions from BVH files and from other armatures."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+from bpy_extras.io_utils import axis_conversion
+from mathutils import Matrix
+
+from ...core.arrays import Floats
+from ...core.errors import RestrideError
+from ...core.rotations import between, norm
+from ...core.skeleton.bvh import Bvh
+from ...core.skeleton.rig import Take
+from ...core.steps import Steps
+from ..keys import Channel, write_channels
+from ..settings import settings_of
+from ..staging import editing, link
+from .structure import parents_of, rest_matrices
+from .writing import bone_channels
+
+
+def upright(up: str) -> Floats:
+    """(3, 3) from a file's axes to Blender's. For Y up it is the turn that Blender's importers make."""
+    forward = {"Y": "-Z", "-Y": "Z"}.get(up, "Y")
+    return np.array(axis_conversion(from_forward=forward, from_up=up))
+
+
+def new_armature(name: str, names: Sequence[str], parents: Any, rest: Floats, lengths: Floats) -> Object:
+    """`rest` is (bones, 4, 4). No bone is connected, so that clips with other bone lengths land exactly."""
+    obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    link(obj)
+    with editing(obj):
+        bones = [obj.data.edit_bones.new(each) for each in names]
+        for bone, parent, matrix, length in zip(bones, parents, rest, lengths, strict=True):
+            bone.tail = (0, length, 0)
+            bone.matrix = Matrix(matrix.tolist())
+            bone.parent = bones[parent] if parent >= 0 else None
+    return obj
+
+
+def new_action(
+    obj: Object,
+    name: str,
+    count: int,
+    matrices: Callable[[slice], Floats],
+    first_frame: float = 1,
+    step: float = 1,
+) -> Steps[Action]:
+    """From `matrices(part)`, (frames, bones, 4, 4) in armature space."""
+    channels = yield from bone_channels(obj, range(count), matrices)
+    if not any(len(channel.values) == count for channel in channels):  # a held pose still has a length
+        bone = obj.pose.bones[0]
+        held = channels.pop(0) if channels else Channel(bone.path_from_id("scale"), 0, bone.name, np.ones(1))
+        channels.append(held._replace(values=np.repeat(held.values, count)))
+    frames = first_frame + step * np.arange(count)
+    action = bpy.data.actions.new(name)
+    action.use_fake_user = True
+    write_channels(
+        action, obj, (each._replace(frames=frames[: len(each.values)]) for each in channels), first_frame
+    )
+    return action
+
+
+def bvh_armature(bvh: Bvh, scale: float, up: str) -> Object:
+    heads, tails = bvh.rest()
+    rest = np.tile(np.eye(4), (len(heads), 1, 1))
+    # With no roll in the file's own axes, as Blender's importer builds them.
+    axes = np.array(
+        [
+            bpy.types.Bone.MatrixFromAxisRoll(along.tolist(), 0)
+            for along in (tails - heads) / norm(tails - heads)[:, None]
+        ]
+    )
+    rest[:, :3, :3], rest[:, :3, 3] = upright(up) @ axes, scale * heads @ upright(up).T
+    return new_armature(bvh.name, bvh.joints, bvh.parents, rest, scale * norm(tails - heads))
+
+
+def _matching(obj: Object, names: Sequence[str], origin: str) -> list[int]:
+    found = [obj.pose.bones.find(name) for name in names]
+    if -1 in found:
+        raise RestrideError(
+            f"'{origin}' has a bone '{names[found.index(-1)]}' that '{obj.name}' lacks. "
+            "The clips of one character must share a skeleton: make it a character of its own."
+        )
+    return found
+
+
+def _completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
+    """Matrices for every bone, from those of `bones`. The others rest on their parents."""
+    rest = rest_matrices(obj)
+    every = np.tile(rest, (len(matrices), 1, 1, 1))
+    every[:, bones] = matrices
+    for bone, parent in enumerate(parents_of(obj)):
+        if parent >= 0 and bone not in bones:
+            every[:, bone] = every[:, parent] @ np.linalg.inv(rest[parent]) @ rest[bone]
+    return every
+
+
+def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
+    """Every joint goes where the file says, whatever the armature's own offsets are."""
+    bones, settings = _matching(obj, bvh.joints, bvh.name), settings_of(obj)
+    turn, rest = upright(settings.import_up or "Y"), rest_matrices(obj)[bones]
+    heads, tails = bvh.rest()
+    inner = np.flatnonzero((bvh.parents >= 0) & (bvh.parents[bvh.parents] >= 0))
+    own, theirs = (norm(each[inner] - each[bvh.parents[inner]]).sum() for each in (rest[:, :3, 3], heads))
+    # The armature may have been scaled since it was made, or the file may be in other units.
+    scale = settings.import_scale
+    scale = own / theirs if theirs and not 0.75 < scale * theirs / own < 1.33 else scale
+    bind = np.tile(np.eye(4), (len(bones), 1, 1))
+    bind[:, :3, :3] = turn.T @ between(rest[:, :3, 1], (tails - heads) @ turn.T) @ rest[:, :3, :3]
+
+    def matrices(part: slice) -> Floats:
+        posed = bvh.matrices(part) @ bind
+        posed[..., :3, :] = turn @ posed[..., :3, :]
+        posed[..., :3, 3] *= scale
+        return _completed(obj, bones, posed)
+
+    return (yield from new_action(obj, bvh.name, len(bvh.rows), matrices))
+
+
+def copied_action(obj: Object, other: Object, take: Take) -> Steps[Action]:
+    """Another armature's motion, where it happens in the world. The two may differ in rolls and transforms."""
+    bones = _matching(obj, [bone.name for bone in other.pose.bones], other.name)
+    own, theirs = rest_matrices(obj)[bones], rest_matrices(other)
+    inner = np.flatnonzero(parents_of(other) >= 0)
+    spans = [norm(each[inner, :3, 3] - each[parents_of(other)[inner], :3, 3]) for each in (own, theirs)]
+    scales = [np.array(each.matrix_world).astype(float) for each in (obj, other)]
+    own_scale, their_scale = (abs(np.linalg.det(each[:3, :3])) ** (1 / 3) for each in scales)
+    ratio = (
+        np.median(spans[0]) * own_scale / (np.median(spans[1]) * their_scale) if np.median(spans[1]) else 1
+    )
+    ratio = 1 if 0.75 < ratio < 1.33 else ratio
+    into = np.linalg.inv(scales[0]) @ np.diag([ratio, ratio, ratio, 1])
+    # The rest poses are compared after the turn that best lays one armature on the other.
+    u, _, vt = np.linalg.svd(own[:, :3, 1].T @ theirs[:, :3, 1])
+    laid = u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt @ theirs[:, :3, :3]
+    bind = np.tile(np.eye(4), (len(bones), 1, 1))
+    bind[:, :3, :3] = (
+        laid.swapaxes(1, 2)
+        @ between(own[:, :3, 1], laid[:, :, 1])
+        @ own[:, :3, :3]
+        * own_scale
+        / (their_scale * ratio)
+    )
+
+    def matrices(part: slice) -> Floats:
+        return _completed(obj, bones, into @ take.matrices[part] @ bind)
+
+    return (
+        yield from new_action(obj, take.name, len(take.matrices), matrices, take.first_frame, take.frame_step)
+    )

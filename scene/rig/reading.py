@@ -1,0 +1,139 @@
+"""An action played on an armature, as evaluated world-space matrices."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.arrays import Floats
+from ...core.errors import RestrideError
+from ...core.skeleton.anatomy import Survey
+from ...core.skeleton.body import check_size
+from ...core.skeleton.rig import Take
+from ...core.steps import Progress, Steps
+from .. import compat
+from ..clips import ClipSource
+from ..keys import key_points
+from ..staging import stand_in
+from .channels import NEUTRAL, ROTATION_MODES, bone_paths, fitting_slot, keyed_paths, rotation_channel
+from .structure import matrices_of
+
+SURVEYED_POSES = 360
+MOMENT = 1 / 30  # seconds
+
+
+def slot_of(obj: Object, source: ClipSource) -> str:
+    if source.action is None:
+        raise RestrideError(
+            f"The action of clip '{source.name}' was deleted. Choose another, or remove the clip."
+        )
+    slot = source.slot if source.slot in compat.slots(source.action) else fitting_slot(obj, source.action)
+    if slot is None:
+        raise RestrideError(f"Action '{source.action.name}' keys none of the bones of '{obj.name}'.")
+    return slot
+
+
+def clip_frames(obj: Object, source: ClipSource) -> Floats:
+    """Evenly spaced frames over the clip. Dense keys between whole frames are met exactly."""
+    slot = slot_of(obj, source)
+    keys = {curve: key_points(curve) for curve in compat.fcurves(source.action, slot)}
+    for curve, points in keys.items():
+        if not np.isfinite(points).all():
+            raise RestrideError(
+                f"Clip '{source.name}' has a key that is not a number: {curve.data_path} at frame "
+                f"{points[np.isfinite(points).all(axis=1).argmin(), 0]:g}. Delete that key."
+            )
+    times = [points[:, 0].astype(float) for points in keys.values() if len(points)]
+    if not times:
+        raise RestrideError(f"Clip '{source.name}' has no keys.")
+    first, last = min(each[0] for each in times), max(each[-1] for each in times)
+    if source.frames or source.action.use_frame_range:
+        first, last = source.frames or source.action.frame_range
+    if last < first:
+        raise RestrideError(f"Clip '{source.name}' is trimmed to end at frame {last:g}, before it starts.")
+    gaps = np.diff(max(times, key=len))
+    step = float(np.median(gaps)) if len(gaps) > 3 and np.ptp(gaps[1:-1]) < 0.02 else 1.0
+    count = round((last - first) / (step if 0.1 < step < 1.5 else 1.0)) + 1
+    check_size(f"Clip '{source.name}'", count, len(obj.pose.bones))
+    return np.linspace(first, last, count)
+
+
+@contextmanager
+def player(obj: Object) -> Iterator[tuple[Scene, Object]]:
+    """A stand-in for the armature that plays nothing but its active action."""
+    with stand_in(obj) as (scene, copy):
+        animation = copy.animation_data_create()
+        animation.use_tweak_mode = animation.use_nla = False
+        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+        if copy.data.pose_position == "REST":
+            raise RestrideError(f"'{obj.name}' is shown in Rest Position. Switch it to Pose Position.")
+        yield scene, copy
+
+
+def cue(obj: Object, copy: Object, source: ClipSource, standing: dict[str, tuple[float, ...]]) -> None:
+    """Let the stand-in play a clip, with nothing left over from any other."""
+    slot = slot_of(obj, source)
+    keyed = keyed_paths(source.action, slot)
+    for (path, bone), own in zip(bone_paths(copy).items(), obj.pose.bones, strict=True):
+        # An action made for another rotation mode would otherwise not turn the bone at all.
+        modes = [mode for name, mode in ROTATION_MODES.items() if f"{path}.{name}" in keyed]
+        foreign = modes and f"{path}.{rotation_channel(own.rotation_mode)}" not in keyed
+        bone.rotation_mode = modes[0] if foreign else own.rotation_mode
+        for name in NEUTRAL:
+            setattr(bone, name, standing[f"{path}.{name}"])
+    copy.matrix_basis = obj.matrix_basis
+    compat.assign(copy, source.action, slot)
+
+
+def evaluate(scene: Scene, copy: Object, frames: Floats, name: str) -> Steps[Floats]:
+    """(frames, bones, 4, 4) in the world."""
+    matrices = np.empty((len(frames), len(copy.pose.bones), 4, 4), np.float32)
+    for row, frame in enumerate(frames.tolist()):
+        if row % 50 == 0:
+            yield Progress(f"Reading {name}", row / len(frames))
+        whole, part = divmod(round(frame, 4), 1)
+        scene.frame_set(int(whole), subframe=part)
+        posed: Any = copy.evaluated_get(scene.view_layers[0].depsgraph)
+        matrices[row] = np.array(posed.matrix_world, np.float32) @ matrices_of(posed.pose.bones, "matrix")
+    if not np.isfinite(matrices).all():
+        row, bone = np.argwhere(~np.isfinite(matrices))[0, :2]
+        raise RestrideError(
+            f"In clip '{name}' bone '{copy.pose.bones[int(bone)].name}' has no valid pose at frame {frames[row]:g}."
+        )
+    return matrices
+
+
+def read_take(obj: Object, source: ClipSource, standing: dict[str, tuple[float, ...]]) -> Steps[Take]:
+    frames = clip_frames(obj, source)
+    with player(obj) as (scene, copy):
+        cue(obj, copy, source, standing)
+        matrices = yield from evaluate(scene, copy, frames, source.name)
+    step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
+    return Take(source.name, source.fps / step, matrices, float(frames[0]), step)
+
+
+def read_survey(
+    obj: Object, sources: list[ClipSource], standing: dict[str, tuple[float, ...]]
+) -> Steps[Survey]:
+    """A broken clip is passed over here, and refused when it is used; unless there is no other."""
+    parts, refusals = [], []
+    with player(obj) as (scene, copy):
+        for source in sources:
+            try:
+                frames = clip_frames(obj, source)
+                count = min(len(frames), SURVEYED_POSES // len(sources), 120)
+                # The first frames are often a calibration pose, and the golden ratio avoids beating with the stride.
+                first, last = frames[len(frames) // 20], max(frames[0], frames[-1] - MOMENT * source.fps)
+                picks = first + (last - first) * np.sort((0.5 + np.arange(count) * 0.618034) % 1)
+                cue(obj, copy, source, standing)
+                both = np.column_stack([picks, picks + MOMENT * source.fps]).ravel()
+                parts.append((yield from evaluate(scene, copy, both, source.name)))
+            except RestrideError as error:
+                refusals.append(error)
+        stage = copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world.translation.z if parts else 0
+    if not parts:
+        raise refusals[0]
+    matrices = np.concatenate(parts)
+    return Survey(matrices[::2], matrices[1::2], stage)

@@ -1,0 +1,280 @@
+"""What Restride stores in the .blend: plain properties on the character, its results and its curves."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Action, Curve, Object, PropertyGroup
+
+FORMAT = 1
+
+# Numbered, because a .blend stores the number and not the name.
+TIMINGS = (
+    ("FILL", "Fill", "Keep the speed, and add or drop strides to end at the curve's end", 0),
+    ("KEEP_SPEED", "Keep Speed", "The same frames over the same distance", 1),
+    ("STRETCH", "Stretch", "The same frames over the whole curve, with longer or shorter strides", 2),
+    (
+        "PARAMETER",
+        "Parameter",
+        "The same frames at the same spline parameter: close control points slow it",
+        3,
+    ),
+)
+TIES = (
+    ("TIME", "By Time", "Each frame belongs to the point of the path at its own time", 0),
+    ("CLOSEST", "By Closest Point", "Each frame belongs to the point of the path that is nearest to it", 1),
+)
+
+# Called when the user changes something that a live result depends on.
+listeners: list[Callable[[], None]] = []
+
+
+def changed(_owner: Any, _context: Any) -> None:
+    for listener in listeners:
+        listener()
+
+
+def is_curve(_owner: Any, obj: Object) -> bool:
+    return obj.type == "CURVE"
+
+
+class RESTRIDE_PG_line(PropertyGroup):
+    """A line of text, in `name`."""
+
+
+class RESTRIDE_PG_plant(PropertyGroup):
+    foot: IntProperty(name="Foot", description="Which foot, counted from 0", min=0, update=changed)
+    start: FloatProperty(
+        name="Start", description="The clip's frame on which it lands", step=100, precision=1, update=changed
+    )
+    end: FloatProperty(
+        name="End", description="The clip's last frame before it lifts", step=100, precision=1, update=changed
+    )
+
+
+class RESTRIDE_PG_clip(PropertyGroup):
+    # The source is one of these three.
+    action: PointerProperty(name="Action", description="The action that holds this clip", type=Action)
+    object: PointerProperty(name="Object", description="The moving mesh that holds this clip", type=Object)
+    folder: StringProperty(name="Folder", description="The folder of this clip's frames", subtype="DIR_PATH")
+    slot: StringProperty()
+    fps: FloatProperty(
+        name="Frame Rate",
+        description="Frames per second at which the clip was made. Results come out at the scene's rate",
+        default=30,
+        min=0.1,
+        max=10_000,
+        update=changed,
+    )
+    behaviour: StringProperty(name="Behaviour", description="A label for the whole clip. Empty: detect it")
+    use_frames: BoolProperty(
+        name="Trim", description="Use only a range of the source's frames", update=changed
+    )
+    frames: FloatVectorProperty(
+        name="Frames",
+        description="The first and last frame to use",
+        size=2,
+        step=100,
+        precision=1,
+        update=changed,
+    )
+    use_floor: BoolProperty(name="Own Floor", description="Set the floor's height yourself", update=changed)
+    floor: FloatProperty(
+        name="Floor", description="The height of the ground in this clip", unit="LENGTH", update=changed
+    )
+    use_plants: BoolProperty(name="Own Plants", description="Edit the foot plants yourself", update=changed)
+    plants: CollectionProperty(type=RESTRIDE_PG_plant)
+    plant_index: IntProperty(name="Plant", description="The selected foot plant")
+    file_notes: CollectionProperty(type=RESTRIDE_PG_line)
+    findings: CollectionProperty(type=RESTRIDE_PG_line)
+
+
+class RESTRIDE_PG_leg(PropertyGroup):
+    top: StringProperty(name="Top", description="The leg's first bone, such as the thigh", update=changed)
+    toe: StringProperty(name="Toe", description="The leg's last bone", update=changed)
+
+
+class RESTRIDE_PG_result_link(PropertyGroup):
+    """`name` says which job made the result, and from what."""
+
+    action: PointerProperty(type=Action)
+    object: PointerProperty(type=Object)
+
+
+class RESTRIDE_PG_fitting(PropertyGroup):
+    fitted: BoolProperty(description="This curve was fitted to a clip with these settings")
+    smoothness: FloatProperty(
+        name="Smoothness",
+        description="Seconds between the path's control points. Anything quicker stays in the motion as detail",
+        default=1,
+        min=0.05,
+        soft_min=0.2,
+        soft_max=5,
+        update=changed,
+    )
+    tie: EnumProperty(
+        name="Tie Frames", description="How frames are tied to the path", items=TIES, update=changed
+    )
+
+
+class RESTRIDE_PG_character(PropertyGroup):
+    format: IntProperty(description="The version of the stored format; 0 until something is stored")
+    clips: CollectionProperty(type=RESTRIDE_PG_clip)
+    clip_index: IntProperty(name="Clip", description="The clip that the buttons work on")
+    results: CollectionProperty(type=RESTRIDE_PG_result_link)
+    import_scale: FloatProperty(default=1)
+    import_up: StringProperty()
+
+    # Each of these shows what was detected, until the user takes it over.
+    use_hips: BoolProperty(name="Own Hips", description="Choose the hips yourself", update=changed)
+    hips: StringProperty(name="Hips", description="The bone that follows the curve", update=changed)
+    use_legs: BoolProperty(name="Own Legs", description="List the legs yourself", update=changed)
+    legs: CollectionProperty(type=RESTRIDE_PG_leg)
+    use_size: BoolProperty(name="Own Size", description="Set the size yourself", update=changed)
+    size: FloatProperty(
+        name="Hip Height",
+        description="Standing hip height. Every speed and distance is judged against it",
+        unit="LENGTH",
+        min=0,
+        update=changed,
+    )
+    facing: FloatProperty(
+        name="Turn Facing",
+        description="Added to the detected facing, to the left",
+        subtype="ANGLE",
+        update=changed,
+    )
+
+    curve: PointerProperty(
+        name="Curve", description="The curve to follow", type=Object, poll=is_curve, update=changed
+    )
+    fitting: PointerProperty(type=RESTRIDE_PG_fitting)
+    timing: EnumProperty(
+        name="Timing", description="How the clip is laid along the curve", items=TIMINGS, update=changed
+    )
+    lock_feet: BoolProperty(
+        name="Lock Feet", description="Hold planted feet still", default=True, update=changed
+    )
+    live: BoolProperty(
+        name="Live", description="Update the result while the curve is edited", default=True, update=changed
+    )
+    join_into: StringProperty(name="Into", description="The clip that the selected one is joined to")
+    show_overlay: BoolProperty(
+        name="Overlay", description="Show the path and the plants in the viewport", default=True
+    )
+
+
+class RESTRIDE_PG_span(PropertyGroup):
+    """A clip, in `name`, playing or blending into another."""
+
+    frames: FloatVectorProperty(size=2)
+    clip_frames: FloatVectorProperty(size=2)
+    into: StringProperty()
+    cost: FloatProperty()
+
+
+class RESTRIDE_PG_trouble(PropertyGroup):
+    """Its message is in `name`."""
+
+    first: IntProperty()
+    last: IntProperty()
+    worst: IntProperty()
+
+
+class RESTRIDE_PG_result(PropertyGroup):
+    """Kept on the result itself, so that undo can never part the two. Arrays for the overlay are custom properties."""
+
+    format: IntProperty()
+    key: StringProperty(description="Which job made it, and from what")
+    clip: StringProperty()
+    kept: BoolProperty(
+        name="Keep", description="Never replace this result; running the job again makes another"
+    )
+    fingerprint: StringProperty(description="Of the result as it was made, to notice edits by hand")
+    request: StringProperty(description="Of the curve and settings that a live result answers")
+    frame_start: IntProperty()
+    frame_end: IntProperty()
+    slide: FloatProperty()
+    gap: FloatProperty()
+    worst_frame: IntProperty()
+    warnings: CollectionProperty(type=RESTRIDE_PG_line)
+    troubles: CollectionProperty(type=RESTRIDE_PG_trouble)
+    spans: CollectionProperty(type=RESTRIDE_PG_span)
+    span_index: IntProperty(name="Stretch", description="The selected stretch of the result")
+
+
+CLASSES = (
+    RESTRIDE_PG_line,
+    RESTRIDE_PG_plant,
+    RESTRIDE_PG_clip,
+    RESTRIDE_PG_leg,
+    RESTRIDE_PG_result_link,
+    RESTRIDE_PG_fitting,
+    RESTRIDE_PG_character,
+    RESTRIDE_PG_span,
+    RESTRIDE_PG_trouble,
+    RESTRIDE_PG_result,
+)
+ATTACHED = (
+    (Object, "restride", RESTRIDE_PG_character),
+    (Object, "restride_result", RESTRIDE_PG_result),
+    (Action, "restride_result", RESTRIDE_PG_result),
+    (Curve, "restride", RESTRIDE_PG_fitting),
+)
+
+
+def register() -> None:
+    for owner, name, group in ATTACHED:
+        setattr(owner, name, bpy.props.PointerProperty(type=group))
+
+
+def unregister() -> None:
+    for owner, name, _ in ATTACHED:
+        delattr(owner, name)
+
+
+def settings_of(block: Any) -> Any:
+    """A character's settings, or a curve's fitting."""
+    return block.restride
+
+
+def record_of(result: Any) -> Any:
+    return result.restride_result
+
+
+def selected_clip(obj: Object) -> Any:
+    """The entry of the list that the buttons work on; None if the list is empty."""
+    settings = settings_of(obj)
+    return (
+        settings.clips[min(max(settings.clip_index, 0), len(settings.clips) - 1)] if settings.clips else None
+    )
+
+
+def playing_result(obj: Object) -> Any:
+    """The result that `obj` is or plays, or, for a mesh character, made last. None if there is none."""
+    action = obj.animation_data.action if obj.animation_data else None
+    made = [link.object for link in settings_of(obj).results]
+    return next((each for each in (obj, action, *reversed(made)) if each and record_of(each).format), None)
+
+
+def set_lines(lines: Any, texts: list[str] | tuple[str, ...]) -> None:
+    lines.clear()
+    for text in texts:
+        lines.add().name = text
+
+
+def store(group: Any, **values: Any) -> None:
+    """Set only what differs: setting a property tells Blender that its owner has changed."""
+    for name, value in values.items():
+        if getattr(group, name) != value:
+            setattr(group, name, value)
