@@ -96,7 +96,7 @@ def to_quaternion(matrices: Floats) -> Floats:
 def slerp(a: Floats, b: Floats, weight: Floats) -> Floats:
     """Along the shorter arc from quaternions `a` to `b`."""
     cosine = dot(a, b)
-    angle = np.arccos(np.clip(np.abs(cosine), 0, 1 - 1e-12))
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
     far = np.where(cosine < 0, -1, 1) * np.sin(weight * angle)
     return unit(np.sin((1 - weight) * angle)[..., None] * a + far[..., None] * b)
 
