@@ -148,6 +148,10 @@ def _seams(pairing: Pairing, travel: Travel, size: float) -> list[Transition]:
     if travel.moving.any():
         stalls, gone = np.cumsum(~travel.moving[rows]), np.cumsum(travel.speed[rows])
         valid &= (stalls[:, None] == stalls) & travel.moving[rows]
+        # Both feet down looks alike after one step as after two, but in a cycle every foot has its turn.
+        for free in ~clip.contacts.T:
+            swung = np.cumsum(free[rows])
+            valid &= swung[:, None] - swung >= 0.5 * lag * free[travel.moving].mean()
         pace = (gone[:, None] - gone) / (np.maximum(lag, 1) * travel.cruising)
         yaw = uniform_filter1d(clip.track.yaw[rows], 3)
         turning = np.abs(yaw[:, None] - yaw) * rate / np.maximum(lag, 1) * size / travel.cruising
