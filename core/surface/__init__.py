@@ -1,0 +1,1 @@
+"""The surface body: mesh sequences with no rig, after Boukhayma and Boyer."""

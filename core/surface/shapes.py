@@ -1,0 +1,98 @@
+"""Many poses as weighted sums of a few shapes, which is what shape keys play."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from ..arrays import Floats, Ints
+from ..rotations import dot
+from ..steps import Progress, Steps
+
+TOLERANCE = 0.001  # of the body's height
+MOST_KEYS = 1000  # Blender's cost of playing shape keys grows with the square of their number
+MOST_KEY_POSITIONS = 30_000_000  # keys times vertices: 360 MB, which Blender holds twice
+BATCH_POSITIONS = 2_500_000
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The pose on each frame is `base + weights[frame] @ keys`."""
+
+    base: Floats  # (vertices, 3)
+    keys: Floats  # (keys, vertices, 3): offsets from `base`
+    weights: Floats  # (frames, keys), between -1 and 1
+    error: float = 0.0  # the furthest that any vertex is from its true place, on any frame
+
+    def poses(self, frames: slice | Ints = slice(None), vertices: slice | Ints = slice(None)) -> Floats:
+        """(frames, vertices, 3)"""
+        return self.base[vertices] + np.tensordot(self.weights[frames], self.keys[:, vertices], 1)
+
+    def __getitem__(self, frames: slice) -> "Shapes":
+        return Shapes(self.base, self.keys, self.weights[frames], self.error)
+
+
+def most_keys(vertices: int) -> int:
+    return min(MOST_KEYS, MOST_KEY_POSITIONS // vertices)
+
+
+def compress(pose: Callable[[int], Floats], frames: int, tolerances: Floats, label: str) -> Steps[Shapes]:
+    """Few shapes that give each `pose(frame)` within the (vertices,) `tolerances`, as far as keys last.
+
+    Only a batch of poses exists at a time. A batch is drawn from the whole motion, and adds the principal
+    components of what the shapes so far cannot express, so poses that come again add nothing.
+    """
+    base = pose(0).astype(np.float32)
+    scale = (1 / tolerances).astype(np.float32)[:, None]
+    room = min(frames, most_keys(len(base)))
+    basis, weights = np.empty((room, base.size), np.float32), np.zeros((frames, room), np.float32)
+    batches = np.array_split(
+        np.random.default_rng(0).permutation(frames),
+        -(-frames // np.clip(BATCH_POSITIONS // len(base), 8, 96)),
+    )
+    used, done, error = 0, 0, 0.0
+    for batch in batches:
+        left = np.empty((len(batch), base.size), np.float32)
+        for index, frame in enumerate(batch):
+            yield Progress(label, (done + index) / frames)
+            left[index] = ((pose(frame) - base) * scale).ravel()
+        done += len(batch)
+        # In single precision one projection leaves too much behind.
+        for _ in range(2):
+            shares = left @ basis[:used].T
+            left -= shares @ basis[:used]
+            weights[batch, :used] += shares
+            yield Progress(label, done / frames)
+        while used < room and _misses(left).max() > 1:
+            new = _components(left, room - used)
+            new -= (new @ basis[:used].T) @ basis[:used]
+            new /= np.sqrt(dot(new, new))[:, None]
+            at = slice(used, used + len(new))
+            basis[at], weights[batch, at], used = new, left @ new.T, at.stop
+            left -= weights[batch, at] @ new
+            yield Progress(label, done / frames)
+        error = max(error, float((_misses(left) * tolerances).max()))
+    keys = basis[:used].reshape(used, len(base), 3)
+    keys /= scale
+    return normalised(base, keys, weights[:, :used], error)
+
+
+def normalised(base: Floats, keys: Floats, weights: Floats, error: float = 0.0) -> Shapes:
+    """Scales `keys`, in place, so that each one's largest weight is 1."""
+    peaks = weights[np.abs(weights).argmax(axis=0), np.arange(len(keys))]
+    keys *= peaks[:, None, None]
+    return Shapes(base, keys, weights / peaks, error)
+
+
+def _misses(left: Floats) -> Floats:
+    """(vertices,): the longest of (frames, 3 * vertices) offsets."""
+    squares = left * left
+    return np.sqrt((squares[:, 0::3] + squares[:, 1::3] + squares[:, 2::3]).max(axis=0))
+
+
+def _components(left: Floats, most: int) -> Floats:
+    """The leading principal directions of (frames, values): those within a small factor of the first."""
+    energies, mixes = eigh(left @ left.T)
+    count = min(most, int((energies > energies[-1] / 4).sum()))
+    return (mixes[:, -count:] / np.sqrt(energies[-count:])).T[::-1] @ left
