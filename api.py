@@ -11,6 +11,7 @@ from .jobs.loops import join_clips, make_loop
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.samples import add_sample_scene
 from .scene.results import Result, Span
+from .scene.terrain import ground_tree
 
 __all__ = [
     "Quality",
@@ -26,6 +27,7 @@ __all__ = [
     "fit_path",
     "floor_height",
     "follow_path",
+    "ground_tree",
     "import_clips",
     "join_clips",
     "make_loop",

@@ -1,13 +1,14 @@
 """A clip: a ground track, and poses relative to it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .arrays import Flags, Floats
-from .rotations import turned
-from .signals import column, resample
+from .rotations import about_axis, about_z, transposed, turned
+from .signals import resample
 
 
 @dataclass(frozen=True)
@@ -16,21 +17,30 @@ class Track:
 
     position: Floats  # (frames, 3): under the hips, at the height of the floor
     yaw: Floats  # (frames,): the facing, which need not be the way of travel; unwrapped
+    pitch: Floats | None = None  # (frames,), nose up. Only the last step before posing sets it
 
     def __len__(self) -> int:
         return len(self.yaw)
 
     def __getitem__(self, frames: Any) -> "Track":
-        return Track(self.position[frames], self.yaw[frames])
+        return Track(
+            self.position[frames], self.yaw[frames], None if self.pitch is None else self.pitch[frames]
+        )
+
+    @cached_property
+    def axes(self) -> Floats:
+        """(frames, 3, 3): the rotation from the track's space to the world."""
+        level = about_z(self.yaw)
+        return level if self.pitch is None else level @ about_axis(np.array([0.0, -1.0, 0.0]), self.pitch)
 
     def to_world(self, points: Floats) -> Floats:
         """(frames, ..., 3) points from the track's space to the world."""
-        origin = self.position.reshape(len(self), *[1] * (points.ndim - 2), 3)
-        return turned(points, column(self.yaw, points[..., 0])) + origin
+        flat = points.reshape(len(self), points[:1].size // 3, 3)
+        return (flat @ transposed(self.axes) + self.position[:, None]).reshape(points.shape)
 
     def to_local(self, points: Floats) -> Floats:
-        origin = self.position.reshape(len(self), *[1] * (points.ndim - 2), 3)
-        return turned(points - origin, -column(self.yaw, points[..., 0]))
+        flat = points.reshape(len(self), points[:1].size // 3, 3)
+        return ((flat - self.position[:, None]) @ self.axes).reshape(points.shape)
 
     def started_at(self, position: Floats, yaw: float) -> "Track":
         """Moved rigidly, so that the first frame stands at `position` and faces `yaw`."""
@@ -45,9 +55,7 @@ class Clip:
     name: str
     fps: float  # rows per second
     track: Track
-    poses: (
-        Floats  # (rows, ...) in the track's space. Only the body knows what they mean; near ones mix linearly
-    )
+    poses: Floats  # (rows, ...) in the track's space; the body knows what they mean. Near ones mix linearly
     feet: Floats  # (rows, feet, 3) in the track's space
     contacts: Flags  # (rows, feet)
     first_frame: float = 1.0  # the source's own number for row 0

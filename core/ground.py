@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import median_filter, minimum_filter1d
 
 from .arrays import Flags, Floats
-from .rotations import norm
+from .rotations import dot, norm
 from .signals import interpolate, rate_of, running_sum, runs, smooth
 
 LOW = 0.045  # body sizes above a point's own lowest height nearby
@@ -36,9 +36,9 @@ def read_ground(soles: Floats, centre: Floats, fps: float, size: float, usual_fl
     if count < 2 or not feet:
         return Ground(np.zeros((count, 3)), np.full(count, usual_floor), np.zeros((count, feet), bool))
     travel = _treadmill(soles, centre, fps, size)
-    speed = norm(rate_of(smooth((centre + travel)[:, :2], 0.25 * fps), fps))
-    contacts = _plants(soles + travel[:, None, None], speed, fps, size)
-    distance = running_sum(speed[1:] / fps) / size
+    velocity = rate_of(smooth((centre + travel)[:, :2], 0.25 * fps), fps)
+    contacts = _plants(soles + travel[:, None, None], velocity, fps, size)
+    distance = running_sum(norm(velocity[1:]) / fps) / size
     floor = _floor(soles[..., 2].min(axis=2), contacts, distance)
     return Ground(travel, np.full(count, usual_floor) if floor is None else floor, contacts)
 
@@ -47,21 +47,23 @@ def _above_lowest(heights: Floats, fps: float) -> Floats:
     return heights - minimum_filter1d(heights, 2 * round(fps / 2) + 1, axis=0, mode="nearest")
 
 
+def _standing(soles: Floats, fps: float, size: float) -> Flags:
+    """(rows - 1, feet): the steps with the whole sole at its lowest. A toe alone may dig in as it swings."""
+    middle = soles[..., 2].mean(axis=2)
+    clearance = _above_lowest(np.maximum(middle[1:], middle[:-1]), fps)
+    return clearance <= np.minimum(0.04 * size, np.median(clearance, axis=0)) + 1e-3 * size
+
+
 def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats:
     """The travel that would bring the stance feet to rest, if the body itself goes nowhere."""
     travel = np.zeros((len(centre), 3))
     if np.ptp(centre[:, :2], axis=0).max() > 0.6 * size:
         return travel
-    heights = np.maximum(soles[1:, ..., 2], soles[:-1, ..., 2])
-    steps = np.diff(soles[..., :2], axis=0)
-    steps = np.take_along_axis(steps, heights.argmin(axis=2)[:, :, None, None], axis=2)[:, :, 0]
-    lowest = heights.min(axis=2)
-    clearance = _above_lowest(lowest, fps)
+    steps = np.diff(soles[..., :2].mean(axis=2), axis=0)
+    lowest, standing = soles[..., 2].min(axis=(0, 2)), _standing(soles, fps, size)
     belts = []
-    for foot in np.flatnonzero(lowest.min(axis=0) < lowest.min() + 0.15 * size):
-        down = np.flatnonzero(
-            clearance[:, foot] <= min(0.025 * size, np.median(clearance[:, foot])) + 1e-3 * size
-        )
+    for foot in np.flatnonzero(lowest < lowest.min() + 0.15 * size):
+        down = np.flatnonzero(standing[:, foot])
         stance = steps[down, foot]
         if len(steps) < 3 * fps:
             belts.append(np.tile(np.median(stance, axis=0), (len(steps), 1)))
@@ -79,23 +81,27 @@ def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats
     return travel
 
 
-def _plants(soles: Floats, speed: Floats, fps: float, size: float) -> Flags:
+def _plants(soles: Floats, velocity: Floats, fps: float, size: float) -> Flags:
     """A foot is planted while any of its points is low and slow."""
     heights = soles[..., 2]
     lowest = heights.min(axis=2)
     near_floor = lowest - minimum_filter1d(lowest.min(axis=1), 2 * round(fps / 2) + 1)[:, None] < 0.3 * size
     low = (_above_lowest(heights, fps) < LOW * size) & near_floor[..., None]
     # Jitter would pass for speed at high frame rates.
-    steps = norm(np.diff(smooth(soles[..., :2], fps / 100 if fps > 40 else 0), axis=0)) * fps
-    slowest = np.where(low[1:] & low[:-1], steps, np.inf).min(axis=2)
-    pace = (speed[1:] + speed[:-1]) / 2
+    steps = np.diff(smooth(soles[..., :2], fps / 100 if fps > 40 else 0), axis=0) * fps
+    velocity = (velocity[1:] + velocity[:-1]) / 2
+    pace, standing = norm(velocity), _standing(soles, fps, size)
     contacts = np.zeros(lowest.shape, bool)
-    for foot, own in enumerate(slowest.T):
-        # Keyed cycles often move one pair of feet faster than the other, so each foot has its own allowance.
-        stance = (own < 0.6 * pace) & (pace > 0.3 * size)
-        usual = np.median(own[stance] / pace[stance]) if stance.any() else 0.0
-        limit = np.maximum(SLOW * size, pace * np.clip(2 * usual, SLOW_SHARE, 0.6))
-        planted = own < limit
+    for foot in range(soles.shape[1]):
+        speeds, down = norm(steps[:, foot]), low[1:, foot] & low[:-1, foot]
+        own = np.where(down, speeds, np.inf).min(axis=1)
+        # Keyed cycles ease their stance in and out, and move one pair of feet faster than the other. So each
+        # foot is allowed as much slip as it usually has, and more against the travel, where no swing goes.
+        stance = standing[:, foot] & (own < 0.8 * pace) & (pace > 0.3 * size)
+        usual = np.percentile(own[stance] / pace[stance], 75) if stance.any() else 0.0
+        limit = np.maximum(SLOW * size, pace * np.clip(2 * usual, SLOW_SHARE, 0.7))
+        pushing = (down & (dot(steps[:, foot], velocity[:, None]) < 0)).any(axis=1)
+        planted = own < np.maximum(limit, pushing * pace * min(4 * usual, 2))
         for start, stop in runs(planted):
             creep = norm(np.ptp(soles[start : stop + 1, foot, :, :2], axis=0)).min()
             if creep > MOST_CREEP * size and pace[start:stop].mean() < 0.3 * size:

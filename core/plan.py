@@ -9,6 +9,7 @@ import numpy as np
 from .arrays import Flags, Floats, Ints
 from .clip import Clip, Track
 from .signals import column
+from .terrain import Terrain
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Plan:
     lift: Floats  # (frames,): likewise, the height
     slope: Floats  # (frames, 2): how `lift` changes per unit of X and Y around the body
     pinned: Flags  # (frames,): poses that foot locking must leave alone
+    terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
 
     def __len__(self) -> int:
         return len(self.weight)

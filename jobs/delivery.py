@@ -1,6 +1,7 @@
 """The end of every job: perform a plan, write it, judge it, and let it play."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import bpy
 
@@ -9,12 +10,14 @@ from ..core.clip import Clip, Track
 from ..core.path.polyline import Path
 from ..core.plan import Plan
 from ..core.quality import assess, troubles
+from ..core.slopes import drape, lean
 from ..core.steps import Steps
 from ..scene import results
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.kinds import character_of
 from ..scene.results import Result
+from ..scene.terrain import read_terrain
 
 MOST_WARNINGS = 3  # about places in the result; the panel lists more
 
@@ -30,6 +33,7 @@ class Order:
     lock_feet: bool = True
     kept: slice | None = None  # the frames to write, if not all
     shown_track: Track | None = None  # where to stand the solved poses, if not on the plan's track
+    ground: Any = None  # a mesh object or a collection
     path: Path | None = None
     distance: Floats | None = None  # how far along `path` each frame is meant to be
     warnings: tuple[str, ...] = ()
@@ -50,17 +54,24 @@ def open_clips(
 
 def deliver(character: Character, order: Order) -> Steps[Result]:
     kept, first = order.kept or slice(None), bpy.context.scene.frame_start
-    performance = yield from character.body.perform(order.plan, lock_feet=order.lock_feet)
+    plan, size, over_nothing = order.plan, character.body.size, []
+    if order.ground is not None:
+        plan, over_nothing = drape(plan, read_terrain(order.ground), size)
+    performance = yield from character.body.perform(lean(plan, size), lock_feet=order.lock_feet)
     quality = assess(performance, kept, first, order.path, order.distance)
-    faults = troubles(performance, kept, first, character.body.size)
+    faults = troubles(performance, kept, first, size)
     if order.shown_track is not None:
-        feet = order.shown_track.to_world(order.plan.track.to_local(performance.feet))
+        feet = order.shown_track.to_world(performance.plan.track.to_local(performance.feet))
         performance = replace(performance, plan=replace(order.plan, track=order.shown_track), feet=feet)
     warnings = [note for source, clip in order.clips for note in (*source.notes, *clip.notes)]
     if order.lock_feet and not performance.contacts.any():
         lacking = "foot plants" if performance.contacts.shape[1] else "legs"
         warnings.append(
             f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."
+        )
+    for start, stop in over_nothing[:1]:
+        warnings.append(
+            f"There is no ground under frames {first + start} to {first + stop - 1}, so the height is held."
         )
     warnings += [*order.warnings, *(fault.message for fault in faults[:MOST_WARNINGS])]
 

@@ -6,7 +6,7 @@ from ..core.steps import finish
 from ..scene.curves import read_curve
 from ..scene.kinds import character_of
 from ..scene.results import Result, replaceable
-from ..scene.selection import live_result
+from ..scene.selection import ground_of, live_result
 from ..scene.settings import record_of, settings_of
 from .paths import following, request_of
 
@@ -17,11 +17,11 @@ def update_live(obj: Object) -> Result | None:
     if result is None:
         return None
     record, curve = record_of(result), settings.curve
-    if record.request == request_of(
-        obj, curve, read_curve(curve).spline, settings.timing, settings.lock_feet
-    ):
+    if record.request == request_of(obj, read_curve(curve).spline):
         return None
     character = character_of(obj)
     if replaceable(character, record.key) != result:
         return None
-    return finish(following(obj, curve, record.clip, settings.timing, settings.lock_feet, live=True))
+    return finish(
+        following(obj, curve, record.clip, settings.timing, settings.lock_feet, ground_of(obj), live=True)
+    )

@@ -1,5 +1,7 @@
 """Loops and joins."""
 
+from typing import Any
+
 from bpy.types import Object
 
 from ..core.errors import RestrideError
@@ -16,7 +18,7 @@ from .job import Job
 
 @Job
 def make_loop(
-    obj: Object, clip: str | None = None, *, in_place: bool = False, rank: int = 0
+    obj: Object, clip: str | None = None, *, in_place: bool = False, rank: int = 0, ground: Any = None
 ) -> Steps[Result]:
     """One seamless cycle, straight and level, with no doubled frame. `rank` 0 is the best, 1 the next, and so on."""
     character, clips = yield from open_clips(obj, clip)
@@ -37,14 +39,17 @@ def make_loop(
         clips=clips,
         plan=laps.plan,
         kept=laps.kept,
+        ground=ground,
         shown_track=without_travel(laps, read.track) if in_place else None,
     )
     return (yield from deliver(character, order))
 
 
 @Job
-def join_clips(obj: Object, first: str, second: str) -> Steps[Result]:
+def join_clips(obj: Object, first: str, second: str, *, ground: Any = None) -> Steps[Result]:
     """One clip into the other, through the transition that deforms the body least."""
     character, clips = yield from open_clips(obj, first, second)
     plan = plan_route(join(character.body, clips[0][1], clips[1][1]), scene_rate())
-    return (yield from deliver(character, Order("join_clips", f"{first} to {second}", clips, plan)))
+    return (
+        yield from deliver(character, Order("join_clips", f"{first} to {second}", clips, plan, ground=ground))
+    )

@@ -18,8 +18,10 @@ from ..scene.curves import move_controls, new_curve, read_curve
 from ..scene.keys import checksum
 from ..scene.kinds import character_of
 from ..scene.results import Result
+from ..scene.selection import ground_of
 from ..scene.settings import playing_result, record_of, settings_of, store
 from ..scene.staging import scene_rate
+from ..scene.terrain import read_terrain, set_ground
 from .delivery import Order, deliver, open_clips
 from .job import Job, check_choice, check_positive
 
@@ -107,8 +109,8 @@ def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
     move_controls(curve, found, found.spline.dragged(at, move, found.groups))
 
 
-def request_of(obj: Object, curve: Object, spline: Spline, timing: str, lock_feet: bool) -> str:
-    """Changes whenever a result made with these would, short of edits to the clips' own keys."""
+def request_of(obj: Object, spline: Spline) -> str:
+    """Changes whenever a result made with this curve and the settings would, short of edits to the clips' own keys."""
     settings = settings_of(obj)
     body = (
         settings.use_hips and settings.hips,
@@ -124,11 +126,13 @@ def request_of(obj: Object, curve: Object, spline: Spline, timing: str, lock_fee
         for clip in settings.clips
     ]
     shape = (spline.controls, spline.knots, spline.weights)
-    return f"{checksum(*shape, timing, lock_feet, _fitting(obj, curve), body, clips):08x}"
+    ground = ground_of(obj)
+    options = (settings.timing, settings.lock_feet, _fitting(obj, settings.curve))
+    return f"{checksum(*shape, ground and read_terrain(ground).triangles, options, body, clips):08x}"
 
 
 def following(
-    obj: Object, curve: Object, clip: str | None, timing: str, lock_feet: bool, live: bool
+    obj: Object, curve: Object, clip: str | None, timing: str, lock_feet: bool, ground: Any, live: bool
 ) -> Steps[Result]:
     spline = read_curve(curve).spline
     character, clips = yield from open_clips(obj, clip)
@@ -144,6 +148,7 @@ def following(
         clips=clips,
         plan=done.plan,
         lock_feet=lock_feet,
+        ground=ground,
         path=done.path,
         distance=done.distance,
         warnings=tuple(warnings),
@@ -151,7 +156,8 @@ def following(
     )
     result = yield from deliver(character, order)
     store(character.settings, curve=curve, timing=timing, lock_feet=lock_feet)
-    record_of(playing_result(result.object)).request = request_of(obj, curve, spline, timing, lock_feet)
+    set_ground(obj, ground)
+    record_of(playing_result(result.object)).request = request_of(obj, spline)
     return result
 
 
@@ -169,9 +175,7 @@ def follow_path(
 
     `timing`: "FILL" keeps the speed and adds or drops strides to end at the curve's end. "KEEP_SPEED" plays
     the same frames over the same distance, "STRETCH" over the whole curve, and "PARAMETER" at the same
-    spline parameters.
+    spline parameters. `ground` is a mesh object or a collection to walk on.
     """
     check_choice("timing", timing, TIMINGS)
-    if ground is not None:
-        raise RestrideError("Following a ground mesh is not supported. Give the curve the ground's height.")
-    return (yield from following(obj, curve, clip, timing, bool(lock_feet), live=False))
+    return (yield from following(obj, curve, clip, timing, bool(lock_feet), ground, live=False))

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from bpy.types import Context
 
 from ..core.steps import Steps
-from ..scene.selection import active_character, chosen_curve
+from ..scene.selection import active_character, chosen_curve, ground_of
 from ..scene.settings import TIES, TIMINGS, selected_clip, settings_of
 from .base import JobOperator, api, missing
 
@@ -79,7 +79,7 @@ class RESTRIDE_OT_follow_path(JobOperator):
         obj = active_character(context)
         curve = bpy.data.objects.get(self.curve, self.curve) if self.curve else chosen_curve(context, obj)
         options = self.given(timing=settings_of(obj).timing, lock_feet=settings_of(obj).lock_feet)
-        return api().follow_path.steps(obj, curve, self.clip or None, **options)
+        return api().follow_path.steps(obj, curve, self.clip or None, ground=ground_of(obj), **options)
 
 
 class RESTRIDE_OT_make_loop(JobOperator):
@@ -124,7 +124,9 @@ class RESTRIDE_OT_join_clips(JobOperator):
     def work(self, context: Context) -> Steps[Any]:
         obj = active_character(context)
         first = self.first or selected_clip(obj).name
-        return api().join_clips.steps(obj, first, self.second or settings_of(obj).join_into or first)
+        return api().join_clips.steps(
+            obj, first, self.second or settings_of(obj).join_into or first, ground=ground_of(obj)
+        )
 
 
 CLASSES = (RESTRIDE_OT_fit_path, RESTRIDE_OT_follow_path, RESTRIDE_OT_make_loop, RESTRIDE_OT_join_clips)

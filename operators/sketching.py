@@ -12,7 +12,7 @@ from mathutils import Vector
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..panels.shapes import STROKE_COLOUR, draw_line
-from ..scene.selection import active_character, chosen_curve
+from ..scene.selection import active_character, chosen_curve, ground_of
 from ..scene.settings import settings_of
 from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing
 
@@ -36,10 +36,18 @@ class Pointer:
     def pixel(self, event: Event) -> Vector:
         return Vector((event.mouse_x - self.region.x, event.mouse_y - self.region.y))
 
+    def ray(self, event: Event) -> tuple[Vector, Vector]:
+        view = self.region, self.region.data, self.pixel(event)
+        return region_2d_to_origin_3d(*view, clamp=self.area.spaces.active.clip_end), region_2d_to_vector_3d(
+            *view
+        )
+
+    def on_ground(self, event: Event, ground: Any) -> Vector | None:
+        return ground.ray_cast(*self.ray(event))[0]
+
     def on_level(self, event: Event, height: float) -> Vector | None:
         """Where the mouse points on a level plane; None for the sky, or a view from the side."""
-        view = self.region, self.region.data, self.pixel(event)
-        origin, direction = region_2d_to_origin_3d(*view), region_2d_to_vector_3d(*view)
+        origin, direction = self.ray(event)
         if abs(direction.z) < 0.02:
             return None
         along = (height - origin.z) / direction.z
@@ -73,6 +81,7 @@ class RESTRIDE_OT_draw_path(JobOperator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         try:
             self._floor = api().floor_height(active_character(context))
+            self._ground = (ground := ground_of(active_character(context))) and api().ground_tree(ground)
         except RestrideError as error:
             return self.refuse(error)
         self._stroke: list[Vector] = []
@@ -95,7 +104,11 @@ class RESTRIDE_OT_draw_path(JobOperator):
         if not self._drawing and (event.type in NAVIGATION or event.type.startswith("NUMPAD")):
             return {"PASS_THROUGH"}
         self._drawing |= event.type == "LEFTMOUSE" and event.value == "PRESS"
-        if self._drawing and (point := self._pointer.on_level(event, self._floor)):
+        if self._drawing and (
+            point := self._pointer.on_ground(event, self._ground)
+            if self._ground
+            else self._pointer.on_level(event, self._floor)
+        ):
             self._stroke.append(point)
             self._pointer.area.tag_redraw()
         if not (self._drawing and event.type == "LEFTMOUSE" and event.value == "RELEASE"):
@@ -122,7 +135,7 @@ class RESTRIDE_OT_draw_path(JobOperator):
         try:
             return (
                 yield from api().follow_path.steps(
-                    obj, curve, timing=settings.timing, lock_feet=settings.lock_feet
+                    obj, curve, timing=settings.timing, lock_feet=settings.lock_feet, ground=ground_of(obj)
                 )
             )
         except RestrideError as error:  # the drawing is still worth keeping

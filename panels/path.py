@@ -24,6 +24,9 @@ class RESTRIDE_PT_path(CharacterPanel):
             icon="EDITMODE_HLT",
             depress=bool(settings.curve and settings.curve.mode == "EDIT"),
         )
+        row = layout.row(align=True)
+        row.prop(settings, "ground_collection" if settings.use_ground_collection else "ground")
+        row.prop(settings, "use_ground_collection", text="", icon="OUTLINER_COLLECTION")
         layout.prop(settings, "timing")
         row = layout.row()
         row.prop(settings, "lock_feet")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.types import Context, Object
+from bpy.types import Collection, Context, Object
 
 from .settings import playing_result, record_of, settings_of
 
@@ -46,6 +46,13 @@ def chosen_curve(context: Context, obj: Object) -> Object | None:
     if own and own.users_collection:
         return own
     return next((each for each in context.view_layer.objects.selected if each.type == "CURVE"), None)
+
+
+def ground_of(obj: Object) -> Object | Collection | None:
+    """The character's ground, unless it was deleted."""
+    settings = settings_of(obj)
+    ground = settings.ground_collection if settings.use_ground_collection else settings.ground
+    return None if isinstance(ground, Object) and not ground.users_collection else ground
 
 
 def has_motion(obj: Object) -> bool:

@@ -14,7 +14,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Curve, Object, PropertyGroup
+from bpy.types import Action, Collection, Curve, Object, PropertyGroup
 
 FORMAT = 1
 
@@ -46,6 +46,10 @@ def changed(_owner: Any, _context: Any) -> None:
 
 def is_curve(_owner: Any, obj: Object) -> bool:
     return obj.type == "CURVE"
+
+
+def is_mesh(_owner: Any, obj: Object) -> bool:
+    return obj.type == "MESH"
 
 
 class RESTRIDE_PG_line(PropertyGroup):
@@ -157,6 +161,19 @@ class RESTRIDE_PG_character(PropertyGroup):
 
     curve: PointerProperty(
         name="Curve", description="The curve to follow", type=Object, poll=is_curve, update=changed
+    )
+    ground: PointerProperty(
+        name="Ground",
+        description="A mesh to walk on. With none, the curve's own height is the ground",
+        type=Object,
+        poll=is_mesh,
+        update=changed,
+    )
+    ground_collection: PointerProperty(
+        name="Ground", description="Meshes to walk on", type=Collection, update=changed
+    )
+    use_ground_collection: BoolProperty(
+        name="Collection", description="Walk on all the meshes of a collection", update=changed
     )
     fitting: PointerProperty(type=RESTRIDE_PG_fitting)
     timing: EnumProperty(

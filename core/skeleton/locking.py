@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 from ..arrays import Flags, Floats
 from ..footing import hold_still
 from ..plan import Plan
-from ..rotations import about_z, apply, norm, turned
+from ..rotations import about_z, apply, norm, transposed, turned
 from ..signals import fade, smoothstep
 from .anatomy import Anatomy
 from .ik import EASY, Limb, flatten, reach_for
@@ -14,7 +14,7 @@ from .legs import Leg
 from .poses import Frames
 from .rig import subtrees
 
-MOST_DROP = 0.2  # body sizes
+MOST_DROP = 0.3  # body sizes
 DROP_EASING = 0.08  # seconds
 
 
@@ -34,27 +34,34 @@ def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
 
 def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> Floats:
     """Change `frames` so that planted feet stay put. Gives (frames, feet): by how much each one fails to."""
-    limbs, targets, turns = [], [], []
+    limbs, targets, footings = [], [], []
     for leg, planted in zip(anatomy.legs, contacts.T, strict=True):
         sole = sole_of(frames, leg)
-        footing = hold_still(plan, plan.track.to_world(sole), bearing_of(sole, leg, anatomy.size), planted)
+        footing = hold_still(
+            plan, plan.track.to_world(sole), bearing_of(sole, leg, anatomy.size), planted, anatomy.size
+        )
         end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
         joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)
         limbs.append(flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends))
         targets.append(plan.track.to_local(footing.moved(plan.track.to_world(end)))[:, 0])
-        turns.append(footing.turn)
+        footings.append(footing)
 
     drop = _hip_drop(limbs, targets, contacts, plan, anatomy.size)[:, None] * [0, 0, 1]
     below = subtrees(anatomy.parents)
     miss = np.zeros(contacts.shape)
-    for index, (leg, limb, target, turn) in enumerate(zip(anatomy.legs, limbs, targets, turns, strict=True)):
+    for index, (leg, limb, target, footing) in enumerate(
+        zip(anatomy.legs, limbs, targets, footings, strict=True)
+    ):
         # Half of the foot's twist goes into the hip, so that the knee still points over the toes.
-        top = limb.joints[:, 0]
+        top, turn = limb.joints[:, 0], footing.turn
         twist = about_z(turn / 2)
         swings, joints = reach_for(limb, top + turned(target + drop - top, -turn / 2))
         joints = top[:, None] + apply(twist[:, None], joints - top[:, None])
         miss[:, index] = norm(joints[:, -1] - target - drop) * contacts[:, index]
-        moves = [*(twist[:, None] @ swings).swapaxes(0, 1), about_z(turn)]
+        moves = [
+            *(twist[:, None] @ swings).swapaxes(0, 1),
+            transposed(plan.track.axes) @ footing.rotation @ plan.track.axes,
+        ]
         bones = [*leg.chain, *([] if leg.foot is None else [leg.foot])]
         for place, bone in enumerate(bones):
             own = np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0))

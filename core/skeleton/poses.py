@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..clip import Track
-from ..rotations import about_z, apply, from_axes, slerp, to_matrix, to_quaternion, transposed
+from ..rotations import apply, from_axes, slerp, to_matrix, to_quaternion, transposed
 from .rig import subtrees
 
 X_AXIS, Y_AXIS, ORIGIN, STRETCH = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 15)
@@ -44,7 +44,7 @@ class Frames:
 def track_matrices(track: Track) -> Floats:
     """(frames, 4, 4) from the track's space to the world."""
     matrices = np.zeros((len(track), 4, 4))
-    matrices[:, :3, :3], matrices[:, :3, 3], matrices[:, 3, 3] = about_z(track.yaw), track.position, 1
+    matrices[:, :3, :3], matrices[:, :3, 3], matrices[:, 3, 3] = track.axes, track.position, 1
     return matrices
 
 
@@ -53,7 +53,7 @@ def pack(matrices: Floats, parents: Ints, track: Track) -> Floats:
     axes, heads = from_axes(matrices[..., :3, 0], matrices[..., :3, 1]), matrices[..., :3, 3]
     stretch = (transposed(axes) @ matrices[..., :3, :3])[..., STRETCH_CELLS[0], STRETCH_CELLS[1]]
     # The track goes last, where a parent of -1 finds it.
-    inverse = transposed(np.concatenate([axes, about_z(track.yaw)[:, None]], axis=1)[:, parents])
+    inverse = transposed(np.concatenate([axes, track.axes[:, None]], axis=1)[:, parents])
     origin = apply(inverse, heads - np.concatenate([heads, track.position[:, None]], axis=1)[:, parents])
     local = inverse @ axes
     return np.concatenate([local[..., 0], local[..., 1], origin, stretch], axis=-1, dtype=np.float32)
