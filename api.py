@@ -5,6 +5,8 @@ Every job blocks until it is done. `job.steps(...)` gives the same job as a gene
 
 from .core.errors import RestrideError
 from .core.quality import Quality
+from .jobs.blending import blend_poses
+from .jobs.caching import write_cache
 from .jobs.clips import add_clip, add_clips, detect, import_clips, play_clip, propose_scale
 from .jobs.live import update_live
 from .jobs.loops import join_clips, make_loop
@@ -21,6 +23,7 @@ __all__ = [
     "add_clip",
     "add_clips",
     "add_sample_scene",
+    "blend_poses",
     "detect",
     "drag_path",
     "draw_path",
@@ -35,4 +38,5 @@ __all__ = [
     "play_clip",
     "propose_scale",
     "update_live",
+    "write_cache",
 ]

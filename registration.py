@@ -3,10 +3,27 @@
 import bpy
 
 from .operators import clips, jobs, live, results, sketching
-from .panels import character, overlay, path, result
+from .operators import surface as surface_operators
+from .panels import character, overlay, path, result, surface
 from .scene import cache, settings
+from .scene.surface import settings as surface_settings
 
-MODULES = (settings, cache, clips, jobs, sketching, results, live, character, path, result, overlay)
+MODULES = (
+    settings,
+    surface_settings,
+    cache,
+    clips,
+    jobs,
+    sketching,
+    surface_operators,
+    results,
+    live,
+    character,
+    path,
+    surface,
+    result,
+    overlay,
+)
 
 
 def register() -> None:

@@ -10,6 +10,7 @@ from ..core.steps import Steps
 from ..scene.curves import new_curve
 from ..scene.samples import sample_rig
 from ..scene.settings import settings_of
+from ..scene.surface.samples import sample_capture
 from .delivery import open_clips
 from .job import Job
 
@@ -20,11 +21,16 @@ S_CURVE = np.array(
 
 @Job
 def add_sample_scene() -> Steps[list[Object]]:
-    """Add a skinned person and a skinned dog, each with its clips and a curve. Gives the characters."""
+    """Add and give a skinned person, a skinned dog and a mesh sequence, each with clips and a curve."""
     scale = 1 / bpy.context.scene.unit_settings.scale_length
-    characters = []
-    for place, sample in zip((-0.8, 0.8), (biped(), quadruped()), strict=True):
-        obj = yield from sample_rig(sample, scale)
+    characters, person = [], biped()
+    cast = (
+        sample_rig(person, scale),
+        sample_rig(quadruped(), scale),
+        sample_capture(person, "Capture", scale),
+    )
+    for place, making in zip((-0.8, 0.8, 2.4), cast, strict=True):
+        obj = yield from making
         obj.location.x = place * scale
         settings = settings_of(obj)
         settings.clip_index = settings.clips.find("Walk")

@@ -19,6 +19,7 @@ def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Step
     if len(_shelves) > MOST_CHARACTERS:
         _shelves.popitem(last=False)
     if name not in shelf or shelf[name][0] != inputs:
+        shelf.pop(name, None)  # a long capture does not fit in memory twice
         shelf[name] = (inputs, (yield from make()))
     value: T = shelf[name][1]
     return value

@@ -32,11 +32,14 @@ def fcurves(action: Action, slot: str | None = None) -> list[FCurve]:
 
 
 def channels_for(action: Any, owner: ID) -> Any:
-    """What holds `fcurves` and `groups` in an action of ours, which has one slot, made here for `owner`."""
-    if SLOTTED and not action.slots:
-        slot = action.slots.new(id_type=owner.id_type, name=owner.name)
-        action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    return _channels(action, slots(action)[0])
+    """What holds `fcurves` and `groups` in an action of ours, which has a slot for each type of `owner`."""
+    if not SLOTTED:
+        return action
+    own = (slot for slot in action.slots if slot.target_id_type == owner.id_type)
+    slot = next(own, None) or action.slots.new(id_type=owner.id_type, name=owner.name)
+    if not action.layers:
+        action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action.layers[0].strips[0].channelbag(slot, ensure=True)
 
 
 def assign(owner: Any, action: Action | None, slot: str | None = None) -> None:

@@ -8,8 +8,9 @@ from bpy.types import Object
 from ..core.errors import RestrideError
 from .character import Character
 from .rig.character import RigCharacter
+from .surface.character import SurfaceCharacter
 
-KINDS: dict[str, type[Character]] = {"ARMATURE": RigCharacter}
+KINDS: dict[str, type[Character]] = {"ARMATURE": RigCharacter, "MESH": SurfaceCharacter}
 
 
 def character_of(obj: Any) -> Character:

@@ -45,7 +45,9 @@ class Anatomy:
     trunk: Ints  # the nodes that holding a foot must not move
 
 
-def read_anatomy(topology: Topology, recordings: Sequence[Recording], poses: Floats) -> Steps[Anatomy]:
+def read_anatomy(
+    topology: Topology, recordings: Sequence[Recording], poses: Floats, size: float | None
+) -> Steps[Anatomy]:
     """A foot is a connected part that comes to the floor in most clips, while the body is upright.
 
     `poses` are a few (poses, nodes, 3) from the recordings.
@@ -60,25 +62,27 @@ def read_anatomy(topology: Topology, recordings: Sequence[Recording], poses: Flo
         spans.append(span)
     height = float(np.percentile([np.percentile(span[:, 1], 75) for span in spans], 60, method="higher"))
     lows, centres, floors, masses = [], [], [], topology.masses()
-    for recording, span in zip(recordings, spans, strict=True):
-        yield Progress("Looking for feet", len(lows) / len(spans))
+    for done, (recording, span) in enumerate(zip(recordings, spans, strict=True)):
+        yield Progress("Looking for feet", done / len(spans))
         upright = np.flatnonzero(span[:, 1] >= 0.75 * height)
         if len(upright):
-            rows = upright[scattered(len(upright), 100)]
-            floor = minimum_filter1d(span[:, 0], 2 * round(recording.fps / 2) + 1)[rows]
-            heights = recording.frames[rows[:, None], topology.vertex, 2] - floor[:, None]
-            lows.append(np.percentile(heights, 4, axis=0, method="lower"))
+            some = upright[scattered(len(upright), 100)]
+            floor = minimum_filter1d(span[:, 0], 2 * round(recording.fps / 2) + 1)[some]
+            heights = recording.frames[some[:, None], topology.vertex, 2] - floor[:, None]
+            lows.append(np.percentile(heights, (4, 25), axis=0, method="lower"))
             centres.append(np.median(heights @ masses))
             floors.append(np.median(floor))
     extent = float(np.median(norm(np.ptp(poses, axis=1))))
     # A snake or a carpet has no height to speak of.
-    size = max(float(np.median(centres)), 0.15 * extent)
+    size = size or max(float(np.median(centres)), 0.15 * extent)
     low = np.where(masses > 0, np.percentile(lows, 40, axis=0, method="lower"), np.inf)
-    feet, from_feet = _feet(topology, poses, (low - low.min()) / size, size)
+    feet, from_feet = _feet(topology, poses, (low[0] - low[0].min()) / size, size)
     paths = trajectories(poses)
     soles = []
     for foot in feet:
-        sole = foot[low[foot] <= low[foot].min() + SOLE_HEIGHT * size]
+        # What is lowest for a moment may be a toe that digs in; what is low for long is what it stands on.
+        own = low[:, foot]
+        sole = foot[(own <= own.min(axis=1, keepdims=True) + SOLE_HEIGHT * size).any(axis=0)]
         soles.append(np.resize(sole[farthest_points(paths[sole], SOLE_POINTS)[0]], SOLE_POINTS))
     trunk = np.flatnonzero((from_feet > 0) & (from_feet >= min(LEG_LENGTH * size, 0.7 * from_feet.max())))
     return Anatomy(

@@ -43,7 +43,7 @@ class SurfacePerformance(Performance):
         return self.plan.track[frames].to_world(self.shapes.poses(frames) + self.holds.poses(frames))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Surface:
     space: PoseSpace
     anatomy: Anatomy
@@ -135,8 +135,18 @@ class Surface:
         return find_partners(self.space.topology, self.samples, self.rest, self.size)
 
 
-def make_surface(faces: Faces, recordings: Sequence[Recording], rest: Floats | None = None) -> Steps[Surface]:
-    """One body for all of a character's recordings, so that they share its feet and its forward."""
+def make_surface(
+    faces: Faces,
+    recordings: Sequence[Recording],
+    *,
+    rest: Floats | None = None,
+    size: float | None = None,
+    facing: float = 0.0,
+) -> Steps[Surface]:
+    """One body for all of a character's recordings, so that they share its feet and its forward.
+
+    `size` overrides the hip height, and `facing` turns the forward that is found to the left.
+    """
     label, each = "Preparing the mesh", -(-SAMPLE_POSES // len(recordings))
     yield Progress(label, 0)
     some = [recordings[index].frames for index in scattered(len(recordings), SAMPLE_POSES)]
@@ -146,8 +156,8 @@ def make_surface(faces: Faces, recordings: Sequence[Recording], rest: Floats | N
     space = PoseSpace(topology)
     yield Progress(label, 0.8)
     compass = make_compass(topology, poses, float(np.median(norm(np.ptp(poses, axis=1)))) / 2)
-    anatomy = yield from read_anatomy(topology, recordings, poses[:, topology.vertex])
-    compass = compass.facing((yield from forward_of(space, anatomy, compass, recordings)))
+    anatomy = yield from read_anatomy(topology, recordings, poses[:, topology.vertex], size)
+    compass = compass.facing(facing + (yield from forward_of(space, anatomy, compass, recordings)))
     centres = space.masses @ poses[:, topology.vertex]
     samples = turned(poses - centres[:, None], -compass.yaw(poses)[:, None]).astype(np.float32)
     return Surface(space, anatomy, compass, samples, np.zeros(faces.vertex_count, bool), rest)

@@ -1,6 +1,6 @@
 """Many poses as weighted sums of a few shapes, which is what shape keys play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..steps import Progress, Steps
 TOLERANCE = 0.001  # of the body's height
 MOST_KEYS = 1000  # Blender's cost of playing shape keys grows with the square of their number
 MOST_KEY_POSITIONS = 30_000_000  # keys times vertices: 360 MB, which Blender holds twice
+BOTH_WAYS = 20  # the largest keys, which get a twin for their negative weights
 BATCH_POSITIONS = 2_500_000
 
 
@@ -31,6 +32,25 @@ class Shapes:
 
     def __getitem__(self, frames: slice) -> "Shapes":
         return Shapes(self.base, self.keys, self.weights[frames], self.error)
+
+    def one_sided(self) -> Iterator[tuple[Floats, Floats]]:
+        """The same motion as (vertices, 3) offsets with (frames,) weights from 0 to 1, as importers expect.
+
+        Large keys are split in two, so that each still shows a likely shape. The weights of the others are
+        raised, and one more key, which is always on, takes back what that adds.
+        """
+        reach = np.array([np.abs(key).max() for key in self.keys])
+        taken_back = np.zeros_like(self.base)
+        for rank, index in enumerate(np.argsort(-reach, kind="stable")):
+            key, weights = self.keys[index], self.weights[:, index]
+            low, high = min(weights.min(), 0), max(weights.max(), 0)
+            if rank < BOTH_WAYS:
+                yield from ((peak * key, np.maximum(weights / peak, 0)) for peak in (high, low) if peak)
+            elif high > low:
+                taken_back += low * key
+                yield (high - low) * key, (weights - low) / (high - low)
+        if taken_back.any():
+            yield taken_back, np.ones(len(self.weights))
 
 
 def most_keys(vertices: int) -> int:

@@ -7,7 +7,7 @@ from ..rotations import to_matrix, unit
 from .gradients import Gradients, decompose, inner, part_of, rotated, stretched, turns_between
 from .poisson import Poisson
 from .topology import Topology
-from .winding import agreeing
+from .winding import Winding
 
 
 class PoseSpace:
@@ -17,6 +17,7 @@ class PoseSpace:
         self.topology = topology
         self.poisson = Poisson(topology)
         self.masses = topology.masses()
+        self._winding = Winding(topology.neighbours, topology.areas)
         self._corners = topology.triangles.T.copy()
         self._rest = topology.rest.astype(np.float32)
         self._shares = (topology.areas / topology.areas.sum()).astype(np.float32)
@@ -36,7 +37,7 @@ class PoseSpace:
     def blend(self, a: Floats, b: Floats, weight: float) -> Floats:
         """The pose a share `weight` of the way from `a` to `b`. Its centre goes in a straight line."""
         (centre_a, nodes_a, first), (centre_b, nodes_b, second) = self._read(a), self._read(b)
-        turns = agreeing(turns_between(first.axes, second.axes), self.topology.neighbours, self._shares)
+        turns = self._winding.agreeing(turns_between(first.axes, second.axes))
         # Measured from the mean turn, parts can be up to two full turns apart, and heading plays no part.
         whole = unit((turns @ self._shares).astype(float))
         turns = _undo(whole).astype(np.float32) @ turns
@@ -68,7 +69,7 @@ class PoseSpace:
         """(3, links): each link turns with a triangle at one of its ends, and is mixed in that frame."""
         start, end = self.topology.links.T
         owner = self.topology.owner[self.topology.links].max(axis=1)
-        turns = np.where(owner >= 0, turns[:, owner], [[1.0], [0], [0], [0]])
+        turns = np.where(owner >= 0, turns[:, owner], np.eye(4, 1))
         first, second = a[:, end] - a[:, start], rotated(part_of(turns, -1), b[:, end] - b[:, start])
         return rotated(part_of(turns, weight), first + weight * (second - first))
 

@@ -2,45 +2,54 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Ints
 from .gradients import inner
-from .pieces import pieces
 
-ALIKE = 0.9  # the quaternions' dot product for neighbours whose turns differ by about 50 degrees
+ALIKE = 0.8  # the quaternions' dot product for neighbours whose turns differ by about 75 degrees
 
 
-def agreeing(turns: Floats, neighbours: Ints, areas: Floats) -> Floats:
-    """(4, triangles) `turns` with w >= 0, with signs changed so that each is near its neighbours'.
-
-    Triangles that plainly agree form regions. Along their borders the regions vote, so that a sliver or
+class Winding:
+    """Triangles that plainly agree form regions. Along their borders the regions vote, so that a sliver or
     a crease cannot send a whole limb the wrong way round, as it could in a walk from triangle to triangle.
     """
-    # Two turns of under 90 degrees cannot disagree.
-    wide = turns[0] < 0.71
-    doubtful = neighbours[:, wide[neighbours[0]] | wide[neighbours[1]]]
-    if inner(turns.take(doubtful[0], axis=1), turns.take(doubtful[1], axis=1)).min(initial=0) > -0.5:
-        return turns
-    likeness = inner(turns.take(neighbours[0], axis=1), turns.take(neighbours[1], axis=1))
-    region = pieces(len(areas), neighbours[:, likeness > ALIKE].T)
-    border = np.flatnonzero(region[neighbours[0]] != region[neighbours[1]])
-    pairs = neighbours[:, border]
-    votes = likeness[border] ** 3 * np.sqrt(areas[pairs].min(axis=0) / areas.mean())
-    return turns * _signs(region[pairs], votes, np.bincount(region, areas))[region].astype(turns.dtype)
+
+    def __init__(self, neighbours: Ints, areas: Floats) -> None:
+        self._pairs = neighbours[:, np.argsort(neighbours[0], kind="stable")].astype(np.int32, order="C")
+        self._starts = np.searchsorted(self._pairs[0], np.arange(len(areas) + 1)).astype(np.int32)
+        self._trust = np.sqrt(areas[self._pairs].min(axis=0))
+
+    def agreeing(self, turns: Floats) -> Floats:
+        """(4, triangles) `turns` with w >= 0, with signs changed so that each is near its neighbours'."""
+        first, second = self._pairs
+        # Two turns of under 90 degrees cannot disagree.
+        wide = turns[0] < 0.71
+        doubtful = np.flatnonzero(wide.take(first) | wide.take(second))
+        likeness = inner(turns.take(first[doubtful], axis=1), turns.take(second[doubtful], axis=1))
+        if likeness.min(initial=0) > -0.5:
+            return turns
+        cut, likeness = doubtful[likeness < ALIKE], likeness[likeness < ALIKE]
+        ends = second.copy()
+        ends[cut] = first[cut]
+        graph = sparse.csr_matrix((np.ones(len(ends)), ends, self._starts), shape=(len(wide),) * 2)
+        count, region = connected_components(graph, directed=False)
+        flipped = _flipped(count, region[self._pairs[:, cut]], likeness**3 * self._trust[cut])
+        return turns * np.where(flipped, -1, 1).astype(turns.dtype).take(region)
 
 
-def _signs(pairs: Ints, votes: Floats, areas: Floats) -> Floats:
-    """(regions,) of 1 and -1, along the spanning tree of the clearest votes from the largest region."""
-    count = len(areas)
-    tally = sparse.csr_matrix((votes, tuple(pairs)), shape=(count, count))
-    tally = (tally + tally.T).tocsr()
-    doubt = abs(tally)
-    doubt.data = 1 / (doubt.data + 1e-12)
-    order, parents = breadth_first_order(minimum_spanning_tree(doubt), int(areas.argmax()), directed=False)
-    signs, children = np.ones(count), order[1:]
-    if len(children):
-        against = np.asarray(tally[children, parents[children]]).ravel() < 0
-        for child, flipped in zip(children.tolist(), against.tolist(), strict=True):
-            signs[child] = -signs[parents[child]] if flipped else signs[parents[child]]
-    return signs
+def _flipped(count: int, pairs: Ints, votes: Floats) -> list[bool]:
+    """Which regions change sign. The clearest borders are settled first, as in Kruskal's spanning tree."""
+    borders, which = np.unique(pairs.min(axis=0) * np.int64(count) + pairs.max(axis=0), return_inverse=True)
+    tally = np.bincount(which, votes)
+    order = np.argsort(-np.abs(tally), kind="stable")
+    flipped, groups = [False] * count, [[region] for region in range(count)]
+    for border, vote in zip(borders[order].tolist(), tally[order].tolist(), strict=True):
+        a, b = divmod(border, count)
+        if groups[a] is not groups[b]:
+            smaller, larger = sorted((groups[a], groups[b]), key=len)
+            against = (vote < 0) != (flipped[a] != flipped[b])
+            larger += smaller
+            for region in smaller:
+                flipped[region], groups[region] = flipped[region] != against, larger
+    return flipped

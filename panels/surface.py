@@ -1,0 +1,28 @@
+"""The Mesh panel."""
+
+from bpy.types import Context
+
+from ..scene.selection import active_character
+from ..scene.surface.settings import surface_settings
+from .base import CharacterPanel
+
+
+class RESTRIDE_PT_surface(CharacterPanel):
+    bl_label = "Mesh"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj, active = active_character(context), context.view_layer.objects.active
+        return any(each and each.type == "MESH" for each in (obj, active))
+
+    def draw(self, context: Context) -> None:
+        layout, obj = self.layout, active_character(context)
+        if obj.type == "MESH":
+            layout.prop(surface_settings(obj), "tolerance")
+            layout.prop_search(surface_settings(obj), "ignored", obj, "vertex_groups")
+        column = layout.column(align=True)
+        column.operator("restride.blend_poses", icon="SHAPEKEY_DATA")
+        column.operator("restride.write_cache", text="Write PC2 Cache...", icon="FILE_CACHE")
+
+
+CLASSES = (RESTRIDE_PT_surface,)

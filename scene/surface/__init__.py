@@ -1,0 +1,1 @@
+"""Mesh objects and folders of frames as characters, and results as shape keys."""

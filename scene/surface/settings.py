@@ -1,0 +1,40 @@
+"""What only mesh characters store."""
+
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, StringProperty
+from bpy.types import Object, PropertyGroup
+
+
+class RESTRIDE_PG_surface(PropertyGroup):
+    tolerance: FloatProperty(
+        name="Tolerance",
+        description="How far a result's vertices may be from their true places, as a share of the height. "
+        "More gives fewer shape keys",
+        subtype="PERCENTAGE",
+        default=0.1,
+        min=0.001,
+        max=5,
+        soft_max=1,
+        precision=3,
+    )
+    ignored: StringProperty(
+        name="Ignore",
+        description="A vertex group, such as hair or a cape, that does not count when poses are compared",
+    )
+
+
+CLASSES = (RESTRIDE_PG_surface,)
+
+
+def register() -> None:
+    setattr(Object, "restride_surface", bpy.props.PointerProperty(type=RESTRIDE_PG_surface))  # noqa: B010
+
+
+def unregister() -> None:
+    delattr(Object, "restride_surface")
+
+
+def surface_settings(obj: Any) -> Any:
+    return obj.restride_surface
