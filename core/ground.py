@@ -39,8 +39,11 @@ def read_ground(soles: Floats, centre: Floats, fps: float, size: float, usual_fl
     velocity = rate_of(smooth((centre + travel)[:, :2], 0.25 * fps), fps)
     contacts = _plants(soles + travel[:, None, None], velocity, fps, size)
     distance = running_sum(norm(velocity[1:]) / fps) / size
-    floor = _floor(soles[..., 2].min(axis=2), contacts, distance)
-    return Ground(travel, np.full(count, usual_floor) if floor is None else floor, contacts)
+    flat = contacts[1:] & _standing(soles, fps, size)
+    floor = _floor(soles[1:, ..., 2].min(axis=2), flat, distance[1:])
+    return Ground(
+        travel, np.full(count, usual_floor) if floor is None else np.append(floor[0], floor), contacts
+    )
 
 
 def _above_lowest(heights: Floats, fps: float) -> Floats:
@@ -49,8 +52,8 @@ def _above_lowest(heights: Floats, fps: float) -> Floats:
 
 def _standing(soles: Floats, fps: float, size: float) -> Flags:
     """(rows - 1, feet): the steps with the whole sole at its lowest. A toe alone may dig in as it swings."""
-    middle = soles[..., 2].mean(axis=2)
-    clearance = _above_lowest(np.maximum(middle[1:], middle[:-1]), fps)
+    top = soles[..., 2].max(axis=2)
+    clearance = _above_lowest(np.maximum(top[1:], top[:-1]), fps)
     return clearance <= np.minimum(0.04 * size, np.median(clearance, axis=0)) + 1e-3 * size
 
 
@@ -66,7 +69,10 @@ def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats
         down = np.flatnonzero(standing[:, foot])
         stance = steps[down, foot]
         if len(steps) < 3 * fps:
-            belts.append(np.tile(np.median(stance, axis=0), (len(steps), 1)))
+            # A keyed foot eases into and out of its stance, and those slow ends are not the pace.
+            along = stance @ stance.mean(axis=0)
+            driving = along >= min(0.4 * np.percentile(along, 90), np.percentile(along, 40))
+            belts.append(np.tile(np.median(stance[driving], axis=0), (len(steps), 1)))
         else:
             steady = median_filter(stance, (2 * round(0.3 * fps) + 1, 1), mode="reflect")
             belts.append(interpolate(np.arange(len(steps)), down, steady))
@@ -86,11 +92,15 @@ def _plants(soles: Floats, velocity: Floats, fps: float, size: float) -> Flags:
     heights = soles[..., 2]
     lowest = heights.min(axis=2)
     near_floor = lowest - minimum_filter1d(lowest.min(axis=1), 2 * round(fps / 2) + 1)[:, None] < 0.3 * size
-    low = (_above_lowest(heights, fps) < LOW * size) & near_floor[..., None]
+    standing = _standing(soles, fps, size)
+    # A toe that digs in deeper than the sole stands is on the floor for all of that time.
+    level = minimum_filter1d(np.where(standing, lowest[1:], np.inf), 2 * round(fps / 2) + 1, axis=0)
+    sunk = heights < np.nan_to_num(np.vstack([level[:1], level]), posinf=-1e30)[..., None] + LOW * size / 2
+    low = ((_above_lowest(heights, fps) < LOW * size) | sunk) & near_floor[..., None]
     # Jitter would pass for speed at high frame rates.
     steps = np.diff(smooth(soles[..., :2], fps / 100 if fps > 40 else 0), axis=0) * fps
     velocity = (velocity[1:] + velocity[:-1]) / 2
-    pace, standing = norm(velocity), _standing(soles, fps, size)
+    pace = norm(velocity)
     contacts = np.zeros(lowest.shape, bool)
     for foot in range(soles.shape[1]):
         speeds, down = norm(steps[:, foot]), low[1:, foot] & low[:-1, foot]
@@ -101,7 +111,7 @@ def _plants(soles: Floats, velocity: Floats, fps: float, size: float) -> Flags:
         usual = np.percentile(own[stance] / pace[stance], 75) if stance.any() else 0.0
         limit = np.maximum(SLOW * size, pace * np.clip(2 * usual, SLOW_SHARE, 0.7))
         pushing = (down & (dot(steps[:, foot], velocity[:, None]) < 0)).any(axis=1)
-        planted = own < np.maximum(limit, pushing * pace * min(4 * usual, 2))
+        planted = own < np.maximum(limit, pushing * pace * 2.5)
         for start, stop in runs(planted):
             creep = norm(np.ptp(soles[start : stop + 1, foot, :, :2], axis=0)).min()
             if creep > MOST_CREEP * size and pace[start:stop].mean() < 0.3 * size:
@@ -110,11 +120,19 @@ def _plants(soles: Floats, velocity: Floats, fps: float, size: float) -> Flags:
     return contacts
 
 
+def bridged(planted: Flags, fps: float) -> Flags:
+    """One foot's flags, with flickers between two plants filled in."""
+    planted = planted.copy()
+    # No foot lifts, swings and lands this quickly, unless all its swings are as quick.
+    flicker = np.clip(0.35 * np.diff(runs(~planted)).max(initial=0), 0.04 * fps, 0.11 * fps)
+    for start, stop in runs(~planted):
+        planted[start:stop] = start > 0 and stop < len(planted) and stop - start <= flicker
+    return planted
+
+
 def _tidied(planted: Flags, fps: float) -> Flags:
     """From planted steps to planted rows, without flickers either way."""
-    for start, stop in runs(~planted):
-        planted[start:stop] = start > 0 and stop < len(planted) and stop - start <= SHORTEST_PLANT * fps
-    rows = np.zeros(len(planted) + 1, bool)
+    planted, rows = bridged(planted, fps), np.zeros(len(planted) + 1, bool)
     for start, stop in runs(planted):
         rows[start : stop + 1] |= (
             stop - start + 1 >= SHORTEST_PLANT * fps or start == 0 or stop == len(planted)

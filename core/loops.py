@@ -8,6 +8,7 @@ from scipy.ndimage import minimum_filter1d, uniform_filter1d
 from .arrays import Floats
 from .body import Body
 from .clip import Clip, Track
+from .ground import bridged
 from .path.travel import Travel, read_travel
 from .rotations import norm, turned
 from .route import Piece, Play, Transition
@@ -86,6 +87,8 @@ def _close(clip: Clip, repeats: bool) -> Clip:
         position = np.vstack([position, position[-1] + step])
         yaw = np.append(yaw, yaw[-1] + (yaw[1] - yaw[0] + yaw[-1] - yaw[-2]) / 2)
         contacts = np.vstack([contacts, contacts[:1]])
+    for planted in contacts.T:  # a plant that spans the seam is one plant
+        planted[:] = bridged(np.tile(planted[:-1], 3), clip.fps)[len(planted) - 1 : 2 * len(planted) - 1]
     track = Track(position, yaw)
     return replace(
         clip, track=track, poses=spread(clip.poses), feet=spread(clip.feet), contacts=contacts, cyclic=True

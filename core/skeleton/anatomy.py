@@ -160,7 +160,7 @@ def _forward(legs: list[Leg], hips: int, poses: Floats, later: Floats, yaw: Floa
         return float(np.arctan2(*travel[::-1])) if norm(travel) > 1e-3 * size else -np.pi / 2
     # Against the lowest foot the hips move forward, whether or not the clip runs in place.
     soles, next_soles = (np.stack([leg.sole(each) for leg in legs], axis=1) for each in (poses, later))
-    stance = (np.arange(len(poses)), _above_own_lowest(soles[..., 2].mean(axis=2)).argmin(axis=1), 0)
+    stance = (np.arange(len(poses)), _above_own_lowest(soles[..., 2].max(axis=2)).argmin(axis=1), 0)
     pushes = moved - (next_soles[stance] - soles[stance])
     travel = steady(pushes) / (norm(pushes[:, :2]).mean() + 2e-3 * size)
     ankles = poses[..., :3, 3][:, [leg.chain[-1] if leg.foot is None else leg.foot for leg in legs]]

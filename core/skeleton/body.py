@@ -16,6 +16,7 @@ from ..signals import smooth
 from ..steps import Progress, Steps
 from . import locking
 from .anatomy import Anatomy, facing
+from .legs import SOLE_POINTS
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .rig import Rig, Take
 
@@ -73,7 +74,7 @@ class Skeleton:
         centre = matrices[..., :3, 3][:, list(anatomy.centre)].mean(axis=1, dtype=float)
         soles = (
             np.array([leg.sole(matrices) for leg in anatomy.legs])
-            .reshape(-1, len(matrices), 3, 3)
+            .reshape(-1, len(matrices), SOLE_POINTS, 3)
             .swapaxes(0, 1)
         )
         ground = read_ground(soles, centre, fps, self.size, anatomy.floor)

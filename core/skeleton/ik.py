@@ -12,9 +12,9 @@ import numpy as np
 from ..arrays import Floats
 from ..rotations import about_axis, apply, between, dot, norm, unit
 
-EASY = 0.6  # the share of a leg's slack that it gives freely
+EASY = 0.45  # the share of a leg's slack that it gives freely
 UTMOST = 0.9  # the share that it approaches and never reaches, so that the knee cannot snap straight
-FOLDED = 2.7  # radians: the most that IK bends a joint
+FOLDED = 2.95  # radians: the most that IK bends a joint
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from ..errors import RestrideError
 from ..rotations import apply, dot, from_axes, norm, transposed, unit
 from .rig import Rig, carried, common_ancestor, lineage, subtrees
 
+SOLE_POINTS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Leg:
@@ -92,13 +94,21 @@ def describe_leg(rig: Rig, parents: Ints, limb: list[int], poses: Floats) -> Leg
     """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero."""
     heights = np.percentile(poses[:, limb, 2, 3], 25, axis=0)
     size = max(float(heights.max()), 1e-9)
-    ankle = next((i for i in range(2, len(limb)) if heights[i] < 0.22 * size), max(2, len(limb) - 1))
+
+    def is_foot(place: int) -> bool:
+        """It starts near the floor or, like a big boot, carries a part of the sole."""
+        skin = carried(poses[:, limb[place]], rig.skin[limb[place]])[..., 2]
+        treads = skin.size and np.percentile(skin.min(axis=1), 20) < 0.08 * size
+        return bool(heights[place] < (0.45 if treads else 0.22) * size)
+
+    ankle = next((place for place in range(2, len(limb)) if is_foot(place)), max(2, len(limb) - 1))
     chain, foot = limb[:ankle], limb[ankle] if ankle < len(limb) else None
-    bones, points, toe_height = _sole(
-        rig, np.flatnonzero(subtrees(parents)[chain[-1] if foot is None else foot]), limb, poses, size
-    )
+    standing = np.flatnonzero(subtrees(parents)[chain[-1] if foot is None else foot])
+    bones, points, toe_height = _sole(rig, standing, limb, poses, size)
     end = carried(poses[:, bones[0]], points[:1])[:, 0] if foot is None else poses[:, foot, :3, 3]
     segments = unit(np.diff(np.concatenate([poses[..., :3, 3][:, chain], end[:, None]], axis=1), axis=1))
+    stubs = _stubs(segments)
+    chain, segments = chain[stubs:], segments[:, stubs:]
     top = from_axes(poses[:, chain[0], :3, 0], poses[:, chain[0], :3, 1])
     crosses = apply(transposed(top)[:, None], np.cross(segments[:, :-1], segments[:, 1:]))
     hinge, bends = np.array([1.0, 0.0, 0.0]), np.zeros(len(chain) - 1)
@@ -108,8 +118,20 @@ def describe_leg(rig: Rig, parents: Ints, limb: list[int], poses: Floats) -> Leg
     return Leg(tuple(chain), foot, limb[-1], bones, points, toe_height, hinge, bends)
 
 
+def _stubs(segments: Floats) -> int:
+    """How many of the first (frames, segments, 3) stick out of the plane in which the lowest knee bends."""
+    crosses = np.cross(segments[:, :-1], segments[:, 1:])
+    knees = np.flatnonzero(norm(crosses).mean(axis=0) > 0.1)
+    if not len(knees):
+        return 0
+    across = (
+        np.abs(dot(segments, crosses[:, knees[-1], None])).sum(axis=0) / norm(crosses[:, knees[-1]]).sum()
+    )
+    return int(np.flatnonzero(across > 0.5).max(initial=-1)) + 1 if across[knees[-1] :].max() <= 0.5 else 0
+
+
 def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) -> tuple[Ints, Floats, float]:
-    """Toe point, tip and heel, from the frame on which the foot stands flattest."""
+    """Toe point, tip, heel and other low points, from the frame on which the foot stands flattest."""
     owners = np.concatenate([np.full(len(rig.reach_points(bone)), bone) for bone in bones])
     world = np.concatenate([carried(poses[:, bone], rig.reach_points(bone)) for bone in bones], axis=1)
     heights = world[..., 2]
@@ -133,8 +155,17 @@ def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) ->
     marks = [toe, (owners[tip], world[tip]), (owners[heel], world[heel])]
     if not skinned and ankle[2] < floor + 0.2 * size:  # bare bones have no heel, so put one under the ankle
         marks[2] = (bones[np.isin(bones, limb)][0], np.array([*ankle[:2], floor]))
+    lowest = min(at[2] for _, at in marks)
+    # A boot that points down touches with its cap, which none of those three is near.
+    covered = heights[:, [tip, heel]].min(axis=1)
+    for _ in range(SOLE_POINTS - len(marks)):
+        deeper = np.maximum(covered[:, None] - heights, 0)[heights.min(axis=1) < floor + 0.05 * size].sum(
+            axis=0
+        )
+        extra = deeper.argmax() if skinned and deeper.any() else tip
+        marks.append((owners[extra], world[extra]))
+        covered = np.minimum(covered, heights[:, extra])
     points = [
         np.linalg.lstsq(pose[bone, :3, :3], at - pose[bone, :3, 3], rcond=None)[0] for bone, at in marks
     ]
-    lowest = min(at[2] for _, at in marks)
     return np.array([bone for bone, _ in marks]), np.array(points), float(toe[1][2] - lowest)

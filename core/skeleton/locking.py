@@ -80,7 +80,10 @@ def _hip_drop(limbs: list[Limb], targets: list[Floats], contacts: Flags, plan: P
         now, slack = limb.slack()
         offset = limb.joints[:, 0] - target
         highest = np.sqrt(np.maximum((now + EASY * slack) ** 2 - norm(offset[:, :2]) ** 2, 0))
-        needed = np.maximum(needed, np.where(planted, offset[:, 2] - highest, 0))
+        needed = np.maximum(
+            needed,
+            np.where(maximum_filter1d(planted, 2 * round(0.1 * plan.fps) + 1), offset[:, 2] - highest, 0),
+        )
     sigma = DROP_EASING * plan.fps
     drop = gaussian_filter1d(
         maximum_filter1d(np.minimum(needed, MOST_DROP * size), 2 * round(2 * sigma) + 1), sigma
