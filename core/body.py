@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from .arrays import Flags, Floats
+from .arrays import Flags, Floats, Ints
 from .clip import Clip
 from .plan import Plan
 from .steps import Steps
@@ -24,6 +24,17 @@ class Body(Protocol):
     @property
     def size(self) -> float:
         """Standing hip height in world units. Every threshold is a multiple of it."""
+
+    @property
+    def build(self) -> Floats:
+        """Numbers that change with the bones or the faces, and not with the clips or the unit scale."""
+
+    @property
+    def markers(self) -> Ints:
+        """The bones or vertices that cover the body. The choice may change when clips are added."""
+
+    def trace(self, clip: Clip, markers: Ints) -> Floats:
+        """(rows, markers, 3) in the track's space, for the `markers` of any body of this build."""
 
     def points(self, clip: Clip) -> Floats:
         """(rows, points, 3): a few dozen points that cover the body, in the track's space."""

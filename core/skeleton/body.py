@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..body import Performance
 from ..clip import Clip, Track
 from ..errors import RestrideError
@@ -108,14 +108,23 @@ class Skeleton:
             else {int(bone): matrices[0, bone].copy() for bone in np.flatnonzero(still)},
         )
 
+    @property
+    def build(self) -> Floats:
+        return np.concatenate([self.rig.parents, self.rig.lengths / self.rig.lengths.mean()])
+
+    @property
+    def markers(self) -> Ints:
+        return self.anatomy.markers
+
+    def trace(self, clip: Clip, markers: Ints) -> Floats:
+        parents = self.anatomy.parents
+        parts = chunks(range(clip.last + 1), len(parents))
+        return np.concatenate([unpack(clip.poses[part], parents).heads[:, markers] for part in parts])
+
     def points(self, clip: Clip) -> Floats:
         if "points" not in clip.memo:
-            parts = chunks(range(clip.last + 1), len(self.anatomy.parents))
-            heads = [
-                unpack(clip.poses[part], self.anatomy.parents).heads[:, self.anatomy.markers]
-                for part in parts
-            ]
-            clip.memo["points"] = np.concatenate([np.concatenate(heads), clip.feet], axis=1, dtype=np.float32)
+            heads = self.trace(clip, self.markers)
+            clip.memo["points"] = np.concatenate([heads, clip.feet], axis=1, dtype=np.float32)
         points: Floats = clip.memo["points"]
         return points
 

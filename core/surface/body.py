@@ -1,5 +1,6 @@
 """The surface as a `Body`. A clip's poses are its (rows, vertices, 3) in the track's space."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -68,8 +69,20 @@ class Surface:
             raise RestrideError("Every face is left out of the pose distance. Leave out fewer vertices.")
         return replace(self, ignored=vertices)
 
+    @property
+    def build(self) -> Floats:
+        faces = self.space.topology.faces
+        return np.array([faces.vertex_count, zlib.crc32(faces.corners.astype("<i4").tobytes()) >> 8], float)
+
+    @property
+    def markers(self) -> Ints:
+        return self._descriptor.points
+
+    def trace(self, clip: Clip, markers: Ints) -> Floats:
+        return clip.poses[:, markers].astype(float)
+
     def points(self, clip: Clip) -> Floats:
-        return clip.poses[:, self._descriptor.points].astype(float)
+        return self.trace(clip, self.markers)
 
     def features(self, clip: Clip) -> Floats:
         key = ("features", self._descriptor.corners.tobytes())
