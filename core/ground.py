@@ -67,6 +67,9 @@ def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats
     belts = []
     for foot in np.flatnonzero(lowest < lowest.min() + 0.15 * size):
         down = np.flatnonzero(standing[:, foot])
+        # In a slow cycle a foot also dips in mid-swing, too long after its stance to be compared with it.
+        heights = soles[down, foot, :, 2].min(axis=1)
+        down = down[heights <= heights.min() + 0.1 * size]
         stance = steps[down, foot]
         if len(steps) < 3 * fps:
             # A keyed foot eases into and out of its stance, and those slow ends are not the pace.

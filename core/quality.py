@@ -56,7 +56,9 @@ def troubles(performance: Performance, kept: slice, first_frame: int, size: floa
     """Where the path is too tight for the body, and where a leg cannot reach its plant."""
     plan = performance.plan[kept]
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))
-    radius = speed / np.maximum(np.abs(rate_of(plan.turn, plan.fps)), 1e-9)
+    # Taking a recorded turn out of a clip is an edit too, but it leaves no tight curve.
+    turning = np.minimum(*(np.abs(rate_of(angle, plan.fps)) for angle in (plan.turn, plan.track.yaw)))
+    radius = speed / np.maximum(turning, 1e-9)
     tightness = np.where(speed > 0.3 * size, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
     miss = performance.miss[kept].max(axis=1, initial=0)
     found = []

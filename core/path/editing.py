@@ -1,6 +1,7 @@
 """Fit a path to a plan, tie its frames to that path, and carry them over to another."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
     if fitting.tie == "CLOSEST":
         along = floor_distances(smooth(travel.points, 0.25 * plan.fps))
         at, seconds = along / along[-1], travel.moving.sum() / plan.fps
-    spans = int(np.clip(round(seconds / fitting.smoothness), 1, len(plan)))
+    spans = int(np.clip(round(seconds / (fitting.smoothness * _slowness(plan, travel.moving))), 1, len(plan)))
     spline = fit_spline(travel.points, at, spans)
     path = make_path(spline.sampled(), size)
     distance = path.distance_at(at)
@@ -62,6 +63,13 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
             distance = np.clip(distance + 0.7 * ahead, 0, path.length)
         distance[[0, -1]] = np.where(travel.moving[[0, -1]], distance[[0, -1]], distance[[1, -2]])
     return Split(plan, size, spline, path, distance, travel.moving)
+
+
+def _slowness(plan: Plan, moving: Flags) -> int:
+    """Whole seconds to a stride. Closer control points would take a slow walk's sway for its path."""
+    landings = [runs(planted)[1:, 0] for planted in plan.contacts().T]
+    strides = [stop - start for own in landings for start, stop in pairwise(own) if moving[start:stop].all()]
+    return int(np.clip(round(np.median(strides) / plan.fps), 1, 3)) if strides else 1
 
 
 def bend(source: Split, target: Path, distance: Floats) -> Plan:
