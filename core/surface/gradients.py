@@ -13,6 +13,7 @@ from ..rotations import to_quaternion
 
 SOFTENING = 0.02  # added to each stretch before its logarithm, which a collapsed triangle would not have
 TINY = 1e-12
+CYCLE = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
 
 
 class Gradients(NamedTuple):
@@ -28,7 +29,7 @@ def inner(a: Floats, b: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     result = np.empty_like(b)
-    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+    for i, j, k in CYCLE:
         np.multiply(a[j], b[k], out=result[i])
         result[i] -= a[k] * b[j]
     return result
@@ -83,14 +84,14 @@ def stretched(u: Floats, v: Floats, strain: Floats) -> tuple[Floats, Floats]:
 
 def turns_between(a: Floats, b: Floats) -> Floats:
     """(4, triangles): the quaternions, with w >= 0, that take `Gradients.axes` `a` to `b`."""
-    m = np.einsum("kit,kjt->ijt", b, a)
-    turns = np.array(
-        [1 + m[0, 0] + m[1, 1] + m[2, 2], m[2, 1] - m[1, 2], m[0, 2] - m[2, 0], m[1, 0] - m[0, 1]]
-    )
+    turns = np.empty((4, a.shape[2]), a.dtype)
+    turns[0] = 1 + inner(a.reshape(9, -1), b.reshape(9, -1))
+    for i, j, k in CYCLE:
+        np.subtract(inner(a[:, j], b[:, k]), inner(a[:, k], b[:, j]), out=turns[1 + i])
     # That is the quaternion times 4 w, which says nothing near a half turn.
-    far = np.flatnonzero(turns[0] < 0.05)
+    far = np.flatnonzero(turns[0] < 0.003)
     if len(far):
-        exact = to_quaternion(m[..., far].transpose(2, 0, 1)).T
+        exact = to_quaternion(b[..., far].T @ a[..., far].transpose(2, 0, 1)).T
         turns[:, far] = np.where(exact[0] < 0, -exact, exact)
     turns /= np.sqrt(inner(turns, turns))
     return turns
@@ -109,4 +110,8 @@ def rotated(turns: Floats, vectors: Floats) -> Floats:
     """(3, ...) `vectors` turned by (4, ...) quaternions."""
     twice = cross(turns[1:], vectors)
     twice += twice
-    return vectors + turns[0] * twice + cross(turns[1:], twice)
+    result = cross(turns[1:], twice)
+    twice *= turns[0]
+    result += twice
+    result += vectors
+    return result

@@ -29,11 +29,12 @@ class Poisson:
         shape = (2 * count + len(links), len(topology.vertex))
         gradient = sparse.csr_matrix((values, (rows, columns)), shape=shape)
         weights = sparse.diags(np.concatenate([topology.areas, topology.areas, np.ones(len(links))]))
-        self.divergence = (gradient.T @ weights).tocsr()
+        divergence = (gradient.T @ weights).tocsr()
+        self._divergence = divergence.astype(np.float32)
         # Gradients leave the position open. A spring from node 0 to the origin settles it, and is never taut.
         spring = sparse.csr_matrix(([1.0], ([0], [0])), shape=(shape[1], shape[1]))
         self.factors = splu(
-            (self.divergence @ gradient + spring).tocsc(),
+            (divergence @ gradient + spring).tocsc(),
             permc_spec="MMD_AT_PLUS_A",
             diag_pivot_thresh=0,
             options={"SymmetricMode": True},
@@ -41,7 +42,7 @@ class Poisson:
 
     def solve(self, targets: Floats) -> Floats:
         """(nodes, 3), up to a shift, from (3, 2 * triangles + links): both rest axes' images, then links."""
-        return self.factors.solve(np.array([self.divergence @ axis for axis in targets]).T)
+        return self.factors.solve(np.array([self._divergence @ axis for axis in targets], float).T)
 
     def influence(self, patches: sparse.csr_matrix) -> Floats:
         """(nodes, patches): how the solution changes when one patch is held one unit away and the rest stay.

@@ -48,11 +48,11 @@ class PoseSpace:
             rotated(part, first.axes[1]),
             first.strain + weight * (second.strain - first.strain),
         )
-        links = self._links(nodes_a, to_matrix(whole).T @ nodes_b, turns, weight)
-        nodes = self.poisson.solve(np.concatenate([*columns, links], axis=1, dtype=float))
-        nodes = nodes @ to_matrix(part_of(whole, weight)).T
-        nodes += centre_a + weight * (centre_b - centre_a) - self.masses @ nodes
-        pose = nodes.astype(a.dtype).take(self.topology.node, axis=0)
+        links = self._links(nodes_a, nodes_b, whole, turns, weight)
+        nodes = self.poisson.solve(np.concatenate([*columns, links], axis=1, dtype=np.float32)).T
+        nodes = to_matrix(part_of(whole, weight)) @ nodes
+        nodes += (centre_a + weight * (centre_b - centre_a) - nodes @ self.masses)[:, None]
+        pose = nodes.T.astype(a.dtype, order="C").take(self.topology.node, axis=0)
         # Welded vertices may part after all, as lips do, in a pose that the welding did not see.
         twins, kept = self._twins, self.topology.vertex[self.topology.node[self._twins]]
         pose[twins] += (1 - weight) * (a[twins] - a[kept]) + weight * (b[twins] - b[kept])
@@ -65,12 +65,15 @@ class PoseSpace:
         nodes = (nodes - centre[:, None]).astype(np.float32)
         return centre, nodes, decompose(nodes, self._corners, self._rest)
 
-    def _links(self, a: Floats, b: Floats, turns: Floats, weight: float) -> Floats:
+    def _links(self, a: Floats, b: Floats, whole: Floats, turns: Floats, weight: float) -> Floats:
         """(3, links): each link turns with a triangle at one of its ends, and is mixed in that frame."""
+        if not len(self.topology.links):
+            return np.empty((3, 0))
         start, end = self.topology.links.T
         owner = self.topology.owner[self.topology.links].max(axis=1)
         turns = np.where(owner >= 0, turns[:, owner], np.eye(4, 1))
-        first, second = a[:, end] - a[:, start], rotated(part_of(turns, -1), b[:, end] - b[:, start])
+        first, second = a[:, end] - a[:, start], to_matrix(whole).T @ (b[:, end] - b[:, start])
+        second = rotated(part_of(turns, -1), second)
         return rotated(part_of(turns, weight), first + weight * (second - first))
 
 

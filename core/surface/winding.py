@@ -16,8 +16,9 @@ class Winding:
     """
 
     def __init__(self, neighbours: Ints, areas: Floats) -> None:
-        self._pairs = neighbours[:, np.argsort(neighbours[0], kind="stable")].astype(np.int32, order="C")
+        self._pairs = neighbours[:, np.argsort(neighbours[0], kind="stable")].copy()
         self._starts = np.searchsorted(self._pairs[0], np.arange(len(areas) + 1)).astype(np.int32)
+        self._ends, self._ones = self._pairs[1].astype(np.int32), np.ones(self._pairs.shape[1])
         self._trust = np.sqrt(areas[self._pairs].min(axis=0))
 
     def agreeing(self, turns: Floats) -> Floats:
@@ -30,9 +31,9 @@ class Winding:
         if likeness.min(initial=0) > -0.5:
             return turns
         cut, likeness = doubtful[likeness < ALIKE], likeness[likeness < ALIKE]
-        ends = second.copy()
+        ends = self._ends.copy()
         ends[cut] = first[cut]
-        graph = sparse.csr_matrix((np.ones(len(ends)), ends, self._starts), shape=(len(wide),) * 2)
+        graph = sparse.csr_matrix((self._ones, ends, self._starts), shape=(len(wide),) * 2)
         count, region = connected_components(graph, directed=False)
         flipped = _flipped(count, region[self._pairs[:, cut]], likeness**3 * self._trust[cut])
         return turns * np.where(flipped, -1, 1).astype(turns.dtype).take(region)
