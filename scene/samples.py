@@ -42,7 +42,10 @@ def sample_rig(sample: Sample, scale: float) -> Steps[Object]:
         group = skin.vertex_groups.new(name=bone)
         for vertex in np.flatnonzero(weights).tolist():
             group.add([vertex], weights[vertex], "REPLACE")
+    order = [sample.bones.index(bone.name) for bone in rig.pose.bones]
     for name, poses in sample.clips.items():
-        action = yield from new_action(rig, f"{sample.name} {name}", len(poses), (sized * poses).__getitem__)
+        action = yield from new_action(
+            rig, f"{sample.name} {name}", len(poses), (sized * poses[:, order]).__getitem__
+        )
         entry_for(rig, ClipSource(name, sample.fps, action, compat.slots(action)[0]))
     return rig
