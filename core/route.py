@@ -118,10 +118,15 @@ def plan_route(route: Sequence[Piece], fps: float, frames: int | None = None) ->
     The route starts where its first clip was recorded. With `frames` it is retimed evenly, so that the
     last of that many frames falls on its very end.
     """
-    starts = running_sum(np.array([piece.seconds for piece in route]))
-    count = frames or int(starts[-1] * fps + 1e-3) + 1
+    seconds = running_sum(np.array([piece.seconds for piece in route]))[-1]
+    count = frames or int(seconds * fps + 1e-3) + 1
     check_length(count)
-    times = np.linspace(0, starts[-1], count) if frames else np.arange(count) / fps
+    return plan_at(route, fps, np.linspace(0, seconds, count) if frames else np.arange(count) / fps)
+
+
+def plan_at(route: Sequence[Piece], fps: float, times: Floats) -> Plan:
+    """Like `plan_route`, with one frame at each of these rising `times`, in the route's own seconds."""
+    starts, count = running_sum(np.array([piece.seconds for piece in route])), len(times)
     bounds = np.append(np.searchsorted(times, starts[:-1] - 1e-9), count)
     clips = tuple(dict.fromkeys(clip for piece in route for clip in piece.clips))
     index, row = np.zeros((count, 2), int), np.zeros((count, 2))
