@@ -72,11 +72,14 @@ def _slowness(plan: Plan, moving: Flags) -> int:
     return int(np.clip(round(np.median(strides) / plan.fps), 1, 3)) if strides else 1
 
 
-def bend(source: Split, target: Path, distance: Floats) -> Plan:
-    """Stand each frame `distance` along `target`, with its detail: P(t) R(t) R0(t)^-1 P0(t)^-1 in Gleicher."""
+def bend(source: Split, target: Path, distance: Floats, turn: Floats | None = None) -> Plan:
+    """Stand each frame `distance` along `target`, with its detail: P(t) R(t) R0(t)^-1 P0(t)^-1 in Gleicher.
+
+    `turn` is the yaw to add on each frame, if not that from the old path's heading to the new one's.
+    """
     plan, old = source.plan, source.path.at(source.distance)
     new = target.at(distance)
-    turn = _turn(source, target, distance)
+    turn = _turn(source, target, distance) if turn is None else turn
     track = Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn)
     grade = target.grade(distance) - source.path.grade(source.distance)
     return replace(
