@@ -98,7 +98,9 @@ def _feet(topology: Topology, poses: Floats, low: Floats, size: float) -> tuple[
     touching = low <= FOOT_HEIGHT
     away = dijkstra(graph, directed=False, indices=np.flatnonzero(touching), min_only=True)
     near = away <= FOOT_REACH * size
-    part = pieces(count, edges[near[edges].all(axis=1)])
+    piece = pieces(count, np.vstack([topology.triangles[:, :2], topology.triangles[:, 1:]]))
+    touch = (piece[edges[:, 0]] == piece[edges[:, 1]]) | (lengths <= FOOT_REACH * size)
+    part = pieces(count, edges[near[edges].all(axis=1) & touch])
     parts = np.unique(part[touching])
     largest = np.argsort(-np.bincount(part, topology.masses())[parts], kind="stable")[:MOST_FEET]
     feet = tuple(np.flatnonzero(part == each) for each in np.sort(parts[largest]))

@@ -8,8 +8,9 @@ from ..arrays import Floats, Ints
 from ..rotations import norm, unit
 from .topology import Topology
 
-EXACT = 0.002  # body sizes between a vertex and its partner's mirror image, in a symmetric pose
-ROUNDS = 40
+EXACT = 0.01  # body sizes between a vertex and its partner's mirror image, in a symmetric pose
+MOST_ROUNDS = 200  # of colour refinement, each of which sees one edge further
+MOST_SEEDS = 40
 
 
 def find_partners(topology: Topology, poses: Floats, rest: Floats | None, size: float) -> Ints | None:
@@ -26,39 +27,59 @@ def find_partners(topology: Topology, poses: Floats, rest: Floats | None, size: 
         shape *= np.sqrt(poses[0].var(axis=0).sum() / max(shape.var(axis=0).sum(), 1e-30))
         tries += [(shape, axis) for axis in (*np.eye(3), *np.linalg.eigh(np.cov(shape.T))[1].T)]
     for shape, normal in tries:
-        partners, gap = _match(shape, normal, np.zeros(len(shape)))
+        partners, gap = _by_shape(shape, normal)
         if gap < EXACT * size and _mirrors(topology, poses, partners):
             return topology.vertex[partners[topology.node]]
     edges = np.unique(np.sort(topology.node[topology.faces.edges()], axis=1), axis=0)
-    partners = _match(tries[0][0], side, 10 * size * _kinds(edges, len(topology.vertex)))[0]
+    partners = _by_edges(edges, tries[0][0] / size)
     kept = np.array_equal(np.unique(np.sort(partners[edges], axis=1), axis=0), edges)
     return topology.vertex[partners[topology.node]] if kept and _mirrors(topology, poses, partners) else None
 
 
-def _match(shape: Floats, normal: Floats, kinds: Floats) -> tuple[Ints, float]:
-    """The node of the same kind nearest to each mirror image, and the widest gap. Refines the plane."""
+def _by_shape(shape: Floats, normal: Floats) -> tuple[Ints, float]:
+    """The node nearest to each mirror image, and the widest gap. `normal` is a first guess at the plane."""
     shape = shape - shape.mean(axis=0)
-    tree, some = cKDTree(np.column_stack([shape, kinds])), slice(None, None, len(shape) // 500 + 1)
-
-    def nearest(nodes: slice) -> tuple[Floats, Ints]:
-        images = shape[nodes] - 2 * np.outer(shape[nodes] @ normal, normal)
-        return tree.query(np.column_stack([images, kinds[nodes]]))
-
+    tree, some = cKDTree(shape), shape[:: len(shape) // 500 + 1]
     for _ in range(6):
-        across = shape[some] - shape[nearest(some)[1]]
-        normal = unit(across.T @ (across @ normal) + 1e-30 * normal)
-    gaps, partners = nearest(slice(None))
+        across = some - shape[tree.query(some - 2 * np.outer(some @ normal, normal))[1]]
+        normal = unit(across.T @ (across @ normal) + 1e-20 * normal)
+    gaps, partners = tree.query(shape - 2 * np.outer(shape @ normal, normal))
     return partners, float(gaps.max())
 
 
-def _kinds(edges: Ints, count: int) -> Ints:
-    """(nodes,): equal for nodes whose surroundings are wired alike, by colour refinement."""
-    both = np.vstack([edges, edges[:, ::-1]])
+def _by_edges(edges: Ints, shape: Floats) -> Ints:
+    """Pairs the nodes whose surroundings are wired alike, by colour refinement.
+
+    Where more than two are alike, as around a plain tube, the roughly symmetric `shape` (in body sizes)
+    picks the surest pair, and the wiring then settles the rest.
+    """
+    both, count = np.vstack([edges, edges[:, ::-1]]), len(shape)
     graph = sparse.csr_matrix((np.ones(len(both), np.int64), tuple(both.T)), shape=(count, count))
-    kinds, random = np.zeros(count, int), np.random.default_rng(0)
-    for _ in range(ROUNDS):
-        own, others = random.integers(2**48, size=(2, count))
+    shape, kinds = shape - shape.mean(axis=0), _refined(graph, np.zeros(count, int))
+    for _ in range(MOST_SEEDS):
+        unsure = np.flatnonzero(np.bincount(kinds)[kinds] > 2)
+        if not len(unsure):
+            break
+        places = np.column_stack([shape[unsure], 100 * kinds[unsure]])
+        gaps, found = cKDTree(places).query(places * [1, -1, 1, 1], k=2)
+        is_self = found[:, 0] == np.arange(len(unsure))
+        best = int(np.where(is_self, gaps[:, 1], gaps[:, 0]).argmin())
+        kinds[unsure[[best, found[best, int(is_self[best])]]]] = kinds.max() + 1
+        kinds = _refined(graph, kinds)
+    nodes = np.arange(count)
+    return np.where(
+        np.bincount(kinds)[kinds] == 2, np.bincount(kinds, nodes).astype(int)[kinds] - nodes, nodes
+    )
+
+
+def _refined(graph: sparse.csr_matrix, kinds: Ints) -> Ints:
+    """Splits kinds of node until the nodes of each have the same kinds of neighbour."""
+    random = np.random.default_rng(0)
+    for _ in range(MOST_ROUNDS):
+        own, others = random.integers(2**48, size=(2, kinds.max() + 1))
         kinds = np.unique(own[kinds] + graph @ others[kinds], return_inverse=True)[1]
+        if kinds.max() + 1 == len(own):
+            break
     return kinds
 
 

@@ -1,0 +1,78 @@
+"""A long, dense capture: read from a folder, and steered. It needs 3 GB of temporary disk space."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+import harness
+from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.core import samples
+from support import curves, evaluated, meshes, session
+
+FRAMES, VERTICES = 2000, 50_000
+
+
+def dense_walk():
+    """The sample person's walk with every edge cut in six: (frames, vertices, 3), and the faces."""
+    import bmesh
+
+    person = samples.biped()
+    obj, frames = meshes.mesh_object("Dense", person.vertices, person.faces), []
+    for pose in person.skin(person.clips["Walk"]):
+        mesh = bmesh.new()
+        mesh.from_mesh(obj.data)
+        for vertex, place in zip(mesh.verts, pose, strict=True):
+            vertex.co = place
+        bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=5, use_grid_fill=True)
+        frames.append([vertex.co[:] for vertex in mesh.verts])
+        faces = [[vertex.index for vertex in face.verts] for face in mesh.faces]
+        mesh.free()
+    return np.array(frames, np.float32), faces
+
+
+def write_capture(folder):
+    """The walk over and over, with noise of a millimetre so that no two frames are alike."""
+    walk, faces = dense_walk()
+    assert walk.shape[1] >= VERTICES
+    random, stride = np.random.default_rng(0), (walk[-1] - walk[0]).mean(axis=0)
+    model = meshes.ply_bytes(walk[0], faces)
+    start = model.index(b"end_header\n") + len(b"end_header\n")
+    for frame in range(FRAMES):
+        lap, row = divmod(frame, len(walk) - 1)
+        points = walk[row] + lap * stride + random.uniform(-0.001, 0.001, walk[0].shape)
+        content = model[:start] + points.astype("<f4").tobytes() + model[start + walk[0].nbytes :]
+        (folder / f"{frame}.ply").write_bytes(content)
+    return walk.shape[1], FRAMES / (len(walk) - 1) * np.linalg.norm(stride)
+
+
+def work(folder, length):
+    for name, steps in (
+        ("Import a capture", lambda: api.import_clips.steps(folder)),
+        (
+            "Steer a capture",
+            lambda: api.follow_path.steps(bpy.data.objects[folder.name], curves.s_curve(length)),
+        ),
+    ):
+        times = [time.perf_counter(), *(time.perf_counter() for _ in steps()), time.perf_counter()]
+        harness.report(name, size, times[-1] - times[0])
+        harness.report(f"{name}: longest wait for progress", size, np.diff(times).max())
+    evaluated.vertices(bpy.data.objects[folder.name].restride.results[0].object, [100])
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    count, length = write_capture(Path(scratch))
+    size = f"{FRAMES:,} frames, {count:,} vertices"
+    session.reset()
+    peak = harness.peak_megabytes(lambda: work(Path(scratch), 1.1 * length))
+harness.report(
+    "Import and steer a capture",
+    size,
+    peak,
+    unit="MB",
+    baseline=("the float32 frames", 12e-6 * FRAMES * count),
+    target="4,000 MB",
+    met=peak <= 4000,
+)
