@@ -12,7 +12,7 @@ from .ground import bridged
 from .path.travel import Travel, read_travel
 from .rotations import norm, turned
 from .route import Piece, Play, Transition
-from .signals import column, running_sum
+from .signals import running_sum
 from .transitions import Pairing, lowest_cells, pair_up
 
 SEARCHED = 30.0  # seconds of a long clip
@@ -72,12 +72,12 @@ def closed(body: Body, clip: Clip, tolerance: float = 0.6) -> Clip | None:
 
 def _close(clip: Clip, repeats: bool) -> Clip:
     def spread(values: Floats) -> Floats:
-        if not repeats:
-            values = np.concatenate(
-                [values, values[-1:] + (values[1] - values[0] + values[-1] - values[-2]) / 2]
-            )
-        ramp = np.linspace(0, 1, len(values), dtype=values.dtype)
-        return values + column(ramp, values) * (values[0] - values[-1])
+        after = values[-1:] + (values[1] - values[0] + values[-1] - values[-2]) / 2
+        values = np.concatenate([values, after[: not repeats]])
+        gap = values[0] - values[-1]
+        for row in range(len(values)):  # a row at a time: a long capture has room for one copy, not three
+            values[row] += row / (len(values) - 1) * gap
+        return values
 
     position, yaw, contacts = clip.track.position, clip.track.yaw, clip.contacts.copy()
     if repeats:

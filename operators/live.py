@@ -21,8 +21,13 @@ def refresh() -> float | None:
     if jobs_running or bpy.app.is_job_running("RENDER"):
         return 0.2
     live_refusals.clear()
+    modal = (each.bl_idname for window in context.window_manager.windows for each in window.modal_operators)
+    dragging, waiting = any(name.startswith(("TRANSFORM_OT", "RESTRIDE_OT")) for name in modal), False
     for obj in characters(context):
         if live_result(obj) is None:
+            continue
+        if dragging and obj.type == "MESH":  # too slow to follow the mouse, so it waits for the release
+            waiting = True
             continue
         try:
             if result := api().update_live(obj):
@@ -32,7 +37,7 @@ def refresh() -> float | None:
         for window in context.window_manager.windows:
             for area in window.screen.areas:
                 area.tag_redraw()
-    return None
+    return 0.2 if waiting else None
 
 
 def schedule() -> None:
