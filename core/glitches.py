@@ -13,13 +13,15 @@ def opening_glitch(points: Floats, fps: float, size: float) -> int:
     opening = min(max(3, round(OPENING * fps)), (len(points) - 1) // 2)
     if opening < 2:
         return 0
-    jumps = norm(np.diff(points[: opening + round(2 * fps)], axis=0)).max(axis=1)
-    usual = np.percentile(jumps[opening:], 95)
-    # A jump is over at once. A fast move that merely happens early slows down over several frames.
-    sudden = jumps[:opening] > 4 * np.maximum(
-        usual, np.minimum(jumps[1 : opening + 1], jumps[2 : opening + 2])
-    )
-    found = np.flatnonzero(sudden & (jumps[:opening] > 0.15 * size))
+    steps = np.diff(points[: opening + round(2 * fps)], axis=0)
+    jolts = norm(np.diff(steps, axis=0))
+    usual = np.percentile(jolts[opening:].max(axis=1), 95) if len(jolts) > opening else np.inf
+    moves = norm(steps[: opening + 1])
+    # A jump is over at once, and far sharper than anything later.
+    sudden = (jolts[:opening] > 4 * usual) & (moves[:-1] > np.maximum(2 * moves[1:], 0.15 * size))
+    # Past the first few frames only a held pose counts: a keyed punch is as sharp, but it winds up.
+    held = np.append(True, np.maximum.accumulate(moves[:-2].max(axis=1)) < 0.002 * size)
+    found = np.flatnonzero(sudden.any(axis=1) & (held | (np.arange(opening) < 3)))
     return int(found[-1]) + 1 if len(found) else 0
 
 

@@ -150,7 +150,9 @@ def _seams(pairing: Pairing, travel: Travel, size: float) -> list[Transition]:
     scores = rough + 0.005
     if travel.moving.any():
         stalls, gone = np.cumsum(~travel.moving[rows]), np.cumsum(travel.speed[rows])
-        valid &= (stalls[:, None] == stalls) & travel.moving[rows]
+        steady = (stalls[:, None] == stalls) & travel.moving[rows]
+        # One step or hop from a stand to a stand can only repeat with its halt.
+        valid &= steady if (valid & steady).any() else gone[:, None] - gone > 0.8 * (gone[-1] - gone[0])
         # Both feet down looks alike after one step as after two, but in a cycle every foot has its turn.
         for free in ~clip.contacts.T:
             swung = np.cumsum(free[rows])

@@ -37,6 +37,9 @@ class FileOperator(JobOperator):
             dict.fromkeys(path.parent if path.suffix.lower() in (".obj", ".ply") else path for path in chosen)
         )
 
+    def check(self, context: Context) -> bool:
+        return False
+
     def browse(self, context: Context) -> set[str]:
         self._browsing = True
         context.window_manager.fileselect_add(self)
@@ -45,6 +48,7 @@ class FileOperator(JobOperator):
     def execute(self, context: Context) -> set[str]:
         if not getattr(self, "_browsing", False):
             return super().execute(context)
+        self.check(context)
         # The file browser can only execute. A second call runs the job in slices, and makes the undo step.
         values = self.as_keywords(ignore=("files",)) | {"files": [{"name": file.name} for file in self.files]}
         try:

@@ -50,7 +50,7 @@ class Pointer:
         origin, direction = self.ray(event)
         if abs(direction.z) < 0.02:
             return None
-        along = (height - origin.z) / direction.z
+        along = (float(height) - origin.z) / direction.z
         return origin + along * direction if along > 0 or not self.region.data.is_perspective else None
 
     def nearest(self, event: Event, points: Any) -> int | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Flags, Floats
 from ..clip import Track
@@ -16,6 +17,7 @@ from .travel import read_travel
 
 TIES = ("TIME", "CLOSEST")
 TURN_EASING = 0.12  # seconds
+MOST_DRIFT = np.radians(30)  # of the facing from the travel, beyond what is usual around that time
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,22 @@ def _lead(source: Split) -> float:
     return float(dot(offset[:, :2], source.path.direction(source.distance[source.moving])).mean())
 
 
+def _trusted(source: Split, lead: float) -> Flags:
+    """The frames on which the old path's heading says which way the body is going.
+
+    It does not near a stall, or while the body swings round over it.
+    """
+    trusted, middle = source.moving.copy(), source.distance + lead / 2
+    margin = 0.3 * source.size + abs(lead) / 2
+    for start, stop in runs(~source.moving):
+        stalled = source.distance[start:stop]
+        trusted &= (middle < stalled.min() - margin) | (middle > stalled.max() + margin)
+    drift = np.exp(1j * (source.path.heading(source.distance + lead) - source.plan.track.yaw))
+    usual = gaussian_filter1d(drift * np.abs(np.gradient(source.distance)), source.plan.fps, mode="nearest")
+    trusted &= np.abs(np.angle(drift * usual.conj())) < MOST_DRIFT
+    return trusted if trusted.any() else source.moving
+
+
 def _turn(source: Split, target: Path, distance: Floats) -> Floats:
     """The yaw from the old path's frame to the new one's.
 
@@ -113,16 +131,10 @@ def _turn(source: Split, target: Path, distance: Floats) -> Floats:
     is carried across such stretches, and changes there only while the body itself turns or moves.
     """
     plan, lead = source.plan, _lead(source)
-    difference = target.heading(distance + lead) - source.path.heading(source.distance + lead)
-    trusted = source.moving.copy()
-    for start, stop in runs(~source.moving):
-        stalled = source.distance[start:stop]
-        ahead = source.distance + lead
-        margin = 0.3 * source.size + abs(lead) / 2
-        trusted &= (ahead - lead / 2 < stalled.min() - margin) | (ahead - lead / 2 > stalled.max() + margin)
-    trusted = trusted if trusted.any() else source.moving
-    effort = np.abs(np.diff(plan.track.yaw)) + np.abs(np.diff(source.distance)) / source.size
-    clock = running_sum(effort + 0.02 / plan.fps)
-    known = difference[trusted]
+    trusted = _trusted(source, lead)
+    known = (target.heading(distance + lead) - source.path.heading(source.distance + lead))[trusted]
     known = wrapped(known[:1]) + running_sum(wrapped(np.diff(known)))
+    turning = np.maximum(np.abs(np.diff(plan.track.yaw)) - 0.1 / plan.fps, 0)
+    going = np.abs(np.diff(source.distance)) * source.moving[1:] / source.size
+    clock = running_sum(turning + 0.2 * going + 1e-4 / plan.fps)
     return smooth(np.interp(clock, clock[trusted], known), TURN_EASING * plan.fps)

@@ -11,6 +11,7 @@ from ..clip import Clip
 from ..errors import RestrideError
 from ..loops import Loop, find_loops, whole_loop
 from ..plan import Plan
+from ..rotations import dot
 from ..route import Piece, Play, as_recorded, check_length, plan_route
 from ..transitions import best_transition, pair_up
 from .editing import Fitting, Split, bend, place, split
@@ -105,7 +106,12 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) ->
         source = split_route(
             route or [Play(clip, 0, clip.last)], round(len(source.plan) * np.clip(stretch, 0.8, 1.25))
         )
-    return _stretched(source, target, source.path.length)
+    # Sitting down or landing carries the hips past the end of the clip's own path.
+    last = source.distance[-1:]
+    overhang = dot(
+        (source.plan.track.position[-1:] - source.path.at(last))[:, :2], source.path.direction(last)
+    )[0]
+    return _stretched(source, target, max(source.path.length + overhang, 0.8 * source.path.length))
 
 
 def _gone(own: Split, rows: Floats) -> Floats:

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..clip import Track
-from ..rotations import norm
+from ..rotations import norm, unit
 from ..signals import interpolate, rate_of, runs, smooth
 
 STALL_SPEED = 0.15  # body sizes per second
+PAUSE = 0.7  # seconds
 SHORTEST_TRIP = 0.6  # body sizes
 
 
@@ -29,10 +30,20 @@ def read_travel(track: Track, fps: float, size: float) -> Travel:
     steady = smooth(track.position[:, :2], 0.25 * fps)
     speed = norm(rate_of(steady, fps))
     moving = speed > np.clip(0.3 * np.percentile(speed, 90), 0.1 * STALL_SPEED * size, STALL_SPEED * size)
-    for start, stop in runs(moving):
-        extent = norm(np.ptp(steady[start:stop], axis=0))
-        # One cycle of a short-stepping walk gets less far, but it never stops.
-        moving[start:stop] = extent > SHORTEST_TRIP * size / (4 if stop - start == len(moving) else 1)
+    # Side-steps and slow, deliberate gaits halt with every step, and then carry on the same way.
+    reach = round(PAUSE * fps)
+    for start, stop in runs(~moving):
+        if 0 < start and stop < len(moving) and stop - start < reach:
+            before, after = (
+                steady[start] - steady[max(start - reach, 0)],
+                steady[min(stop + reach, len(moving) - 1)] - steady[stop],
+            )
+            moving[start:stop] = unit(before) @ unit(after) > 0.7
+    trips = [(norm(np.ptp(steady[start:stop], axis=0)) / size, start, stop) for start, stop in runs(moving)]
+    for extent, start, stop in trips:
+        # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a shuffle is none.
+        shortest = SHORTEST_TRIP / 4 if moving.all() else np.clip(max(trips)[0] / 8, SHORTEST_TRIP, 1.5)
+        moving[start:stop] = extent > shortest
     frames = np.arange(len(moving))
     kept = frames[moving] if moving.any() else frames[:1]
     return Travel(moving, speed, interpolate(frames, kept, track.position[kept]))
