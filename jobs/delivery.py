@@ -1,5 +1,6 @@
 """The end of every job: perform a plan, write it, judge it, and let it play."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -53,6 +54,11 @@ def open_clips(
 
 
 def deliver(character: Character, order: Order) -> Steps[Result]:
+    return (yield from stage(character, order))()
+
+
+def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
+    """Make the result, and give the call that lets it play. Until then nothing that exists has changed."""
     kept, first = order.kept or slice(None), bpy.context.scene.frame_start
     plan, size, over_nothing = order.plan, character.body.size, []
     if order.ground is not None:
@@ -88,6 +94,10 @@ def deliver(character: Character, order: Order) -> Steps[Result]:
     record = results.write_record(made, summary, faults, performance, kept)
     record.key, record.clip = key, order.clips[0][0].name
     record.fingerprint = character.fingerprint(made)
-    for source, clip in order.clips:
-        character.remember(source, clip)
-    return replace(summary, object=results.adopt(character, key, made, previous))
+
+    def adopt() -> Result:
+        for source, clip in order.clips:
+            character.remember(source, clip)
+        return replace(summary, object=results.adopt(character, key, made, previous))
+
+    return adopt

@@ -77,6 +77,8 @@ class CharacterOperator(Operator):
 class JobOperator(CharacterOperator):
     """A click works in slices, with progress in the status bar, until the job is done or Esc cancels it."""
 
+    slice = SLICE
+
     def work(self, context: Context) -> Steps[Any]:
         raise NotImplementedError
 
@@ -124,7 +126,7 @@ class JobOperator(CharacterOperator):
             area.tag_redraw()
 
     def _advance(self, context: Context) -> set[str]:
-        until = time.perf_counter() + SLICE
+        until = time.perf_counter() + self.slice
         try:
             progress = next(self._steps)
             while time.perf_counter() < until:

@@ -9,7 +9,7 @@ from .settings import playing_result, record_of, settings_of
 live_refusals: dict[int, str] = {}  # by a character's session id: why its result is not following just now
 
 
-def _owner(obj: Object, everyone: Any) -> Object | None:
+def owner_of(obj: Object, everyone: Any) -> Object | None:
     if obj.type == "CURVE":
         return next((each for each in everyone if settings_of(each).curve == obj), None)
     if obj.type == "MESH" and not settings_of(obj).clips:
@@ -36,7 +36,7 @@ def active_character(context: Context) -> Object | None:
     if objects.active and objects.active.type == "ARMATURE":
         return objects.active
     everyone = characters(context)
-    owners = (_owner(obj, everyone) for obj in (objects.active, *objects.selected) if obj)
+    owners = (owner_of(obj, everyone) for obj in (objects.active, *objects.selected) if obj)
     return next((owner for owner in owners if owner), everyone[0] if len(everyone) == 1 else None)
 
 
