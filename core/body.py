@@ -19,6 +19,11 @@ class Performance:
     slip: Floats  # (frames - 1, feet): how far each planted foot moves over the floor to the next frame
     miss: Floats  # (frames, feet): how far each planted foot is from where it should be
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Compromises that only this kind of body makes."""
+        return ()
+
 
 class Body(Protocol):
     @property

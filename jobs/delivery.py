@@ -79,7 +79,7 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
         warnings.append(
             f"There is no ground under frames {first + start} to {first + stop - 1}, so the height is held."
         )
-    warnings += [*order.warnings, *(fault.message for fault in faults[:MOST_WARNINGS])]
+    warnings += [*order.warnings, *performance.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
 
     key = f"{order.job}: {order.name}"
     previous = results.replaceable(character, key)
