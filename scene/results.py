@@ -11,7 +11,7 @@ from ..core.plan import Plan
 from ..core.quality import Quality, Trouble
 from ..core.signals import runs
 from .character import Character
-from .settings import FORMAT, record_of, set_lines
+from .settings import FORMAT, record_of, set_lines, store_array
 
 MOST_TROUBLES = 50
 MOST_TRAIL_POINTS = 4000
@@ -106,16 +106,11 @@ def write_record(
         item.frames, item.clip_frames = (span.frame_start, span.frame_end), (span.clip_start, span.clip_end)
     trail, feet = performance.plan.track.position[kept], performance.feet[kept]
     rows = np.unique(np.linspace(0, len(trail) - 1, MOST_TRAIL_POINTS).astype(int))
-    record["trail"] = np.column_stack([summary.frame_start + rows, trail[rows]]).ravel()
-    record["plants"] = [
-        float(value)
+    store_array(record, "trail", np.column_stack([summary.frame_start + rows, trail[rows]]))
+    plants = [
+        (foot, summary.frame_start + start, summary.frame_start + stop - 1, *feet[(start + stop) // 2, foot])
         for foot, planted in enumerate(performance.contacts[kept].T)
         for start, stop in runs(planted)
-        for value in (
-            foot,
-            summary.frame_start + start,
-            summary.frame_start + stop - 1,
-            *feet[(start + stop) // 2, foot],
-        )
     ]
+    store_array(record, "plants", np.array(plants, float))
     return record

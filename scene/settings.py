@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -288,6 +289,12 @@ def set_lines(lines: Any, texts: list[str] | tuple[str, ...]) -> None:
     lines.clear()
     for text in texts:
         lines.add().name = text
+
+
+def store_array(group: Any, name: str, values: Any) -> None:
+    """As a flat custom property. Blender 5.2 corrupts memory if one is assigned over with another length."""
+    group.pop(name, None)
+    group[name] = np.ravel(values)
 
 
 def store(group: Any, **values: Any) -> None:

@@ -20,7 +20,8 @@ from mathutils import Euler
 from .images import read_framebuffer, read_image, write_png
 
 TICK = 0.002  # seconds; however short, Blender goes once round its event loop between ticks
-_ROW = 14  # pixels; less than a button's height, so that a scan meets every button
+_ROW = 17  # pixels; less than a button's height, so that a scan meets every button
+_SEEN = {}  # by page of the sidebar, then by position: the button that was there
 
 
 def run(scenario, timeout=180):
@@ -156,13 +157,21 @@ class Window:
         `name` is an operator, "restride.fit_path", perhaps with the start of its arguments,
         "restride.make_loop(in_place=True", or else the name of a property, "lock_feet".
         """
+
+        def is_it(found):
+            return found == name or found.startswith(name if "(" in name else f"{name}(")
+
         met = {}
-        for _ in self._pages():
+        for page, _ in enumerate(self._pages()):
             yield from self.settle()
-            for position in self._scan():
+            # Every move costs a redraw, so try first where the button was met before, then what is unknown.
+            seen = _SEEN.setdefault(page, {})
+            for position in sorted(
+                self._scan(), key=lambda at, seen=seen: 1 if at not in seen else 2 * (not is_it(seen[at]))
+            ):
                 yield from self.move(position)
-                found = self._hovered()
-                if found == name or found.startswith(name if "(" in name else f"{name}("):
+                found = seen[position] = self._hovered()
+                if is_it(found):
                     return position
                 met[found] = None
         raise LookupError(f"The sidebar has no button {name}, only: {', '.join(filter(None, met))}")
