@@ -10,6 +10,7 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.core.loops import closed
 from bl_ext.user_default.restride.core.route import Transition, plan_route
 from bl_ext.user_default.restride.core.steps import finish
 from bl_ext.user_default.restride.core.transitions import LONGEST, blend_cost, lowest_cells, pair_up
@@ -31,7 +32,7 @@ def unwarped(pairing, start):
 
 
 def mean_gap(body, transition):
-    """The exact distance on the manifold between the poses that play together, which the search never sees."""
+    """The exact manifold distance between the poses that play together. The search never sees it."""
     rows = transition.rows(np.linspace(0, 1, 7)).T
     a, b = (clip.sample(clip.poses, at) for clip, at in zip(transition.clips, rows, strict=True))
     return np.mean([body.space.distance(*pair) for pair in zip(a, b, strict=True)])
@@ -39,7 +40,9 @@ def mean_gap(body, transition):
 
 def compare(name, obj, first, second):
     character, [(_, a), (_, b)] = finish(open_clips(obj, first, second))
-    body, pairing = character.body, pair_up(character.body, a, b, (0, a.last), (0, b.last))
+    body = character.body
+    a, b = (closed(body, clip) or clip for clip in (a, b))
+    pairing = pair_up(body, a, b, *((0, clip.last + clip.cyclic * LONGEST * clip.fps) for clip in (a, b)))
     room = round(LONGEST * pairing.rate)
     rough = pairing.rough()[:-room, :-room]
     if a is b:
@@ -69,7 +72,7 @@ def draw(body, pairing, ours, fixed):
         len(ours) // 2
     ]
     corner, rows = np.rint(ours[index].warp[0]).astype(int), []
-    cells = pairing.distance[corner[0] :, corner[1] :][:20, :20]
+    cells = pairing.distance[corner[0] :, corner[1] :][:22, :22]
     faces = body.space.topology.vertex[body.space.topology.triangles]
     for transition, colour in ((ours[index], BLUE), (fixed[index], RED)):
         chart = np.repeat(255 - 200 * cells[..., None] / cells.max(), 3, axis=2).astype(np.uint8)
@@ -77,9 +80,9 @@ def draw(body, pairing, ours, fixed):
         points = finish(body.perform(plan_route([transition], 30, 6), lock_feet=False)).vertices()
         PICTURE.parent.mkdir(exist_ok=True)
         sheet = sheets.contact_sheet(
-            PICTURE, [meshes.keyed_object("Blend", points, faces)], range(1, 7), width=1200
+            PICTURE, [meshes.keyed_object("Blend", points, faces)], range(1, 7), width=1320
         )
-        rows.append(np.hstack([chart.repeat(10, axis=0).repeat(10, axis=1), sheet[-200:]]))
+        rows.append(np.hstack([chart.repeat(10, axis=0).repeat(10, axis=1), sheet[-220:]]))
     images.write_png(PICTURE, np.vstack(rows))
 
 

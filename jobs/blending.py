@@ -18,7 +18,7 @@ from ..scene.results import Result
 from ..scene.settings import FORMAT, record_of, store
 from ..scene.surface.meshes import check_frame, frozen, set_positions, transformed, world_shape
 from ..scene.surface.outputs import new_object
-from ..scene.surface.reading import as_shown
+from ..scene.surface.playback import as_shown
 from ..scene.surface.shapekeys import add_key
 from .job import Job
 

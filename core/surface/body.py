@@ -38,6 +38,15 @@ class SurfacePerformance(Performance):
 
     shapes: Shapes
     holds: Shapes  # what keeps the plants still
+    allowed: float  # the tolerance, in world units
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        note = (
+            f"The motion has more detail than {len(self.shapes.keys)} shape keys can hold: vertices are "
+            f"up to {self.shapes.error:.2g} units off, and the tolerance is {self.allowed:.2g}."
+        )
+        return (note,) if self.shapes.error > 1.01 * self.allowed else ()
 
     def vertices(self, frames: slice = slice(None)) -> Floats:
         """(frames, vertices, 3) in the world."""
@@ -123,7 +132,9 @@ class Surface:
         feet, places = (np.einsum("nfp,nfpi->nfi", shares, each) for each in (soles, wanted))
         slips = [slip(soles[:, foot], shares[:, foot], planted) for foot, planted in enumerate(contacts.T)]
         miss = norm(feet - places) * contacts
-        return SurfacePerformance(plan, feet, contacts, np.column_stack(slips), miss, shapes, holds)
+        return SurfacePerformance(
+            plan, feet, contacts, np.column_stack(slips), miss, shapes, holds, float(tolerances.max())
+        )
 
     def _blend(self, firsts: Floats, seconds: Floats, weights: Floats) -> Floats:
         poses, soles = [], self.anatomy.soles.ravel()

@@ -6,8 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..errors import RestrideError
+from .faces import check_size
 
 SUFFIXES = (".obj", ".ply")
+LARGEST_FILE = 250_000_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,25 @@ def list_frames(folder: Path) -> Listing:
         f"Left out {_some([file.name for file in strays])} of '{folder.name}': not numbered like the frames."
     ]
     return Listing(series, (*notes[: len(strays)], *_gaps(folder, series)))
+
+
+def check_file(file: Path) -> None:
+    """Refuse a frame that is too large, or a PLY header that says so, before anything makes room for it."""
+    try:
+        size = file.stat().st_size
+        with file.open("rb") as stream:
+            header = stream.read(8192).partition(b"end_header")[0] if file.suffix.lower() == ".ply" else b""
+    except OSError as error:
+        raise RestrideError(f"Cannot read '{file}': {error.strerror}.") from error
+    if size > LARGEST_FILE:
+        raise RestrideError(
+            f"'{file}' is over the limit of {LARGEST_FILE / 1e6:.0f} MB a frame. Use a coarser mesh."
+        )
+    for kind, count in re.findall(rb"^element\s+(\w+)\s+(\d+)", header, re.MULTILINE):
+        if kind == b"vertex":
+            check_size(str(file), 1, int(count))
+        if int(count) > size:
+            raise RestrideError(f"'{file}' is shorter than its header says. Export that frame again.")
 
 
 def _parts(file: Path) -> list[str | int]:

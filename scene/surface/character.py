@@ -23,7 +23,8 @@ from ..staging import link, scene_rate
 from . import movers, outputs, storage
 from .files import Folder
 from .meshes import faces_of, frozen, group_members, positions
-from .reading import Take, cue, player
+from .playback import cue, player
+from .reading import Take
 from .settings import surface_settings
 
 
@@ -133,6 +134,7 @@ class SurfaceCharacter(Character):
     def write(
         self, performance: Performance, kept: slice, name: str, first_frame: int, reuse: ID | None
     ) -> Steps[ID]:
+        """Always a new object, which then replaces `reuse`: none of its shape keys could be kept."""
         assert isinstance(performance, SurfacePerformance)
         with player(self.obj) as show:
             shown, graph = show(Take.of(self.obj, self.sources[0]).frames()[0])
@@ -140,10 +142,7 @@ class SurfaceCharacter(Character):
             if shown.matrix_world.is_negative:
                 made.data.flip_normals()
         yield from outputs.write_performance(made, performance, kept, first_frame)
-        if reuse is None:
-            return made
-        outputs.swap_contents(reuse, made)
-        return reuse
+        return made
 
     def play(self, result: Any) -> Object:
         if not isinstance(result, ClipSource):

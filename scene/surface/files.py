@@ -12,7 +12,7 @@ from bpy.types import Mesh
 from ...core.arrays import Floats
 from ...core.errors import RestrideError
 from ...core.surface.faces import Faces, check_size
-from ...core.surface.folders import list_frames
+from ...core.surface.folders import check_file, list_frames
 from ...core.surface.objfile import ObjReader, read_look
 from ..rig.building import upright
 from .meshes import check_frame, faces_of, new_mesh, positions, set_positions
@@ -53,6 +53,7 @@ class Folder:
         return mesh
 
     def _read(self, path: Path) -> tuple[Floats, Faces]:
+        check_file(path)
         if self._is_obj:
             return self._reader.frame(path)
         with _imported(bpy.ops.wm.ply_import, path) as mesh:

@@ -114,6 +114,15 @@ def span_of(obj: Object, action: Action | None) -> tuple[float, float] | None:
     return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
 
 
+def shows_basis(obj: Object, action: Action | None, frame: float) -> bool:
+    """Whether `action` keys the object's shape keys, and has all of them off on this frame."""
+    keys = obj.data.shape_keys
+    owner, slot = fitting_owner(obj, action) if action else (None, "")
+    if action is None or owner != keys or not keys.use_relative:
+        return False
+    return not any(curve.evaluate(frame) for curve in compat.fcurves(action, slot))
+
+
 def motion_checksum(obj: Object, action: Action | None) -> int:
     """Of the keys, shapes, modifiers and cache files behind a clip."""
     owner = action and fitting_owner(obj, action)[0]

@@ -11,7 +11,7 @@ from .. import compat
 from ..keys import checksum, fingerprint
 from ..settings import settings_of
 from .meshes import positions
-from .shapekeys import actions_of, animate, key_points_of, key_shapes, stash, travel_channels
+from .shapekeys import actions_of, animate, key_points_of, key_shapes, travel_channels
 
 
 def new_object(name: str, mesh: Mesh) -> Object:
@@ -39,18 +39,6 @@ def name_parts(obj: Any, name: str) -> None:
     for owner in (obj, obj.data.shape_keys):
         for track in owner.animation_data.nla_tracks if owner.animation_data else ():
             track.name = name
-
-
-def swap_contents(obj: Any, other: Any) -> None:
-    """Give `obj` the mesh and the motion of `other`, and remove `other` with those that `obj` had."""
-    old_actions, new = actions_of(obj), other.animation_data
-    obj.data, other.data = other.data, obj.data
-    obj.animation_data_clear()
-    compat.assign(obj, new.action, compat.playing_slot(other))
-    if new.nla_tracks:
-        stash(obj, obj.name)
-    bpy.data.batch_remove([other, other.data, *old_actions])
-    name_parts(obj, obj.name)
 
 
 def result_checksum(obj: Any) -> int:

@@ -1,110 +1,31 @@
 """A moving mesh object, as evaluated world-space frames."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Object
 
 from ...core.arrays import Floats
 from ...core.errors import RestrideError
+from ...core.rotations import norm
 from ...core.steps import Progress, Steps
 from ...core.surface.anatomy import Recording
 from ...core.surface.faces import Faces
-from .. import compat
 from ..clips import ClipSource
 from ..keys import checksum
-from ..rig.channels import animated_paths, standing_values
-from ..staging import stand_in
 from .meshes import check_frame, world_shape
-from .movers import SIMULATIONS, fitting_owner, modifiers_of, motion_checksum, span_of
+from .movers import (
+    SIMULATIONS,
+    modifiers_of,
+    motion_checksum,
+    shows_basis,
+    span_of,
+)
+from .playback import player
 from .storage import is_stored
-
-Show = Callable[[float], tuple[Any, Any]]  # from a frame to the evaluated object and its dependency graph
-
-
-def cue(owner: Any, action: Action, slot: str) -> None:
-    """Let an armature or shape keys play `action` alone, with nothing left over from other actions."""
-    if isinstance(owner, Object):
-        for path, values in standing_values(owner, animated_paths(owner)).items():
-            bone, _, name = path.rpartition(".")
-            setattr(owner.path_resolve(bone), name, values)
-    else:
-        keyed = {curve.data_path for each in bpy.data.actions for curve in compat.fcurves(each)}
-        for key in owner.key_blocks:
-            if key.path_from_id("value") in keyed:
-                key.value = 0
-    owner.animation_data_create().use_tweak_mode = False
-    compat.assign(owner, action, slot)
-
-
-@contextmanager
-def player(obj: Object, action: Action | None = None, holder: Object | None = None) -> Iterator[Show]:
-    """Plays `obj` without touching it: with `action`, or with the mesh of `holder`, if there is one."""
-    if obj.mode == "EDIT":
-        raise RestrideError(f"'{obj.name}' is in Edit Mode. Leave Edit Mode first.")
-    with ExitStack() as stack:
-        if modifiers_of(obj, *SIMULATIONS) and not holder:
-            # A copy would have neither the cache nor the things that it collides with.
-            scene, layer, actor = bpy.context.scene, bpy.context.view_layer, obj
-            if obj.hide_viewport or obj.name not in layer.objects:
-                raise RestrideError(
-                    f"'{obj.name}' is disabled in viewports, so it is not simulated. Enable it."
-                )
-            stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        else:
-            scene, actor = stack.enter_context(stand_in(obj))
-            layer, actor.show_only_shape_key = scene.view_layers[0], False
-            if holder:
-                actor.data = holder.data
-            if action:
-                _recast(actor, action, stack)
-        layer.update()
-
-        def show(frame: float) -> tuple[Any, Any]:
-            scene.frame_set(math.floor(frame), subframe=frame % 1)
-            return actor.evaluated_get(layer.depsgraph), layer.depsgraph
-
-        yield show
-
-
-@contextmanager
-def as_shown(obj: Object) -> Iterator[tuple[Any, Any]]:
-    """The evaluated object as it is now, unkeyed changes included, and its dependency graph."""
-    graph = bpy.context.evaluated_depsgraph_get()
-    if obj.mode != "EDIT" and obj.evaluated_get(graph) != obj and not obj.hide_viewport:
-        yield obj.evaluated_get(graph), graph
-    else:
-        with player(obj) as show:
-            yield show(bpy.context.scene.frame_current_final)
-
-
-def _recast(actor: Any, action: Action, stack: ExitStack) -> None:
-    """Give a stand-in an armature or shape keys of its own, which play `action`."""
-    owner, slot = fitting_owner(actor, action)
-    if isinstance(owner, Object):
-        twin: Any = owner.copy()
-        stack.callback(bpy.data.objects.remove, twin)
-        twin.hide_viewport = False
-        for modifier in actor.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == owner:
-                modifier.object = twin
-        if actor.parent == owner:
-            inverse, kind, bone = actor.matrix_parent_inverse.copy(), actor.parent_type, actor.parent_bone
-            actor.parent = twin
-            actor.parent_type, actor.parent_bone, actor.matrix_parent_inverse = kind, bone, inverse
-    else:
-        mesh = actor.data
-        actor.data = mesh.copy()
-        stack.callback(bpy.data.meshes.remove, actor.data)
-        stack.callback(setattr, actor, "data", mesh)
-        twin = actor.data.shape_keys
-    cue(twin, action, slot)
-    twin.animation_data.use_nla = False
 
 
 @dataclass(frozen=True)
@@ -163,8 +84,29 @@ class Take:
                 points[row] = shape
         step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
         recording = Recording(source.name, points, source.fps / step, float(frames[0]), step)
-        guessed = not source.frames and span_of(self.holder or self.obj, source.action) is None
-        return _without_still_ends(recording) if guessed else recording
+        if source.frames:
+            return recording
+        if span_of(self.holder or self.obj, source.action) is None:
+            return _without_still_ends(recording)
+        return _without_basis_ends(
+            recording, [shows_basis(self.obj, source.action, frames[end]) for end in (0, -1)]
+        )
+
+
+def _without_basis_ends(recording: Recording, is_basis: list[bool]) -> Recording:
+    """With a key for each frame, the first fades in from the Basis and the last fades out to it.
+
+    Those two frames are no part of the motion, unless they continue it as any other frame would.
+    """
+    frames = recording.frames
+    if len(frames) < 5:
+        return recording
+    cuts = []
+    for ends, basis in zip((frames[:4], frames[:-5:-1]), is_basis, strict=True):
+        own, *others = norm(np.diff(ends, axis=0)).mean(axis=1)
+        cuts.append(int(basis and not 0.01 * max(others) < own < 2 * max(others)))
+    first_frame = recording.first_frame + cuts[0] * recording.frame_step
+    return replace(recording, frames=frames[cuts[0] : len(frames) - cuts[1]], first_frame=first_frame)
 
 
 def _without_still_ends(recording: Recording) -> Recording:

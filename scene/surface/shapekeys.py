@@ -23,19 +23,15 @@ def add_key(obj: Object, name: str, points: Floats) -> Any:
     return key
 
 
-def key_frames(obj: Object, frame: Callable[[int], Floats], count: int) -> Steps[list[Channel]]:
+def key_frames(obj: Object, frame: Callable[[int], Floats], count: int, label: str) -> Steps[list[Channel]]:
     """One absolute key for each frame: exact, and as cheap to play however many there are."""
     times = []
     for index in range(count):
-        yield Progress(f"Reading '{obj.name}'", index / count)
-        points = frame(index)
-        if not index:
-            set_positions(obj.data, points)
-            add_key(obj, "Frame 1", points)
-            obj.data.shape_keys.use_relative = False
-        times.append(
-            (add_key(obj, f"Frame {index + 1}", points) if index else obj.data.shape_keys.reference_key).frame
-        )
+        yield Progress(label, index / count)
+        key = add_key(obj, f"Frame {index + 1}", frame(index))
+        obj.data.shape_keys.use_relative = False  # only then does Blender give the next key a time
+        times.append(key.frame)
+    set_positions(obj.data, frame(0))
     return [Channel("eval_time", 0, "", np.array(times))]
 
 
@@ -78,14 +74,9 @@ def animate(obj: Object, shape: list[Channel], travel: list[Channel], first_fram
         write_channels(action, owner, channels, first_frame)
         compat.assign(owner, action, compat.slots(action)[-1])
         if travel and not compat.SLOTTED:
-            stash(owner, obj.name)
-
-
-def stash(owner: Any, name: str) -> None:
-    """Put the owner's action on a muted NLA track as well."""
-    action, track = owner.animation_data.action, owner.animation_data.nla_tracks.new()
-    track.name, track.mute = name, True
-    track.strips.new(action.name, round(action.frame_range[0]), action)
+            track = owner.animation_data.nla_tracks.new()
+            track.name, track.mute = obj.name, True
+            track.strips.new(action.name, first_frame, action)
 
 
 def actions_of(obj: Object) -> list[Action]:

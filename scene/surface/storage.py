@@ -33,7 +33,7 @@ def store_frames(
     holder[MARK] = mesh[MARK] = count
     notes: tuple[str, ...] = ()
     if count * len(mesh.vertices) <= MOST_KEY_POSITIONS and count <= MOST_ABSOLUTE_KEYS:
-        channels = yield from key_frames(holder, frame, count)
+        channels = yield from key_frames(holder, frame, count, f"Reading '{name}'")
     else:
         tolerances = np.full(len(mesh.vertices), TOLERANCE * np.ptp(frame(0), axis=0).max())
         shapes = yield from compress(frame, count, tolerances, f"Reading '{name}'")

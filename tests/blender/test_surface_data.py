@@ -33,9 +33,7 @@ def test_the_gallop_loops_on_its_period(data):
     result = api.make_loop(api.import_clips(data / "horse-gallop"), in_place=True)
     points = played(result)
     steps = np.linalg.norm(np.roll(points, -1, axis=0) - points, axis=-1).mean(axis=1)
-    print(
-        f"{len(points)} frames, seam {steps[-1]:.4f}, steps {steps.min():.4f} {steps.mean():.4f} {steps.max():.4f}"
-    )
+    print(f"{len(points)} frames, seam {steps[-1]:.4f}, steps {steps.mean():.4f} up to {steps.max():.4f}")
     assert len(points) == 24
     assert steps[-1] <= np.percentile(steps[:-1], 90)
 
@@ -98,9 +96,7 @@ def test_game_characters_walk_as_meshes(data, scene, file, action, feet):
     points, size = played(api.follow_path(obj, curves.s_curve(8 * height))), obj.restride.size
     grounded = np.flatnonzero(np.maximum(points[1:], points[:-1])[..., 2].min(axis=1) < 0.04 * size)
     sole = np.mean([measures.sole_speed(points[step : step + 2], 30, size) for step in grounded])
-    print(
-        f"{file}: soles at {sole / pace(points, 30):.1%} of the pace on {len(grounded)} of {len(points)} frames"
-    )
+    print(f"{file}: soles at {sole / pace(points, 30):.1%} on {len(grounded)} of {len(points)} frames")
     assert len(obj.restride.legs) == feet
     assert len(grounded) > 0.4 * len(points)
     assert sole <= 0.1 * pace(points, 30)

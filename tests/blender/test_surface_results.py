@@ -6,6 +6,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
+from bl_ext.user_default.restride.core.surface import shapes
 from support import curves, evaluated, measures, meshes, session
 from support.snapshot import unchanged
 
@@ -61,13 +62,13 @@ def test_running_again_replaces_the_result_unless_it_was_touched(walker):
     assert len({made.name, second.name, third.name}) == 3
 
 
-def test_a_live_update_keeps_the_object(walker):
+def test_a_live_update_replaces_the_result(walker):
     curve = curves.poly([(0, 0), (3, 0)])
-    made, before = api.follow_path(walker, curve).object, counts()
+    name, before = api.follow_path(walker, curve).object.name, counts()
     curve.data.splines[0].points[1].co.y = 2
     bpy.context.view_layer.update()
     result = api.update_live(walker)
-    assert (result.object, counts()) == (made, before)
+    assert (result.object.name, counts()) == (name, before)
     assert played(result)[-1].mean(axis=0)[:2] == pytest.approx([3, 2], abs=0.15)
 
 
@@ -80,16 +81,25 @@ def test_a_wider_tolerance_gives_fewer_keys(walker):
     assert pose_keys() < 0.7 * fine
 
 
+def test_running_out_of_keys_is_a_warning(walker, monkeypatch):
+    assert api.make_loop(walker).warnings == ()
+    monkeypatch.setattr(shapes, "MOST_KEYS", 3)
+    assert "more detail than 3 shape keys" in api.make_loop(walker).warnings[0]
+
+
 def test_cancelling_at_any_stage_leaves_the_file_as_it_was(tmp_path):
     folder = meshes.write_folder(tmp_path / "walk", WALK[::2], PERSON.faces)
     obj, curve = api.import_clips(folder, fps=15), curves.s_curve(3)
     for job, arguments in ((api.import_clips, [folder]), (api.follow_path, [obj, curve])):
         obj.restride.facing += 0.01  # so that the clip is read again
-        for label in dict.fromkeys(progress.label for progress in job.steps(*arguments)):
+        for last in {
+            progress.label: number for number, progress in enumerate(job.steps(*arguments))
+        }.values():
             obj.restride.facing += 0.01
             with unchanged():
                 steps = job.steps(*arguments)
-                next(progress for progress in steps if progress.label == label)
+                for _ in range(last + 1):
+                    next(steps)
                 steps.close()
 
 

@@ -83,8 +83,9 @@ OTHER_FACES = [BAR_FACES[0][::-1], *BAR_FACES[1:]]
         ("frame7.ply", meshes.ply_bytes(BAR, OTHER_FACES)),
         ("frame7.ply", meshes.ply_bytes(BAR, BAR_FACES)[:400]),
         ("frame1.ply", b"not a mesh"),
+        ("frame1.ply", meshes.ply_bytes(BAR, BAR_FACES).replace(b"vertex 60", b"vertex 2000000000")),
     ],
-    ids=["faces", "vertices", "nan", "noise", "ply faces", "ply cut short", "ply noise"],
+    ids=["faces", "vertices", "nan", "noise", "ply faces", "ply cut short", "ply noise", "ply too large"],
 )
 def test_a_bad_frame_is_refused_by_name_and_leaves_nothing(tmp_path, name, content):
     folder = meshes.write_folder(tmp_path / "take", BENDS, BAR_FACES, name[-4:])
@@ -129,6 +130,14 @@ def test_a_moved_and_hidden_object_is_read_in_the_world(tmp_path, kind):
     assert np.abs(replayed(obj) - wanted).max() < 0.005
 
 
+def test_the_basis_before_and_after_a_key_per_frame_is_not_read():
+    obj = meshes.keyed_object("Walker", WALK, PERSON.faces)
+    for key, frame in ((1, 0), (-1, len(WALK) + 1)):
+        obj.data.shape_keys.key_blocks[key].value = 0
+        obj.data.shape_keys.key_blocks[key].keyframe_insert("value", frame=frame)
+    assert np.abs(replayed(obj) - WALK).max() < 0.003
+
+
 def test_a_skin_keeps_each_action_of_its_armature_as_a_clip():
     rig = api.add_sample_scene()[0]
     [skin] = rig.children
@@ -152,6 +161,16 @@ def test_cloth_is_simulated_and_the_frame_comes_back(scene):
     got, wanted = (evaluated.vertices(each, range(1, 16)) for each in (result.object, obj))
     assert np.ptp(wanted[-1, :, 2]) > 0.3
     assert meshes.rigid_gap(got[-1], wanted[-1]) < 0.01
+
+
+def test_an_ignored_group_must_exist_and_leave_something():
+    obj = meshes.keyed_object("Bar", BENDS, BAR_FACES)
+    obj.restride_surface.ignored = "Cape"
+    with pytest.raises(api.RestrideError, match="no vertex group 'Cape'"):
+        api.detect(obj)
+    obj.vertex_groups.new(name="Cape").add(range(len(BAR)), 1, "REPLACE")
+    with pytest.raises(api.RestrideError, match="Every face"):
+        api.detect(obj)
 
 
 def test_an_edited_shape_key_is_noticed():
