@@ -16,6 +16,7 @@ class Rig:
     deforms: Flags  # (bones,): those that move a mesh, or could
     driven: Flags  # (bones,): those that a constraint or driver moves
     skin: tuple[Floats, ...]  # per bone, (points, 3) of the mesh that it moves most, in its own space
+    rest: Floats | None = None  # (bones, 4, 4) in armature space
 
     def reach_points(self, bone: int) -> Floats:
         """(points, 3) in the bone's space: its head, and its skin or, with no mesh at all, its tail."""

@@ -1,0 +1,67 @@
+"""How the body moves at each node. Lengths are in body sizes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..body import Body
+from ..clip import Clip
+from ..rotations import norm, turned
+from .nodes import Nodes
+
+STEADY = 0.6  # seconds, which evens out the sway of single steps
+STRIDE = 1.0  # seconds
+CLEARANCE = 0.15  # feet all higher than this have jumped, and not just run
+
+
+@dataclass(frozen=True)
+class Motion:
+    velocity: Floats  # (nodes, 2) per second: forwards, and to the left
+    advance: Floats  # (nodes,) in the tick that follows; nothing while the body only sways
+    turn: Floats  # (nodes,) likewise, in radians
+    rise: Floats  # (nodes,) likewise: of the floor, or of the body in a jump
+    stature: Floats  # (nodes,): the mean height of the body's points above its floor
+    contacts: Flags  # (nodes, feet)
+    jolt: Floats  # (nodes,): the largest acceleration of a point, per square second
+
+    @property
+    def speed(self) -> Floats:
+        return norm(self.velocity)
+
+
+def read_motion(body: Body, nodes: Nodes) -> Motion:
+    spacing = dict(zip(nodes.clips, nodes.spacing, strict=True))
+
+    def steps(clip: Clip, rows: Floats) -> Floats:
+        """(rows, 4): forwards, left, up, turn. A clip's last node repeats the step before it."""
+        rows = rows if clip.cyclic else np.clip(rows, 0, max(clip.last - spacing[clip], 0))
+        rows = np.append(rows, rows + spacing[clip])
+        track = clip.track_at(rows)
+        now, then = track[: len(rows) // 2], track[len(rows) // 2 :]
+        moved = turned(then.position - now.position, -now.yaw) / body.size
+        if clip.feet.shape[1] and not clip.cyclic:
+            air = np.maximum(clip.sample(clip.feet, rows)[..., 2].min(axis=1) / body.size - CLEARANCE, 0)
+            moved[:, 2] += np.diff(air.reshape(2, -1), axis=0)[0]
+        return np.column_stack([moved, then.yaw - now.yaw])
+
+    def shape(clip: Clip, rows: Floats) -> Floats:
+        """(rows, 2): stature and jolt."""
+        points = body.points(clip)
+        around = rows if clip.cyclic else np.clip(rows, clip.fps / 30, max(clip.last - clip.fps / 30, 0))
+        before, now, after = (clip.sample(points, around + side * clip.fps / 30) for side in (-1, 0, 1))
+        jolt = norm(before + after - 2 * now).max(axis=1) * 30**2
+        return np.column_stack([now[..., 2].mean(axis=1), jolt]) / body.size
+
+    step, (stature, jolt) = nodes.each(steps), nodes.each(shape).T
+    velocity = nodes.averaged(step[:, :2], STEADY).astype(float) * nodes.rate
+    speed = norm(velocity)
+    return Motion(
+        velocity=velocity,
+        advance=speed / nodes.rate * np.clip(speed / 0.1 - 0.5, 0, 1),
+        turn=nodes.averaged(step[:, 3], STEADY),
+        rise=nodes.averaged(step[:, 2], STEADY / 3),
+        stature=nodes.averaged(stature, STEADY / 2),
+        contacts=nodes.each(Clip.contacts_at) >= 0.5,
+        jolt=jolt,
+    )

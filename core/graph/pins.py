@@ -1,0 +1,121 @@
+"""Pose and time: the cheapest walk that is in given poses on given frames."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import RestrideError
+from ..route import Piece, Play
+from ..steps import Steps
+from .gates import Gate, coasting, gates, locate, open_gate
+from .network import Network
+from .request import Draft, Pin, Request
+from .timed import first_possible, timed_walk
+
+LOOKED_AHEAD = 60.0  # seconds, for the earliest frame that would work
+Weights = Callable[[float], Floats]  # (edges,) for a time in seconds
+
+
+def through_pins(network: Network, request: Request, weights: Weights, last_frame: int) -> Steps[Draft]:
+    """From the first frame to `last_frame`, which is no earlier than the last pin."""
+    draft, before, frame = Draft(), None, request.first_frame
+    for pin in [*request.pins, None]:
+        until = pin.frame if pin else last_frame
+        if until > frame:
+            draft.route += yield from _between(network, request, weights, before, pin, frame, until)
+        draft.beats.append((draft.seconds, until))
+        before, frame = pin, until
+    if not draft.route:  # one pin, on the first frame
+        index, row = locate(network, request.pins[0])
+        draft.route.append(Play(network.nodes.clips[index], row, row))
+    return draft
+
+
+def _between(
+    network: Network, request: Request, weights: Weights, a: Pin | None, b: Pin | None, start: int, stop: int
+) -> Steps[list[Piece]]:
+    rate, seconds = network.nodes.rate, (stop - start) / request.fps
+    if a and b and (played := _recorded(network, a, b, seconds)):
+        return [played]
+    ways = list(
+        product(
+            gates(network, a, leaving=True) if a else [open_gate(network)],
+            gates(network, b, leaving=False) if b else [open_gate(network)],
+        )
+    )
+    for out, into in ways:
+        ticks, began = _ticks(network, out, into, seconds), request.seconds_to(start) + out.seconds
+        if ticks > 0 or (ticks == 0 and a and b):
+            found = yield from timed_walk(
+                network, partial(_at_tick, weights, began, rate), out.costs, into.costs, ticks
+            )
+            if found:
+                node, walk = found
+                end = int(network.edges.target[walk[-1]]) if walk else node
+                return [*_through(out, node), *network.pieces(walk), *_through(into, end)]
+    if not (a and b):
+        return [_coast(network, a or b, seconds, leaving=b is None)]
+    later = range(stop - start + 1, stop - start + round(LOOKED_AHEAD * request.fps))
+    works = (
+        [frames for frames in later if _recorded(network, a, b, frames / request.fps)]
+        if a.clip == b.clip
+        else []
+    )
+    for out, into in ways:
+        hopeful = range(later.start, min(works, default=later.stop))
+        durations = {_ticks(network, out, into, frames / request.fps): frames for frames in reversed(hopeful)}
+        first = yield from first_possible(network, np.isfinite(out.costs), np.isfinite(into.costs), durations)
+        works += [] if first is None else [durations[first]]
+    raise _too_soon(network, a, b, start + min(works) if works else None)
+
+
+def _ticks(network: Network, out: Gate, into: Gate, seconds: float) -> int:
+    """What the two gates leave for the walk between them."""
+    return round((seconds - out.seconds - into.seconds) * network.nodes.rate)
+
+
+def _at_tick(weights: Weights, began: float, rate: float, tick: int) -> Floats:
+    return weights(began + tick / rate)
+
+
+def _through(way: Gate, node: int) -> list[Piece]:
+    return [way.piece(node)] if way.piece and way.seconds > 1e-9 else []
+
+
+def _recorded(network: Network, a: Pin, b: Pin, seconds: float) -> Play | None:
+    """The clip itself, if it takes just that long from one pose to the other."""
+    (index, first), (other, last) = locate(network, a), locate(network, b)
+    play = Play(network.nodes.clips[index], first, last)
+    return play if index == other and abs(play.seconds - seconds) < min(0.02, 0.3 * seconds) else None
+
+
+def _coast(network: Network, pin: Pin | None, seconds: float, *, leaving: bool) -> Play:
+    """A pin's own clip, where the result starts or ends too near the pin for a transition."""
+    if pin is None:
+        raise network.stuck(f"No transitions keep the motion going for {seconds:.1f} s.")
+    index, row = locate(network, pin)
+    clip = network.nodes.clips[index]
+    rows = seconds * clip.fps
+    if not (clip.cyclic or rows <= (clip.last - row if leaving else row)):
+        clip, row = coasting(clip, row)
+        if rows > row - 1:
+            way = "on from" if leaving else "to"
+            raise network.stuck(f"No {seconds:.1f} s of motion lead {way} {_named(pin)}.")
+    return Play(clip, row, row + rows) if leaving else Play(clip, row - rows, row)
+
+
+def _named(pin: Pin) -> str:
+    return f"the pin on frame {pin.frame} ('{pin.clip}' {pin.clip_frame:g})"
+
+
+def _too_soon(network: Network, a: Pin, b: Pin, earliest: int | None) -> RestrideError:
+    if earliest is None:
+        return network.stuck(
+            f"No transitions lead from {_named(a)} to {_named(b)}: the clips are too unlike."
+        )
+    return RestrideError(
+        f"There is no time to reach {_named(b)} from {_named(a)}. The earliest frame that works is {earliest}."
+    )

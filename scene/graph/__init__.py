@@ -1,0 +1,1 @@
+"""What the essential graph keeps in the .blend."""

@@ -1,0 +1,185 @@
+"""The graph's settings and the request that Synthesize answers, as plain properties on the character."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Image, Object, PropertyGroup
+
+from ..settings import RESTRIDE_PG_line, changed, settings_of
+
+FORMAT = 1
+USUAL_ALPHA = 0.1
+GAITS = ("idle", "walk", "run")
+
+
+def label_names(item: Any, _context: Any, _text: str) -> list[str]:
+    obj = item.id_data
+    own = [each.behaviour for each in (*settings_of(obj).clips, *graph_settings(obj).labels)]
+    return [name for name in dict.fromkeys([*GAITS, *(label.strip().lower() for label in own)]) if name]
+
+
+def clip_names(item: Any, _context: Any, _text: str) -> list[str]:
+    return [clip.name for clip in settings_of(item.id_data).clips]
+
+
+def share_property(description: str) -> Any:
+    return FloatProperty(
+        name="At", description=description, subtype="FACTOR", min=0, max=1, precision=2, update=changed
+    )
+
+
+def clip_property(description: str) -> Any:
+    return StringProperty(name="Clip", description=description, search=clip_names, update=changed)
+
+
+class RESTRIDE_PG_stretch(PropertyGroup):
+    share: share_property("The share of the curve's length, or with no curve of the time, where it starts")
+    behaviour: StringProperty(
+        name="Behaviour",
+        description="What to do from here on. One that does not travel is a stop. Empty: walk, or run to meet a marker",
+        search=label_names,
+        update=changed,
+    )
+    seconds: FloatProperty(
+        name="Seconds",
+        description="How long a stop lasts. Zero: two seconds of idling, or a gesture once",
+        min=0,
+        soft_max=30,
+        precision=1,
+        update=changed,
+    )
+
+
+class RESTRIDE_PG_marker(PropertyGroup):
+    share: share_property("The share of the curve's length to be at")
+    frame: IntProperty(name="Frame", description="The scene frame on which to be there", update=changed)
+
+
+class RESTRIDE_PG_pin(PropertyGroup):
+    frame: IntProperty(name="Frame", description="The scene frame on which to be in the pose", update=changed)
+    clip: clip_property("The clip that holds the pose")
+    clip_frame: FloatProperty(
+        name="Clip Frame", description="The pose's frame in that clip", step=100, precision=1, update=changed
+    )
+
+
+class RESTRIDE_PG_label(PropertyGroup):
+    clip: clip_property("The clip that gets the label")
+    behaviour: StringProperty(name="Behaviour", description="Any label", search=label_names, update=changed)
+    frames: FloatVectorProperty(
+        name="Frames",
+        description="The clip's first and last frame with it",
+        size=2,
+        step=100,
+        precision=0,
+        update=changed,
+    )
+
+
+class RESTRIDE_PG_ban(PropertyGroup):
+    source: StringProperty()
+    leaves: FloatProperty()
+    target: StringProperty()
+    arrives: FloatProperty()
+
+
+class RESTRIDE_PG_double(PropertyGroup):
+    """A copy of the character that plays its result for one curve of a crowd."""
+
+    curve: PointerProperty(type=Object)
+    object: PointerProperty(type=Object)
+
+
+class RESTRIDE_PG_graph(PropertyGroup):
+    """The graph itself is in custom properties: see `storage`."""
+
+    format: IntProperty(description="The version of the stored format; 0 until something is stored")
+    alpha: FloatProperty(
+        name="Alpha",
+        description="What a frame of duration costs beside deformation. More keeps more, and quicker, transitions",
+        default=USUAL_ALPHA,
+        min=0,
+        soft_min=0.01,
+        soft_max=1,
+        step=1,
+    )
+    mirror: BoolProperty(name="Mirror", description="Add each clip with left and right swapped")
+    ignored: CollectionProperty(type=RESTRIDE_PG_line, description="Bones left out of the pose distance")
+    labels: CollectionProperty(type=RESTRIDE_PG_label)
+    bans: CollectionProperty(type=RESTRIDE_PG_ban)
+
+    use_curve: BoolProperty(
+        name="Along the Curve", description="Follow the curve of the Path panel", default=True
+    )
+    stretches: CollectionProperty(type=RESTRIDE_PG_stretch)
+    markers: CollectionProperty(type=RESTRIDE_PG_marker)
+    pins: CollectionProperty(type=RESTRIDE_PG_pin)
+    frames: IntProperty(
+        name="Frames",
+        description="The result's length. Zero: what the curve or the pins need, or else the scene's",
+        min=0,
+        update=changed,
+    )
+    seed: IntProperty(
+        name="Seed", description="Another seed gives another choice of clips", min=0, update=changed
+    )
+
+    summary: CollectionProperty(type=RESTRIDE_PG_line)
+    problems: CollectionProperty(type=RESTRIDE_PG_line)
+    stops: CollectionProperty(
+        type=RESTRIDE_PG_line, description="The behaviours that were found not to travel"
+    )
+    image: PointerProperty(name="Costs", description="The cost matrix, with the kept transitions", type=Image)
+    doubles: CollectionProperty(type=RESTRIDE_PG_double)
+
+
+CLASSES = (
+    RESTRIDE_PG_stretch,
+    RESTRIDE_PG_marker,
+    RESTRIDE_PG_pin,
+    RESTRIDE_PG_label,
+    RESTRIDE_PG_ban,
+    RESTRIDE_PG_double,
+    RESTRIDE_PG_graph,
+)
+
+
+def register() -> None:
+    setattr(Object, "restride_graph", bpy.props.PointerProperty(type=RESTRIDE_PG_graph))  # noqa: B010
+
+
+def unregister() -> None:
+    delattr(Object, "restride_graph")
+
+
+def graph_settings(obj: Any) -> Any:
+    return obj.restride_graph
+
+
+def is_stop(obj: Object, label: str) -> bool:
+    """As far as the last graph knew."""
+    return label.strip().lower() in ("idle", *(each.name for each in graph_settings(obj).stops))
+
+
+def rows_of(items: Any, *names: str) -> list[tuple[Any, ...]]:
+    return [tuple(getattr(item, name) for name in names) for item in items]
+
+
+def set_rows(items: Any, names: tuple[str, ...], rows: list[tuple[Any, ...]]) -> None:
+    """A list that holds these rows already keeps its order, so that none jumps away under the mouse."""
+    if sorted(rows_of(items, *names)) == sorted(rows):
+        return
+    items.clear()
+    for row in rows:
+        item = items.add()
+        for name, value in zip(names, row, strict=True):
+            setattr(item, name, value)
