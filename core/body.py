@@ -51,5 +51,8 @@ class Body(Protocol):
         are about 0.02 apart, and opposite halves of its stride about 0.25.
         """
 
+    def mirrored(self, clip: Clip) -> Clip | None:
+        """The clip with left and right swapped, named "<name> (mirrored)"; None if the body is not symmetric."""
+
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
         """Blend the plan's poses, stand them on its track and, if asked, hold the plants still."""

@@ -26,11 +26,11 @@ def refresh() -> float | None:
     for obj in characters(context):
         if live_result(obj) is None:
             continue
+        waiting |= dragging  # the release makes no update of its own, and a graph's result is searched then
         if dragging and obj.type == "MESH":  # too slow to follow the mouse, so it waits for the release
-            waiting = True
             continue
         try:
-            if result := api().update_live(obj):
+            if result := api().update_live(obj, dragging=dragging):
                 show_all(context, result)
         except RestrideError as error:
             live_refusals[obj.session_uid] = str(error)

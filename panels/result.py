@@ -26,7 +26,11 @@ class RESTRIDE_UL_spans(UIList):
             item.frames[0]
         )
         if item.into:
+            row = row.row(align=True)
             row.label(text=f"{item.cost:.3f} into {item.into}", icon="IPO_EASE_IN_OUT", translate=False)
+            if data.key.startswith("synthesize:"):
+                ban = row.operator("restride.ban_transition", text="", icon="CANCEL", emboss=False)
+                ban.frame = round(item.frames[0])
         else:
             row.label(
                 text=f"{item.name} {item.clip_frames[0]:.0f}-{item.clip_frames[1]:.0f}", translate=False

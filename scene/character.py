@@ -22,6 +22,7 @@ class Character(ABC):
     """Cheap to make, and good for one job: it holds Blender data, which undo may take away."""
 
     body: Body  # set by `load`
+    results_are_objects = False  # if not, the object itself plays them, one at a time
 
     def __init__(self, obj: Object) -> None:
         self.obj, self.settings = obj, settings_of(obj)

@@ -9,7 +9,7 @@ from ..errors import RestrideError
 from ..rotations import dot, from_axes, norm, transposed, turned, unit
 from .hierarchy import body_hierarchy
 from .legs import Leg, describe_leg, find_limbs, named_limb
-from .rig import Rig, carried, common_ancestor, lineage
+from .rig import Rig, carried, common_ancestor, lineage, subtrees
 
 MOST_MARKERS = 28
 
@@ -22,6 +22,7 @@ class Overrides:
     legs: tuple[tuple[str, str], ...] | None = None  # top bone and toe bone
     size: float | None = None
     facing: float = 0.0  # radians added to the detected facing
+    ignored: tuple[str, ...] = ()  # bones that, with those below them, do not count in the pose distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +118,7 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
     pairs = [
         sorted(legs[i : i + 2], key=lambda leg: -shape[leg.chain[-1], 1]) for i in range(0, len(legs), 2)
     ]
+    ignored = subtrees(parents)[[rig.names.index(name) for name in overrides.ignored if name in rig.names]]
     return Anatomy(
         parents=parents,
         body=body,
@@ -125,7 +127,7 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
         legs=tuple(leg for pair in pairs for leg in pair),
         trunk=trunk,
         ahead=transposed(turned(transposed(first), -forward)),
-        markers=_markers(shape, body, hips, height),
+        markers=_markers(shape, body & ~ignored.any(axis=0), hips, height),
         size=overrides.size or height + clearance,
         floor=floor,
         clearance=clearance,

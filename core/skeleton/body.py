@@ -17,6 +17,7 @@ from ..steps import Progress, Steps
 from . import locking
 from .anatomy import Anatomy, facing
 from .legs import SOLE_POINTS
+from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .rig import Rig, Take
 
@@ -131,6 +132,9 @@ class Skeleton:
     def features(self, clip: Clip) -> Floats:
         points = self.points(clip)
         return points.reshape(len(points), -1) / (self.size * points.shape[1] ** 0.5)
+
+    def mirrored(self, clip: Clip) -> Clip | None:
+        return mirror_clip(self.rig, self.anatomy, clip, f"{clip.name} (mirrored)")
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
         anatomy, bones = self.anatomy, len(self.anatomy.parents)

@@ -112,6 +112,7 @@ def read_rig(obj: Object) -> Rig:
         deforms=next(flags for flags in (weighted, could_deform, np.ones(len(bones), bool)) if flags.any()),
         driven=np.array([is_constrained(bone) or bone.path_from_id() in driven for bone in bones]),
         skin=tuple(each[:: len(each) // POINTS_PER_BONE + 1] for each in skin),
+        rest=rest_matrices(obj),
     )
 
 

@@ -30,6 +30,7 @@ from .settings import surface_settings
 
 class SurfaceCharacter(Character):
     body: Surface
+    results_are_objects = True
     _shown: Object | None = None  # the result that takes the place of any that is discarded
 
     @classmethod
