@@ -4,18 +4,36 @@ Every job blocks until it is done. `job.steps(...)` gives the same job as a gene
 """
 
 from .core.errors import RestrideError
+from .core.graph.report import GraphReport
 from .core.quality import Quality
 from .jobs.blending import blend_poses
 from .jobs.caching import write_cache
 from .jobs.clips import add_clip, add_clips, detect, import_clips, play_clip, propose_scale
+from .jobs.graph import build_graph, label_clip
+from .jobs.graph_crowd import synthesize_crowd
+from .jobs.graph_requests import listed_request
+from .jobs.graph_search import ban_transition, pin_pose, synthesize
 from .jobs.live import update_live
 from .jobs.loops import join_clips, make_loop
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
+from .jobs.phase import ClipPhase, PhaseResult, read_phase, retrieve, transfer
+from .jobs.phase_learning import (
+    ManifoldReport,
+    forget_manifold,
+    install_torch,
+    installing,
+    learn_manifold,
+    learning,
+)
 from .jobs.samples import add_sample_scene
 from .scene.results import Result, Span
 from .scene.terrain import ground_tree
 
 __all__ = [
+    "ClipPhase",
+    "GraphReport",
+    "ManifoldReport",
+    "PhaseResult",
     "Quality",
     "RestrideError",
     "Result",
@@ -23,20 +41,35 @@ __all__ = [
     "add_clip",
     "add_clips",
     "add_sample_scene",
+    "ban_transition",
     "blend_poses",
+    "build_graph",
     "detect",
     "drag_path",
     "draw_path",
     "fit_path",
     "floor_height",
     "follow_path",
+    "forget_manifold",
     "ground_tree",
     "import_clips",
+    "install_torch",
+    "installing",
     "join_clips",
+    "label_clip",
+    "learn_manifold",
+    "learning",
+    "listed_request",
     "make_loop",
     "path_points",
+    "pin_pose",
     "play_clip",
     "propose_scale",
+    "read_phase",
+    "retrieve",
+    "synthesize",
+    "synthesize_crowd",
+    "transfer",
     "update_live",
     "write_cache",
 ]

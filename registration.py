@@ -2,27 +2,55 @@
 
 import bpy
 
-from .operators import clips, jobs, live, results, sketching
+from .operators import clips, graph_lists, jobs, live, phase_learning, results, sketching
+from .operators import graph as graph_operators
+from .operators import phase as phase_operators
 from .operators import surface as surface_operators
-from .panels import character, overlay, path, result, surface
+from .panels import (
+    character,
+    graph,
+    graph_bans,
+    graph_overlay,
+    overlay,
+    path,
+    phase,
+    phase_overlay,
+    result,
+    surface,
+)
 from .scene import cache, settings
+from .scene.graph import settings as graph_settings
+from .scene.phase import preferences
+from .scene.phase import settings as phase_settings
 from .scene.surface import settings as surface_settings
 
 MODULES = (
     settings,
     surface_settings,
+    graph_settings,
+    phase_settings,
+    preferences,
     cache,
     clips,
     jobs,
     sketching,
     surface_operators,
+    graph_operators,
+    graph_lists,
+    phase_operators,
+    phase_learning,
     results,
     live,
     character,
     path,
+    graph,
     surface,
+    phase,
     result,
+    graph_bans,
+    graph_overlay,
     overlay,
+    phase_overlay,
 )
 
 

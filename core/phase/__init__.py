@@ -1,0 +1,1 @@
+"""Phase manifolds, after WalkTheDog by Li, Starke, Ye and Sorkine-Hornung."""

@@ -1,0 +1,121 @@
+"""One character performs another's clip with its own motion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..clip import Clip
+from ..errors import RestrideError
+from ..route import as_recorded, plan_route
+from ..steps import Steps
+from .costs import CODE_WEIGHT, Request
+from .escort import LEVEL, Escorted, escort, moved
+from .gaits import IDLE, WALK
+from .library import Library, nearest
+from .matching import Match, match
+from .repertoire import Repertoire
+from .rhythm import AHEAD, ASIDE, SPEED, TURN
+from .shortfalls import shortfalls
+from .stitching import stitch
+from .tempo import wanted_phase
+
+TRAVELS = ("SCALED", "SAME")
+
+
+@dataclass(frozen=True)
+class Wishes:
+    travel: str = "SCALED"
+    swap_sides: bool = False
+    apart: tuple[float, float] = (0.0, 0.0)  # where a scaled path starts, seen from the source's start
+    code_weight: float = CODE_WEIGHT
+
+
+@dataclass(frozen=True)
+class Transfer:
+    escorted: Escorted
+    phase: Floats  # (frames,): the target's
+    going: Flags  # (frames,)
+    code: Ints  # (frames,)
+    warnings: tuple[str, ...]
+
+
+def played_places(matches: list[Match], times: Floats) -> Floats:
+    """The library's place at each of these times."""
+    ends = np.cumsum([each.seconds for each in matches])
+    start, stop, seconds = np.array([(each.start, each.stop, each.seconds) for each in matches]).T
+    at = np.minimum(np.searchsorted(ends, times), len(ends) - 1)
+    return stop[at] - (stop - start)[at] * (ends[at] - times) / seconds[at]
+
+
+def played_phase(library: Library, places: Floats) -> Floats:
+    """Without the whole cycles that lie between two stretches of the library."""
+    return np.unwrap(library.phase_at(places), period=1)
+
+
+def plan_transfer(
+    source: Repertoire, clip: Clip, target: Repertoire, fps: float, first_frame: int, wishes: Wishes
+) -> Steps[Transfer]:
+    """Both repertoires have models of one manifold, or neither has one."""
+    recorded = as_recorded(clip, fps)
+    if len(recorded) < 3:
+        raise RestrideError(f"Clip '{clip.name}' is too short to transfer: it lasts under three frames.")
+    rhythm, library = (yield from source.rhythm(clip)), (yield from target.library())
+    ratio = target.body.size / source.body.size
+    scale = ratio if wishes.travel == "SCALED" else 1.0
+    traits = rhythm.traits.copy()
+    traits[:, SPEED] *= scale / ratio
+    # A shuffle is no part of the path, so it is no reason to lunge.
+    traits[:, [SPEED, AHEAD, ASIDE, TURN]] *= rhythm.going[:, None]
+    if traits[rhythm.going, SPEED].sum() / rhythm.rate > 1 and not library.going.any():
+        raise RestrideError(
+            f"Clip '{clip.name}' travels, and none of the target's clips does. Add a walk to it."
+        )
+    # On the very same path a small body has to run where a large one walks.
+    gait_weight = float(np.exp(-((np.log(scale / ratio) / 0.4) ** 2)))
+    phase, ratios = wanted_phase(rhythm, traits[:, SPEED], library, gait_weight)
+    times = np.arange(len(recorded)) / fps
+    at = times * rhythm.rate
+    near = nearest(at, len(phase))
+    request = Request(
+        times=times,
+        phase=_within_walks(phase, rhythm.going, at) + 0.5 * wishes.swap_sides,
+        going=rhythm.going[near],
+        code=rhythm.code[near],
+        gait=np.where(~rhythm.going & (rhythm.gait == WALK), IDLE, rhythm.gait)[near],
+        traits=traits[near],
+        stride=source.habits.stride,
+        ellipses=target.model.ellipses if target.model else None,
+        code_weight=wishes.code_weight * gait_weight,
+        gait_weight=gait_weight,
+    )
+    matches = yield from match(request, library)
+    plan = plan_route(stitch(matches, library), fps, len(recorded))
+    start = recorded.track.position[0].copy()
+    if wishes.travel == "SCALED":
+        start = np.array([*start[:2] + wishes.apart, _floor(library)])
+    elif np.ptp(recorded.track.position[:, 2]) < LEVEL * source.body.size:
+        start[2] = np.median(recorded.track.position[:, 2])
+    wanted = moved(recorded.track, source.body.size, scale, start)
+    places = played_places(matches, times)
+    played = nearest(places, len(library.owner))
+    escorted = escort(plan, library.going[played], wanted, target.body.size, source.habits.stride)
+    warnings = shortfalls(
+        request, library, played, ratios[near], escorted, wanted, target.body.size, first_frame
+    )
+    return Transfer(
+        escorted, played_phase(library, places), library.going[played], library.code[played], warnings
+    )
+
+
+def _within_walks(phase: Floats, going: Floats, at: Floats) -> Floats:
+    """`phase` at fractional samples. A walk counts its own cycles, and borrows none from a rest."""
+    near = nearest(at, len(phase))
+    steps = np.where(going[1:] & going[:-1], np.diff(phase), 0)
+    slope = np.maximum(np.append(steps, 0), np.append(0, steps))
+    inside = steps[np.minimum(at.astype(int), len(steps) - 1)]
+    return phase[near] + (at - near) * np.where(inside > 0, inside, slope[near])
+
+
+def _floor(library: Library) -> float:
+    return float(np.median([np.median(rhythm.clip.track.position[:, 2]) for rhythm in library.rhythms]))

@@ -1,0 +1,52 @@
+"""The amplitudes that all characters share."""
+
+import torch
+from torch import Tensor, nn
+
+DECAY = 0.99
+
+
+def square_distances(a: Tensor, b: Tensor) -> Tensor:
+    return (a.square().sum(dim=1)[:, None] + b.square().sum(dim=1) - 2 * a @ b.T).clamp_min(0)
+
+
+def energy_distance(a: Tensor, b: Tensor) -> Tensor:
+    """Zero only if two sets of points are spread alike."""
+    across, first, second = (
+        (square_distances(*pair) + 1e-6).sqrt().mean() for pair in ((a, b), (a, a), (b, b))
+    )
+    return 2 * across - first - second
+
+
+class Codebook(nn.Module):
+    def __init__(self, codes: int, width: int, characters: int) -> None:
+        super().__init__()
+        self.codes = nn.Parameter(torch.empty(codes, width).uniform_(-1 / codes, 1 / codes))
+        self.register_buffer("usage", torch.zeros(characters, codes))
+
+    def nearest(self, amplitudes: Tensor) -> Tensor:
+        return square_distances(amplitudes.detach(), self.codes.detach()).argmin(dim=1)
+
+    @torch.no_grad()
+    def seed(self, amplitudes: Tensor) -> None:
+        """Start from k-means++ centres."""
+        gaps = torch.full_like(amplitudes[:, 0], 1e6)
+        for code in self.codes:
+            code.copy_(amplitudes[torch.multinomial(gaps + 1e-12, 1)[0]])
+            gaps = torch.minimum(gaps, (amplitudes - code).square().sum(dim=1))
+        self.usage.fill_(1 / len(self.codes))
+
+    @torch.no_grad()
+    def revive(self, amplitudes: list[Tensor]) -> None:
+        """Each character pulls the codes that it does not use onto its own amplitudes.
+
+        A code therefore settles only where every character has motion.
+        """
+        count, proposals = len(self.codes), []
+        for usage, own in zip(self.usage, amplitudes, strict=True):
+            gaps = square_distances(self.codes, own)
+            usage.lerp_(nn.functional.one_hot(gaps.argmin(dim=0), count).float().mean(dim=0), 1 - DECAY)
+            drawn = own[torch.multinomial(torch.softmax(-gaps, dim=1), 1)[:, 0]]
+            pull = torch.exp(-10 * count * usage / (1 - DECAY) - 1e-3)
+            proposals.append(self.codes.lerp(drawn, pull[:, None]))
+        self.codes.copy_(torch.stack(proposals).mean(dim=0))

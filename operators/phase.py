@@ -1,0 +1,109 @@
+"""Buttons of the Transfer panel that make motion."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Object
+
+from ..core.errors import RestrideError
+from ..core.steps import Steps
+from ..scene.phase.selection import targets_of
+from ..scene.phase.settings import TRAVELS, manifold_of, phase_of
+from ..scene.selection import active_character, ground_of
+from .base import JobOperator, api, missing
+from .jobs import clip_property
+
+
+def chosen_targets(context: Context, source: Object, name: str) -> list[Any]:
+    targets = [bpy.data.objects.get(name, name)] if name else targets_of(context, source)
+    if not targets:
+        raise RestrideError(
+            f"Choose a target for '{source.name}' in the Transfer panel, or select one as well."
+        )
+    return targets
+
+
+class RESTRIDE_OT_transfer(JobOperator):
+    """The target performs the selected clip with its own motion, keeping step with this character"""
+
+    bl_idname = "restride.transfer"
+    bl_label = "Transfer"
+
+    target: StringProperty(
+        description="The name of an object. Empty: the chosen and the selected ones",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+    clip: clip_property()
+    travel: EnumProperty(
+        name="Travel", description="Where the target goes", items=TRAVELS, options={"SKIP_SAVE"}
+    )
+    swap_sides: BoolProperty(
+        name="Swap Sides",
+        description="The target's right foot keeps time with the source's left",
+        options={"SKIP_SAVE"},
+    )
+
+    def work(self, context: Context) -> Steps[Any]:
+        source = active_character(context)
+        stored, targets = phase_of(source), chosen_targets(context, source, self.target)
+        options = self.given(travel=stored.travel, swap_sides=stored.swap_sides)
+        grounds = (ground_of(obj) for obj in (*targets, source) if isinstance(obj, Object))
+        ground = next(filter(None, grounds), None)
+        return (yield from api().transfer.steps(source, targets, self.clip or None, ground=ground, **options))
+
+    def done(self, context: Context, result: Any) -> None:
+        for each in result:
+            super().done(context, each)
+            if each.phase == "LEARNED":
+                self.report({"INFO"}, f"'{each.object.name}' follows on the learned manifold")
+
+
+class RESTRIDE_OT_retrieve(JobOperator):
+    """Make motion from one code of the manifold, at the chosen frequency"""
+
+    bl_idname = "restride.retrieve"
+    bl_label = "Retrieve"
+
+    code: IntProperty(name="Code", description="One ellipse of the manifold", min=0, options={"SKIP_SAVE"})
+    frequency: FloatProperty(
+        name="Frequency",
+        description="Cycles per second",
+        default=1,
+        min=0.01,
+        soft_max=5,
+        options={"SKIP_SAVE"},
+    )
+    cycles: IntProperty(
+        name="Cycles", description="How many cycles to make", default=4, min=1, options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context) or (
+            None if manifold_of(active_character(context)) else "Learn a manifold first"
+        )
+
+    def work(self, context: Context) -> Steps[Any]:
+        obj = active_character(context)
+        stored = phase_of(obj)
+        options = self.given(code=stored.code, frequency=stored.frequency, cycles=stored.cycles)
+        return api().retrieve.steps(obj, ground=ground_of(obj), **options)
+
+
+class RESTRIDE_OT_read_phase(JobOperator):
+    """Work out the selected clip's phase and codes, and show them in the viewport"""
+
+    bl_idname = "restride.read_phase"
+    bl_label = "Show Clip's Phase"
+
+    clip: clip_property()
+
+    def work(self, context: Context) -> Steps[Any]:
+        return api().read_phase.steps(active_character(context), self.clip or None)
+
+    def done(self, context: Context, result: Any) -> None:
+        phase_of(active_character(context)).show = True
+
+
+CLASSES = (RESTRIDE_OT_transfer, RESTRIDE_OT_retrieve, RESTRIDE_OT_read_phase)

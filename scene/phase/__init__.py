@@ -1,0 +1,1 @@
+"""What phase manifolds keep in the .blend and in the preferences."""

@@ -1,0 +1,148 @@
+"""A character's part of a manifold, and its choices in the Transfer panel: plain values and arrays."""
+
+import json
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Action, Object, PropertyGroup
+
+from ...core.arrays import Floats
+
+FORMAT = 1
+
+TRAVELS = (
+    ("SCALED", "Scaled", "The source's path, scaled to the target's size", 0),
+    ("SAME", "Same", "The very same path", 1),
+)
+PRESETS = (
+    ("QUICK", "Quick", "A small network, guided by the footfalls: about a minute", 0),
+    ("PAPER", "Paper", "The settings of the WalkTheDog paper: hours without a GPU", 1),
+)
+
+
+class RESTRIDE_PG_arrays(PropertyGroup):
+    """Named arrays, end to end in the custom property `values`."""
+
+    shapes: StringProperty(description="The arrays' names and shapes, as JSON")
+
+
+def write_arrays(group: Any, arrays: dict[str, Floats]) -> None:
+    group.shapes = json.dumps({name: np.shape(values) for name, values in arrays.items()})
+    group.pop("values", None)  # see scene.settings.store_array, which should do this
+    group["values"] = np.concatenate([np.ravel(values) for values in arrays.values()], dtype=np.float32)
+
+
+def read_arrays(group: Any) -> dict[str, Floats]:
+    """Empty if there are none, or if they are damaged."""
+    try:
+        shapes, values = json.loads(group.shapes), np.array(group["values"], np.float32)
+        parts = np.split(values, np.cumsum([math.prod(shape) for shape in shapes.values()])[:-1])
+        arrays = {
+            name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts, strict=True)
+        }
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return {}
+    return arrays if np.isfinite(values).all() else {}
+
+
+def _may_be_target(owner: Any, obj: Object) -> bool:
+    return obj != owner.id_data and obj.is_property_set("restride") and bool(obj.restride.clips)  # type: ignore[attr-defined]
+
+
+def _redraw(_owner: Any, context: Any) -> None:
+    for area in context.screen.areas if context.screen else ():
+        area.tag_redraw()
+
+
+def _take_frequency(owner: Any, context: Any) -> None:
+    frequencies = read_arrays(owner.atlas).get("frequency", ())
+    if owner.code < len(frequencies) and frequencies[owner.code]:
+        owner.frequency = frequencies[owner.code]
+    _redraw(owner, context)
+
+
+class RESTRIDE_PG_phase(PropertyGroup):
+    format: IntProperty(description="The version of the stored format; 0 until something is stored")
+    manifold: StringProperty(description="Equal for the characters that were trained together")
+    summary: StringProperty()
+    model: PointerProperty(type=RESTRIDE_PG_arrays)
+    atlas: PointerProperty(type=RESTRIDE_PG_arrays)
+    charts: CollectionProperty(type=RESTRIDE_PG_arrays)  # code and phase over time, by the clip's name
+
+    target: PointerProperty(
+        name="Target",
+        description="The character that performs this one's clip. Other selected characters do so too",
+        type=Object,
+        poll=_may_be_target,
+    )
+    travel: EnumProperty(name="Travel", description="Where the target goes", items=TRAVELS)
+    swap_sides: BoolProperty(
+        name="Swap Sides", description="The target's right foot keeps time with the source's left"
+    )
+    preset: EnumProperty(
+        name="Preset", description="The size of the network and of its training", items=PRESETS
+    )
+    seed: IntProperty(name="Seed", description="The same seed learns the same manifold", min=0)
+
+    show: BoolProperty(
+        name="Show in Viewport",
+        description="Draw the manifold and the clip's phase in the viewport",
+        update=_redraw,
+    )
+    follow: BoolProperty(
+        name="Follow Playback",
+        description="Show the average poses at the playing frame's point, and not at the chosen one",
+        default=True,
+        update=_redraw,
+    )
+    code: IntProperty(name="Code", description="One ellipse of the manifold", min=0, update=_take_frequency)
+    phase: FloatProperty(
+        name="Phase", description="0 is the left footfall", min=0, max=1, subtype="FACTOR", update=_redraw
+    )
+    frequency: FloatProperty(
+        name="Frequency", description="Cycles per second", default=1, min=0.01, soft_max=5
+    )
+    cycles: IntProperty(name="Cycles", description="How many cycles to make", default=4, min=1, soft_max=50)
+
+
+CLASSES = (RESTRIDE_PG_arrays, RESTRIDE_PG_phase)
+ATTACHED = (
+    (Object, "restride_phase", RESTRIDE_PG_phase),
+    (Object, "restride_chart", RESTRIDE_PG_arrays),
+    (Action, "restride_chart", RESTRIDE_PG_arrays),
+)
+
+
+def register() -> None:
+    for owner, name, group in ATTACHED:
+        setattr(owner, name, bpy.props.PointerProperty(type=group))
+
+
+def unregister() -> None:
+    for owner, name, _ in ATTACHED:
+        delattr(owner, name)
+
+
+def phase_of(obj: Any) -> Any:
+    return obj.restride_phase
+
+
+def chart_of(result: Any) -> Any:
+    return result.restride_chart
+
+
+def manifold_of(obj: Object) -> str:
+    """Empty if the character has none that this version can read."""
+    known = obj.is_property_set("restride_phase") and phase_of(obj).format == FORMAT
+    return phase_of(obj).manifold if known else ""
