@@ -157,7 +157,9 @@ def _seams(pairing: Pairing, travel: Travel, size: float) -> list[Transition]:
         for free in ~clip.contacts.T:
             swung = np.cumsum(free[rows])
             valid &= swung[:, None] - swung >= 0.5 * lag * free[travel.moving].mean()
-        pace = (gone[:, None] - gone) / (np.maximum(lag, 1) * travel.cruising)
+        # As the crow flies: a stride that doubles back may be quick, but gets nowhere when it repeats.
+        places = clip.track.position[rows, :2]
+        pace = norm(places[:, None] - places) * rate / (np.maximum(lag, 1) * travel.cruising)
         yaw = uniform_filter1d(clip.track.yaw[rows], 3)
         turning = np.abs(yaw[:, None] - yaw) * rate / np.maximum(lag, 1) * size / travel.cruising
         scores = scores * (1 + 8 * np.abs(pace - 1) + turning)

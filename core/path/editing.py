@@ -16,6 +16,7 @@ from .spline import Spline, fit_spline
 from .travel import read_travel
 
 TIES = ("TIME", "CLOSEST")
+SHARP_TURN = 0.6  # radians per second
 TURN_EASING = 0.12  # seconds
 MOST_DRIFT = np.radians(30)  # of the facing from the travel, beyond what is usual around that time
 
@@ -50,11 +51,12 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
     travel = read_travel(plan.track, plan.fps, size)
     if not travel.moving.any():
         return None
-    at, seconds = np.linspace(0, 1, len(plan)), (len(plan) - 1) / plan.fps
+    clock = _clock(plan, travel.moving)
+    at, seconds = clock / clock[-1], clock[-1]
     if fitting.tie == "CLOSEST":
         along = floor_distances(smooth(travel.points, 0.25 * plan.fps))
-        at, seconds = along / along[-1], travel.moving.sum() / plan.fps
-    spans = int(np.clip(round(seconds / (fitting.smoothness * _slowness(plan, travel.moving))), 1, len(plan)))
+        at, seconds = along / along[-1], np.gradient(clock)[travel.moving].sum()
+    spans = int(np.clip(round(round(seconds / fitting.smoothness, 6)), 1, len(plan)))
     spline = fit_spline(travel.points, at, spans)
     path = make_path(spline.sampled(), size)
     distance = path.distance_at(at)
@@ -67,11 +69,16 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
     return Split(plan, size, spline, path, distance, travel.moving)
 
 
-def _slowness(plan: Plan, moving: Flags) -> int:
-    """Whole seconds to a stride. Closer control points would take a slow walk's sway for its path."""
+def _clock(plan: Plan, moving: Flags) -> Floats:
+    """(frames,): seconds, except that a slow stride counts as one unless it turns.
+
+    Control points closer than a stride would take a slow walk's sway for its path.
+    """
     landings = [runs(planted)[1:, 0] for planted in plan.contacts().T]
     strides = [stop - start for own in landings for start, stop in pairwise(own) if moving[start:stop].all()]
-    return int(np.clip(round(np.median(strides) / plan.fps), 1, 3)) if strides else 1
+    slowness = np.clip(round(np.median(strides) / plan.fps), 1, 3) if strides else 1
+    turning = np.abs(np.diff(smooth(plan.track.yaw, 0.7 * plan.fps))) * plan.fps / SHARP_TURN
+    return running_sum(np.clip(turning, 1 / slowness, 1)) / plan.fps
 
 
 def bend(source: Split, target: Path, distance: Floats, turn: Floats | None = None) -> Plan:
@@ -91,6 +98,14 @@ def bend(source: Split, target: Path, distance: Floats, turn: Floats | None = No
         lift=plan.lift + new[:, 2] - old[:, 2],
         slope=turned(plan.slope, turn) + grade[:, None] * target.direction(distance),
     )
+
+
+def steady_track(plan: Plan, size: float) -> Track:
+    """The plan's track without the sway of each step, for a root bone to glide along."""
+    own = split(plan, size, Fitting())
+    position = own.path.at(own.distance) if own else np.tile(plan.track.position.mean(axis=0), (len(plan), 1))
+    yaw = smooth(plan.track.yaw, 0.5 * plan.fps)
+    return Track(position, yaw if own or np.ptp(yaw) > 0.3 else np.full(len(plan), yaw.mean()))
 
 
 def place(plan: Plan, target: Path) -> Plan:
