@@ -42,21 +42,23 @@ def arap(a, b, triangles):
     return lambda: igl.arap_solve((a[held] + b[held]) / 2, solver, a)
 
 
+def least(call, repeats):
+    """The quickest of many runs: a frame is so short that other work on the machine would swamp a median."""
+    return min(timeit.repeat(call, number=1, repeat=repeats))
+
+
 def measure(name, a, b, triangles):
     faces = Faces(len(a), triangles.ravel(), np.full(len(triangles), 3))
     space = PoseSpace(read_topology(name, faces, np.array([a, b])))
     first, second, right = a.astype(np.float32), b.astype(np.float32), np.asfortranarray(a)
 
-    # In turns, and the least of many: both are so short that other work on the machine would swamp them.
-    calls = (lambda: space.blend(first, second, 0.5), lambda: space.poisson.factors.solve(right))
-    ours, bare = np.min(
-        [[timeit.timeit(call, number=1) for call in calls for _ in range(2)] for _ in range(100)], axis=0
-    )[1::2]
-    library = harness.seconds(lambda: library_blend(space, a, b, 0.5))
+    ours = least(lambda: space.blend(first, second, 0.5), 200)
+    bare = least(lambda: space.poisson.factors.solve(right), 200)
+    library = least(lambda: library_blend(space, a, b, 0.5), 8)
     row = ("Blended mesh frame", f"{name}, {len(a):,} vertices", ours)
     harness.report(*row, baseline=("back-substitution", bare), target="5 x its time", met=ours <= 5 * bare)
     harness.report(*row, baseline=("svd and Rotation", library), target="10 x", met=library >= 10 * ours)
-    harness.report(*row, baseline=("libigl ARAP, 5 iterations", harness.seconds(arap(a, b, triangles))))
+    harness.report(*row, baseline=("libigl ARAP, 5 iterations", least(arap(a, b, triangles), 20)))
 
 
 if data := harness.data():

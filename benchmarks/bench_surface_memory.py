@@ -13,6 +13,7 @@ from bl_ext.user_default.restride.core import samples
 from support import curves, evaluated, meshes, session
 
 FRAMES, VERTICES = 2000, 50_000
+NOISE = 3e-5  # metres. Noise above the stored clip's tolerance costs more shape keys, up to their limit
 
 
 def dense_walk():
@@ -34,7 +35,7 @@ def dense_walk():
 
 
 def write_capture(folder):
-    """The walk over and over, with noise of a millimetre so that no two frames are alike."""
+    """The walk over and over, with a little noise so that no two frames are alike."""
     walk, faces = dense_walk()
     assert walk.shape[1] >= VERTICES
     random, stride = np.random.default_rng(0), (walk[-1] - walk[0]).mean(axis=0)
@@ -42,7 +43,7 @@ def write_capture(folder):
     start = model.index(b"end_header\n") + len(b"end_header\n")
     for frame in range(FRAMES):
         lap, row = divmod(frame, len(walk) - 1)
-        points = walk[row] + lap * stride + random.uniform(-0.001, 0.001, walk[0].shape)
+        points = walk[row] + lap * stride + random.uniform(-NOISE, NOISE, walk[0].shape)
         content = model[:start] + points.astype("<f4").tobytes() + model[start + walk[0].nbytes :]
         (folder / f"{frame}.ply").write_bytes(content)
     return walk.shape[1], FRAMES / (len(walk) - 1) * np.linalg.norm(stride)

@@ -78,20 +78,19 @@ def compress(pose: Callable[[int], Floats], frames: int, tolerances: Floats, lab
             yield Progress(label, (done + index) / frames)
             left[index] = ((pose(frame) - base) * scale).ravel()
         done += len(batch)
-        # In single precision one projection leaves too much behind.
-        for _ in range(2):
-            shares = left @ basis[:used].T
-            left -= shares @ basis[:used]
-            weights[batch, :used] += shares
-            yield Progress(label, done / frames)
-        while used < room and _misses(left).max() > 1:
+        while True:
+            # In single precision one projection leaves enough behind to pass for a new shape.
+            for _ in range(2):
+                shares = left @ basis[:used].T
+                left -= shares @ basis[:used]
+                weights[batch, :used] += shares
+                yield Progress(label, done / frames)
+            if used == room or _misses(left).max() <= 1:
+                break
             new = _components(left, room - used)
             new -= (new @ basis[:used].T) @ basis[:used]
-            new /= np.sqrt(dot(new, new))[:, None]
-            at = slice(used, used + len(new))
-            basis[at], weights[batch, at], used = new, left @ new.T, at.stop
-            left -= weights[batch, at] @ new
-            yield Progress(label, done / frames)
+            basis[used : used + len(new)] = new / np.sqrt(dot(new, new))[:, None]
+            used += len(new)
         error = max(error, float((_misses(left) * tolerances).max()))
     keys = basis[:used].reshape(used, len(base), 3)
     keys /= scale
@@ -114,5 +113,5 @@ def _misses(left: Floats) -> Floats:
 def _components(left: Floats, most: int) -> Floats:
     """The leading principal directions of (frames, values): those within a small factor of the first."""
     energies, mixes = eigh(left @ left.T)
-    count = min(most, int((energies > energies[-1] / 4).sum()))
+    count = min(most, int((energies > energies[-1] / 8).sum()))
     return (mixes[:, -count:] / np.sqrt(energies[-count:])).T[::-1] @ left

@@ -72,7 +72,7 @@ def fitting_owner(obj: Object, action: Action) -> tuple[Any, str]:
     if armature and (slot := fitting_slot(armature, action)) is not None:
         return armature, slot
     if keys and keys.animation_data and keys.animation_data.action == action:
-        return keys, compat.playing_slot(keys)
+        return keys, compat.slot_of(keys.animation_data)
     paths = {"eval_time", *(key.path_from_id("value") for key in keys.key_blocks)} if keys else set()
     for slot in compat.slots(action):
         if paths & keyed_paths(action, slot):

@@ -10,7 +10,7 @@ from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
 from .. import compat
-from ..rig.channels import animated_paths, standing_values
+from ..rig.channels import standing_of
 from ..staging import stand_in
 from .movers import (
     SIMULATIONS,
@@ -25,9 +25,8 @@ Show = Callable[[float], tuple[Any, Any]]  # from a frame to the evaluated objec
 def cue(owner: Any, action: Action, slot: str) -> None:
     """Let an armature or shape keys play `action` alone, with nothing left over from other actions."""
     if isinstance(owner, Object):
-        for path, values in standing_values(owner, animated_paths(owner)).items():
-            bone, _, name = path.rpartition(".")
-            setattr(owner.path_resolve(bone), name, values)
+        standing = standing_of(owner)
+        standing.restore(owner, {path for path in standing.animated if path.startswith("pose.")})
     else:
         keyed = {curve.data_path for each in bpy.data.actions for curve in compat.fcurves(each)}
         for key in owner.key_blocks:

@@ -29,7 +29,11 @@ CLASSES = (RESTRIDE_PG_surface,)
 
 
 def register() -> None:
-    setattr(Object, "restride_surface", bpy.props.PointerProperty(type=RESTRIDE_PG_surface))  # noqa: B010
+    setattr(
+        Object,
+        "restride_surface",
+        bpy.props.PointerProperty(type=RESTRIDE_PG_surface, override={"LIBRARY_OVERRIDABLE"}),
+    )  # noqa: B010
 
 
 def unregister() -> None:

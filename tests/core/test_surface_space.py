@@ -197,6 +197,15 @@ def test_shapes_keep_their_tolerance_with_weights_from_zero_to_one(seed, frames,
     assert len(found.keys) <= 30
 
 
+def test_shapes_stay_few_when_the_travel_dwarfs_the_tolerance():
+    random, time = np.random.default_rng(0), np.linspace(0, 1, 200)
+    poses = np.tensordot(np.sin(np.outer(time, [20, 50, 90])), random.normal(0, 0.1, (3, 40_000, 3)), 1)
+    poses[..., 1] += 80 * time[:, None]
+    found = finish(shapes.compress(poses.__getitem__, 200, np.full(40_000, 2e-4), ""))
+    assert len(found.keys) <= 6
+    assert np.abs(found.poses(slice(None, None, 9)) - poses[::9]).max() < 3e-4
+
+
 def test_shapes_say_how_far_they_miss_when_keys_run_out(monkeypatch):
     monkeypatch.setattr(shapes, "MOST_KEYS", 5)
     poses = np.random.default_rng(0).normal(size=(20, 50, 3))
