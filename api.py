@@ -8,13 +8,14 @@ from .core.graph.report import GraphReport
 from .core.quality import Quality
 from .jobs.blending import blend_poses
 from .jobs.caching import write_cache
-from .jobs.clips import add_clip, add_clips, detect, import_clips, play_clip, propose_scale
+from .jobs.clips import add_actions, add_clip, add_clips, detect, import_clips, play_clip, propose_scale
 from .jobs.graph import build_graph, label_clip
 from .jobs.graph_crowd import synthesize_crowd
 from .jobs.graph_requests import listed_request
 from .jobs.graph_search import ban_transition, pin_pose, synthesize
 from .jobs.live import update_live
 from .jobs.loops import join_clips, make_loop
+from .jobs.models import export_result
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.phase import ClipPhase, PhaseResult, read_phase, retrieve, transfer
 from .jobs.phase_learning import (
@@ -38,6 +39,7 @@ __all__ = [
     "RestrideError",
     "Result",
     "Span",
+    "add_actions",
     "add_clip",
     "add_clips",
     "add_sample_scene",
@@ -47,6 +49,7 @@ __all__ = [
     "detect",
     "drag_path",
     "draw_path",
+    "export_result",
     "fit_path",
     "floor_height",
     "follow_path",

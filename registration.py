@@ -54,9 +54,17 @@ MODULES = (
 )
 
 
+def _allow_overrides(group: type) -> None:
+    """Without these flags a library override would lose its settings on saving."""
+    for each in group.__annotations__.values() if issubclass(group, bpy.types.PropertyGroup) else ():
+        grows = each.function is bpy.props.CollectionProperty
+        each.keywords["override"] = {"LIBRARY_OVERRIDABLE", *["USE_INSERTION"] * grows}
+
+
 def register() -> None:
     for module in MODULES:
         for each in getattr(module, "CLASSES", ()):
+            _allow_overrides(each)
             bpy.utils.register_class(each)
         if hasattr(module, "register"):
             module.register()

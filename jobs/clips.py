@@ -15,8 +15,10 @@ from ..core.steps import Progress, Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for, unused_name
 from ..scene.kinds import character_of, kind_of_file
+from ..scene.models import is_model
 from .delivery import open_clips
 from .job import Job, check_choice, check_positive
+from .models import first_model, model_clips
 
 AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
 AnyPath = str | os.PathLike[str]
@@ -26,17 +28,31 @@ def _path(path: AnyPath) -> Path:
     return Path(bpy.path.abspath(os.fspath(path)))
 
 
-def _take_on(character: Character, source: Any, fps: float | None, **changes: Any) -> Steps[ClipSource]:
-    """One more clip, for this job only until it is stored."""
+def _take_on(character: Character, source: Any, fps: float | None, **changes: Any) -> Steps[list[ClipSource]]:
+    """The source's clips, for this job only until they are stored."""
+    if is_model(source):
+        found = yield from model_clips(character, source, fps)
+    else:
+        found = [(yield from character.source_from(source, fps))]
+    return _listed(character, [replace(each, **changes) for each in found])
+
+
+def _listed(character: Character, found: list[ClipSource]) -> list[ClipSource]:
+    for source in found:
+        name = unused_name(source.name, [each.name for each in character.sources])
+        character.sources.append(replace(source, name=name))
+    return character.sources[len(character.sources) - len(found) :]
+
+
+def _rate(fps: float | None) -> float | None:
     check_positive("fps", fps)
-    made = replace((yield from character.source_from(source, fps and standard_rate(fps))), **changes)
-    made = replace(made, name=unused_name(made.name, [each.name for each in character.sources]))
-    character.sources.append(made)
-    return made
+    return fps and standard_rate(fps)
 
 
 def propose_scale(path: AnyPath) -> float:
     """The scale that gives a file's character a believable size in this scene."""
+    if is_model(_path(path)):  # these state their unit
+        return 1.0
     extent = kind_of_file(_path(path)).extent_in(_path(path))
     # Metres, centimetres or millimetres. Any other unit is taken to hold a person.
     units = [unit for unit in (1, 0.01, 0.001) if 0.45 < extent * unit < 5.5 or extent < 0.45]
@@ -48,7 +64,7 @@ def propose_scale(path: AnyPath) -> float:
 def import_clips(
     paths: AnyPath | Iterable[AnyPath], *, scale: float = 1.0, up: str | None = None, fps: float | None = None
 ) -> Steps[Object]:
-    """Make one character from BVH files, or from folders of OBJ or PLY frames. It plays the first clip."""
+    """Make one character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames. It plays the first clip."""
     files = [_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     if not files:
         raise RestrideError("No files were given to import.")
@@ -60,11 +76,17 @@ def import_clips(
         raise RestrideError(
             "BVH files and folders of frames cannot be one character. Import them separately."
         )
-    obj = yield from kinds.pop().from_files(files[0], scale, up)
+    if is_model(files[0]):
+        obj, own = yield from first_model(files.pop(0), scale, _rate(fps))
+    else:
+        obj, own = (yield from kinds.pop().from_files(files[0], scale, up)), []
     character = character_of(obj)
+    _listed(character, own)
     for index, path in enumerate(files):
         yield Progress(f"Importing {path.name}", index / len(files))
-        entry_for(obj, (yield from _take_on(character, path, fps)))
+        yield from _take_on(character, path, _rate(fps))
+    for source in character.sources:
+        entry_for(obj, source)
     bpy.context.view_layer.update()
     character, [(source, clip)] = yield from open_clips(obj, None)
     character.remember(source, clip)
@@ -103,6 +125,23 @@ def add_clips(obj: Object, sources: Iterable[Any], *, fps: float | None = None) 
     return (yield from _add(obj, sources, fps))
 
 
+@Job
+def add_actions(obj: Object) -> Steps[list[str]]:
+    """Add every action in the file that fits the rig and is not a clip yet. Gives the new clips' names."""
+    character = character_of(obj)
+    known, added = {source.action for source in character.sources}, []
+    for action in character.fitting_actions():
+        if action not in known:
+            added += yield from _take_on(character, action, None)
+    if not added:
+        raise RestrideError(f"The file has no more actions that key the bones of '{obj.name}'.")
+    yield from character.load()
+    character.show_body()
+    for source in added:
+        entry_for(obj, source)
+    return [source.name for source in added]
+
+
 def _add(obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any) -> Steps[list[str]]:
     character, added = character_of(obj), []
     for source in (_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
@@ -110,7 +149,7 @@ def _add(obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any)
             raise RestrideError(
                 f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
             )
-        added.append((yield from _take_on(character, source, fps, **changes)))
+        added += yield from _take_on(character, source, _rate(fps), **changes)
     yield from character.load()
     clips = []
     for source in added:

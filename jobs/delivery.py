@@ -82,11 +82,11 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
     warnings += [*order.warnings, *performance.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
 
     key = f"{order.job}: {order.name}"
-    previous = results.replaceable(character, key)
+    previous = results.replaceable(character, key, checked=order.in_place)
     made = yield from character.write(
         performance, kept, order.name, first, previous if order.in_place else None
     )
-    plan = order.plan[kept]
+    plan, warnings = order.plan[kept], warnings + character.notes
     spans = results.spans_of(plan, first)
     summary = Result(
         character.obj, first, first + len(plan) - 1, spans, quality, tuple(dict.fromkeys(warnings))

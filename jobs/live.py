@@ -3,6 +3,7 @@
 from bpy.types import Object
 
 from ..core.steps import finish
+from ..scene.cache import trusting
 from ..scene.curves import read_curve
 from ..scene.kinds import character_of
 from ..scene.results import Result, replaceable
@@ -13,6 +14,7 @@ from .graph_search import graph_record
 from .paths import following, request_of
 
 
+@trusting()
 def update_live(obj: Object, *, dragging: bool = False) -> Result | None:
     """Solve the playing path result again if its curve or settings have changed. Edits by hand are left alone.
 

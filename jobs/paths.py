@@ -127,7 +127,7 @@ def request_of(obj: Object, spline: Spline) -> str:
     ]
     shape = (spline.controls, spline.knots, spline.weights)
     ground = ground_of(obj)
-    options = (settings.timing, settings.lock_feet, _fitting(obj, settings.curve))
+    options = (settings.timing, settings.lock_feet, settings.travel, _fitting(obj, settings.curve))
     return f"{checksum(*shape, ground and read_terrain(ground).triangles, options, body, clips):08x}"
 
 

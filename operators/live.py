@@ -10,7 +10,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..core.errors import RestrideError
-from ..scene import settings
+from ..scene import cache, settings
 from ..scene.selection import characters, live_refusals, live_result
 from ..scene.staging import jobs_running
 from .base import api, show_all
@@ -48,6 +48,11 @@ def schedule() -> None:
 @persistent
 def after_update(_scene: Any, depsgraph: Any) -> None:
     if any(
+        isinstance(each.id, bpy.types.Action) and not settings.record_of(each.id.original).format
+        for each in depsgraph.updates
+    ):
+        cache.doubt()
+    if any(
         getattr(each.id, "type", "") == "CURVE" and (each.is_updated_geometry or each.is_updated_transform)
         for each in depsgraph.updates
     ):
@@ -56,6 +61,7 @@ def after_update(_scene: Any, depsgraph: Any) -> None:
 
 @persistent
 def after_undo(*_: Any) -> None:
+    cache.doubt()
     schedule()
 
 

@@ -1,7 +1,8 @@
 """What was worked out from the scene, kept until its inputs change. It holds no Blender data."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from ..core.steps import Steps
@@ -10,6 +11,8 @@ T = TypeVar("T")
 MOST_CHARACTERS = 8
 
 _shelves: OrderedDict[int, dict[Hashable, tuple[Hashable, Any]]] = OrderedDict()
+_recalled: dict[Hashable, Any] = {}
+_trust: list[bool] = []
 
 
 def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Steps[T]]) -> Steps[T]:
@@ -25,5 +28,29 @@ def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Step
     return value
 
 
+def recalled(name: Hashable, compute: Callable[[], T]) -> T:
+    """`compute()`, or within `trusting` what it gave the last time."""
+    if not _trust or name not in _recalled:
+        _recalled[name] = compute()
+    value: T = _recalled[name]
+    return value
+
+
+@contextmanager
+def trusting() -> Iterator[None]:
+    """For live updates, which would spend half their time checking that no action's keys have changed."""
+    _trust.append(True)
+    try:
+        yield
+    finally:
+        _trust.pop()
+
+
+def doubt() -> None:
+    """Some action may have changed."""
+    _recalled.clear()
+
+
 def unregister() -> None:
     _shelves.clear()
+    doubt()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import ID, Action, Object
 
 from ..core.body import Body, Performance
 from ..core.clip import Clip
@@ -31,6 +31,7 @@ class Character(ABC):
                 f"'{obj.name}' was set up by a newer Restride. Update the extension to work on it."
             )
         self.sources = listed(obj)
+        self.notes: list[str] = []  # what `write` has to say
 
     @classmethod
     @abstractmethod
@@ -45,6 +46,10 @@ class Character(ABC):
     @abstractmethod
     def playing(self) -> ClipSource | None:
         """What moves the object now."""
+
+    def fitting_actions(self) -> list[Action]:
+        """The file's actions that could be clips."""
+        return []
 
     @abstractmethod
     def source_from(self, source: Any, fps: float | None) -> Steps[ClipSource]:

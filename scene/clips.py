@@ -1,11 +1,20 @@
 """A character's list of clips, as plain records. Nothing is stored until a job has succeeded."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from bpy.types import Action, Object
+from bpy.types import Action, Key, Object
 
 from .settings import FORMAT, set_lines, settings_of
+
+
+class Companion(NamedTuple):
+    """Animation of a mesh's shape keys that goes with an armature's action."""
+
+    keys: Key
+    action: Action
+    slot: str
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,22 @@ class ClipSource:
     floor: float | None = None
     plants: tuple[tuple[int, float, float], ...] | None = None  # foot, first frame, last frame
     notes: tuple[str, ...] = ()  # about the file that it came from
+    companions: tuple[Companion, ...] = ()
+
+
+def companions_in(group: Any) -> tuple[Companion, ...]:
+    return tuple(
+        Companion(each.shape_keys, each.action, each.slot)
+        for each in group.companions
+        if each.shape_keys and each.action
+    )
+
+
+def set_companions(group: Any, companions: Iterable[Companion]) -> None:
+    group.companions.clear()
+    for each in companions:
+        item = group.companions.add()
+        item.shape_keys, item.action, item.slot = each
 
 
 def listed(obj: Object) -> list[ClipSource]:
@@ -41,6 +66,7 @@ def listed(obj: Object) -> list[ClipSource]:
             if entry.use_plants
             else None,
             notes=tuple(line.name for line in entry.file_notes),
+            companions=companions_in(entry),
         )
         for entry in settings_of(obj).clips
     ]
@@ -68,4 +94,5 @@ def entry_for(obj: Object, source: ClipSource) -> Any:
     if source.frames:
         entry.use_frames, entry.frames = True, source.frames
     set_lines(entry.file_notes, source.notes)
+    set_companions(entry, source.companions)
     return entry

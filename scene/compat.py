@@ -13,8 +13,9 @@ def slots(action: Action) -> list[str]:
     return [slot.identifier for slot in action.slots] if SLOTTED else [""]
 
 
-def playing_slot(owner: Any) -> str:
-    slot = owner.animation_data.action_slot if SLOTTED else None
+def slot_of(user: Any) -> str:
+    """The slot that an `AnimData` or an NLA strip plays."""
+    slot = user.action_slot if SLOTTED else None
     return slot.identifier if slot else ""
 
 
@@ -48,3 +49,22 @@ def assign(owner: Any, action: Action | None, slot: str | None = None) -> None:
     animation.action = action
     if SLOTTED and action is not None and len(action.slots):
         animation.action_slot = action.slots[slot or 0]
+
+
+def replace_action(owner: Any, action: Action, slot: str) -> None:
+    """Let `action` have the last word over the NLA, and keep the one before it in the file."""
+    animation = owner.animation_data_create()
+    if animation.action == action and slot_of(animation) == slot:
+        return
+    animation.use_tweak_mode = False
+    if animation.action and animation.action.users == 1 and not animation.action.library:
+        animation.action.use_fake_user = True
+    assign(owner, action, slot)
+    animation.action_influence, animation.action_blend_type, animation.action_extrapolation = (
+        1,
+        "REPLACE",
+        "HOLD",
+    )
+    for track in animation.nla_tracks:
+        if track.is_solo:
+            track.is_solo = False

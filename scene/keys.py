@@ -47,6 +47,19 @@ def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first
     action.update_tag()
 
 
+def channel_value(owner: Any, path: str, axis: int) -> Any:
+    """What an F-curve with this data path and index animates, or None."""
+    try:
+        value = owner.path_resolve(path)
+    except ValueError:  # a bone or property that is gone, which Blender passes over too
+        return None
+    return (
+        value[min(axis, len(value) - 1)]
+        if hasattr(value, "__len__") and not isinstance(value, str)
+        else value
+    )
+
+
 def key_points(curve: FCurve, part: str = "co") -> Floats:
     """(keys, 2): frames and values."""
     points = np.empty(2 * len(curve.keyframe_points), np.float32)
@@ -80,13 +93,11 @@ def fingerprint(curves: Iterable[FCurve]) -> int:
     """Changes whenever what the curves evaluate to may have."""
     total = 0
     for curve in curves:
-        kinds = np.empty(len(curve.keyframe_points), np.int32)
-        curve.keyframe_points.foreach_get("interpolation", kinds)
-        handles = (
-            []
-            if (kinds == LINEAR).all()
-            else [key_points(curve, f"handle_{side}") for side in ("left", "right")]
-        )
+        points, shape = key_points(curve), []
+        # With a key on every frame, how they are joined hardly matters, and is slow to read.
+        if 1 < len(points) < 0.9 * (points[-1, 0] - points[0, 0]):
+            kinds = [(key.interpolation, key.easing) for key in curve.keyframe_points]
+            shape = [kinds, key_points(curve, "handle_left"), key_points(curve, "handle_right")]
         muted = curve.mute or (curve.group is not None and curve.group.mute)
         settings = (
             curve.data_path,
@@ -95,5 +106,5 @@ def fingerprint(curves: Iterable[FCurve]) -> int:
             curve.extrapolation,
             *map(plain_values, curve.modifiers),
         )
-        total = checksum(settings, key_points(curve), kinds, *handles, start=total)
+        total = checksum(settings, points, *shape, start=total)
     return total

@@ -55,12 +55,14 @@ def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def replaceable(character: Character, key: str) -> ID | None:
+def replaceable(character: Character, key: str, *, checked: bool = False) -> ID | None:
     """The result that the same job made before, unless the user has kept it, renamed it, edited it or used it."""
     link = character.settings.results.get(key)
     result: ID | None = link and (link.action or link.object)
     if result is None or result.library:
         return None
+    if checked:  # a live update has asked already
+        return result
     record = record_of(result)
     spoken_for = record.kept or record.name != result.name or character.is_used(result)
     return None if spoken_for or record.fingerprint != character.fingerprint(result) else result

@@ -15,7 +15,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Collection, Curve, Object, PropertyGroup
+from bpy.types import Action, Collection, Curve, Key, Object, PropertyGroup
 
 FORMAT = 1
 
@@ -34,6 +34,18 @@ TIMINGS = (
 TIES = (
     ("TIME", "By Time", "Each frame belongs to the point of the path at its own time", 0),
     ("CLOSEST", "By Closest Point", "Each frame belongs to the point of the path that is nearest to it", 1),
+)
+
+TRAVELS = (
+    ("AUTO", "As in the Clip", "A root bone moves if it does in the clip, or if the clip runs in place", 0),
+    ("HIPS", "Hips", "The object and any root bone stay put", 1),
+    (
+        "ROOT",
+        "Root Bone",
+        "The topmost bone above the hips glides along the ground, as game engines expect",
+        2,
+    ),
+    ("OBJECT", "Object", "The object glides along the ground, and the bones run in place", 3),
 )
 
 # Called when the user changes something that a live result depends on.
@@ -65,6 +77,12 @@ class RESTRIDE_PG_plant(PropertyGroup):
     end: FloatProperty(
         name="End", description="The clip's last frame before it lifts", step=100, precision=1, update=changed
     )
+
+
+class RESTRIDE_PG_companion(PropertyGroup):
+    shape_keys: PointerProperty(type=Key)
+    action: PointerProperty(type=Action)
+    slot: StringProperty()
 
 
 class RESTRIDE_PG_clip(PropertyGroup):
@@ -100,6 +118,7 @@ class RESTRIDE_PG_clip(PropertyGroup):
     use_plants: BoolProperty(name="Own Plants", description="Edit the foot plants yourself", update=changed)
     plants: CollectionProperty(type=RESTRIDE_PG_plant)
     plant_index: IntProperty(name="Plant", description="The selected foot plant")
+    companions: CollectionProperty(type=RESTRIDE_PG_companion)
     file_notes: CollectionProperty(type=RESTRIDE_PG_line)
     findings: CollectionProperty(type=RESTRIDE_PG_line)
 
@@ -186,6 +205,13 @@ class RESTRIDE_PG_character(PropertyGroup):
     live: BoolProperty(
         name="Live", description="Update the result while the curve is edited", default=True, update=changed
     )
+    travel: EnumProperty(
+        name="Travel On", description="Where the travel is keyed", items=TRAVELS, update=changed
+    )
+    bake_copy: BoolProperty(
+        name="Baked Copy",
+        description="Put results on a new armature of the deforming bones alone, with no constraints",
+    )
     join_into: StringProperty(name="Into", description="The clip that the selected one is joined to")
     show_overlay: BoolProperty(
         name="Overlay", description="Show the path and the plants in the viewport", default=True
@@ -226,6 +252,7 @@ class RESTRIDE_PG_result(PropertyGroup):
     gap: FloatProperty()
     worst_frame: IntProperty()
     warnings: CollectionProperty(type=RESTRIDE_PG_line)
+    companions: CollectionProperty(type=RESTRIDE_PG_companion)
     troubles: CollectionProperty(type=RESTRIDE_PG_trouble)
     spans: CollectionProperty(type=RESTRIDE_PG_span)
     span_index: IntProperty(name="Stretch", description="The selected stretch of the result")
@@ -234,6 +261,7 @@ class RESTRIDE_PG_result(PropertyGroup):
 CLASSES = (
     RESTRIDE_PG_line,
     RESTRIDE_PG_plant,
+    RESTRIDE_PG_companion,
     RESTRIDE_PG_clip,
     RESTRIDE_PG_leg,
     RESTRIDE_PG_result_link,
@@ -253,7 +281,7 @@ ATTACHED = (
 
 def register() -> None:
     for owner, name, group in ATTACHED:
-        setattr(owner, name, bpy.props.PointerProperty(type=group))
+        setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
 
 
 def unregister() -> None:

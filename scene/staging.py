@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
-KINDS = (
-    "scenes",
-    "objects",
-    "collections",
-    "actions",
-    "armatures",
-    "meshes",
-    "curves",
-    "materials",
-    "images",
-)
-
 jobs_running: list[object] = []  # live updates wait while there is one
+
+
+def all_blocks() -> list[Any]:
+    """Every data-block that a job or an importer can make."""
+    kinds = ("scenes", "objects", "collections", "actions", "armatures", "meshes", "curves")
+    looks = ("materials", "images", "textures", "node_groups", "cameras", "lights")
+    return [block for kind in (*kinds, *looks) for block in getattr(bpy.data, kind)]
 
 
 @contextmanager
@@ -27,15 +23,12 @@ def transaction() -> Iterator[None]:
 
     Jobs make all their new data first and touch what exists last, so this is all that a failure needs.
     """
-    before = {block.session_uid for kind in KINDS for block in getattr(bpy.data, kind)}
+    before = {block.session_uid for block in all_blocks()}
     jobs_running.append(before)
     try:
         yield
     except BaseException:
-        made = [
-            block for kind in KINDS for block in getattr(bpy.data, kind) if block.session_uid not in before
-        ]
-        bpy.data.batch_remove(made)
+        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in before])
         raise
     finally:
         jobs_running.remove(before)
@@ -60,24 +53,32 @@ def stand_in(obj: Object) -> Iterator[tuple[Scene, Object]]:
 
 
 @contextmanager
-def editing(obj: Object) -> Iterator[None]:
-    """`obj`, which must be in the view layer, alone in Edit Mode. Mode and selection come back afterwards."""
+def object_mode() -> Iterator[None]:
+    """Object Mode, after which the mode, the selection and the active object come back."""
     objects = bpy.context.view_layer.objects
     active, selected = objects.active, list(objects.selected)
     mode = active.mode if active else "OBJECT"
     if mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    select_only([obj])
-    objects.active = obj
-    bpy.ops.object.mode_set(mode="EDIT")
     try:
         yield
     finally:
-        bpy.ops.object.mode_set(mode="OBJECT")
+        if objects.active and objects.active.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
         select_only(selected)
         objects.active = active
         if mode != "OBJECT":
             bpy.ops.object.mode_set(mode=mode)
+
+
+@contextmanager
+def editing(obj: Object) -> Iterator[None]:
+    """`obj`, which must be in the view layer, alone in Edit Mode."""
+    with object_mode():
+        select_only([obj])
+        bpy.context.view_layer.objects.active = obj
+        bpy.ops.object.mode_set(mode="EDIT")
+        yield
 
 
 def select_only(objects: list[Object]) -> None:

@@ -35,10 +35,21 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
                 break
 
     below = subtrees(parents)
-    tops = sorted(np.flatnonzero(member & (parents < 0)), key=lambda top: -(below[top] & rig.deforms).sum())
-    body = below[tops[0]].copy()
-    # A root bone that only holds other loose parts is a stage, not a limb.
-    loose = [top for top in tops[1:] if top not in lineage(rig.parents, tops[0])]
+    tops = np.flatnonzero(member & (parents < 0)).tolist()
+    sizes = {top: (below[top] & rig.deforms).sum() for top in tops}
+    # The trunk is the sizeable part nearest the root, though a hand may have more bones. A root bone that
+    # only holds larger parts is a stage.
+    stages = {
+        bone for top in tops for bone in lineage(rig.parents, top)[1:] if sizes.get(bone, np.inf) < sizes[top]
+    }
+    sizeable = [
+        top
+        for top in tops
+        if top not in stages and sizes[top] >= min(max(sizes.values()), max(3, 0.15 * max(sizes.values())))
+    ]
+    trunk = min(sizeable, key=lambda top: (len(lineage(rig.parents, top)), -sizes[top]))
+    body = below[trunk].copy()
+    loose = [top for top in tops if top not in lineage(rig.parents, trunk)]
     pose = poses[len(poses) // 2 :][:1]
     members = np.flatnonzero(member)
     shapes = [carried(pose[:, bone], rig.reach_points(bone))[0] for bone in members]
@@ -57,4 +68,23 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
         parents[loose[row]] = holder
         body |= below[loose[row]]
         misfit[row] = np.inf
-    return np.where(body, parents, rig.parents), body
+    parents, holders = np.where(body, parents, rig.parents), np.flatnonzero(body)
+    # A control goes with the part of the body that it moves, or that moves it. Roots and mechanism do not.
+    for bone in sorted(set(np.flatnonzero(~body)) - set(lineage(rig.parents, trunk))):
+        turning = norm((transposed(axes[:, holders]) @ axes[:, bone, None]).std(axis=0)).mean(axis=-1)
+        looseness = 3 * wander(bone, holders) + 0.3 * turning
+        gaps = norm(heads[:, holders] - heads[:, bone, None]).mean(axis=0) / extent
+        best = int(
+            (
+                looseness + 0.3 * gaps + 1e-3 * np.abs(np.log(rig.lengths[holders] / rig.lengths[bone]))
+            ).argmin()
+        )
+        own = (
+            poses[:, bone]
+            if rig.parents[bone] < 0
+            else np.linalg.pinv(poses[:, rig.parents[bone]]) @ poses[:, bone]
+        )
+        keyed = not rig.driven[bone] and np.ptp(own, axis=0).max() > 1e-3 * np.abs(own).max()
+        if keyed or (looseness[best] < 0.02 and gaps[best] < 0.02):
+            parents[bone] = holders[best]
+    return parents, body

@@ -154,7 +154,11 @@ CLASSES = (
 
 
 def register() -> None:
-    setattr(Object, "restride_graph", bpy.props.PointerProperty(type=RESTRIDE_PG_graph))  # noqa: B010
+    setattr(
+        Object,
+        "restride_graph",
+        bpy.props.PointerProperty(type=RESTRIDE_PG_graph, override={"LIBRARY_OVERRIDABLE"}),
+    )  # noqa: B010
 
 
 def unregister() -> None:

@@ -18,6 +18,7 @@ from bpy.props import (
 from bpy.types import Action, Object, PropertyGroup
 
 from ...core.arrays import Floats
+from ..settings import store_array
 
 FORMAT = 1
 
@@ -40,7 +41,9 @@ class RESTRIDE_PG_arrays(PropertyGroup):
 def write_arrays(group: Any, arrays: dict[str, Floats]) -> None:
     group.shapes = json.dumps({name: np.shape(values) for name, values in arrays.items()})
     group.pop("values", None)  # see scene.settings.store_array, which should do this
-    group["values"] = np.concatenate([np.ravel(values) for values in arrays.values()], dtype=np.float32)
+    store_array(
+        group, "values", np.concatenate([np.ravel(values) for values in arrays.values()], dtype=np.float32)
+    )
 
 
 def read_arrays(group: Any) -> dict[str, Floats]:
@@ -126,7 +129,7 @@ ATTACHED = (
 
 def register() -> None:
     for owner, name, group in ATTACHED:
-        setattr(owner, name, bpy.props.PointerProperty(type=group))
+        setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
 
 
 def unregister() -> None:

@@ -19,7 +19,7 @@ from ..keys import Channel, write_channels
 from ..settings import settings_of
 from ..staging import editing, link
 from .structure import parents_of, rest_matrices
-from .writing import bone_channels
+from .writing import bone_channels, solve_bases
 
 
 def upright(up: str) -> Floats:
@@ -50,7 +50,8 @@ def new_action(
     step: float = 1,
 ) -> Steps[Action]:
     """From `matrices(part)`, (frames, bones, 4, 4) in armature space."""
-    channels = yield from bone_channels(obj, range(count), matrices)
+    every = np.arange(len(obj.pose.bones))
+    channels = bone_channels(obj, every, (yield from solve_bases(obj, every, count, matrices)))
     if not any(len(channel.values) == count for channel in channels):  # a held pose still has a length
         bone = obj.pose.bones[0]
         held = channels.pop(0) if channels else Channel(bone.path_from_id("scale"), 0, bone.name, np.ones(1))
@@ -79,7 +80,12 @@ def bvh_armature(bvh: Bvh, scale: float, up: str) -> Object:
 
 
 def _matching(obj: Object, names: Sequence[str], origin: str) -> list[int]:
-    found = [obj.pose.bones.find(name) for name in names]
+    # Each download of one character may bear another namespace: "mixamorig1:Hips".
+    bare = {bone.name.rpartition(":")[2]: index for index, bone in enumerate(obj.pose.bones)}
+    found = [
+        obj.pose.bones.find(name) if name in obj.pose.bones else bare.get(name.rpartition(":")[2], -1)
+        for name in names
+    ]
     if -1 in found:
         raise RestrideError(
             f"'{origin}' has a bone '{names[found.index(-1)]}' that '{obj.name}' lacks. "

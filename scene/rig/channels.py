@@ -1,11 +1,17 @@
 """Which of a rig's transform channels its actions key, and what the others hold."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import bpy
 from bpy.types import Action, Object
+from mathutils import Euler, Matrix, Quaternion
 
 from .. import compat
+from ..cache import recalled
+from ..settings import record_of
 
 NEUTRAL = {
     "location": (0.0, 0.0, 0.0),
@@ -30,7 +36,7 @@ def bone_paths(obj: Object) -> dict[str, Any]:
     return {bone.path_from_id(): bone for bone in obj.pose.bones}
 
 
-def keyed_paths(action: Action, slot: str) -> set[str]:
+def keyed_paths(action: Action, slot: str | None) -> set[str]:
     return {curve.data_path for curve in compat.fcurves(action, slot)}
 
 
@@ -45,28 +51,75 @@ def fitting_slot(obj: Object, action: Action) -> str | None:
     if (
         obj.animation_data
         and obj.animation_data.action == action
-        and keyed_paths(action, compat.playing_slot(obj))
+        and keyed_paths(action, compat.slot_of(obj.animation_data))
     ):
-        return compat.playing_slot(obj)
+        return compat.slot_of(obj.animation_data)
     bones = bone_paths(obj)
     slots = [slot for slot in compat.slots(action) if fits(keyed_paths(action, slot), bones)]
     return next((slot for slot in slots if slot[2:] == obj.name), slots[0] if slots else None)
 
 
-def animated_paths(obj: Object) -> frozenset[str]:
-    """Every data path that some action for this rig keys.
+@dataclass(frozen=True)
+class Standing:
+    """What the transform channels hold while no action keys them.
 
-    Such a channel holds whatever was played last. Any other holds what the user set, and is left alone.
+    A channel that some action keys holds whatever was played last, so it counts as neutral. Any other holds
+    what the user set, and is left alone. The object stands where it is, or where it stood before a result
+    carried it off.
     """
+
+    animated: frozenset[str]  # every data path that some action for this rig keys
+    values: dict[str, tuple[float, ...]]  # by data path
+
+    def posed(self) -> list[tuple[str, tuple[float, ...]]]:
+        """The bone channels that the user has set."""
+        return [
+            (path, own)
+            for path, own in self.values.items()
+            if own != NEUTRAL[path.rpartition(".")[2]] and path not in NEUTRAL
+        ]
+
+    def restore(self, obj: Object, paths: Iterable[str]) -> None:
+        for path in self.values.keys() & paths:
+            owner, _, name = path.rpartition(".")
+            setattr(obj.path_resolve(owner) if owner else obj, name, self.values[path])
+
+    def basis(self, obj: Object) -> Matrix:
+        """The object's own transform."""
+        own = self.values[rotation_channel(obj.rotation_mode)]
+        if obj.rotation_mode == "AXIS_ANGLE":
+            turn = Quaternion(own[1:], own[0])
+        else:
+            turn = (
+                Quaternion(own).normalized()
+                if obj.rotation_mode == "QUATERNION"
+                else Euler(own, obj.rotation_mode)
+            )
+        moved = any(tuple(getattr(obj, name)) != self.values[name] for name in NEUTRAL)
+        return (
+            Matrix.LocRotScale(self.values["location"], turn, self.values["scale"])
+            if moved
+            else obj.matrix_basis
+        )
+
+
+def standing_of(obj: Object) -> Standing:
     bones = bone_paths(obj)
-    every = (keyed_paths(action, slot) for action in bpy.data.actions for slot in compat.slots(action))
-    return frozenset(path for paths in every if fits(paths, bones) for path in paths)
 
+    def keyed_anywhere() -> frozenset[str]:
+        every = (keyed_paths(action, slot) for action in bpy.data.actions for slot in compat.slots(action))
+        return frozenset(path for paths in every if fits(paths, bones) for path in paths)
 
-def standing_values(obj: Object, animated: frozenset[str]) -> dict[str, tuple[float, ...]]:
-    """By data path, what each bone channel holds while no action keys it."""
-    return {
+    action = obj.animation_data.action if obj.animation_data else None
+    playing = keyed_paths(action, compat.slot_of(obj.animation_data)) if action else set()
+    animated = recalled(obj.session_uid, keyed_anywhere) | playing
+    values = {
         f"{path}.{name}": neutral if f"{path}.{name}" in animated else tuple(getattr(bone, name))
-        for path, bone in bone_paths(obj).items()
+        for path, bone in bones.items()
         for name, neutral in NEUTRAL.items()
     }
+    home = iter(record_of(action).get("home", ()) if action else ())
+    for name, neutral in NEUTRAL.items():
+        stored = tuple(islice(home, len(neutral)))
+        values[name] = stored if stored and name in playing else tuple(getattr(obj, name))
+    return Standing(animated, values)

@@ -16,16 +16,17 @@ from ...core.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.skeleton.bvh import read_bvh
 from ...core.steps import Progress, Steps
 from .. import compat
-from ..cache import cached
+from ..cache import cached, recalled
 from ..character import Character
-from ..clips import ClipSource
-from ..keys import Channel, checksum, fingerprint, write_channels
-from ..settings import settings_of, store
-from ..staging import scene_rate
-from . import building, reading
-from .channels import NEUTRAL, animated_paths, fitting_slot, keyed_paths, rotation_channel, standing_values
+from ..clips import ClipSource, Companion, companions_in, set_companions
+from ..graph.settings import graph_settings
+from ..keys import checksum, fingerprint, write_channels
+from ..settings import record_of, settings_of, store, store_array
+from . import building, extras, reading, results, sources
+from .channels import NEUTRAL, Standing, keyed_paths, standing_of
+from .controls import find_controls
 from .structure import read_rig, structure_checksum
-from .writing import bone_channels
+from .travel import stage_result
 
 SURVEYED_CLIPS = 12
 
@@ -43,79 +44,60 @@ class RigCharacter(Character):
     @classmethod
     def extent_in(cls, path: Path) -> float:
         joints = read_bvh(path).matrices(slice(1))[0, :, :3, 3]
-        return float(
-            np.ptp(joints[1:] if len(joints) > 2 else joints, axis=0).max()
-        )  # a root may stay far behind
+        body = joints[1:] if len(joints) > 2 else joints  # a root may stay far behind
+        return float(np.ptp(body, axis=0).max())
 
     @cached_property
-    def _animated(self) -> frozenset[str]:
-        return animated_paths(self.obj)
-
-    @cached_property
-    def _standing(self) -> dict[str, tuple[float, ...]]:
-        return standing_values(self.obj, self._animated)
+    def _standing(self) -> Standing:
+        return standing_of(self.obj)
 
     def playing(self) -> ClipSource | None:
-        animation = self.obj.animation_data
-        if animation is None:
-            return None
-        heard = [
-            strip.action
-            for track in animation.nla_tracks
-            if not track.mute
-            for strip in track.strips
-            if not strip.mute
-        ]
-        action = animation.action or (heard[0] if len(set(heard)) == 1 else None)
-        return self._from_action(action, None) if action else None
+        return sources.playing(self.obj)
 
-    def _from_action(self, action: Action, fps: float | None) -> ClipSource:
-        slot = fitting_slot(self.obj, action)
-        if slot is None:
-            raise RestrideError(f"Action '{action.name}' does not key the bones of '{self.obj.name}'.")
-        return ClipSource(action.name, fps or scene_rate(), action, slot)
+    def fitting_actions(self) -> list[Action]:
+        return sources.fitting_actions(self.obj)
 
     def source_from(self, source: Any, fps: float | None) -> Steps[ClipSource]:
         if isinstance(source, Action):
-            return self._from_action(source, fps)
+            return sources.from_action(self.obj, source, fps)
         if isinstance(source, Path):
-            bvh = read_bvh(source)
-            action = yield from building.bvh_action(self.obj, bvh)
-            return ClipSource(bvh.name, fps or bvh.fps, action, compat.slots(action)[0], notes=bvh.notes)
+            return (yield from sources.from_bvh(self.obj, source, fps))
         if not isinstance(source, Object) or source.type != "ARMATURE":
-            raise RestrideError(
-                f"A clip for '{self.obj.name}' comes from an action, an armature or a BVH file."
-            )
+            raise RestrideError(f"A clip for '{self.obj.name}' comes from an action, an armature or a file.")
         other = RigCharacter(source)
         theirs = other.playing() or other.source()
         theirs = next((each for each in other.sources if each.action == theirs.action), theirs)
         if source == self.obj:
-            return self._from_action(theirs.action, fps or theirs.fps)
-        take = yield from reading.read_take(source, theirs, other._standing)
-        action = yield from building.copied_action(self.obj, source, take)
-        return ClipSource(theirs.name, fps or theirs.fps, action, compat.slots(action)[0])
+            return sources.from_action(source, theirs.action, fps or theirs.fps)
+        return (yield from sources.from_armature(self.obj, source, theirs, fps))
 
     def _inputs(self, source: ClipSource) -> Any:
         """All that decides where a clip puts the bones, beyond the rig's structure."""
-        if source.action is None or source.slot not in compat.slots(source.action):
-            return source.name, source.action and fingerprint(compat.fcurves(source.action))
         if source.name not in self._checksums:
-            action, obj = source.action, self.obj
-            curves = compat.fcurves(action, source.slot)
-            keyed = {curve.data_path for curve in curves}
-            place = [tuple(getattr(obj, name)) for name in NEUTRAL if name not in keyed]
-            holder = obj.parent and np.array(obj.parent.matrix_world @ obj.matrix_parent_inverse)
-            span = source.frames or (action.use_frame_range and tuple(action.frame_range))
-            self._checksums[source.name] = checksum(
-                fingerprint(curves), place, holder, span, source.fps, source.name
-            )
+            action, obj, keys, keyed = source.action, self.obj, 0, set[str]()
+            if action is not None:
+                slot = source.slot if source.slot in compat.slots(action) else None
+                keys, keyed = recalled(
+                    (action.session_uid, slot),
+                    lambda: (fingerprint(compat.fcurves(action, slot)), keyed_paths(action, slot)),
+                )
+            place = [self._standing.values[name] for name in NEUTRAL if name not in keyed]
+            # An animated parent is somewhere else on every frame, and its keys count as structure.
+            parent = obj.parent and not obj.parent.animation_data and np.array(obj.parent.matrix_world)
+            span = source.frames or (action and action.use_frame_range and tuple(action.frame_range))
+            self._checksums[source.name] = checksum(keys, place, parent, span, source.fps, source.name)
         return self._checksums[source.name]
 
     def load(self) -> Steps[None]:
         obj, settings = self.obj, self.settings
         if obj.mode == "EDIT":
             raise RestrideError(f"'{obj.name}' is in Edit Mode. Leave Edit Mode first.")
+        if settings.use_size and not settings.size:
+            raise RestrideError(
+                f"The hip height of '{obj.name}' is set to zero. Enter it, or clear Own Size."
+            )
         self.source()
+        structure = structure_checksum(obj, self._standing.animated)
         self._checksums: dict[str, int] = {}
         picks = np.unique(np.linspace(0, len(self.sources) - 1, SURVEYED_CLIPS).round().astype(int))
         surveyed = [self.sources[index] for index in picks]
@@ -124,6 +106,7 @@ class RigCharacter(Character):
             legs=tuple((leg.top, leg.toe) for leg in settings.legs) if settings.use_legs else None,
             size=settings.size if settings.use_size else None,
             facing=settings.facing,
+            ignored=tuple(bone.name for bone in graph_settings(obj).ignored if bone.name),
         )
 
         def make() -> Steps[Skeleton]:
@@ -131,12 +114,7 @@ class RigCharacter(Character):
             rig = read_rig(obj)
             return Skeleton(rig, detect(rig, survey, overrides))
 
-        posed = [
-            (path, values)
-            for path, values in self._standing.items()
-            if values != NEUTRAL[path.rpartition(".")[2]]
-        ]
-        inputs = (structure_checksum(obj), checksum(posed), overrides, *map(self._inputs, surveyed))
+        inputs = (structure, checksum(self._standing.posed()), overrides, *map(self._inputs, surveyed))
         self.body = yield from cached(obj.session_uid, "body", inputs, make)
 
     def read(self, source: ClipSource) -> Steps[Clip]:
@@ -158,69 +136,92 @@ class RigCharacter(Character):
             for top, toe in legs:
                 store(settings.legs.add(), top=top, toe=toe)
 
+    def _source_of(self, clip: Clip) -> ClipSource:
+        """A mirrored clip bears its source's name and more."""
+        return max(
+            (each for each in self.sources if clip.name.startswith(each.name)),
+            key=lambda each: len(each.name),
+        )
+
     def write(
         self, performance: Performance, kept: slice, name: str, first_frame: int, reuse: ID | None
     ) -> Steps[ID]:
         assert isinstance(performance, SkeletonPerformance)
-        obj = self.obj
-        into_armature = np.linalg.inv(np.array(obj.matrix_world, float))
-        frames = range(len(performance.plan))[kept]
-        channels = yield from bone_channels(
-            obj,
-            frames,
-            lambda part: into_armature @ performance.matrices(part),
-            self._standing,
-            self._animated,
+        obj, body, standing, plan = self.obj, self.body, self._standing, performance.plan[kept]
+        staging = yield from stage_result(
+            obj, body, performance, kept, first_frame, self.settings.travel, standing
         )
-        # A clip that keys the object would leave it somewhere else, so the result holds it where it is.
-        keyed = (
-            {
-                path
-                for source in self.sources
-                if source.action
-                for path in keyed_paths(source.action, source.slot)
-            }
-            if self._animated & NEUTRAL.keys()
-            else set()
+        if self.settings.bake_copy:
+            return (yield from results.baked_copy(obj, body, staging, name, first_frame))
+        played = {clip: self._source_of(clip) for clip in plan.clips}
+        curves = {
+            clip: compat.fcurves(each.action, reading.slot_of(obj, each)) for clip, each in played.items()
+        }
+        controls = find_controls(obj, body, {curve.data_path for own in curves.values() for curve in own})
+        skipped = controls.skipped | NEUTRAL.keys()
+        others = extras.retimed(
+            obj, plan, lambda clip: [each for each in curves[clip] if each.data_path not in skipped]
         )
-        for path in ("location", rotation_channel(obj.rotation_mode), "scale"):
-            if path in keyed:
-                channels += [
-                    Channel(path, axis, "Object Transforms", np.array([value]))
-                    for axis, value in enumerate(getattr(obj, path))
-                ]
-        action: Any = reuse or bpy.data.actions.new(name)
+        channels, miss = yield from results.rig_channels(
+            obj, body, staging, controls, others, first_frame, standing
+        )
+        if miss:
+            self.notes.append(
+                f"The controls of '{obj.name}' cannot show this motion: they miss {miss}. "
+                "The result is a baked copy of the deforming bones."
+            )
+            return (yield from results.baked_copy(obj, body, staging, name, first_frame))
+        if obj.data.pose_position == "REST":
+            self.notes.append(
+                f"'{obj.name}' is shown in Rest Position. Switch to Pose Position to see it move."
+            )
+
+        action = reuse if isinstance(reuse, Action) else bpy.data.actions.new(name)
+        record, companions = record_of(action), []
+        earlier = {each.keys: each.action for each in companions_in(record)}
+        for keys, own in extras.shape_key_channels(plan, played.__getitem__).items():
+            faces = earlier.get(keys) or bpy.data.actions.new(f"{name} Shape Keys")
+            write_channels(faces, keys, own, first_frame)
+            companions.append(Companion(keys, faces, compat.slots(faces)[0]))
         write_channels(action, obj, channels, first_frame)
-        action.use_fake_user = action.use_frame_range = True
-        action.frame_start, action.frame_end = first_frame, first_frame + len(frames) - 1
+        results.finish_action(action, first_frame, len(plan))
+        set_companions(record, companions)
+        store_array(record, "home", np.concatenate([standing.values[each] for each in NEUTRAL]))
         return action
 
-    def play(self, result: ID | ClipSource) -> Object:
-        action: Any = result.action if isinstance(result, ClipSource) else result
-        slot = reading.slot_of(self.obj, result) if isinstance(result, ClipSource) else None
-        animation = self.obj.animation_data_create()
-        if animation.action == action and slot is None:
-            return self.obj
-        animation.use_tweak_mode = False
-        if animation.action and animation.action.users == 1:  # Blender would not save it
-            animation.action.use_fake_user = True
-        keyed = keyed_paths(action, slot or compat.slots(action)[0])
-        for path in self._animated - keyed:
-            if path in self._standing:
-                bone, _, name = path.rpartition(".")
-                setattr(self.obj.path_resolve(bone), name, self._standing[path])
-        compat.assign(self.obj, action, slot)
-        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
-        for track in animation.nla_tracks:
-            store(track, is_solo=False)
-        return self.obj
+    def play(self, result: Any) -> Object:
+        if isinstance(result, Object):
+            return result
+        is_clip, obj = isinstance(result, ClipSource), self.obj
+        action = result.action if is_clip else result
+        slot = reading.slot_of(obj, result) if is_clip else compat.slots(action)[0]
+        animation = obj.animation_data_create()
+        if animation.action != action or compat.slot_of(animation) != slot:
+            standing = self._standing
+            compat.replace_action(obj, action, slot)
+            standing.restore(obj, standing.animated - keyed_paths(action, slot))
+        for each in result.companions if is_clip else companions_in(record_of(action)):
+            compat.replace_action(each.keys, each.action, each.slot)
+        return obj
 
-    def fingerprint(self, result: Any) -> str:
-        return f"{fingerprint(compat.fcurves(result)):08x}"
+    def _actions(self, result: Any) -> list[Action]:
+        if isinstance(result, Object):
+            return [each for each in results.parts_of_copy(result) if isinstance(each, Action)]
+        return [result, *(each.action for each in companions_in(record_of(result)))]
+
+    def fingerprint(self, result: ID) -> str:
+        return f"{fingerprint(curve for each in self._actions(result) for curve in compat.fcurves(each)):08x}"
 
     def is_used(self, result: ID) -> bool:
+        if isinstance(result, Object):
+            own = {self.obj, *results.parts_of_copy(result), *result.users_collection, *result.users_scene}
+            skins = all(each.type == "MESH" and each.data.users > 1 for each in result.children)
+            return not skins or bool(bpy.data.user_map(subset=[result])[result] - own)
         animation = self.obj.animation_data
         return result.users > 1 + result.use_fake_user + bool(animation and animation.action == result)
 
     def discard(self, result: Any) -> None:
-        bpy.data.actions.remove(result)
+        faces = [each for each in self._actions(result)[1:] if each.users == 1 + each.use_fake_user]
+        bpy.data.batch_remove(
+            results.parts_of_copy(result) if isinstance(result, Object) else [result, *faces]
+        )

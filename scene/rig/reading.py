@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Action, Object, Scene
 
 from ...core.arrays import Floats
 from ...core.errors import RestrideError
@@ -16,8 +17,17 @@ from ...core.steps import Progress, Steps
 from .. import compat
 from ..clips import ClipSource
 from ..keys import key_points
+from ..settings import store
 from ..staging import stand_in
-from .channels import NEUTRAL, ROTATION_MODES, bone_paths, fitting_slot, keyed_paths, rotation_channel
+from .channels import (
+    NEUTRAL,
+    ROTATION_MODES,
+    Standing,
+    bone_paths,
+    fitting_slot,
+    keyed_paths,
+    rotation_channel,
+)
 from .structure import matrices_of
 
 SURVEYED_POSES = 360
@@ -49,6 +59,19 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
     if not times:
         raise RestrideError(f"Clip '{source.name}' has no keys.")
     first, last = min(each[0] for each in times), max(each[-1] for each in times)
+    repeating = [
+        curve
+        for curve, points in keys.items()
+        if len(points) > 1 and any(each.type == "CYCLES" and not each.mute for each in curve.modifiers)
+    ]
+    if repeating:  # limbs are often keyed over shifted ranges, so the clip is one period, or as long as what does not repeat
+        period = max(float(np.ptp(keys[curve][:, 0])) for curve in repeating)
+        last = max(
+            [
+                first + period,
+                *(points[-1, 0] for curve, points in keys.items() if len(points) and curve not in repeating),
+            ]
+        )
     if source.frames or source.action.use_frame_range:
         first, last = source.frames or source.action.frame_range
     if last < first:
@@ -63,35 +86,51 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
 @contextmanager
 def player(obj: Object) -> Iterator[tuple[Scene, Object]]:
     """A stand-in for the armature that plays nothing but its active action."""
-    with stand_in(obj) as (scene, copy):
-        animation = copy.animation_data_create()
-        animation.use_tweak_mode = animation.use_nla = False
-        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
-        if copy.data.pose_position == "REST":
-            raise RestrideError(f"'{obj.name}' is shown in Rest Position. Switch it to Pose Position.")
-        yield scene, copy
+    posable = obj.data.copy() if obj.data.pose_position == "REST" else None
+    try:
+        with stand_in(obj) as (scene, copy):
+            animation = copy.animation_data_create()
+            animation.use_tweak_mode = animation.use_nla = False
+            animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+            if posable:
+                copy.data, posable.pose_position = posable, "POSE"
+            yield scene, copy
+    finally:
+        if posable:
+            bpy.data.armatures.remove(posable)
 
 
-def cue(obj: Object, copy: Object, source: ClipSource, standing: dict[str, tuple[float, ...]]) -> None:
-    """Let the stand-in play a clip, with nothing left over from any other."""
-    slot = slot_of(obj, source)
-    keyed = keyed_paths(source.action, slot)
+def cue(obj: Object, copy: Object, action: Action, slot: str, standing: Standing) -> None:
+    """Let the stand-in play an action, with nothing left over from any other."""
+    keyed = keyed_paths(action, slot)
     for (path, bone), own in zip(bone_paths(copy).items(), obj.pose.bones, strict=True):
         # An action made for another rotation mode would otherwise not turn the bone at all.
         modes = [mode for name, mode in ROTATION_MODES.items() if f"{path}.{name}" in keyed]
         foreign = modes and f"{path}.{rotation_channel(own.rotation_mode)}" not in keyed
-        bone.rotation_mode = modes[0] if foreign else own.rotation_mode
-        for name in NEUTRAL:
-            setattr(bone, name, standing[f"{path}.{name}"])
-    copy.matrix_basis = obj.matrix_basis
-    compat.assign(copy, source.action, slot)
+        store(bone, rotation_mode=modes[0] if foreign else own.rotation_mode)
+    standing.restore(copy, standing.animated | NEUTRAL.keys())
+    compat.assign(copy, action, slot)
+
+
+def read_places(obj: Object, frames: Floats, standing: Standing) -> Steps[Floats]:
+    """(frames, 4, 4): where its parents and constraints take the object while no action moves it."""
+    places = np.empty((len(frames), 4, 4))
+    with player(obj) as (scene, copy):
+        compat.assign(copy, None)
+        standing.restore(copy, NEUTRAL)
+        for row, frame in enumerate(frames.tolist()):
+            if row % 50 == 0:
+                yield Progress(f"Following {obj.name}", row / len(frames))
+            scene.frame_set(int(frame))
+            places[row] = copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world
+    return places
 
 
 def evaluate(scene: Scene, copy: Object, frames: Floats, name: str) -> Steps[Floats]:
     """(frames, bones, 4, 4) in the world."""
     matrices = np.empty((len(frames), len(copy.pose.bones), 4, 4), np.float32)
     for row, frame in enumerate(frames.tolist()):
-        if row % 50 == 0:
+        if row % (1 + 2000 // len(matrices[0])) == 0:
             yield Progress(f"Reading {name}", row / len(frames))
         whole, part = divmod(round(frame, 4), 1)
         scene.frame_set(int(whole), subframe=part)
@@ -105,18 +144,16 @@ def evaluate(scene: Scene, copy: Object, frames: Floats, name: str) -> Steps[Flo
     return matrices
 
 
-def read_take(obj: Object, source: ClipSource, standing: dict[str, tuple[float, ...]]) -> Steps[Take]:
+def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Take]:
     frames = clip_frames(obj, source)
     with player(obj) as (scene, copy):
-        cue(obj, copy, source, standing)
+        cue(obj, copy, source.action, slot_of(obj, source), standing)
         matrices = yield from evaluate(scene, copy, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
     return Take(source.name, source.fps / step, matrices, float(frames[0]), step)
 
 
-def read_survey(
-    obj: Object, sources: list[ClipSource], standing: dict[str, tuple[float, ...]]
-) -> Steps[Survey]:
+def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> Steps[Survey]:
     """A broken clip is passed over here, and refused when it is used; unless there is no other."""
     parts, refusals = [], []
     with player(obj) as (scene, copy):
@@ -127,7 +164,7 @@ def read_survey(
                 # The first frames are often a calibration pose, and the golden ratio avoids beating with the stride.
                 first, last = frames[len(frames) // 20], max(frames[0], frames[-1] - MOMENT * source.fps)
                 picks = first + (last - first) * np.sort((0.5 + np.arange(count) * 0.618034) % 1)
-                cue(obj, copy, source, standing)
+                cue(obj, copy, source.action, slot_of(obj, source), standing)
                 both = np.column_stack([picks, picks + MOMENT * source.fps]).ravel()
                 parts.append((yield from evaluate(scene, copy, both, source.name)))
             except RestrideError as error:

@@ -48,13 +48,22 @@ def moved_meshes(obj: Object) -> list[Object]:
     ]
 
 
-def is_constrained(bone: Any) -> bool:
-    return any(
-        each.enabled and each.influence > 0 and not each.type.startswith("LIMIT") for each in bone.constraints
-    )
+def driver_owners(obj: Object) -> set[str]:
+    """The data paths of the bones and constraints that have a driver on one of their own settings."""
+    paths = (curve.data_path for curve in (obj.animation_data.drivers if obj.animation_data else ()))
+    return {path.rpartition(".")[0] for path in paths if "bbone" not in path.rpartition(".")[2]}
 
 
-def structure_checksum(obj: Object) -> int:
+def active_constraints(bone: Any, drivers: set[str]) -> list[Any]:
+    """One whose influence has a driver may act at any time."""
+    return [
+        each
+        for each in bone.constraints
+        if each.enabled and (each.influence > 0 or each.path_from_id() in drivers)
+    ]
+
+
+def structure_checksum(obj: Object, animated: frozenset[str]) -> int:
     """Changes when the same action would move the bones differently."""
     if not obj.pose or not obj.pose.bones:
         raise RestrideError(f"Armature '{obj.name}' has no bones.")
@@ -82,6 +91,13 @@ def structure_checksum(obj: Object) -> int:
     ]
     drivers = fingerprint(obj.animation_data.drivers) if obj.animation_data else 0
     holders = [plain_values(each) for each in obj.constraints]
+    holders += [
+        (key, value)
+        for bone in obj.pose.bones
+        for key, value in bone.items()
+        if isinstance(value, float | int)
+        and f'{bone.path_from_id()}["{bpy.utils.escape_identifier(key)}"]' not in animated
+    ]
     above = obj.parent.animation_data.action if obj.parent and obj.parent.animation_data else None
     return checksum(
         bones, meshes, drivers, holders, above and fingerprint(compat.fcurves(above)), rest_matrices(obj)
@@ -100,17 +116,13 @@ def read_rig(obj: Object) -> Rig:
         weighted[used] = True
     owner, point = np.concatenate(owners), np.concatenate(points)
     skin = (point[owner == bone] for bone in range(len(bones)))
-    driven = (
-        {curve.data_path.rpartition(".")[0] for curve in obj.animation_data.drivers}
-        if obj.animation_data
-        else set()
-    )
+    drivers = driver_owners(obj)
     return Rig(
         names=names,
         parents=parents_of(obj),
         lengths=np.array([bone.bone.length for bone in bones]),
         deforms=next(flags for flags in (weighted, could_deform, np.ones(len(bones), bool)) if flags.any()),
-        driven=np.array([is_constrained(bone) or bone.path_from_id() in driven for bone in bones]),
+        driven=np.array([bool(bone.constraints) or bone.path_from_id() in drivers for bone in bones]),
         skin=tuple(each[:: len(each) // POINTS_PER_BONE + 1] for each in skin),
         rest=rest_matrices(obj),
     )

@@ -1,6 +1,6 @@
 """Solved bone matrices as a rig's own keys."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,96 +8,111 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core import rotations
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.skeleton.body import chunks
 from ...core.steps import Progress, Steps
 from ..keys import Channel
-from .channels import NEUTRAL, rotation_channel
+from .channels import NEUTRAL, Standing, rotation_channel
 from .structure import parents_of, rest_matrices
 
 STILL = 2e-5  # a channel that moves less is constant: radians, scale, or rig extents
 
 
-def bone_channels(
-    obj: Object,
-    frames: range,
-    matrices: Callable[[slice], Floats],
-    standing: dict[str, tuple[float, ...]] | None = None,
-    animated: frozenset[str] = frozenset(),
-) -> Steps[list[Channel]]:
-    """Keys that put the bones at `matrices(part)`, (frames, bones, 4, 4) in armature space.
-
-    A constant channel gets one key, or none if it holds its `standing` value and no other action keys it.
-    """
-    bones, rest, parents = obj.pose.bones, rest_matrices(obj), parents_of(obj)
-    location, turn, scale = (
-        np.empty((len(frames), len(bones), *shape), np.float32) for shape in ((3,), (3, 3), (3,))
+def inverse(matrices: Floats) -> Floats:
+    """Of affine matrices. Below a bone that is scaled to nothing any key will do, so that gives zeros."""
+    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrices[..., :3, :3], (-2, -1), (0, 1))
+    minors = np.array(
+        [
+            [e * i - f * h, c * h - b * i, b * f - c * e],
+            [f * g - d * i, a * i - c * g, c * d - a * f],
+            [d * h - e * g, b * g - a * h, a * e - b * d],
+        ]
     )
-    for part in chunks(frames, len(bones)):
-        at = slice(part.start - frames.start, part.stop - frames.start)
-        yield Progress("Writing keys", at.start / len(frames))
-        basis = _bases(bones, matrices(part), rest, parents)
-        location[at], turn[at] = basis[..., :3, 3], rotations.from_axes(basis[..., :3, 0], basis[..., :3, 1])
-        scale[at] = np.einsum("...ij,...ij->...j", turn[at], basis[..., :3, :3])
-    modes = np.array([bone.rotation_mode for bone in bones])
-    turns: dict[int, Floats] = {}
-    for mode in set(modes.tolist()):
-        own = np.flatnonzero(modes == mode)
-        turns.update(zip(own.tolist(), _rotation_values(turn[:, own], mode).swapaxes(0, 1), strict=True))
-    extent = float(np.ptp(rest[:, :3, 3], axis=0).max()) or 1.0
-
-    def channels(index: int, bone: Any) -> Iterator[Channel]:
-        placed = [] if bone.bone.use_connect else [("location", location[:, index], STILL * extent)]
-        for name, values, still in (
-            *placed,
-            (rotation_channel(bone.rotation_mode), turns[index], STILL),
-            ("scale", scale[:, index], STILL),
-        ):
-            path = bone.path_from_id(name)
-            usual = standing[path] if standing else NEUTRAL[name]
-            constant = np.ptp(values, axis=0).max() < still
-            if not constant or path in animated or np.abs(values[0] - usual).max() >= still:
-                yield from (
-                    Channel(path, axis, bone.name, own[:1] if constant else own)
-                    for axis, own in enumerate(values.T)
-                )
-
-    return [channel for index, bone in enumerate(bones) for channel in channels(index, bone)]
+    volume = a * minors[0, 0] + b * minors[1, 0] + c * minors[2, 0]
+    result = np.zeros_like(matrices)
+    result[..., :3, :3] = np.moveaxis(
+        minors / np.where(np.abs(volume) > 1e-30, volume, np.inf), (0, 1), (-2, -1)
+    )
+    result[..., :3, 3], result[..., 3, 3] = -rotations.apply(result[..., :3, :3], matrices[..., :3, 3]), 1
+    return result
 
 
-def _bases(bones: Any, matrices: Floats, rest: Floats, parents: Any) -> Floats:
-    """Each bone's `matrix_basis`."""
-    above = np.where((parents < 0)[:, None, None], np.eye(4), matrices[:, parents])
-    unposed = above @ (np.where((parents < 0)[:, None, None], np.eye(4), np.linalg.inv(rest)[parents]) @ rest)
-    bases = _inverse(unposed) @ matrices
-    for index, bone in enumerate(bones):
-        data = bone.bone
-        if data.use_local_location and (
-            not bone.parent or (data.use_inherit_rotation and data.inherit_scale == "FULL")
-        ):
-            continue
+def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
+    """The `matrix_basis` that puts each of `bones` at `own` while its parent is at `above`.
+
+    Both are (frames, bones, 4, 4) in armature space. `above` is ignored for a bone with no parent.
+    """
+    rest, parents = rest_matrices(obj), parents_of(obj)[bones]
+    offsets = np.linalg.inv(rest[parents]) @ rest[bones]
+    unposed = above @ offsets
+    unposed[:, parents < 0] = rest[bones[parents < 0]]
+    bases = inverse(unposed) @ own
+    for column, index in enumerate(bones.tolist()):
+        bone = obj.pose.bones[index].bone
+        inherits = not bone.parent or (bone.use_inherit_rotation and bone.inherit_scale == "FULL")
         # Blender alone knows all the ways of inheriting less.
-        for row in range(len(matrices)):
+        for row in range(0 if inherits and bone.use_local_location else len(own)):
             parent = bone.parent and {
-                "parent_matrix": Matrix(above[row, index].tolist()),
-                "parent_matrix_local": bone.parent.bone.matrix_local,
+                "parent_matrix": Matrix(above[row, column].tolist()),
+                "parent_matrix_local": bone.parent.matrix_local,
             }
-            own = Matrix(matrices[row, index].tolist())
-            bases[row, index] = data.convert_local_to_pose(
-                own, data.matrix_local, invert=True, **(parent or {})
+            pose = Matrix(own[row, column].tolist())
+            bases[row, column] = bone.convert_local_to_pose(
+                pose, bone.matrix_local, invert=True, **(parent or {})
             )
     return bases
 
 
-def _inverse(matrices: Floats) -> Floats:
-    """Of affine matrices. Below a bone that is scaled to nothing any key will do, so that gives zeros."""
-    x, y, z = (matrices[..., :3, axis] for axis in range(3))
-    rows = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-2)
-    volume = rotations.dot(x, rows[..., 0, :])
-    inverse = np.zeros_like(matrices)
-    inverse[..., :3, :3] = rows / np.where(np.abs(volume) > 1e-30, volume, np.inf)[..., None, None]
-    inverse[..., :3, 3], inverse[..., 3, 3] = -rotations.apply(inverse[..., :3, :3], matrices[..., :3, 3]), 1
-    return inverse
+def solve_bases(obj: Object, bones: Ints, count: int, matrices: Callable[[slice], Floats]) -> Steps[Floats]:
+    """(count, bones, 4, 4) from `matrices(part)`, which gives every bone of the rig in armature space."""
+    parents, bases = parents_of(obj), np.empty((count, len(bones), 4, 4), np.float32)
+    for part in chunks(range(count), len(parents)):
+        yield Progress("Writing keys", part.start / count)
+        posed = matrices(part)
+        bases[part] = bases_under(obj, bones, posed[:, bones], posed[:, parents[bones]])
+    return bases
+
+
+def transform_channels(
+    owners: Sequence[Any], bases: Floats, extent: float, standing: Standing | None = None
+) -> list[Channel]:
+    """Keys that give pose bones or objects these (frames, owners, 4, 4) bases, each in its own rotation mode.
+
+    A constant channel gets one key, or none if it is left as it stands.
+    """
+    turns = rotations.from_axes(bases[..., :3, 0], bases[..., :3, 1])
+    scales = np.einsum("...ij,...ij->...j", turns, bases[..., :3, :3])
+    modes = np.array([owner.rotation_mode for owner in owners])
+    angles: dict[int, Floats] = {}
+    for mode in set(modes.tolist()):
+        own = np.flatnonzero(modes == mode)
+        angles.update(zip(own.tolist(), _rotation_values(turns[:, own], mode).swapaxes(0, 1), strict=True))
+
+    def channels(index: int, owner: Any) -> Iterator[Channel]:
+        is_bone = not isinstance(owner, Object)
+        parts = [
+            (rotation_channel(owner.rotation_mode), angles[index], STILL),
+            ("scale", scales[:, index], STILL),
+        ]
+        if not (is_bone and owner.bone.use_connect):
+            parts.insert(0, ("location", bases[:, index, :3, 3], STILL * extent))
+        for name, values, still in parts:
+            path, axes = owner.path_from_id(name), np.ascontiguousarray(values.T)
+            constant = np.abs(axes - axes[:, :1]).max() < still
+            usual = standing.values[path] if standing and is_bone else NEUTRAL[name]
+            free = is_bone and not (standing and path in standing.animated)
+            if not (constant and free and np.abs(values[0] - usual).max() < still):
+                group = owner.name if is_bone else "Object Transforms"
+                yield from (
+                    Channel(path, axis, group, own[:1] if constant else own) for axis, own in enumerate(axes)
+                )
+
+    return [channel for index, owner in enumerate(owners) for channel in channels(index, owner)]
+
+
+def bone_channels(obj: Object, bones: Ints, bases: Floats, standing: Standing | None = None) -> list[Channel]:
+    extent = float(np.ptp(rest_matrices(obj)[:, :3, 3], axis=0).max()) or 1.0
+    return transform_channels([obj.pose.bones[index] for index in bones.tolist()], bases, extent, standing)
 
 
 def _rotation_values(turns: Floats, mode: str) -> Floats:

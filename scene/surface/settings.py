@@ -29,11 +29,8 @@ CLASSES = (RESTRIDE_PG_surface,)
 
 
 def register() -> None:
-    setattr(
-        Object,
-        "restride_surface",
-        bpy.props.PointerProperty(type=RESTRIDE_PG_surface, override={"LIBRARY_OVERRIDABLE"}),
-    )  # noqa: B010
+    owner: Any = Object
+    owner.restride_surface = bpy.props.PointerProperty(type=RESTRIDE_PG_surface)
 
 
 def unregister() -> None:

@@ -1,0 +1,138 @@
+"""Rigs with constraints: which bones to key, and keys that bring the deforming bones where they were solved.
+
+The solve carries every control along with the part of the body that it moves. What lies between a control
+and its parent is up to the rig, so the keys are tried on it and corrected until it agrees.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Flags, Floats, Ints
+from ...core.rotations import norm
+from ...core.skeleton.body import Skeleton
+from ...core.skeleton.rig import lineage
+from .channels import NEUTRAL
+from .structure import active_constraints, driver_owners
+from .writing import bases_under, inverse
+
+# Under these a bone still goes where its keys send it.
+CARRYING = ("CHILD_OF", "ARMATURE", "COPY_SCALE", "MAINTAIN_VOLUME", "LIMIT_", "FLOOR")
+SETTLED = 0.003  # body sizes that a control may be from its place
+FEET_TOLERANCE, BODY_TOLERANCE = 0.025, 0.15  # body sizes; a rig's own IK bends its knees its own way
+
+
+@dataclass(frozen=True)
+class Controls:
+    solved: Ints  # the bones whose keys come from the solve
+    steering: Flags  # (solved,): those among them that are corrected by trial
+    skipped: frozenset[str]  # data paths that are not to be copied from the clips: solved, or overridden
+
+
+def _in_ik_chains(obj: Object, drivers: set[str]) -> set[str]:
+    names = set()
+    for bone in obj.pose.bones:
+        for each in active_constraints(bone, drivers):
+            if each.type in ("IK", "SPLINE_IK"):
+                chain = [bone, *bone.parent_recursive][0 if getattr(each, "use_tail", True) else 1 :]
+                names |= {link.name for link in chain[: each.chain_count or None]}
+    return names
+
+
+def _overridden(bone: Any, drivers: set[str]) -> set[str]:
+    """The channels whose keys a constraint always replaces."""
+    turns, names = {name for name in NEUTRAL if name.startswith("rotation")}, set()
+    for each in active_constraints(bone, drivers):
+        whole = each.influence == 1 and each.path_from_id() not in drivers
+        replaces = getattr(each, "mix_mode", "REPLACE") == "REPLACE" and not getattr(
+            each, "use_offset", False
+        )
+        if whole and replaces and all(getattr(each, f"use_{axis}", True) for axis in "xyz"):
+            effects = {
+                "COPY_TRANSFORMS": set(NEUTRAL),
+                "COPY_ROTATION": turns,
+                "COPY_LOCATION": {"location"},
+                "IK": turns,
+            }
+            names |= effects.get(each.type, set())
+    return names
+
+
+def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
+    """`keyed` holds the data paths that the clips key."""
+    bones, rig, anatomy = obj.pose.bones, body.rig, body.anatomy
+    paths = [bone.path_from_id() for bone in bones]
+    if not rig.driven.any():
+        every = frozenset(f"{path}.{name}" for path in paths for name in NEUTRAL)
+        return Controls(np.arange(len(bones)), np.zeros(len(bones), bool), every)
+    drivers = driver_owners(obj)
+    chained = _in_ik_chains(obj, drivers)
+    free = np.array(
+        [
+            bone.name not in chained
+            and path not in drivers
+            and all(each.type.startswith(CARRYING) for each in active_constraints(bone, drivers))
+            for bone, path in zip(bones, paths, strict=True)
+        ]
+    )
+    used = free & np.array([any(f"{path}.{name}" in keyed for name in NEUTRAL) for path in paths])
+    on_leg = np.isin(anatomy.parents, [bone for leg in anatomy.legs for bone in (*leg.chain, leg.foot)])
+    # Beyond what the animator keyed: the root, and a foot control that hangs from a keyed leg.
+    below_leg = np.array(
+        [(used & on_leg)[lineage(rig.parents, bone)[1:]].any() for bone in range(len(bones))]
+    )
+    on_foot = np.isin(anatomy.parents, [leg.foot for leg in anatomy.legs])
+    shaped = np.array([bone.custom_shape is not None and not bone.lock_rotation[0] for bone in bones])
+    steering = used | (free & ~rig.driven & ((rig.parents < 0) | (below_leg & on_foot & shaped)))
+    solved = np.flatnonzero(steering | (free & ~rig.driven & anatomy.body))
+    skipped = {f"{paths[bone]}.{name}" for bone in solved for name in NEUTRAL}
+    skipped |= {
+        f"{path}.{name}"
+        for bone, path in zip(bones, paths, strict=True)
+        for name in _overridden(bone, drivers)
+    }
+    return Controls(solved, steering[solved], frozenset(skipped))
+
+
+def is_settled(controls: Controls, wanted: Floats, shown: Floats, size: float) -> bool:
+    """Both are (frames, bones, 4, 4) in the world."""
+    a, b = (each[:, controls.solved[controls.steering]] for each in (wanted, shown))
+    turn = norm((a - b)[..., :3, :3]) / np.maximum(norm(a[..., :3, :3]), 1e-30)
+    return bool(max(norm((a - b)[..., :3, 3]).max(initial=0) / size, turn.max(initial=0) / 3) < SETTLED)
+
+
+def corrected(
+    obj: Object, body: Skeleton, controls: Controls, bases: Floats, wanted: Floats, shown: Floats
+) -> Floats:
+    """Better `bases`, given what the rig made of them. `wanted` and `shown` are in armature space."""
+    parents, bones = body.rig.parents, controls.solved[controls.steering]
+    # A control's parent will move as the nearest control above it does.
+    leaders = [next((each for each in lineage(parents, bone)[1:] if each in bones), -1) for bone in bones]
+    moves = np.where(
+        (np.array(leaders) < 0)[:, None, None], np.eye(4), wanted[:, leaders] @ inverse(shown[:, leaders])
+    )
+    better = bases_under(obj, bones, wanted[:, bones], moves @ shown[:, parents[bones]])
+    carried = body.rig.driven[bones]
+    before = bases[:, controls.steering][:, carried]
+    better[:, carried] = before @ inverse(shown[:, bones[carried]]) @ wanted[:, bones[carried]]
+    bases = bases.copy()
+    bases[:, controls.steering] = better
+    return bases
+
+
+def worst_miss(body: Skeleton, wanted: Floats, shown: Floats) -> str | None:
+    """In words, if the rig leaves a deforming bone too far from where it was solved."""
+    anatomy = body.anatomy
+    allowed = np.where(anatomy.body & body.rig.deforms, BODY_TOLERANCE, np.inf)
+    allowed[
+        [bone for leg in anatomy.legs for bone in (leg.foot, leg.toe) if bone not in (None, *leg.chain)]
+    ] = FEET_TOLERANCE
+    apart = norm((wanted - shown)[..., :3, 3]).max(axis=0)
+    bone = int((apart / allowed).argmax())
+    return (
+        f"bone '{body.rig.names[bone]}' by {apart[bone]:.3g} units"
+        if apart[bone] > allowed[bone] * body.size
+        else None
+    )

@@ -1,0 +1,94 @@
+"""Clips for an armature: from an action, from what the NLA plays, from another armature or from a file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.errors import RestrideError
+from ...core.skeleton.bvh import read_bvh
+from ...core.steps import Steps
+from .. import compat
+from ..clips import ClipSource
+from ..keys import Channel, channel_value, write_channels
+from ..settings import record_of
+from ..staging import scene_rate, stand_in
+from . import building, reading
+from .channels import fitting_slot, standing_of
+from .extras import find_companions
+
+
+def from_action(obj: Object, action: Action, fps: float | None) -> ClipSource:
+    slot = fitting_slot(obj, action)
+    if slot is None:
+        raise RestrideError(f"Action '{action.name}' does not key the bones of '{obj.name}'.")
+    return ClipSource(action.name, fps or scene_rate(), action, slot, companions=find_companions(obj, action))
+
+
+def fitting_actions(obj: Object) -> list[Action]:
+    """Those that key this rig's bones, other than results."""
+    return [
+        each
+        for each in bpy.data.actions
+        if not record_of(each).format and fitting_slot(obj, each) is not None
+    ]
+
+
+def playing(obj: Object) -> ClipSource | None:
+    """The active action or, if the NLA has a say, all that it plays, baked into a new action."""
+    animation = obj.animation_data
+    if animation is None:
+        return None
+    tracks = [track for track in animation.nla_tracks if track.is_solo] or [
+        each for each in animation.nla_tracks if not each.mute
+    ]
+    strips = [
+        strip for track in tracks for strip in track.strips if strip.action and not strip.mute
+    ] * animation.use_nla
+    alone = animation.action_blend_type == "REPLACE" and animation.action_influence == 1
+    if animation.action and (
+        not strips or animation.use_tweak_mode or (alone and not any(track.is_solo for track in tracks))
+    ):
+        return from_action(obj, animation.action, None)
+    if not strips:
+        return None
+    active = [(animation.action, compat.slot_of(animation))] if animation.action else []
+    layers = [*((strip.action, compat.slot_of(strip)) for strip in strips), *active]
+    paths = sorted(
+        {(curve.data_path, curve.array_index) for layer in layers for curve in compat.fcurves(*layer)}
+    )
+    first, last = (
+        round(min(each.frame_start for each in strips)),
+        round(max(each.frame_end for each in strips)),
+    )
+    with stand_in(obj) as (scene, copy):
+        rows = []
+        for frame in range(first, last + 1):
+            scene.frame_set(frame)
+            shown = copy.evaluated_get(scene.view_layers[0].depsgraph)
+            rows.append([channel_value(shown, *path) for path in paths])
+    action = bpy.data.actions.new(f"{obj.name} NLA")
+    columns = zip(paths, zip(*rows, strict=True), strict=True)
+    write_channels(
+        action,
+        obj,
+        [Channel(*path, "", np.array(own)) for path, own in columns if isinstance(own[0], float | int)],
+        first,
+    )
+    return from_action(obj, action, None)
+
+
+def from_bvh(obj: Object, path: Path, fps: float | None) -> Steps[ClipSource]:
+    bvh = read_bvh(path)
+    action = yield from building.bvh_action(obj, bvh)
+    return ClipSource(bvh.name, fps or bvh.fps, action, compat.slots(action)[0], notes=bvh.notes)
+
+
+def from_armature(obj: Object, other: Object, theirs: ClipSource, fps: float | None) -> Steps[ClipSource]:
+    take = yield from reading.read_take(other, theirs, standing_of(other))
+    action = yield from building.copied_action(obj, other, take)
+    return replace(
+        theirs, fps=fps or theirs.fps, action=action, slot=compat.slots(action)[0], plants=None, companions=()
+    )

@@ -1,0 +1,114 @@
+"""Where a result's travel is keyed: on the hips, on a root bone or on the object. The body ends up the same."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Flags, Floats
+from ...core.errors import RestrideError
+from ...core.path.editing import steady_track
+from ...core.rotations import about_z
+from ...core.skeleton.anatomy import facing
+from ...core.skeleton.body import Skeleton, SkeletonPerformance
+from ...core.skeleton.poses import track_matrices
+from ...core.skeleton.rig import lineage, subtrees
+from ...core.steps import Steps
+from ..keys import Channel
+from . import reading
+from .channels import Standing, rotation_channel
+from .structure import rest_matrices
+from .writing import inverse, transform_channels
+
+
+@dataclass(frozen=True)
+class Staging:
+    """A performance as the rig is to show it. Frames count from the first one that is written."""
+
+    performance: SkeletonPerformance
+    first: int
+    place: Floats  # (frames, 4, 4): the object in the world
+    channels: list[Channel]  # the object's own keys
+    stage: Flags  # (bones,): roots and their helpers, which rest on `carrier` rather than play their clip
+    carrier: Floats  # (frames, 4, 4) in the world
+    rest: Floats
+
+    def __len__(self) -> int:
+        return len(self.place)
+
+    def world(self, part: slice) -> Floats:
+        start, stop, _ = part.indices(len(self))
+        matrices = self.performance.matrices(slice(self.first + start, self.first + stop, part.step))
+        matrices[:, self.stage] = self.carrier[part, None] @ self.rest[self.stage]
+        return matrices
+
+    def posed(self, part: slice) -> Floats:
+        """In armature space."""
+        return inverse(self.place[part])[:, None] @ self.world(part)
+
+
+def roots_of(body: Skeleton) -> list[int]:
+    """The bones above the hips that are no part of the body's shape, from the top down."""
+    rig = body.rig
+    return [bone for bone in lineage(rig.parents, body.anatomy.hips)[:0:-1] if not len(rig.skin[bone])]
+
+
+def _moves_by_itself(obj: Object) -> bool:
+    parent = obj.parent
+    return bool(obj.constraints or (parent and (parent.animation_data or _moves_by_itself(parent))))
+
+
+def stage_result(
+    obj: Object,
+    body: Skeleton,
+    performance: SkeletonPerformance,
+    kept: slice,
+    first_frame: int,
+    travel: str,
+    standing: Standing,
+) -> Steps[Staging]:
+    frames, rest = range(len(performance.plan))[kept], rest_matrices(obj)
+    basis = np.array(standing.basis(obj), float)
+    if _moves_by_itself(obj):
+        place = yield from reading.read_places(
+            obj, first_frame + np.arange(len(frames), dtype=float), standing
+        )
+    else:
+        above = np.array(obj.matrix_world @ obj.matrix_basis.inverted_safe(), float)
+        place = np.broadcast_to(above @ basis, (len(frames), 4, 4))
+    if abs(np.linalg.det(place[0])) < 1e-30:
+        raise RestrideError(f"'{obj.name}' has a scale of zero.")
+    # Another action may move the object, so the result holds it where it is.
+    held = [
+        name
+        for name in ("location", rotation_channel(obj.rotation_mode), "scale")
+        if name in standing.animated
+    ]
+    channels = [
+        Channel(name, axis, "Object Transforms", np.array([value]))
+        for name in held
+        for axis, value in enumerate(standing.values[name])
+    ]
+    stage, carrier = np.zeros(len(rest), bool), place
+    if travel == "AUTO":
+        return Staging(performance, frames.start, place, channels, stage, carrier, rest)
+
+    anatomy = body.anatomy
+    stage = ~subtrees(anatomy.parents)[anatomy.body].any(axis=0)
+    stage[roots_of(body)] = True
+    if travel == "ROOT" and not roots_of(body):
+        raise RestrideError(
+            f"'{obj.name}' has no root bone above '{body.rig.names[anatomy.hips]}'. "
+            "Press Add Root Bone, or key the travel elsewhere."
+        )
+    if travel != "HIPS":
+        # The rig at rest, stood on the track and facing along it.
+        home = place[0].copy()
+        front = facing((home @ rest)[None], anatomy.trunk, anatomy.ahead)
+        front = np.pi / 2 * np.round(front / (np.pi / 2)) if np.cos(4 * front) > 0.7 else front
+        home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
+        carrier = track_matrices(steady_track(performance.plan, body.size))[kept] @ home
+    if travel == "OBJECT":
+        channels = transform_channels([obj], (basis @ inverse(place) @ carrier)[:, None], body.size)
+        place = carrier
+    return Staging(performance, frames.start, place, channels, stage, carrier, rest)

@@ -1,0 +1,150 @@
+"""Characters for tests, and their motion as the evaluated scene shows it."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.core import samples
+from bl_ext.user_default.restride.core.steps import finish
+from bl_ext.user_default.restride.scene import compat
+from bl_ext.user_default.restride.scene.samples import sample_rig
+
+from . import curves, evaluated, measures
+
+
+def person(scale=1.0):
+    return _with_walk_selected(finish(sample_rig(samples.biped(), scale)))
+
+
+def dog(scale=1.0):
+    return _with_walk_selected(finish(sample_rig(samples.quadruped(), scale)))
+
+
+def _with_walk_selected(obj):
+    obj.restride.clip_index = obj.restride.clips.find("Walk")
+    bpy.context.view_layer.objects.active = obj
+    api.play_clip(obj)
+    return obj
+
+
+def fcurves(action):
+    return compat.fcurves(action)
+
+
+def key_values(action):
+    """Every key, by data path and axis."""
+    return {
+        (curve.data_path, curve.array_index): evaluated.read(curve.keyframe_points, "co", 2).tolist()
+        for curve in fcurves(action)
+    }
+
+
+@dataclass
+class Motion:
+    """World-space points of an armature, (frames, points, 3), and the figures that tests quote."""
+
+    joints: np.ndarray
+    hips: np.ndarray
+    toes: np.ndarray
+    ankles: np.ndarray
+    size: float
+    fps: float
+
+    @property
+    def planted(self):
+        return measures.plants(self.toes, self.hips, self.fps, self.size)
+
+    @property
+    def speed(self):
+        return measures.ground_speed(self.hips, self.fps).mean()
+
+    @property
+    def pop(self):
+        return measures.pop(self.joints, self.hips, self.fps)
+
+    def slide(self, planted=None):
+        """In hundredths of the hip height per second, which for a person is about cm/s."""
+        planted = self.planted if planted is None else planted
+        return 100 * measures.slide(self.toes, planted, self.fps) / self.size
+
+    def support(self):
+        return 100 * measures.support_speed(np.hstack([self.toes, self.ankles]), self.fps) / self.size
+
+    def gap(self, curve):
+        return 100 * measures.curve_gap(self.hips, curves.dense_points(curve), self.fps) / self.size
+
+    def end_miss(self, curve):
+        return 100 * np.linalg.norm((self.hips[-1] - curves.dense_points(curve)[-1])[:2]) / self.size
+
+
+def motion(result, *, tips=False):
+    """Of a result, at the legs that were detected. `tips` takes the last bones' tails for the toes."""
+    obj, frames = result.object, evaluated.frames_of(result)
+    names, found = [bone.name for bone in obj.pose.bones], obj.restride
+    joints, hips = evaluated.heads(obj, frames), obj.pose.bones[found.hips]
+    toes = [leg.toe for leg in found.legs]
+    ankles = toes if tips else [obj.pose.bones[toe].parent.name for toe in toes]
+    render = bpy.context.scene.render
+    return Motion(
+        joints=joints[:, [names.index(bone.name) for bone in (hips, *hips.children_recursive)]],
+        hips=joints[:, names.index(hips.name)],
+        toes=evaluated.tails(obj, frames, toes) if tips else joints[:, [names.index(toe) for toe in toes]],
+        ankles=joints[:, [names.index(ankle) for ankle in ankles]],
+        size=found.size,
+        fps=render.fps / render.fps_base,
+    )
+
+
+def recorded(obj, clip=None, **options):
+    """The clip itself at the scene's rate: on its own path, with its feet left alone."""
+    return motion(api.follow_path(obj, api.fit_path(obj, clip), clip, lock_feet=False), **options)
+
+
+def heading(obj, frames, left="thigh.L", right="thigh.R"):
+    """The unwrapped angle that a sample character's pelvis faces."""
+    across = np.diff(evaluated.heads(obj, frames, [right, left]), axis=1)[:, 0]
+    return np.unwrap(np.arctan2(across[:, 1], across[:, 0])) - np.pi / 2
+
+
+def write_bvh(path, sample, poses, *, fps=30, scale=100.0, root_offset=(0, 0, 0), stretch=1.0):
+    """A sample's (frames, bones, 4, 4) `poses` as a Y-up BVH file. `stretch` lengthens every bone."""
+    from scipy.spatial.transform import Rotation
+
+    y_up = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+    turns = y_up @ poses[..., :3, :3] @ sample.rest[:, :3, :3].swapaxes(1, 2) @ y_up.T
+    heads, lines, columns = scale * stretch * sample.rest[:, :3, 3] @ y_up.T, ["HIERARCHY"], []
+
+    def numbers(values):
+        return " ".join(f"{value:.6f}" for value in values)
+
+    def joint(bone):
+        parent = sample.parents[bone]
+        offset = root_offset if parent < 0 else heads[bone] - heads[parent]
+        places = "6 Xposition Yposition Zposition" if parent < 0 else "3"
+        lines.extend(
+            [f"{'ROOT' if parent < 0 else 'JOINT'} {sample.bones[bone]}", "{", f"OFFSET {numbers(offset)}"]
+        )
+        lines.append(f"CHANNELS {places} Zrotation Xrotation Yrotation")
+        if parent < 0:
+            columns.append(scale * stretch * poses[:, bone, :3, 3] @ y_up.T)
+        local = turns[:, bone] if parent < 0 else turns[:, parent].swapaxes(1, 2) @ turns[:, bone]
+        columns.append(Rotation.from_matrix(local).as_euler("ZXY", degrees=True))
+        children = np.flatnonzero(sample.parents == bone)
+        for child in children:
+            joint(child)
+        if not len(children):
+            tip = scale * stretch * sample.lengths[bone] * y_up @ sample.rest[bone, :3, 1]
+            lines.extend(["End Site", "{", f"OFFSET {numbers(tip)}", "}"])
+        lines.append("}")
+
+    joint(0)
+    lines += [
+        "MOTION",
+        f"Frames: {len(poses)}",
+        f"Frame Time: {1 / fps:.7f}",
+        *map(numbers, np.hstack(columns)),
+    ]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return path

@@ -1,0 +1,48 @@
+"""Ground to walk on, with the functions `height(x, y)` that it was made from."""
+
+import bpy
+import numpy as np
+
+
+def mesh_object(name, vertices, faces):
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(vertices, [], faces)
+    obj = bpy.data.objects.new(name, mesh)
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def rolling(unit=1.0):
+    """Hills whose steepest grade is 20%."""
+    return lambda x, y: 0.2 * unit * np.sin((0.8 * x + 0.6 * y) / (1.5 * unit)) * 1.5
+
+
+def landscape(height, unit=1.0, count=130):
+    x, y = np.meshgrid(np.linspace(-4, 22, count) * unit, np.linspace(-13, 13, count) * unit)
+    corner = np.arange(count * count).reshape(count, count)[:-1, :-1].ravel()
+    faces = corner[:, None] + [0, 1, count + 1, count]
+    return mesh_object(
+        "Land", np.stack([x, y, height(x, y)], axis=-1).reshape(-1, 3).tolist(), faces.tolist()
+    )
+
+
+def box(low, high):
+    corners = [(x, y, z) for x in (low[0], high[0]) for y in (low[1], high[1]) for z in (low[2], high[2])]
+    faces = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    return mesh_object("Box", corners, faces)
+
+
+def collection(*objects):
+    made = bpy.data.collections.new("Scenery")
+    bpy.context.scene.collection.children.link(made)
+    for obj in objects:
+        made.objects.link(obj)
+    return made
+
+
+def stairs(steps, rise, run):
+    """Solid steps up along +X from the origin, standing on a floor, and a landing."""
+    floor = mesh_object("Floor", [(-20, -20, 0), (20, -20, 0), (20, 20, 0), (-20, 20, 0)], [(0, 1, 2, 3)])
+    ends = [*(run * np.arange(1, steps)), 15]
+    boxes = [box((run * step, -1, 0), (end, 1, rise * (step + 1))) for step, end in enumerate(ends)]
+    return collection(floor, *boxes), lambda x, y: rise * np.clip(np.floor(x / run) + 1, 0, steps)

@@ -1,0 +1,34 @@
+"""Downloaded game characters, through Blender's own importers."""
+
+import bpy
+import numpy as np
+
+from . import evaluated
+
+# File, its walk, legs, and the speed of its stance feet in units per second.
+DOWNLOADED = [
+    ("Fox.glb", "Walk", 4, 126),
+    ("Husky.glb", "Walk", 4, 3.5),
+    ("Knight.glb", "Walking_A", 2, 0.76),
+    ("horse-animations.glb", "Walk", 4, 1.9),
+    ("AnimationLibrary_Godot_Standard.gltf", "Walk_Loop", 2, 1.05),
+    ("Animated Human.fbx", "Walk", 2, 5.2),
+]
+
+
+def download(path):
+    """Import a glTF or FBX file, and return its armature."""
+    before = set(bpy.data.objects)
+    (bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf)(filepath=str(path))
+    return next(obj for obj in set(bpy.data.objects) - before if obj.type == "ARMATURE")
+
+
+def action_like(name):
+    """Importers decorate an action's name differently in each Blender."""
+    return min((each for each in bpy.data.actions if name in each.name), key=lambda each: len(each.name))
+
+
+def skin(armature, frames):
+    """(frames, vertices, 3) of all the meshes that an armature deforms."""
+    meshes = [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.find_armature() == armature]
+    return np.concatenate([evaluated.vertices(obj, frames) for obj in meshes], axis=1)
