@@ -148,3 +148,20 @@ def test_blending_refuses_other_faces_and_bad_weights():
     for arguments, cause in (((a, b), "'B' has"), ((a, a, 1.5), "weight"), ((a, None), "mesh objects")):
         with unchanged(), pytest.raises(api.RestrideError, match=cause):
             api.blend_poses(*arguments)
+
+
+def test_the_cache_button_writes_the_last_result(walker, tmp_path):
+    result = api.make_loop(walker)
+    bpy.context.view_layer.objects.active = walker
+    assert bpy.ops.restride.write_cache(filepath=str(tmp_path / "loop")) == {"FINISHED"}
+    assert (tmp_path / "loop.pc2").stat().st_size == 32 + played(result).size * 4
+
+
+def test_a_four_legged_mesh_climbs_a_ramp_on_its_soles():
+    dog = samples.quadruped()
+    obj = meshes.keyed_object("Dog", dog.skin(dog.clips["Walk"]), dog.faces)
+    ramp = meshes.mesh_object("Ramp", [(-3, -3, -0.6), (9, -3, 1.8), (9, 3, 1.8), (-3, 3, -0.6)], [range(4)])
+    result = api.follow_path(obj, curves.poly([(0, 0, 0), (4, 0, 0.8)]), ground=ramp)
+    points = played(result)
+    assert np.abs((points[..., 2] - 0.2 * points[..., 0]).min(axis=1)).max() < 0.01
+    assert result.object.rotation_euler.y < -0.1
