@@ -12,7 +12,7 @@ MOST_CHARACTERS = 8
 
 _shelves: OrderedDict[int, dict[Hashable, tuple[Hashable, Any]]] = OrderedDict()
 _recalled: dict[Hashable, Any] = {}
-_trust: list[bool] = []
+_trust: list[dict[Hashable, Any]] = []
 
 
 def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Steps[T]]) -> Steps[T]:
@@ -30,16 +30,20 @@ def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Step
 
 def recalled(name: Hashable, compute: Callable[[], T]) -> T:
     """`compute()`, or within `trusting` what it gave the last time."""
-    if not _trust or name not in _recalled:
-        _recalled[name] = compute()
-    value: T = _recalled[name]
+    known = _trust[-1] if _trust else _recalled
+    if not _trust or name not in known:
+        known[name] = compute()
+    value: T = known[name]
     return value
 
 
 @contextmanager
-def trusting() -> Iterator[None]:
-    """For live updates, which would spend half their time checking that no action's keys have changed."""
-    _trust.append(True)
+def trusting(known: dict[Hashable, Any] = _recalled) -> Iterator[None]:
+    """For live updates, which would spend half their time checking that no action's keys have changed.
+
+    A caller that does its own doubting brings its own `known`.
+    """
+    _trust.append(known)
     try:
         yield
     finally:
