@@ -28,6 +28,7 @@ from .jobs.phase_learning import (
 )
 from .jobs.samples import add_sample_scene
 from .scene.results import Result, Span
+from .scene.rig.building import add_root_bone
 from .scene.terrain import ground_tree
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "add_actions",
     "add_clip",
     "add_clips",
+    "add_root_bone",
     "add_sample_scene",
     "ban_transition",
     "blend_poses",

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .operators import clips, graph_lists, jobs, live, phase_learning, results, sketching
+from .operators import clips, files, graph_lists, jobs, live, phase_learning, results, sketching
 from .operators import graph as graph_operators
 from .operators import phase as phase_operators
 from .operators import surface as surface_operators
@@ -18,7 +18,7 @@ from .panels import (
     result,
     surface,
 )
-from .scene import cache, settings
+from .scene import cache, overrides, settings
 from .scene.graph import settings as graph_settings
 from .scene.phase import preferences
 from .scene.phase import settings as phase_settings
@@ -31,9 +31,11 @@ MODULES = (
     phase_settings,
     preferences,
     cache,
+    overrides,
     clips,
     jobs,
     sketching,
+    files,
     surface_operators,
     graph_operators,
     graph_lists,
@@ -54,17 +56,10 @@ MODULES = (
 )
 
 
-def _allow_overrides(group: type) -> None:
-    """Without these flags a library override would lose its settings on saving."""
-    for each in group.__annotations__.values() if issubclass(group, bpy.types.PropertyGroup) else ():
-        grows = each.function is bpy.props.CollectionProperty
-        each.keywords["override"] = {"LIBRARY_OVERRIDABLE", *["USE_INSERTION"] * grows}
-
-
 def register() -> None:
     for module in MODULES:
         for each in getattr(module, "CLASSES", ()):
-            _allow_overrides(each)
+            overrides.allow(each)
             bpy.utils.register_class(each)
         if hasattr(module, "register"):
             module.register()

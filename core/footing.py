@@ -14,6 +14,7 @@ FADE = 0.07  # seconds; a correction has all but gone after four times this
 DEEPEST = (
     0.25  # body sizes: a foot further under its own clip's floor is swimming or climbing, not digging in
 )
+HOVER = 0.1  # body sizes
 TREAD_SHIFTS = 0.03 * np.array([0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5])  # body sizes, in order of preference
 
 
@@ -43,11 +44,14 @@ def slip(sole: Floats, bearing: Floats, planted: Flags) -> Floats:
     return norm(bearing_steps(sole, bearing)) * (planted[1:] & planted[:-1])
 
 
-def hold_still(plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: float) -> Footing:
+def hold_still(
+    plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: float, *, grounded: bool = False
+) -> Footing:
     """Hold one foot during its plants, keep its roll from heel to toe, and keep it out of the ground.
 
     `sole` is (frames, points, 3) in the world. `bearing` is (frames, points) and sums to one on each
-    frame: which points carry the weight, and so must not move.
+    frame: which points carry the weight, and so must not move. `grounded` says that the points are on the
+    skin, so that a planted foot which hovers can be set down.
     """
     track, plants = plan.track, runs(planted)
     pivot = np.einsum("fp,fpi->fi", bearing, sole)
@@ -103,6 +107,11 @@ def hold_still(plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: 
         else _depth(plan.terrain, footing.moved(sole), ground, size)
     )
     if len(plants) and lifted.min() > -DEEPEST * size:
+        if grounded:
+            hover = np.clip(lifted.min(axis=1), 0, HOVER * size) * (lifted.min(axis=1) < 2 * HOVER * size)
+            sinking = np.maximum(faded(hover[:, None])[:, 0], 0)
+            footing.shift[:, 2] -= sinking
+            depth = depth + sinking
         footing.shift[:, 2] += _cleared(np.where(plan.pinned, 0, depth), planted | plan.pinned, plan.fps)
     return footing
 

@@ -57,6 +57,17 @@ def _standing(soles: Floats, fps: float, size: float) -> Flags:
     return clearance <= np.minimum(0.04 * size, np.median(clearance, axis=0)) + 1e-3 * size
 
 
+def _agreed_step(steps: Floats) -> Floats | None:
+    """The step that a quarter of these (steps, 2) share. A sole that lies truly flat moves with the belt alone."""
+    steps, width = steps[np.argsort(norm(steps))], max(len(steps) // 4, 6)
+    if len(steps) <= width:
+        return None
+    lengths = norm(steps)
+    first = int((lengths[width:] - lengths[:-width]).argmin())
+    shared = lengths[first + width] - lengths[first] <= 2e-3 * lengths[first]
+    return np.median(steps[first : first + width + 1], axis=0) if shared else None
+
+
 def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats:
     """The travel that would bring the stance feet to rest, if the body itself goes nowhere."""
     travel = np.zeros((len(centre), 3))
@@ -75,7 +86,9 @@ def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats
             # A keyed foot eases into and out of its stance, and those slow ends are not the pace.
             along = stance @ stance.mean(axis=0)
             driving = along >= min(0.4 * np.percentile(along, 90), np.percentile(along, 40))
-            belts.append(np.tile(np.median(stance[driving], axis=0), (len(steps), 1)))
+            exact = _agreed_step(np.diff(soles[:, foot, :, :2], axis=0)[down[driving]].reshape(-1, 2))
+            pace = np.median(stance[driving], axis=0) if exact is None else exact
+            belts.append(np.tile(pace, (len(steps), 1)))
         else:
             steady = median_filter(stance, (2 * round(0.3 * fps) + 1, 1), mode="reflect")
             belts.append(interpolate(np.arange(len(steps)), down, steady))

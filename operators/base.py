@@ -9,6 +9,7 @@ from bpy.types import Context, Event, Object, Operator
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
 from ..scene.selection import active_character, chosen_curve, has_motion
+from ..scene.settings import playing_result
 from ..scene.staging import select_only
 
 SLICE = 0.15  # seconds of work between redraws
@@ -34,6 +35,12 @@ def missing(context: Context, *, motion: bool = True, curve: bool = False) -> st
     if curve and chosen_curve(context, obj) is None:
         return "There is no curve: draw a path, fit one, or choose a curve object"
     return None
+
+
+def no_result(context: Context) -> str | None:
+    return missing(context, motion=False) or (
+        None if playing_result(active_character(context)) else "No result is playing"
+    )
 
 
 def show_all(context: Context, result: Any) -> None:

@@ -25,7 +25,7 @@ class FileOperator(JobOperator):
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
     directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
     files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
-    filter_glob: StringProperty(default="*.bvh;*.obj;*.ply", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.obj;*.ply", options={"HIDDEN"})
     fps: FloatProperty(name="Frame Rate", description="Frames per second. 0 takes the source's own", min=0)
 
     def paths(self) -> list[Path]:
@@ -59,7 +59,7 @@ class FileOperator(JobOperator):
 
 
 class RESTRIDE_OT_import_clips(FileOperator):
-    """Make a character from BVH files, or from folders of OBJ or PLY frames"""
+    """Make a character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames"""
 
     bl_idname = "restride.import_clips"
     bl_label = "Import Clips"
@@ -121,7 +121,7 @@ class RESTRIDE_OT_add_clip(FileOperator):
         items=(
             ("ACTION", "Action", "Add one of this file's actions as a clip"),
             ("OBJECT", "Object", "Add what another object of the same build is playing as a clip"),
-            ("FILE", "Files", "Add BVH files, or a folder of frames, as clips"),
+            ("FILE", "Files", "Add BVH, FBX or glTF files, or a folder of frames, as clips"),
         ),
         options={"HIDDEN", "SKIP_SAVE"},
     )
@@ -163,6 +163,24 @@ class RESTRIDE_OT_add_clip(FileOperator):
 
     def done(self, context: Context, result: Any) -> None:
         self.report({"INFO"}, f"Added {', '.join(result)}")
+
+
+class RESTRIDE_OT_add_actions(JobOperator):
+    """Add every action in the file that fits this rig"""
+
+    bl_idname = "restride.add_actions"
+    bl_label = "Add All Actions"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        reason = missing(context, motion=False)
+        return reason or (None if active_character(context).type == "ARMATURE" else "This needs an armature")
+
+    def work(self, context: Context) -> Steps[Any]:
+        return api().add_actions.steps(active_character(context))
+
+    def done(self, context: Context, result: Any) -> None:
+        self.report({"INFO"}, f"Added {len(result)} clip(s)")
 
 
 class RESTRIDE_OT_add_sample_scene(JobOperator):
@@ -273,6 +291,7 @@ class RESTRIDE_OT_edit_plants(ListedClipOperator):
 CLASSES = (
     RESTRIDE_OT_import_clips,
     RESTRIDE_OT_add_clip,
+    RESTRIDE_OT_add_actions,
     RESTRIDE_OT_add_sample_scene,
     RESTRIDE_OT_detect,
     RESTRIDE_OT_play_clip,

@@ -42,6 +42,7 @@ class RESTRIDE_MT_add_clip(Menu):
     bl_label = "Add Clip"
 
     def draw(self, context: Context) -> None:
+        self.layout.operator("restride.add_actions", icon="ACTION")
         for source, text, icon in (
             ("ACTION", "Action", "ACTION"),
             ("OBJECT", "Object", "OBJECT_DATA"),
@@ -75,6 +76,8 @@ class RESTRIDE_PT_character(SidebarPanel):
         buttons.operator("restride.play_clip", text="", icon="PLAY")
         buttons.operator("restride.detect", text="", icon="VIEWZOOM")
         if not settings.clips:
+            if obj.type == "ARMATURE":
+                layout.operator("restride.add_actions", icon="ACTION")
             paragraph(context, layout, "With no list, what the object plays now is its clip.")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..rotations import dot, from_axes, norm, transposed, turned, unit
+from ..signals import smoothstep
 from .hierarchy import body_hierarchy
 from .legs import Leg, describe_leg, find_limbs, named_limb
 from .rig import Rig, carried, common_ancestor, lineage, subtrees
@@ -90,7 +91,9 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
         limbs = find_limbs(parents, body, heads, lows[upright] - floors[upright, None])
     else:
         limbs = [named_limb(rig, parents, _bone(rig, top), _bone(rig, toe)) for top, toe in overrides.legs]
-    legs = [describe_leg(rig, parents, limb, poses) for limb in limbs]
+    legs = [
+        describe_leg(rig, parents, body | np.isin(np.arange(len(body)), limb), limb, poses) for limb in limbs
+    ]
     tops = [leg.chain[0] for leg in legs]
     hips = _bone(rig, overrides.hips) if overrides.hips else _hips(parents, body, tops, heads)
     low_hips = (
@@ -166,7 +169,10 @@ def _forward(legs: list[Leg], hips: int, poses: Floats, later: Floats, yaw: Floa
     pushes = moved - (next_soles[stance] - soles[stance])
     travel = steady(pushes) / (norm(pushes[:, :2]).mean() + 2e-3 * size)
     ankles = poses[..., :3, 3][:, [leg.chain[-1] if leg.foot is None else leg.foot for leg in legs]]
-    toes = np.tanh(steady(soles[:, :, 1] - ankles).mean(axis=0) / (0.08 * size))
+    pointing = soles[:, :, 1] - ankles
+    shins = ankles - poses[..., :3, 3][:, [leg.chain[-1] for leg in legs]]
+    bent = norm(np.cross(unit(shins), unit(pointing))).mean()  # a peg leg has no foot to point with
+    toes = smoothstep(bent / 0.6) * np.tanh(steady(pointing).mean(axis=0) / (0.08 * size))
     tops = steady(poses[..., :3, 3][:, [leg.chain[0] for leg in legs]] - poses[:, hips, None, :3, 3])
     _, spread, axes = np.linalg.svd(tops - tops.mean(axis=0))
     if len(legs) == 2:

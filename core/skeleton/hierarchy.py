@@ -25,10 +25,13 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
         return norm(seen.std(axis=0)) / extent
 
     parents, member = np.full(len(rig.parents), -1), rig.deforms.copy()
+    has_controls = rig.driven[rig.deforms].mean() > 0.25  # then no other bone is a part of the body
     for bone in np.flatnonzero(rig.deforms):
         line = lineage(rig.parents, bone)
         for child, parent in zip(line, line[1:], strict=False):
-            if (rig.driven[parent] and not rig.deforms[parent]) or wander(child, [parent])[0] > LOOSE:
+            if (not rig.deforms[parent] and (rig.driven[parent] or has_controls)) or wander(child, [parent])[
+                0
+            ] > LOOSE:
                 break
             parents[child], member[parent] = parent, True
             if rig.deforms[parent]:
@@ -56,7 +59,7 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
     misfit = np.full((len(loose), len(parents)), np.inf)
     for row, top in enumerate(loose):
         gaps = np.array([norm(shape - pose[0, top, :3, 3]).min() for shape in shapes]) / extent
-        misfit[row, members] = 3 * wander(top, members) + gaps
+        misfit[row, members] = 3 * wander(top, members) + gaps + 1e-3 * ~body[members]  # ties go to the trunk
         ancestors = lineage(rig.parents, top)[1:]
         misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)
     # Grow the body by its best-fitting part each time, so that a paw can join a leg that joined before it.

@@ -20,6 +20,7 @@ class Leg:
     sole_bones: Ints  # (points,)
     sole_points: Floats  # (points, 3), each in its bone's space; the first is the toe point
     toe_height: float  # of the toe point above the sole, with the foot flat
+    skinned: bool  # the sole points are on a mesh, not on bare bones
     hinge: Floats  # (3,): the axis that the leg bends about, in the space of the chain's first bone
     bends: Floats  # (joints,): each inner joint's usual angle about the hinge
 
@@ -90,24 +91,31 @@ def named_limb(rig: Rig, parents: Ints, top: int, toe: int) -> list[int]:
     return line[: line.index(top) + 1][::-1]
 
 
-def describe_leg(rig: Rig, parents: Ints, limb: list[int], poses: Floats) -> Leg:
+def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: Floats) -> Leg:
     """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero."""
     heights = np.percentile(poses[:, limb, 2, 3], 25, axis=0)
     size = max(float(heights.max()), 1e-9)
+
+    # Twist segments, and shoulders that nobody keyed, never turn against their parents.
+    axes = from_axes(poses[..., :3, 0], poses[..., :3, 1])
+    swings = norm(apply(transposed(axes[:, parents[limb]]), axes[..., 1][:, limb]).std(axis=0)) + 1e-3
 
     def is_foot(place: int) -> bool:
         """It starts near the floor or, like a big boot, carries a part of the sole."""
         skin = carried(poses[:, limb[place]], rig.skin[limb[place]])[..., 2]
         treads = skin.size and np.percentile(skin.min(axis=1), 20) < 0.08 * size
-        return bool(heights[place] < (0.45 if treads else 0.22) * size)
+        return bool(
+            swings[place] > 0.05 * swings.max() and heights[place] < (0.45 if treads else 0.22) * size
+        )
 
-    ankle = next((place for place in range(2, len(limb)) if is_foot(place)), max(2, len(limb) - 1))
+    ankle = next((place for place in range(2, len(limb)) if is_foot(place)), None)
+    ankle = ankle or max(2, len(limb) - 1)
     chain, foot = limb[:ankle], limb[ankle] if ankle < len(limb) else None
-    standing = np.flatnonzero(subtrees(parents)[chain[-1] if foot is None else foot])
+    standing = np.flatnonzero(subtrees(parents)[chain[-1] if foot is None else foot] & body)
     bones, points, toe_height = _sole(rig, standing, limb, poses, size)
     end = carried(poses[:, bones[0]], points[:1])[:, 0] if foot is None else poses[:, foot, :3, 3]
     segments = unit(np.diff(np.concatenate([poses[..., :3, 3][:, chain], end[:, None]], axis=1), axis=1))
-    stubs = _stubs(segments)
+    stubs = min(max(_stubs(segments), int(np.argmax(swings > 0.03 * swings.max()))), max(len(chain) - 2, 0))
     chain, segments = chain[stubs:], segments[:, stubs:]
     top = from_axes(poses[:, chain[0], :3, 0], poses[:, chain[0], :3, 1])
     crosses = apply(transposed(top)[:, None], np.cross(segments[:, :-1], segments[:, 1:]))
@@ -115,7 +123,17 @@ def describe_leg(rig: Rig, parents: Ints, limb: list[int], poses: Floats) -> Leg
     if crosses.size and norm(crosses).max() > 0.02:
         hinge = np.linalg.svd(crosses.reshape(-1, 3), full_matrices=False)[2][0]
         bends = np.arctan2(crosses @ hinge, dot(segments[:, :-1], segments[:, 1:])).mean(axis=0)
-    return Leg(tuple(chain), foot, limb[-1], bones, points, toe_height, hinge, bends)
+    return Leg(
+        tuple(chain),
+        foot,
+        limb[-1],
+        bones,
+        points,
+        toe_height,
+        any(len(rig.skin[bone]) for bone in standing),
+        hinge,
+        bends,
+    )
 
 
 def _stubs(segments: Floats) -> int:

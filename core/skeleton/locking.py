@@ -38,7 +38,12 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
     for leg, planted in zip(anatomy.legs, contacts.T, strict=True):
         sole = sole_of(frames, leg)
         footing = hold_still(
-            plan, plan.track.to_world(sole), bearing_of(sole, leg, anatomy.size), planted, anatomy.size
+            plan,
+            plan.track.to_world(sole),
+            bearing_of(sole, leg, anatomy.size),
+            planted,
+            anatomy.size,
+            grounded=leg.skinned,
         )
         end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
         joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)

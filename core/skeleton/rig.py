@@ -19,9 +19,14 @@ class Rig:
     rest: Floats | None = None  # (bones, 4, 4) in armature space
 
     def reach_points(self, bone: int) -> Floats:
-        """(points, 3) in the bone's space: its head, and its skin or, with no mesh at all, its tail."""
+        """(points, 3) in the bone's space: its head, and its skin or, on a bare rig, a leaf's tail."""
         bare = not any(len(points) for points in self.skin)
-        return np.vstack([np.zeros(3), [0, self.lengths[bone], 0] if bare else self.skin[bone]])
+        return np.vstack(
+            [
+                np.zeros(3),
+                [0, self.lengths[bone], 0] if bare and bone not in self.parents else self.skin[bone],
+            ]
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,19 @@ def new_armature(name: str, names: Sequence[str], parents: Any, rest: Floats, le
     return obj
 
 
+def add_root_bone(obj: Object) -> str:
+    """A bone at the origin above all the others. Keys are relative to the rest pose, so no action changes."""
+    with editing(obj):
+        tops = [bone for bone in obj.data.edit_bones if bone.parent is None]
+        extent = max(bone.tail.length for bone in obj.data.edit_bones)
+        root = obj.data.edit_bones.new("root")
+        root.tail, root.use_deform = (0, extent / 5, 0), False
+        for bone in tops:
+            bone.parent = root
+        name: str = root.name
+    return name
+
+
 def new_action(
     obj: Object,
     name: str,

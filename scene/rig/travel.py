@@ -8,7 +8,7 @@ from bpy.types import Object
 from ...core.arrays import Flags, Floats
 from ...core.errors import RestrideError
 from ...core.path.editing import steady_track
-from ...core.rotations import about_z
+from ...core.rotations import about_z, norm
 from ...core.skeleton.anatomy import facing
 from ...core.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.skeleton.poses import track_matrices
@@ -49,8 +49,14 @@ class Staging:
 
 def roots_of(body: Skeleton) -> list[int]:
     """The bones above the hips that are no part of the body's shape, from the top down."""
-    rig = body.rig
-    return [bone for bone in lineage(rig.parents, body.anatomy.hips)[:0:-1] if not len(rig.skin[bone])]
+    rig, anatomy = body.rig, body.anatomy
+    carried, heads = subtrees(anatomy.parents)[anatomy.body].any(axis=0), norm(rig.rest[:, :3, 3])
+    above = lineage(rig.parents, anatomy.hips)[:0:-1]
+    return [
+        bone
+        for bone in above
+        if not len(rig.skin[bone]) and (not carried[bone] or heads[bone] < 0.05 * heads.max())
+    ]
 
 
 def _moves_by_itself(obj: Object) -> bool:

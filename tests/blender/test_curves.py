@@ -24,7 +24,7 @@ POINTS = [
 
 
 def assert_same_as_blender(obj):
-    obj.data.splines[0].resolution_u = 40
+    obj.data.splines[0].resolution_u = 200
     obj.location, obj.rotation_euler, obj.scale = (3, -2, 1), (0.1, 0, 2), (2, -0.5, 1)
     bpy.context.view_layer.update()
     ours, theirs = api.path_points(obj, 20_000), curves.dense_points(obj, 20_000)
