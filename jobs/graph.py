@@ -42,7 +42,7 @@ class Library:
         obj, network = self.character.obj, self.network
         settings, report = graph_settings(obj), network.kept("report", lambda: describe(network, self.notes))
         store(settings, alpha=self.graph.alpha, mirror=self.mirror)
-        fresh = not storage.is_stored(obj, self.graph.nodes, self.graph.alpha)
+        fresh = storage.stored_graph(obj, self.graph.nodes, self.graph.alpha) is None
         if fresh:
             storage.store_graph(obj, self.graph)
         if (fresh and settings.image) or (draw and not settings.image):

@@ -1,4 +1,4 @@
-"""What each node does: idle, walk or run, told from its speed and contacts, or what the user says."""
+"""What each node does, by the user's label or its gait, and how plainly it does it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,19 +8,12 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..rotations import norm
-from ..signals import runs
 from ..transitions import distances
+from .gaits import MOVING as MOVING
+from .gaits import ALWAYS_RUN, GAITS, IDLE, RUN, STILL, STROLL, WALK, detect_gaits
 from .motion import STRIDE, Motion
 from .nodes import Nodes
 
-IDLE, WALK, RUN = GAITS = ("idle", "walk", "run")
-# Speeds are in body sizes per second.
-STILL, MOVING = 0.15, 0.3
-JOG, ALWAYS_RUN = 1.9, 3.4
-ASKEW = 0.5  # sideways speed over forward speed
-FLIGHT = 0.17  # the share of a stride with no foot down, from which it is no walk
-UPRIGHT, LEANING, REARING = 0.88, 0.8, 1.3  # shares of the standing stature
-SHORTEST_TRIP = 0.8  # body sizes; less is a lunge
 MOST_COMPARED = 400
 ALIKE = 0.006  # a difference of style that means nothing
 
@@ -62,7 +55,7 @@ def plain_label(label: str) -> str:
 
 def read_behaviours(nodes: Nodes, motion: Motion, tags: Sequence[Tag]) -> Behaviours:
     """Later `tags` win over earlier ones."""
-    labels, ordinary = _detect(nodes, motion)
+    labels, ordinary = detect_gaits(nodes, motion)
     given = np.zeros(len(nodes), bool)
     for tag in tags:
         first, last = tag.frames or (-np.inf, np.inf)
@@ -85,7 +78,7 @@ def read_behaviours(nodes: Nodes, motion: Motion, tags: Sequence[Tag]) -> Behavi
         plain = _plainest(name, nodes, motion, style, members, examples, _some(like))
         like = np.array([plain]) if name == WALK else like
         own, near = bool(given[plain]), norm(style[examples] - style[plain])
-        alike = examples if own else examples[near <= np.median(near)]
+        alike = examples if own else examples[near <= np.percentile(near, 10 if name == IDLE else 50)]
         pace = float(np.median(motion.speed[alike]))
         oddness = _oddness(nodes, motion, style, alike, pace)
         travels = name != IDLE and pace > (STILL / 2 if name in GAITS else STILL)
@@ -104,7 +97,9 @@ def _oddness(nodes: Nodes, motion: Motion, style: Floats, alike: Ints, pace: flo
     leaning = 4 * ALIKE * nodes.rate * nodes.averaged(np.abs(motion.turn) + surge, STRIDE)
     oddness = apart / (usual + np.minimum(leaning, 6 * ALIKE) * (pace > STILL))
     # A cycle is meant to be played whole.
-    return np.where(nodes.cyclic, (np.bincount(nodes.clip, oddness) / nodes.counts)[nodes.clip], oddness)
+    return np.where(
+        nodes.cyclic, np.sqrt(np.bincount(nodes.clip, oddness**2) / nodes.counts)[nodes.clip], oddness
+    )
 
 
 def _some(nodes: Ints) -> Ints:
@@ -119,72 +114,16 @@ def _plainest(
     A walk with a box is a rare walk, and an idle with a pistol has its arms like no walk's.
     """
     half = style.shape[1] // 2
-    unusual = distances(style[examples], style[examples]).mean(axis=1) * (0.2 if name == IDLE else 1)
+    # Slow clips have the most frames, so what is common is counted by the distance gone.
+    apart = np.average(distances(style[examples], style[examples]), 1, motion.speed[examples] + STILL)
+    unusual = apart * (0.2 if name == IDLE else 1)
     unusual += 0.15 * (1 - np.bincount(nodes.clip, members) / nodes.counts)[nodes.clip[examples]]
     if len(like):
         unusual += 0.5 * distances(style[examples, :half], style[like, :half]).mean(axis=1)
     if name == IDLE:
         unusual += norm(style[examples, half:])
-    if name == WALK:  # and where it holds a walk and an amble that is nearly a trot, the walk
-        unusual += 0.15 * np.maximum(motion.speed[examples] - 0.75 * JOG, 0)
+    if name == WALK:  # neither a shuffle, nor an amble that is nearly a trot
+        unusual += 0.3 * np.maximum(np.abs(motion.speed[examples] - STROLL) - 0.2, 0)
     if name == RUN:  # where a clip holds a jog and a run, the run is meant
         unusual += 0.15 * np.maximum(1.1 * ALWAYS_RUN - motion.speed[examples], 0)
     return int(examples[unusual.argmin()])
-
-
-def _detect(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
-    """(nodes,) labels, empty for any other motion, and which nodes are ordinary."""
-    speed, (ahead, aside) = motion.speed, motion.velocity.T
-    still = speed < STILL
-    forward = _sustained(nodes, motion, (ahead > MOVING) & (np.abs(aside) < ASKEW * ahead))
-    stature = motion.stature / _standing(motion.stature, still, forward & (speed < ALWAYS_RUN))
-    upright = (stature > UPRIGHT) & (stature < REARING)
-    # A clip in which no plant was found says nothing about flight.
-    footed = np.bincount(nodes.clip, motion.contacts.any(axis=1))[nodes.clip] > 0
-    flying = (nodes.averaged(~motion.contacts.any(axis=1), STRIDE) > FLIGHT) & footed
-    strolling = forward & upright & (speed < JOG) & ~flying
-    brisk = max(1.2 * JOG, 2 * np.median(speed[strolling])) if strolling.any() else ALWAYS_RUN
-    running = forward & ((speed > min(brisk, ALWAYS_RUN)) | (flying & (speed > JOG)))
-    walking, even = forward & ~running & upright, ~_hopping(nodes, motion.contacts)
-    running &= (stature > LEANING) & (stature < REARING)
-    # Keyed walks often slide, which hides their plants; they count when there is nothing better.
-    labels = np.full(len(nodes), "", object)
-    labels[_best_of(walking & even & ~flying, walking)] = WALK
-    labels[_best_of(running & even, running)] = RUN
-    labels[still & upright & ~flying & (np.abs(nodes.averaged(motion.turn, STRIDE)) * nodes.rate < 0.4)] = (
-        IDLE
-    )
-    between = upright & even & ((speed < 1.5 * MOVING) | (np.abs(aside) < ASKEW * ahead))
-    return labels, between | (labels != "")
-
-
-def _standing(stature: Floats, still: Flags, stepping: Flags) -> float:
-    """The stature of the walks, unless all of them are far lower than the body stands."""
-    resting = np.percentile(stature[still], 75) if still.any() else 0.0
-    walking = np.percentile(stature[stepping], 60) if stepping.any() else 0.0
-    return float(walking if walking > LEANING * resting else resting) or max(float(np.median(stature)), 1e-9)
-
-
-def _best_of(strict: Flags, loose: Flags) -> Flags:
-    return strict if strict.sum() > 0.3 * loose.sum() else loose
-
-
-def _sustained(nodes: Nodes, motion: Motion, flags: Flags) -> Flags:
-    """Without the runs that get nowhere. One that fills its clip may be a single stride."""
-    for first, count in zip(nodes.first, nodes.counts, strict=True):
-        own = flags[first : first + count]
-        for start, stop in runs(own):
-            needed = SHORTEST_TRIP / (4 if stop - start == count else 1)
-            own[start:stop] = motion.advance[first + start : first + stop].sum() > needed
-    return flags
-
-
-def _hopping(nodes: Nodes, contacts: Flags) -> Flags:
-    """Where a foot lands twice with a flight and no other foot's landing between, as in a hop or a skip."""
-    hopping = np.zeros(len(nodes), bool)
-    landings, feet = np.nonzero(contacts[1:] & ~contacts[:-1])
-    again = (feet[1:] == feet[:-1]) & (nodes.clip[landings[:-1]] == nodes.clip[landings[1:] + 1])
-    for first, second in zip(landings[:-1][again] + 1, landings[1:][again] + 1, strict=True):
-        if second - first < STRIDE * nodes.rate and not contacts[first:second].any(axis=1).all():
-            hopping[first : second + (second - first) // 2] |= contacts.shape[1] == 2
-    return hopping & (nodes.averaged(hopping, STRIDE) > 0.3)

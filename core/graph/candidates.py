@@ -15,6 +15,7 @@ from .nodes import Nodes
 
 NEAREST = 16  # starts from each node, and into each
 MOST_STRETCHES = 300
+LABEL = "Comparing the poses"
 AFFORDABLE = 600_000  # starts; up to this, those beside the chosen ones are tried too
 
 
@@ -25,7 +26,7 @@ def promising_starts(nodes: Nodes, strip: Strip) -> Steps[Ints]:
     chosen, bridges = [], []
     arrivals, bar = (np.zeros(0, int), np.zeros(0, np.float32)), np.full(count, np.inf)
     for block in strip.blocks():
-        yield Progress("Comparing the poses", block.start / count)
+        yield Progress(LABEL, block.start / count)
         a, b, cost = _valleys(nodes, strip, block)
         keys = a * count + b
         chosen.append(keys[ranks_within(a, cost) < NEAREST])
@@ -36,12 +37,19 @@ def promising_starts(nodes: Nodes, strip: Strip) -> Steps[Ints]:
         ranks = ranks_within(keys % count, cost)
         bar[keys[ranks == NEAREST - 1] % count] = cost[ranks == NEAREST - 1]
         arrivals = keys[ranks < NEAREST], cost[ranks < NEAREST]
+    yield Progress(LABEL, 1)
     keys, cost = (np.concatenate(each) for each in zip(*bridges, strict=True))
     best = cheapest_of(stretch[keys // count] * count + stretch[keys % count], cost)
-    a, b = np.divmod(np.unique(np.concatenate([*chosen, arrivals[0], keys[best]])), count)
+    a, b = np.divmod(_distinct(np.concatenate([*chosen, arrivals[0], keys[best]])), count)
     aside = min(4, max(0, (AFFORDABLE // max(len(a), 1) - 1) // 2))
     beside = nodes.later(b[:, None], np.arange(-aside, aside + 1))
-    return np.column_stack(np.divmod(np.unique((a[:, None] * count + beside)[beside >= 0]), count))
+    return np.column_stack(np.divmod(_distinct((a[:, None] * count + beside)[beside >= 0]), count))
+
+
+def _distinct(keys: Ints) -> Ints:
+    """`numpy.unique`, which from NumPy 2.3 on takes a second over this many."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]
 
 
 def _valleys(nodes: Nodes, strip: Strip, block: range) -> tuple[Ints, Ints, Floats]:

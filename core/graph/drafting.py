@@ -11,8 +11,9 @@ from ..path.polyline import Path, floor_distances
 from ..route import plan_route
 from ..signals import smooth
 from ..steps import Steps
-from .behaviours import IDLE, Behaviour
+from .behaviours import Behaviour
 from .free import wander
+from .gaits import IDLE
 from .gates import gates
 from .journey import NEAR, Itinerary, Journey, read_itinerary
 from .network import Network

@@ -11,7 +11,8 @@ from ..path.polyline import Path
 from ..route import check_length
 from ..signals import running_sum
 from ..steps import Steps
-from .behaviours import RUN, WALK, Behaviour
+from .behaviours import Behaviour
+from .gaits import RUN, WALK
 from .network import Network
 from .request import Request
 from .stations import CELL

@@ -8,11 +8,12 @@ from ..arrays import Flags, Floats
 from ..body import Body
 from ..clip import Clip
 from ..rotations import norm, turned
+from ..signals import runs
 from .nodes import Nodes
 
 STEADY = 0.6  # seconds, which evens out the sway of single steps
 STRIDE = 1.0  # seconds
-CLEARANCE = 0.15  # feet all higher than this have jumped, and not just run
+CLEARANCE = 0.2  # feet all higher than this have jumped, and not just run
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Motion:
     advance: Floats  # (nodes,) in the tick that follows; nothing while the body only sways
     turn: Floats  # (nodes,) likewise, in radians
     rise: Floats  # (nodes,) likewise: of the floor, or of the body in a jump
+    leaping: Flags  # (nodes,): in a jump, or about to take off, or just landed
     stature: Floats  # (nodes,): the mean height of the body's points above its floor
     contacts: Flags  # (nodes, feet)
     jolt: Floats  # (nodes,): the largest acceleration of a point, per square second
@@ -30,20 +32,29 @@ class Motion:
         return norm(self.velocity)
 
 
+def _jumps(clip: Clip, size: float) -> Floats:
+    """(rows,): the height of the lowest foot during a jump, and otherwise nothing. A gait's flight is none."""
+    air = np.zeros(clip.last + 1)
+    if clip.contacts.any() and not clip.cyclic:
+        lowest = clip.feet[..., 2].min(axis=1) / size
+        for start, stop in runs(~clip.contacts.any(axis=1)):
+            air[start:stop] = lowest[start:stop] * (lowest[start:stop].max() > CLEARANCE)
+    return air
+
+
 def read_motion(body: Body, nodes: Nodes) -> Motion:
     spacing = dict(zip(nodes.clips, nodes.spacing, strict=True))
 
     def steps(clip: Clip, rows: Floats) -> Floats:
-        """(rows, 4): forwards, left, up, turn. A clip's last node repeats the step before it."""
+        """(rows, 5): forwards, left, up, turn, and the height of a jump. A clip's last node repeats the step before it."""
         rows = rows if clip.cyclic else np.clip(rows, 0, max(clip.last - spacing[clip], 0))
         rows = np.append(rows, rows + spacing[clip])
         track = clip.track_at(rows)
         now, then = track[: len(rows) // 2], track[len(rows) // 2 :]
         moved = turned(then.position - now.position, -now.yaw) / body.size
-        if clip.feet.shape[1] and not clip.cyclic:
-            air = np.maximum(clip.sample(clip.feet, rows)[..., 2].min(axis=1) / body.size - CLEARANCE, 0)
-            moved[:, 2] += np.diff(air.reshape(2, -1), axis=0)[0]
-        return np.column_stack([moved, then.yaw - now.yaw])
+        air = clip.sample(_jumps(clip, body.size), rows).reshape(2, -1)
+        moved[:, 2] += air[1] - air[0]
+        return np.column_stack([moved, then.yaw - now.yaw, air[0]])
 
     def shape(clip: Clip, rows: Floats) -> Floats:
         """(rows, 2): stature and jolt."""
@@ -61,6 +72,7 @@ def read_motion(body: Body, nodes: Nodes) -> Motion:
         advance=speed / nodes.rate * np.clip(speed / 0.1 - 0.5, 0, 1),
         turn=nodes.averaged(step[:, 3], STEADY),
         rise=nodes.averaged(step[:, 2], STEADY / 3),
+        leaping=nodes.averaged(step[:, 4], STRIDE) > 1e-4,
         stature=nodes.averaged(stature, STEADY / 2),
         contacts=nodes.each(Clip.contacts_at) >= 0.5,
         jolt=jolt,

@@ -11,9 +11,10 @@ from ..arrays import Flags, Floats, Ints
 from ..body import Body
 from ..errors import RestrideError
 from ..route import Piece, Play
-from .behaviours import GAITS, Behaviour, Tag, read_behaviours
+from .behaviours import Behaviour, Tag, read_behaviours
 from .blends import transition_of
 from .edges import cheapest_of, joined, recorded_steps
+from .gaits import GAITS
 from .graph import Ban, Graph, banned
 from .motion import read_motion
 from .shortcuts import shortcuts
@@ -26,11 +27,7 @@ CARE = 2.0  # a search counts deformation this much extra, short of making a poo
 STUTTER = 0.05  # one that repeats the last moment of a standing body
 ODD, ODDEST = 0.2, 0.8  # per second: times the squared excess of oddness, and at most
 OFF_PACE = 0.5  # per second, times the squared log of speed over pace
-BETWEEN, OTHER_GAIT, UNFIT = (
-    1.0,
-    1.5,
-    6.0,
-)  # per second of the wrong behaviour, or per body size if that is more
+WRONG, UNFIT = 0.6, 6.0  # per second, or per body size if more: an ordinary wrong motion, and any other
 JOLT = 0.1  # a frame that jerks twice as hard as the library's gaits do
 VARIETY = 0.02  # per second, at most: the seed's share of the cost
 ROUGH = 1.0  # a transition that costs more is worth a warning
@@ -122,15 +119,17 @@ class Network:
 
         Hurrying through the wrong motion must not make it cheaper, so distance counts as well as time.
         """
-        speed = self.motion.speed
-        own = _strangeness(wanted)
-        if wanted.pace:
-            own = own + OFF_PACE * np.minimum(np.log(np.maximum(speed, 1e-3) / wanted.pace) ** 2, 0.25)
-        wrong = np.where(self.behaviours.ordinary, BETWEEN, UNFIT)
+        speed, ordinary = self.motion.speed, self.behaviours.ordinary
+        off_pace = (
+            np.abs(np.log(np.maximum(speed, 1e-3) / wanted.pace)) if wanted.pace else np.minimum(speed, 1)
+        )
+        own = _strangeness(wanted) + OFF_PACE * np.minimum(off_pace, 0.5) ** 2
+        # Rising with the gap in speed puts a change of gait half in each stretch.
+        wrong = np.where(ordinary, WRONG * (1 + 2 * np.minimum(off_pace, 1)), UNFIT)
         for other in self.behaviours.named.values():
-            wrong = np.where(
-                other.members & self.behaviours.ordinary, OTHER_GAIT + _strangeness(other), wrong
-            )
+            wrong += np.where(other.members & ordinary, _strangeness(other), 0)
+        # A jump is kept from level ground by its rise, and must be affordable where the path asks for it.
+        wrong = np.where(self.motion.leaping & ordinary & (wanted.pace > 0), WRONG / 2, wrong)
         rate = np.where(
             wanted.members, own * np.maximum(1, speed / (wanted.pace or 1)), wrong * np.maximum(1, speed)
         )

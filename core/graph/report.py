@@ -51,9 +51,10 @@ def describe(network: Network, warnings: tuple[str, ...] = ()) -> GraphReport:
     entered, left = (connected(network, inward=inward) for inward in (False, True))
     for index, clip in enumerate(nodes.clips):
         own = nodes.clip == index
-        if not clip.cyclic and nodes.counts[index] <= nodes.lengths[0]:
+        if not clip.cyclic and nodes.counts[index] <= 2 * nodes.lengths[0]:
+            needed = 2 * nodes.lengths[0] / nodes.rate
             cut_off[clip.name] = (
-                f"it lasts {clip.seconds:.2f} s, and a blend needs {nodes.lengths[0] / nodes.rate:.2g} s"
+                f"it lasts {clip.seconds:.2f} s, and a blend in and one out need {needed:.2g} s"
             )
         elif not network.core.any():
             dead_ends[clip.name] = "no transition leads back to an earlier pose"

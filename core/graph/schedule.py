@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import RestrideError
 from ..path.polyline import Path
 from ..steps import Steps
-from .behaviours import IDLE, RUN
+from .gaits import IDLE, RUN
 from .journey import NEAR, Itinerary, Journey, make_journey
 from .network import Network
 from .request import Marker, Request

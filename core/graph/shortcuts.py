@@ -8,9 +8,10 @@ import numpy as np
 
 from ..arrays import Ints
 from ..transitions import distances, lowest_cells
-from .behaviours import GAITS, Behaviour, Behaviours
+from .behaviours import Behaviour, Behaviours
 from .blends import best_lengths
 from .edges import Edges, cheapest_of, joined, recorded_steps
+from .gaits import GAITS
 from .nodes import Nodes
 
 MOST_PLAIN = 150  # nodes of each behaviour

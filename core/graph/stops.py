@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from ..signals import runs
 from ..steps import Steps
-from .behaviours import IDLE, Behaviour
+from .behaviours import Behaviour
+from .gaits import IDLE
 from .network import Network
 from .timed import timed_walk
 from .travel import link_weights

@@ -48,7 +48,9 @@ def timed_walk(
         if weights(tick) is not given:
             given = weights(tick)
             own = given[used].astype(np.float32)
-        costs[margin + tick, reached] = np.minimum.reduceat(costs[tick:].ravel()[earlier] + own, firsts)
+        ways = costs[tick:].ravel().take(earlier)
+        ways += own
+        costs[margin + tick, reached] = np.minimum.reduceat(ways, firsts)
     totals = costs[-1] + ends[nodes]
     if not np.isfinite(totals).any():
         return None

@@ -20,7 +20,7 @@ from .trees import Tree, grow
 
 # Per body size, times the square of:
 BENDING = 0.3  # the turn that is left, in radians per body size
-LIFTING = 6.0  # the grade that is left
+LIFTING = 15.0  # the grade that is left
 HURRY = 0.7  # the log of speed over a zone's own pace
 LINK, LONGEST_LINK = 0.08, 7.0  # per body size of the way into or out of a fixed node, and its limit
 SPARE = 40  # cells past the end
@@ -52,8 +52,11 @@ class Leg:
 
 
 def straying(network: Network) -> Floats:
-    """(nodes,): the cost of each tick's turn, for searches that do not know the path's."""
-    return BENDING * network.motion.turn**2 / np.maximum(network.motion.advance, 0.5 / network.nodes.rate)
+    """(nodes,): the cost of each tick's turn and rise, for searches that do not know the path's."""
+    motion = network.motion
+    return (BENDING * motion.turn**2 + LIFTING * motion.rise**2) / np.maximum(
+        motion.advance, 0.5 / network.nodes.rate
+    )
 
 
 def link_weights(network: Network, *wanted: Behaviour) -> Floats:

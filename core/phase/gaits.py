@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..body import Body
 from ..clip import Clip
-from ..graph.behaviours import GAITS, MOVING, Tag, plain_label, read_behaviours
+from ..graph.behaviours import Tag, plain_label, read_behaviours
+from ..graph.gaits import GAITS, MOVING
 from ..graph.motion import read_motion
 from ..graph.nodes import sample_nodes
 from ..steps import Progress, Steps

@@ -30,7 +30,7 @@ def _signature(nodes: Nodes) -> Floats:
     return (nodes.features @ np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.float32).ravel()
 
 
-def is_stored(obj: Object, nodes: Nodes, alpha: float) -> bool:
+def _fits(obj: Object, nodes: Nodes, alpha: float) -> bool:
     stored: Any = graph_settings(obj).get(KEY)
     if not hasattr(stored, "get") or stored.get("layout") != _layout(nodes, alpha):
         return False
@@ -40,7 +40,7 @@ def is_stored(obj: Object, nodes: Nodes, alpha: float) -> bool:
 
 def stored_graph(obj: Object, nodes: Nodes, alpha: float) -> Graph | None:
     """None if there is none, or it is stale or damaged."""
-    if not is_stored(obj, nodes, alpha):
+    if not _fits(obj, nodes, alpha):
         return None
     stored = graph_settings(obj)[KEY]
     source, target, lengths = (
