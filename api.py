@@ -9,12 +9,13 @@ from .core.quality import Quality
 from .jobs.blending import blend_poses
 from .jobs.caching import write_cache
 from .jobs.clips import add_actions, add_clip, add_clips, detect, import_clips, play_clip, propose_scale
+from .jobs.finishing import add_hold, keep_as_strip, reduce_keys
 from .jobs.graph import build_graph, label_clip
 from .jobs.graph_crowd import synthesize_crowd
 from .jobs.graph_requests import listed_request
 from .jobs.graph_search import ban_transition, pin_pose, synthesize
 from .jobs.live import update_live
-from .jobs.loops import join_clips, make_loop
+from .jobs.loops import join_clips, list_loops, make_loop
 from .jobs.models import export_result
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.phase import ClipPhase, PhaseResult, read_phase, retrieve, transfer
@@ -43,6 +44,7 @@ __all__ = [
     "add_actions",
     "add_clip",
     "add_clips",
+    "add_hold",
     "add_root_bone",
     "add_sample_scene",
     "ban_transition",
@@ -61,9 +63,11 @@ __all__ = [
     "install_torch",
     "installing",
     "join_clips",
+    "keep_as_strip",
     "label_clip",
     "learn_manifold",
     "learning",
+    "list_loops",
     "listed_request",
     "make_loop",
     "path_points",
@@ -71,6 +75,7 @@ __all__ = [
     "play_clip",
     "propose_scale",
     "read_phase",
+    "reduce_keys",
     "retrieve",
     "synthesize",
     "synthesize_crowd",

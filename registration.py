@@ -2,7 +2,7 @@
 
 import bpy
 
-from .operators import clips, files, graph_lists, jobs, live, phase_learning, results, sketching
+from .operators import clips, files, graph_lists, jobs, live, phase_learning, plants, results, sketching
 from .operators import graph as graph_operators
 from .operators import phase as phase_operators
 from .operators import surface as surface_operators
@@ -36,6 +36,7 @@ MODULES = (
     jobs,
     sketching,
     files,
+    plants,
     surface_operators,
     graph_operators,
     graph_lists,

@@ -128,7 +128,7 @@ def _find_loops(body: Body, clip: Clip) -> list[Loop]:
         loops.insert(1 if plain else 0, whole)
     elif not loops and (nearly := whole_loop(body, clip, tolerance=3)):
         loops = [nearly]
-    return loops[:MOST_LOOPS]
+    return [each for each in loops if each.error <= 3 * loops[0].error + 0.05][:MOST_LOOPS]
 
 
 def _mean_distance(pairing: Pairing, seam: Transition) -> float:

@@ -8,7 +8,8 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints
 from .clip import Clip, Track
-from .signals import column
+from .holds import Hold
+from .signals import column, runs
 from .terrain import Terrain
 
 
@@ -28,6 +29,7 @@ class Plan:
     lift: Floats  # (frames,): likewise, the height
     slope: Floats  # (frames, 2): how `lift` changes per unit of X and Y around the body
     pinned: Flags  # (frames,): poses that foot locking must leave alone
+    holds: tuple[Hold, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
 
     def __len__(self) -> int:
@@ -60,7 +62,13 @@ class Plan:
 
     def contacts(self) -> Flags:
         """(frames, feet): the plants, carried through the transitions."""
-        return self.mixed(Clip.contacts_at) >= 0.5
+        contacts, margin = self.mixed(Clip.contacts_at) >= 0.5, round(0.15 * self.fps)
+        for hold in (each for each in self.holds if each.foot is not None):
+            for start, stop in runs(contacts[:, hold.foot]):  # a held foot needs time to get there and back
+                contacts[start:stop, hold.foot] = (
+                    not hold.start - margin < stop or start > hold.frames.stop + margin
+                )
+        return contacts
 
     def feet(self) -> Floats:
         """(frames, feet, 3) in the world, before any locking."""

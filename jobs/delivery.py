@@ -16,6 +16,7 @@ from ..core.steps import Steps
 from ..scene import results
 from ..scene.character import Character
 from ..scene.clips import ClipSource
+from ..scene.holds import read_holds
 from ..scene.kinds import character_of
 from ..scene.results import Result
 from ..scene.terrain import read_terrain
@@ -63,6 +64,8 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
     plan, size, over_nothing = order.plan, character.body.size, []
     if order.ground is not None:
         plan, over_nothing = drape(plan, read_terrain(order.ground), size)
+    if order.kept is None:  # a cycle is at no particular time of the shot
+        plan = replace(plan, holds=read_holds(character, len(plan)))
     performance = yield from character.body.perform(lean(plan, size), lock_feet=order.lock_feet)
     quality = assess(performance, kept, first, order.path, order.distance)
     faults = troubles(performance, kept, first, size)

@@ -15,6 +15,7 @@ from ..core.path.spline import Spline, fit_spline
 from ..core.signals import interpolate
 from ..core.steps import Steps
 from ..scene.curves import move_controls, new_curve, read_curve
+from ..scene.holds import holds_checksum
 from ..scene.keys import checksum
 from ..scene.kinds import character_of
 from ..scene.results import Result
@@ -127,7 +128,13 @@ def request_of(obj: Object, spline: Spline) -> str:
     ]
     shape = (spline.controls, spline.knots, spline.weights)
     ground = ground_of(obj)
-    options = (settings.timing, settings.lock_feet, settings.travel, _fitting(obj, settings.curve))
+    options = (
+        settings.timing,
+        settings.lock_feet,
+        settings.travel,
+        holds_checksum(obj),
+        _fitting(obj, settings.curve),
+    )
     return f"{checksum(*shape, ground and read_terrain(ground).triangles, options, body, clips):08x}"
 
 

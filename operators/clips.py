@@ -266,28 +266,6 @@ class RESTRIDE_OT_edit_legs(CharacterOperator):
         return {"FINISHED"}
 
 
-class RESTRIDE_OT_edit_plants(ListedClipOperator):
-    """Add a foot plant at the current frame, or remove the selected one"""
-
-    bl_idname = "restride.edit_plants"
-    bl_label = "Edit Plants"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    change: EnumProperty(items=(("ADD", "Add", ""), ("REMOVE", "Remove", "")))
-
-    def execute(self, context: Context) -> set[str]:
-        entry = selected_clip(active_character(context))
-        entry.use_plants = True
-        if self.change == "ADD":
-            plant = entry.plants.add()
-            plant.start = min(max(context.scene.frame_current, entry.frames[0]), entry.frames[1])
-            plant.end = plant.start + round(0.2 * entry.fps)
-        elif 0 <= entry.plant_index < len(entry.plants):
-            entry.plants.remove(entry.plant_index)
-        entry.plant_index = len(entry.plants) - 1 if self.change == "ADD" else max(entry.plant_index - 1, 0)
-        return {"FINISHED"}
-
-
 CLASSES = (
     RESTRIDE_OT_import_clips,
     RESTRIDE_OT_add_clip,
@@ -297,5 +275,4 @@ CLASSES = (
     RESTRIDE_OT_play_clip,
     RESTRIDE_OT_remove_clip,
     RESTRIDE_OT_edit_legs,
-    RESTRIDE_OT_edit_plants,
 )

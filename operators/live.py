@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 
 from ..core.errors import RestrideError
 from ..scene import cache, settings
-from ..scene.selection import characters, live_refusals, live_result
+from ..scene.selection import characters, live_refusals, live_result, watched_objects
 from ..scene.staging import jobs_running
 from .base import api, show_all
 
@@ -52,10 +52,12 @@ def after_update(_scene: Any, depsgraph: Any) -> None:
         for each in depsgraph.updates
     ):
         cache.doubt()
-    if any(
-        getattr(each.id, "type", "") == "CURVE" and (each.is_updated_geometry or each.is_updated_transform)
+    moved = {
+        each.id.original
         for each in depsgraph.updates
-    ):
+        if each.is_updated_geometry or each.is_updated_transform
+    }
+    if moved and any(moved & watched_objects(obj) for obj in characters(bpy.context)):
         schedule()
 
 

@@ -142,6 +142,9 @@ class RESTRIDE_PT_clip(CharacterPanel):
         buttons = row.column(align=True)
         buttons.operator("restride.edit_plants", text="", icon="ADD").change = "ADD"
         buttons.operator("restride.edit_plants", text="", icon="REMOVE").change = "REMOVE"
+        row = layout.row(align=True)
+        for change, text in (("PICK", "Pick"), ("START", "Start Here"), ("END", "End Here")):
+            row.operator("restride.edit_plants", text=text).change = change
 
 
 CLASSES = (

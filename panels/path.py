@@ -65,4 +65,26 @@ class RESTRIDE_PT_loops(CharacterPanel):
         row.prop_search(settings, "join_into", settings, "clips", text="", icon="ACTION")
 
 
-CLASSES = (RESTRIDE_PT_path, RESTRIDE_PT_loops, RESTRIDE_PT_fitting)
+class RESTRIDE_PT_holds(CharacterPanel):
+    bl_label = "Holds"
+    bl_parent_id = "RESTRIDE_PT_path"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        obj = active_character(context)
+        for index, hold in enumerate(settings_of(obj).holds):
+            column = self.layout.column(align=True)
+            row = column.row(align=True)
+            if obj.type == "ARMATURE":
+                row.prop_search(hold, "bone", obj.data, "bones", text="")
+            else:
+                row.prop(hold, "foot")
+            row.prop(hold, "target", text="")
+            row = column.row(align=True)
+            row.prop(hold, "start")
+            row.prop(hold, "end")
+            row.operator("restride.edit_holds", text="", icon="X").remove = index
+        self.layout.operator("restride.edit_holds", text="Hold a Hand or Foot", icon="ADD")
+
+
+CLASSES = (RESTRIDE_PT_path, RESTRIDE_PT_loops, RESTRIDE_PT_holds, RESTRIDE_PT_fitting)

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, UIList
 
 from ..scene.selection import active_character, live_refusals
-from ..scene.settings import playing_result, record_of
+from ..scene.settings import playing_result, record_of, settings_of
 from .base import CharacterPanel, paragraph
 
 
@@ -41,7 +41,7 @@ class RESTRIDE_PT_result(CharacterPanel):
     bl_label = "Result"
 
     def draw_header_preset(self, context: Context) -> None:
-        self.layout.prop(active_character(context).restride, "show_overlay", text="", icon="OVERLAY")
+        self.layout.prop(settings_of(active_character(context)), "show_overlay", text="", icon="OVERLAY")
 
     def draw(self, context: Context) -> None:
         layout, obj = self.layout, active_character(context)
@@ -64,11 +64,48 @@ class RESTRIDE_PT_result(CharacterPanel):
         )
         jump = layout.operator("restride.jump", text=f"Worst Frame: {record.worst_frame}", icon="TIME")
         jump.frame = record.worst_frame
+        if len(record.choices) > 1:
+            _draw_choices(layout, record)
         for warning in record.warnings:
             paragraph(context, layout, warning.name, "ERROR")
+            if warning.name in record.troubles:
+                worst = record.troubles[warning.name].worst
+                layout.operator("restride.jump", text=f"Go to Frame {worst}", icon="TIME").frame = worst
         layout.template_list(
             "RESTRIDE_UL_spans", "", record, "spans", record, "span_index", rows=2, maxrows=6
         )
+        row = layout.row(align=True)
+        row.operator("restride.keep_as_strip", text="To NLA", icon="NLA_PUSHDOWN")
+        row.operator("restride.reduce_keys", text="Reduce", icon="IPO_BEZIER")
+        row.operator("restride.export_result", icon="EXPORT")
 
 
-CLASSES = (RESTRIDE_UL_spans, RESTRIDE_PT_result)
+def _draw_choices(layout: Any, record: Any) -> None:
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.label(text=f"Loop {record.rank + 1} of {len(record.choices)}")
+    for step, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")):
+        button = row.operator("restride.make_loop", text="", icon=icon)
+        button.clip, button.in_place = record.clip, record.key.endswith(" in Place")
+        button.rank = (record.rank + step) % len(record.choices)
+    column.label(text=record.choices[record.rank].name)
+
+
+class RESTRIDE_PT_keys(CharacterPanel):
+    bl_label = "Keys"
+    bl_parent_id = "RESTRIDE_PT_result"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and active_character(context).type == "ARMATURE"
+
+    def draw(self, context: Context) -> None:
+        settings = settings_of(active_character(context))
+        self.layout.prop(settings, "travel")
+        if settings.travel == "ROOT":
+            self.layout.operator("restride.add_root_bone", icon="BONE_DATA")
+        self.layout.prop(settings, "bake_copy")
+
+
+CLASSES = (RESTRIDE_UL_spans, RESTRIDE_PT_result, RESTRIDE_PT_keys)

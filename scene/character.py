@@ -84,6 +84,10 @@ class Character(ABC):
     @abstractmethod
     def discard(self, result: ID) -> None: ...
 
+    @abstractmethod
+    def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
+        """The foot and the part of a `Hold`, from a bone's name or a foot's number. Needs `body`."""
+
     def show_body(self) -> None:
         """Store what was detected, for the panel."""
         if not self.settings.use_size:

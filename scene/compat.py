@@ -68,3 +68,13 @@ def replace_action(owner: Any, action: Action, slot: str) -> None:
     for track in animation.nla_tracks:
         if track.is_solo:
             track.is_solo = False
+
+
+def push_down(animation: Any) -> Any:
+    """Move the active action onto a new NLA track, and give its strip."""
+    action, track = animation.action, animation.nla_tracks.new()
+    track.name, strip = action.name, track.strips.new(action.name, int(action.frame_range[0]), action)
+    if SLOTTED:
+        strip.action_slot = animation.action_slot
+    animation.action = None
+    return strip

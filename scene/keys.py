@@ -10,7 +10,7 @@ from bpy.types import ID, Action, FCurve
 from ..core.arrays import Floats
 from . import compat
 
-LINEAR = 1  # Keyframe.interpolation, as foreach_set takes it
+LINEAR, BEZIER, ALIGNED = 1, 2, 3  # Keyframe.interpolation and handle type, as foreach_set takes them
 
 
 class Channel(NamedTuple):
@@ -19,10 +19,13 @@ class Channel(NamedTuple):
     group: str
     values: Floats  # one key each
     frames: Floats | None = None  # where the keys go, if not on consecutive frames from the first
+    slopes: Floats | None = None  # per frame, for Bezier keys; without them the keys are linear
 
 
-def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first_frame: float) -> None:
-    """Make `action` hold these linear curves and no others. Curves that it has already are refilled."""
+def write_channels(
+    action: Action, owner: ID, channels: Iterable[Channel], first_frame: float, *, keep_others: bool = False
+) -> None:
+    """Make `action` hold these curves and no others. Curves that it has already are refilled."""
     bag = compat.channels_for(action, owner)
     unused = {(curve.data_path, curve.array_index): curve for curve in bag.fcurves}
     for channel in channels:
@@ -41,10 +44,23 @@ def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first
         points[:, 0] = first_frame + np.arange(count) if channel.frames is None else channel.frames
         points[:, 1] = channel.values
         keys.foreach_set("co", points.ravel())
+        if channel.slopes is not None:
+            _set_handles(keys, points, channel.slopes)
         curve.update()
-    for curve in unused.values():
+    for curve in () if keep_others else unused.values():
         bag.fcurves.remove(curve)
     action.update_tag()
+
+
+def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:
+    """A third of the way to each neighbour, which makes the segments cubic in time."""
+    thirds = np.diff(points[:, 0]) / 3
+    keys.foreach_set("interpolation", np.full(len(points), BEZIER, np.int32))
+    for side, reach in (("left", -np.append(thirds[0], thirds)), ("right", np.append(thirds, thirds[-1]))):
+        keys.foreach_set(f"handle_{side}_type", np.full(len(points), ALIGNED, np.int32))
+        keys.foreach_set(
+            f"handle_{side}", (points + np.column_stack([reach, reach * slopes])).astype(np.float32).ravel()
+        )
 
 
 def channel_value(owner: Any, path: str, axis: int) -> Any:

@@ -67,3 +67,10 @@ def live_result(obj: Object) -> Any:
     return (
         result if following and settings.live and settings.curve and settings.curve.users_collection else None
     )
+
+
+def watched_objects(obj: Object) -> set[Object]:
+    """What a character's live result depends on."""
+    settings, ground = settings_of(obj), ground_of(obj)
+    scenery = ground.all_objects if isinstance(ground, Collection) else [ground]
+    return {settings.curve, *scenery, *(hold.target for hold in settings.holds)} - {None, obj, *obj.children}

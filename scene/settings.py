@@ -128,6 +128,16 @@ class RESTRIDE_PG_leg(PropertyGroup):
     toe: StringProperty(name="Toe", description="The leg's last bone", update=changed)
 
 
+class RESTRIDE_PG_hold(PropertyGroup):
+    bone: StringProperty(name="Bone", description="The hand or foot whose head is held", update=changed)
+    foot: IntProperty(name="Foot", description="The foot that is held, counted from 0", min=0, update=changed)
+    target: PointerProperty(
+        name="Target", description="The object to hold it on", type=Object, update=changed
+    )
+    start: IntProperty(name="Start", description="The first scene frame of the hold", update=changed)
+    end: IntProperty(name="End", description="The last scene frame of the hold", update=changed)
+
+
 class RESTRIDE_PG_result_link(PropertyGroup):
     """`name` says which job made the result, and from what."""
 
@@ -212,6 +222,7 @@ class RESTRIDE_PG_character(PropertyGroup):
         name="Baked Copy",
         description="Put results on a new armature of the deforming bones alone, with no constraints",
     )
+    holds: CollectionProperty(type=RESTRIDE_PG_hold)
     join_into: StringProperty(name="Into", description="The clip that the selected one is joined to")
     show_overlay: BoolProperty(
         name="Overlay", description="Show the path and the plants in the viewport", default=True
@@ -253,6 +264,8 @@ class RESTRIDE_PG_result(PropertyGroup):
     worst_frame: IntProperty()
     warnings: CollectionProperty(type=RESTRIDE_PG_line)
     companions: CollectionProperty(type=RESTRIDE_PG_companion)
+    choices: CollectionProperty(type=RESTRIDE_PG_line, description="The loops that there were to choose from")
+    rank: IntProperty()
     troubles: CollectionProperty(type=RESTRIDE_PG_trouble)
     spans: CollectionProperty(type=RESTRIDE_PG_span)
     span_index: IntProperty(name="Stretch", description="The selected stretch of the result")
@@ -264,6 +277,7 @@ CLASSES = (
     RESTRIDE_PG_companion,
     RESTRIDE_PG_clip,
     RESTRIDE_PG_leg,
+    RESTRIDE_PG_hold,
     RESTRIDE_PG_result_link,
     RESTRIDE_PG_fitting,
     RESTRIDE_PG_character,

@@ -19,6 +19,7 @@ from .anatomy import Anatomy, facing
 from .legs import SOLE_POINTS
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
+from .reaching import hold_limbs
 from .rig import Rig, Take
 
 MOST_BONE_FRAMES = 40_000_000
@@ -35,6 +36,11 @@ class SkeletonClip(Clip):
 class SkeletonPerformance(Performance):
     frames: Frames
     parked: dict[int, Floats]
+    shortfalls: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.shortfalls
 
     def matrices(self, frames: slice) -> Floats:
         """(frames, bones, 4, 4) in the world."""
@@ -152,8 +158,14 @@ class Skeleton:
             )
         contacts = plan.contacts()
         yield Progress("Planting the feet", 0)
-        locked = lock_feet and anatomy.legs
-        miss = locking.lock_feet(frames, anatomy, plan, contacts) if locked else np.zeros(contacts.shape)
+        miss = np.zeros(contacts.shape)
+        if anatomy.legs and (lock_feet or plan.holds):
+            miss = locking.lock_feet(frames, anatomy, plan, contacts & lock_feet)
+        notes = tuple(
+            f"'{self.rig.names[bone]}' cannot reach its target, and falls short by up to {short.max():.3g} units."
+            for bone, short in hold_limbs(frames, anatomy, plan).items()
+            if short.max() > 0.01 * self.size
+        )
         feet, slips = np.zeros((*contacts.shape, 3)), np.zeros((len(plan) - 1, len(anatomy.legs)))
         for index, leg in enumerate(anatomy.legs):
             sole = plan.track.to_world(locking.sole_of(frames, leg))
@@ -161,4 +173,4 @@ class Skeleton:
             slips[:, index] = slip(sole, locking.bearing_of(sole, leg, self.size), contacts[:, index])
         left = [clip.parked for clip in plan.clips if isinstance(clip, SkeletonClip)]
         parked = {bone: matrix for bone, matrix in left[0].items() if all(bone in other for other in left)}
-        return SkeletonPerformance(plan, feet, contacts, slips, miss, frames, parked)
+        return SkeletonPerformance(plan, feet, contacts, slips, miss, frames, parked, notes)

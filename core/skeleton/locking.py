@@ -5,13 +5,14 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..arrays import Flags, Floats
 from ..footing import hold_still
+from ..holds import held_frames, pull
 from ..plan import Plan
 from ..rotations import about_z, apply, norm, transposed, turned
 from ..signals import fade, smoothstep
 from .anatomy import Anatomy
 from .ik import EASY, Limb, flatten, reach_for
 from .legs import Leg
-from .poses import Frames
+from .poses import Frames, move_chain
 from .rig import subtrees
 
 MOST_DROP = 0.3  # body sizes
@@ -35,7 +36,8 @@ def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
 def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> Floats:
     """Change `frames` so that planted feet stay put. Gives (frames, feet): by how much each one fails to."""
     limbs, targets, footings = [], [], []
-    for leg, planted in zip(anatomy.legs, contacts.T, strict=True):
+    contacts = contacts.copy()
+    for index, (leg, planted) in enumerate(zip(anatomy.legs, contacts.T, strict=True)):
         sole = sole_of(frames, leg)
         footing = hold_still(
             plan,
@@ -45,6 +47,10 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
             anatomy.size,
             grounded=leg.skinned,
         )
+        if holds := [hold for hold in plan.holds if hold.foot == index]:
+            places = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
+            footing.shift[:] += pull(holds, list(places.swapaxes(0, 1)), planted | plan.pinned, plan.fps)
+            planted[:] |= held_frames(holds, len(plan))
         end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
         joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)
         limbs.append(flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends))
@@ -52,7 +58,6 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
         footings.append(footing)
 
     drop = _hip_drop(limbs, targets, contacts, plan, anatomy.size)[:, None] * [0, 0, 1]
-    below = subtrees(anatomy.parents)
     miss = np.zeros(contacts.shape)
     for index, (leg, limb, target, footing) in enumerate(
         zip(anatomy.legs, limbs, targets, footings, strict=True)
@@ -68,13 +73,8 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
             transposed(plan.track.axes) @ footing.rotation @ plan.track.axes,
         ]
         bones = [*leg.chain, *([] if leg.foot is None else [leg.foot])]
-        for place, bone in enumerate(bones):
-            own = np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0))
-            move = moves[place][:, None]
-            offsets = frames.heads[:, own] - limb.joints[:, place, None]
-            frames.heads[:, own] = joints[:, place, None] + apply(move, offsets)
-            frames.axes[:, own] = move @ frames.axes[:, own]
-    frames.heads[:, below[anatomy.body].any(axis=0)] -= drop[:, None]
+        move_chain(frames, anatomy.parents, bones, moves, joints)
+    frames.heads[:, subtrees(anatomy.parents)[anatomy.body].any(axis=0)] -= drop[:, None]
     return miss
 
 

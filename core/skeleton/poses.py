@@ -71,6 +71,20 @@ def unpack(poses: Floats, parents: Ints) -> Frames:
     return Frames(axes, heads, poses[..., STRETCH])
 
 
+def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floats], heads: Floats) -> None:
+    """Give each of a chain's `bones` a (frames, 3, 3) turn and its new head, with all else that hangs from it."""
+    below, before = subtrees(parents), frames.heads[:, bones]
+    for place, bone in enumerate(bones):
+        own, turn = (
+            np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0)),
+            turns[place].astype(np.float32),
+        )
+        frames.heads[:, own] = heads[:, place, None] + (
+            frames.heads[:, own] - before[:, place, None]
+        ) @ transposed(turn)
+        frames.axes[:, own] = turn[:, None] @ frames.axes[:, own]
+
+
 def blend(a: Floats, b: Floats, weight: Floats) -> Floats:
     """Each joint turns the short way from pose `a` to `b`; `weight` is (frames,)."""
     mixed = a + weight[:, None, None] * (b - a)

@@ -124,8 +124,8 @@ class Surface:
         tolerances = self.tolerance * anatomy.height / np.where(on_foot, SOLE_CARE, 1)
         shapes = yield from compress(pose, len(plan), tolerances, "Making the poses")
         yield Progress("Holding the feet", 0)
-        holds, wanted = hold_feet(self._grip, anatomy, plan, shapes, contacts)
-        if not lock_feet:
+        holds, wanted = hold_feet(self._grip, anatomy, plan, shapes, contacts & lock_feet)
+        if not (lock_feet or plan.holds):
             holds = Shapes(holds.base, holds.keys[:0], holds.weights[:, :0])
         soles = plan.track.to_world(sole_points(anatomy, shapes) + sole_points(anatomy, holds))
         shares = bearing(soles, self.size)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ..arrays import Flags, Floats, Ints
 from ..footing import hold_still
+from ..holds import pull
 from ..plan import Plan
 from ..rotations import norm
 from .anatomy import Anatomy
@@ -70,6 +71,9 @@ def hold_feet(
         footing = hold_still(
             plan, soles[:, foot], bearing(soles[:, foot], anatomy.size), planted, anatomy.size
         )
+        if holds := [hold for hold in plan.holds if hold.foot == foot]:
+            middle = footing.moved(soles[:, foot]).mean(axis=1)
+            footing.shift[:] += pull(holds, [middle] * len(holds), planted | plan.pinned, plan.fps)
         own = grip.foot == foot
         moves[:, own] = footing.moved(patches[:, own]) - patches[:, own]
         soles[:, foot] = footing.moved(soles[:, foot])

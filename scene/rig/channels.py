@@ -40,13 +40,13 @@ def keyed_paths(action: Action, slot: str | None) -> set[str]:
     return {curve.data_path for curve in compat.fcurves(action, slot)}
 
 
-def fits(paths: set[str], bones: dict[str, Any]) -> bool:
-    """Whether most of the bones that these data paths key are among `bones`."""
+def fits(paths: set[str], bones: dict[str, Any], share: float = 0.5) -> bool:
+    """Whether more than this share of the bones that these data paths key are among `bones`."""
     keyed = {path.rpartition(".")[0] for path in paths if path.startswith("pose.bones[") and path[-1] != "]"}
-    return 2 * len(keyed & bones.keys()) > len(keyed)
+    return len(keyed & bones.keys()) > share * len(keyed)
 
 
-def fitting_slot(obj: Object, action: Action) -> str | None:
+def fitting_slot(obj: Object, action: Action, share: float = 0.5) -> str | None:
     """The slot of `action` that animates this armature: the one that it plays, bears its name, or fits."""
     if (
         obj.animation_data
@@ -55,7 +55,7 @@ def fitting_slot(obj: Object, action: Action) -> str | None:
     ):
         return compat.slot_of(obj.animation_data)
     bones = bone_paths(obj)
-    slots = [slot for slot in compat.slots(action) if fits(keyed_paths(action, slot), bones)]
+    slots = [slot for slot in compat.slots(action) if fits(keyed_paths(action, slot), bones, share)]
     return next((slot for slot in slots if slot[2:] == obj.name), slots[0] if slots else None)
 
 

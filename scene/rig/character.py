@@ -14,6 +14,7 @@ from ...core.errors import RestrideError
 from ...core.skeleton.anatomy import Overrides, detect
 from ...core.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.skeleton.bvh import read_bvh
+from ...core.skeleton.rig import lineage
 from ...core.steps import Progress, Steps
 from .. import compat
 from ..cache import cached, recalled
@@ -135,6 +136,25 @@ class RigCharacter(Character):
             settings.legs.clear()
             for top, toe in legs:
                 store(settings.legs.add(), top=top, toe=toe)
+
+    def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
+        rig, anatomy = self.body.rig, self.body.anatomy
+        if not bone and 0 <= foot < len(anatomy.legs):
+            return foot, anatomy.legs[foot].toe
+        # A control stands for the part of the body that it moves.
+        line = (
+            [each for each in lineage(anatomy.parents, rig.names.index(bone)) if anatomy.body[each]]
+            if bone in rig.names
+            else []
+        )
+        if len(line) < 3:
+            raise RestrideError(
+                f"'{self.obj.name}' has no hand or foot '{bone or foot}' to hold. Choose the end of a limb."
+            )
+        legs = [index for index, leg in enumerate(anatomy.legs) if leg.chain[0] in line]
+        if legs and anatomy.legs[legs[0]].foot not in line:
+            raise RestrideError(f"Bone '{bone}' is above the foot. Hold the foot or the toe instead.")
+        return (legs[0] if legs else None), line[0]
 
     def _source_of(self, clip: Clip) -> ClipSource:
         """A mirrored clip bears its source's name and more."""

@@ -28,11 +28,11 @@ def from_action(obj: Object, action: Action, fps: float | None) -> ClipSource:
 
 
 def fitting_actions(obj: Object) -> list[Action]:
-    """Those that key this rig's bones, other than results."""
+    """Those that key this rig's bones, other than results. A dog and a person may share half their names."""
     return [
         each
         for each in bpy.data.actions
-        if not record_of(each).format and fitting_slot(obj, each) is not None
+        if not record_of(each).format and fitting_slot(obj, each, 0.85) is not None
     ]
 
 

@@ -124,6 +124,14 @@ class SurfaceCharacter(Character):
         yield Progress(f"Reading '{source.name}'", 1)
         return self._clips[source.name]
 
+    def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
+        count = len(self.body.anatomy.feet)
+        if bone or not 0 <= foot < count:
+            raise RestrideError(
+                f"'{self.obj.name}' is a mesh, so only its feet 0 to {count - 1} can be held."
+            )
+        return foot, 0
+
     def show_body(self) -> None:
         super().show_body()
         legs, count = self.settings.legs, len(self.body.anatomy.feet)

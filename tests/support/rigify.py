@@ -82,7 +82,7 @@ def key_walk(rig, kind, *, in_place=False, fk=False):
         bpy.context.view_layer.update()
         for frame in frames:
             scene.frame_set(frame)
-            for bone, matrix in zip(chain, shown[frame], strict=True):
+            for bone, matrix in 2 * list(zip(chain, shown[frame], strict=True)):  # they lean on each other
                 bone.matrix = matrix
                 bpy.context.view_layer.update()
                 _key(bone, frame)

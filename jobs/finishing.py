@@ -1,0 +1,72 @@
+"""Directing a result, and getting it ready to be edited by hand."""
+
+from typing import Any
+
+from bpy.types import Action, NlaStrip, Object
+
+from ..core.errors import RestrideError
+from ..core.steps import Steps, finish
+from ..scene import compat
+from ..scene.clips import companions_in
+from ..scene.kinds import character_of
+from ..scene.rig.character import RigCharacter
+from ..scene.rig.reducing import reduced
+from ..scene.settings import playing_result, record_of
+from .job import Job, check_positive
+
+TOLERANCE = 0.01  # body sizes
+
+
+def _result_of(obj: Object) -> Any:
+    result = playing_result(character_of(obj).obj)
+    if result is None:
+        raise RestrideError(f"'{obj.name}' is not playing a result.")
+    return result
+
+
+def add_hold(obj: Object, part: str | int, target: Object, frame_start: int, frame_end: int) -> None:
+    """From the next job on, hold a bone's head, or a mesh's foot by its number, on `target` over these frames."""
+    character = character_of(obj)
+    if not isinstance(target, Object) or frame_end < frame_start:
+        raise RestrideError("A hold needs a target object, and a last frame that is not before its first.")
+    bone, foot = (part, 0) if isinstance(part, str) else ("", part)
+    finish(character.load())
+    character.held_part(bone, foot)
+    hold = character.settings.holds.add()
+    hold.bone, hold.foot, hold.target, hold.start, hold.end = bone, foot, target, frame_start, frame_end
+
+
+def keep_as_strip(obj: Object) -> NlaStrip:
+    """Push the playing result onto an NLA track of its own, where no job replaces it."""
+    result = _result_of(obj)
+    record = record_of(result)
+    if isinstance(result, Object):
+        owners = [result, getattr(result.data, "shape_keys", None)]
+    else:
+        owners = [obj, *(each.keys for each in companions_in(record))]
+    playing = [
+        each.animation_data for each in owners if each and each.animation_data and each.animation_data.action
+    ]
+    if not playing:
+        raise RestrideError(f"'{result.name}' has no action that is not in the NLA already.")
+    record.kept = True
+    return [compat.push_down(animation) for animation in playing][0]  # noqa: RUF015
+
+
+@Job
+def reduce_keys(obj: Object, *, tolerance: float | None = None) -> Steps[Action]:
+    """A kept copy of the playing result with few Bezier keys, which then plays.
+
+    No bone strays further than `tolerance`, in world units, and no planted foot further than a quarter of
+    it. The default is 1% of the hip height.
+    """
+    check_positive("tolerance", tolerance)
+    character, result = character_of(obj), _result_of(obj)
+    if not isinstance(character, RigCharacter) or not isinstance(result, Action):
+        raise RestrideError("Only an armature's own action can be reduced. A mesh has its Tolerance setting.")
+    yield from character.load()
+    action = yield from reduced(obj, character.body, result, tolerance or TOLERANCE * character.body.size)
+    action.name, action.use_fake_user = f"{result.name} Reduced", True
+    record_of(action).kept = True
+    character.play(action)
+    return action

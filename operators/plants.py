@@ -1,0 +1,82 @@
+"""Editing a clip's foot plants at the playhead."""
+
+from typing import Any
+
+from bpy.props import EnumProperty
+from bpy.types import Context, Object
+
+from ..scene.selection import active_character
+from ..scene.settings import changed, playing_result, record_of, selected_clip
+from ..scene.staging import scene_rate
+from .clips import ListedClipOperator
+
+CHANGES = (
+    ("ADD", "Add", "Add a plant at the playhead, for the foot of the selected plant"),
+    ("REMOVE", "Remove", "Remove the selected plant"),
+    ("PICK", "Pick", "Select the next plant that is under the playhead"),
+    ("START", "Start Here", "Let the selected plant start at the playhead"),
+    ("END", "End Here", "Let the selected plant end at the playhead"),
+)
+
+
+def clip_frame(obj: Object, entry: Any, frame: int) -> float:
+    """The clip's own frame that shows at a frame of the scene."""
+    result = playing_result(obj)
+    first, last = entry.frames
+    for span in record_of(result).spans if result else ():
+        (start, end), (begins, ends) = span.frames, span.clip_frames
+        if span.name == entry.name and start <= frame <= end:
+            own, period = (frame - start) * entry.fps / scene_rate(), max(last - first, 1)
+            if not span.into and end > start:  # a cycle has wrapped, and a result may be a little retimed
+                laps = round(((end - start) * entry.fps / scene_rate() - ends + begins) / period)
+                own = (frame - start) / (end - start) * (ends - begins + laps * period)
+            return round(begins + own if begins + own <= last else first + (begins + own - first) % period)
+    return min(max(frame, first), last)
+
+
+class RESTRIDE_OT_edit_plants(ListedClipOperator):
+    """Change the selected clip's foot plants"""
+
+    bl_idname = "restride.edit_plants"
+    bl_label = "Edit Plants"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    change: EnumProperty(items=CHANGES)
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return next(text for name, _, text in CHANGES if name == properties.change)
+
+    def execute(self, context: Context) -> set[str]:
+        obj = active_character(context)
+        entry = selected_clip(obj)
+        plants, index, now = (
+            entry.plants,
+            entry.plant_index,
+            clip_frame(obj, entry, context.scene.frame_current),
+        )
+        chosen = plants[index] if 0 <= index < len(plants) else None
+        if self.change == "PICK":
+            under = [number for number, each in enumerate(plants) if each.start <= now <= each.end]
+            entry.plant_index = min(under, key=lambda number: number <= index, default=index)
+            return {"FINISHED"}
+        if self.change == "ADD":
+            foot = chosen.foot if chosen else 0
+            chosen = plants.add()
+            chosen.foot, chosen.start, chosen.end = foot, now, now + round(0.2 * entry.fps)
+            entry.plant_index = len(plants) - 1
+        elif chosen is None:
+            return {"CANCELLED"}
+        elif self.change == "REMOVE":
+            plants.remove(index)
+            entry.plant_index = max(index - 1, 0)
+        elif self.change == "START":
+            chosen.start, chosen.end = now, max(chosen.end, now)
+        else:
+            chosen.start, chosen.end = min(chosen.start, now), now
+        entry.use_plants = True
+        changed(self, context)
+        return {"FINISHED"}
+
+
+CLASSES = (RESTRIDE_OT_edit_plants,)

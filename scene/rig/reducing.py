@@ -1,0 +1,91 @@
+"""A result with few enough keys to edit by hand."""
+
+from itertools import groupby
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.arrays import Flags, Floats
+from ...core.reduction import needed_keys
+from ...core.rotations import norm
+from ...core.skeleton.body import Skeleton
+from ...core.skeleton.rig import lineage, subtrees
+from ...core.steps import Progress, Steps
+from .. import compat
+from ..keys import Channel, key_points, write_channels
+from ..settings import record_of
+from . import reading
+from .channels import NEUTRAL, bone_paths, standing_of
+
+PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
+
+
+def _planted(result: Action, frames: Floats, feet: int) -> Flags:
+    planted = np.zeros((len(frames), feet), bool)
+    for foot, first, last in np.array(record_of(result).get("plants", ())).reshape(-1, 6)[:, :3]:
+        planted[(frames >= first) & (frames <= last), int(foot) : int(foot) + 1] = True
+    return planted
+
+
+def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> Steps[Action]:
+    """A copy of `result` on which no bone's head or tail strays further than `tolerance`, checked on the rig."""
+    record, standing, legs = record_of(result), standing_of(obj), body.anatomy.legs
+    frames = np.arange(record.frame_start, record.frame_end + 1.0)
+    curves = sorted(compat.fcurves(result), key=lambda curve: (curve.data_path, curve.array_index))
+    groups = {path: list(own) for path, own in groupby(curves, key=lambda curve: curve.data_path)}
+    dense = {
+        path: np.array([[curve.evaluate(frame) for curve in own] for frame in frames.tolist()])
+        for path, own in groups.items()
+    }
+    index = {path: number for number, path in enumerate(bone_paths(obj))}
+    below, copy = subtrees(body.anatomy.parents), result.copy()
+    allowed = np.where(body.anatomy.body, tolerance, np.inf) * np.ones((len(frames), 1))
+    for leg, planted in zip(legs, _planted(result, frames, len(legs)).T, strict=True):
+        allowed[np.ix_(planted, below[leg.toe if leg.foot is None else leg.foot] & body.anatomy.body)] *= (
+            PLANT_SHARE
+        )
+
+    with reading.player(obj) as (scene, player):
+
+        def ends(action: Action) -> Steps[tuple[Floats, Floats]]:
+            reading.cue(obj, player, action, compat.slots(action)[0], standing)
+            shown = yield from reading.evaluate(scene, player, frames, action.name)
+            heads = shown[..., :3, 3]
+            return np.stack([heads, heads + shown[..., :3, 1] * body.rig.lengths[:, None]]), norm(
+                shown[0, :, :3, 1]
+            )
+
+        wanted, scales = yield from ends(result)
+
+        def leeway(path: str, values: Floats) -> Floats:
+            """(frames,): how far a channel may be off before it alone uses up the tolerance."""
+            owner, _, name = path.rpartition(".")
+            if name not in NEUTRAL:
+                return np.full(len(frames), 0.01 * np.ptp(values) + 1e-9)
+            bone, anatomy = index.get(owner, body.anatomy.hips), body.anatomy
+            # A control moves the part of the body that carries it, and a root or the object moves it all.
+            part = next(
+                (each for each in lineage(anatomy.parents, bone) if anatomy.body[each] and owner), None
+            )
+            moved = anatomy.body if part is None else below[part] & anatomy.body
+            lever = norm(wanted[:, 0, moved] - wanted[0, 0, bone]).max() * (2 if "quaternion" in name else 1)
+            gain = (scales[bone] if owner else 1) if name == "location" else lever
+            return allowed[:, moved].min(axis=1) / max(gain, 1e-12)
+
+        for tightness in 0.5 ** np.arange(1, 12):
+            channels = []
+            for number, (path, values) in enumerate(dense.items()):
+                yield Progress("Reducing keys", number / len(dense))
+                if len(key_points(groups[path][0])) > 2:
+                    rows, slopes = needed_keys(values, tightness * leeway(path, values))
+                    channels += [
+                        Channel(
+                            path, curve.array_index, "", values[rows, axis], frames[rows], slopes[:, axis]
+                        )
+                        for axis, curve in enumerate(groups[path])
+                    ]
+            write_channels(copy, obj, channels, record.frame_start, keep_others=True)
+            shown = (yield from ends(copy))[0]
+            if (norm(shown - wanted).max(axis=0) <= allowed).all():
+                break
+    return copy

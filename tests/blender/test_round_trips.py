@@ -1,0 +1,133 @@
+"""Other files and formats, and data that is renamed, copied or deleted behind Restride's back."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from bl_ext.user_default.restride import api
+from support import cast, curves, evaluated, measures, rigs, session
+from support.snapshot import unchanged
+
+
+def shown_meshes():
+    return [
+        obj for obj in bpy.data.objects if obj.type == "MESH" and (obj.find_armature() or obj.data.shape_keys)
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+@pytest.mark.parametrize("who", [0, 2], ids=["rig", "mesh"])
+def test_an_exported_result_moves_the_same(tmp_path, who, suffix):
+    obj = api.add_sample_scene()[who]
+    result = api.follow_path(obj, curves.s_curve(3))
+    frames = np.array(evaluated.frames_of(result)[::9])
+    wanted = evaluated.vertices(obj.children[0] if who == 0 else result.object, frames)
+    with unchanged():
+        api.export_result(obj, tmp_path / f"walk{suffix}")
+    session.reset()
+    if suffix == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(tmp_path / "walk.fbx"), anim_offset=0)
+    else:
+        bpy.ops.import_scene.gltf(filepath=str(tmp_path / "walk.glb"))
+    [mesh] = shown_meshes()
+    back = evaluated.vertices(mesh, frames)
+    for extreme in (np.min, np.max):  # glTF splits vertices
+        assert extreme(back, axis=1) == pytest.approx(extreme(wanted, axis=1), abs=0.003)
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_files_of_one_clip_each_become_one_character(tmp_path, suffix):
+    paths = {"Walk": tmp_path / f"Stroll{suffix}", "Run": tmp_path / f"Jog{suffix.upper()}"}
+    for number, (clip, path) in enumerate(paths.items()):
+        session.reset().render.fps = 24
+        obj = cast.person()
+        api.make_loop(obj, clip)
+        for bone in obj.data.bones:
+            bone.name = f"download{number}:{bone.name}"
+        api.export_result(obj, path.with_suffix(suffix))
+        path.with_suffix(suffix).rename(path)
+    scene = session.reset()
+    obj = api.import_clips(paths.values())
+    assert (obj.restride.clips.keys(), scene.render.fps) == (["Stroll", "Jog"], 30)
+    assert (len(bpy.data.armatures), len(shown_meshes())) == (1, 1)
+    for clip, speed in (("Stroll", 1.25), ("Jog", 3)):
+        walk = cast.motion(api.follow_path(obj, curves.s_curve(9), clip))
+        assert walk.speed == pytest.approx(speed, rel=0.04)
+        assert walk.slide() < 2
+
+
+def test_a_file_that_is_no_model_is_refused_by_name(tmp_path):
+    (tmp_path / "broken.glb").write_bytes(b"glTF not really")
+    with unchanged(), pytest.raises(api.RestrideError, match=r"broken\.glb"):
+        api.import_clips(tmp_path / "broken.glb")
+
+
+def test_one_click_adds_the_actions_that_fit():
+    cast.dog()
+    obj = cast.person()
+    api.make_loop(obj)
+    obj.restride.clips.clear()
+    assert bpy.ops.restride.add_actions() == {"FINISHED"}
+    assert sorted(obj.restride.clips.keys()) == sorted(
+        f"Person {name}" for name in cast.samples.biped().clips
+    )
+
+
+@pytest.mark.parametrize(("name", "clip", "legs", "pace"), rigs.DOWNLOADED)
+def test_a_downloaded_rig_with_all_its_actions(data, name, clip, legs, pace):
+    obj = api.import_clips(data / "rigs" / name)
+    walk = min((each for each in obj.restride.clips.keys() if clip in each), key=len)  # noqa: SIM118
+    result = api.follow_path(obj, curves.s_curve(4 * pace), walk)
+    assert len(obj.restride.legs) == legs
+    assert (
+        measures.sole_speed(rigs.skin(obj, evaluated.frames_of(result)), 30, obj.restride.size) < 0.1 * pace
+    )
+
+
+def test_renaming_and_deleting():
+    obj, curve = cast.person(), curves.s_curve(5)
+    wanted = cast.motion(api.follow_path(obj, curve)).joints
+    obj.name, curve.name, obj.restride.clips["Walk"].action.name = "Hero", "Route", "Take 7"
+    assert np.array_equal(cast.motion(api.follow_path(obj, curve)).joints, wanted)
+    bpy.data.actions.remove(obj.restride.clips["Idle"].action)
+    bpy.data.actions.remove(obj.animation_data.action)
+    assert np.abs(cast.motion(api.follow_path(obj, curve)).joints - wanted).max() < 0.005
+    bpy.data.objects.remove(curve)
+    assert api.update_live(obj) is None
+    assert not bpy.ops.restride.follow_path.poll()
+
+
+def test_a_duplicate_and_an_appended_character_work_on_their_own(tmp_path):
+    obj = cast.person()
+    result = api.follow_path(obj, curves.s_curve(5))
+    wanted = cast.motion(result).joints
+    obj.select_set(True)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object
+    api.follow_path(twin, curves.arc(5, 2))
+    assert np.array_equal(cast.motion(result).joints, wanted)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "cast.blend"))
+    session.reset()
+    bpy.ops.wm.append(
+        directory=str(tmp_path / "cast.blend" / "Object"), files=[{"name": "Person"}, {"name": "Person Skin"}]
+    )
+    obj = bpy.data.objects["Person"]
+    assert np.abs(cast.motion(api.follow_path(obj, obj.restride.curve)).joints - wanted).max() < 1e-4
+
+
+def test_a_file_of_format_1_opens_whole():
+    """It was saved by tools/save_format_sample.py."""
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("format_1.blend")))
+    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    settings, result = person.restride, person.animation_data.action
+    assert (settings.format, settings.clips.keys(), settings.timing) == (1, ["Idle", "Walk"], "STRETCH")
+    assert (settings.holds[0].bone, settings.clips["Walk"].use_plants) == ("hand.L", True)
+    frames = range(1, result.restride_result.frame_end + 1, 8)
+    stored, count = evaluated.heads(person, frames), len(bpy.data.actions)
+    api.follow_path(person, settings.curve, "Walk", timing=settings.timing)
+    assert np.abs(evaluated.heads(person, frames) - stored).max() < 0.02
+    assert len(bpy.data.actions) == count
+    assert not any("untrained" in each.lower() for each in api.transfer(person, dog, "Walk").warnings)
+    assert api.synthesize(person, frames=40).frame_end == 40
