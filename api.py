@@ -13,7 +13,8 @@ from .jobs.finishing import add_hold, keep_as_strip, reduce_keys
 from .jobs.graph import build_graph, label_clip
 from .jobs.graph_crowd import synthesize_crowd
 from .jobs.graph_requests import listed_request
-from .jobs.graph_search import ban_transition, pin_pose, synthesize
+from .jobs.graph_search import synthesize
+from .jobs.graph_steering import ban_transition, pin_pose
 from .jobs.live import update_live
 from .jobs.loops import join_clips, list_loops, make_loop
 from .jobs.models import export_result

@@ -131,7 +131,7 @@ def build_graph(obj: Object, *, alpha: float | None = None, mirror: bool | None 
 def label_clip(
     obj: Object, clip: str | None, behaviour: str, frames: tuple[float, float] | None = None
 ) -> None:
-    """Give a clip, or a first to a last frame of it, any label. It wins over what is detected; "" clears it."""
+    """Label a clip, or a first to a last frame of it. That wins over what is detected; "" clears it."""
     source, labels = character_of(obj).source(clip), graph_settings(obj).labels
     if not isinstance(behaviour, str):
         raise RestrideError(f"behaviour is {behaviour!r}, and must be a label such as 'walk'.")

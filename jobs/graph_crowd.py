@@ -35,7 +35,7 @@ def synthesize_crowd(
     lock_feet: bool = True,
     ground: Any = None,
 ) -> Steps[list[Result]]:
-    """`synthesize` once for each curve, each result on an object of its own. The character itself is left alone.
+    """`synthesize` for each curve, each result on an object of its own. The character is left alone.
 
     `seed` is one for each curve, or the first of consecutive ones. Running it again replaces the results.
     """

@@ -1,4 +1,4 @@
-"""Keeping a graph's result in step with its curve: bent while the curve is dragged, searched for afterwards."""
+"""A graph's result in step with its curve: bent while the curve is dragged, searched for afterwards."""
 
 import time
 from typing import Any

@@ -41,7 +41,7 @@ def _rows(name: str, rows: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]
         "n": _is_number,
         "t": lambda value: isinstance(value, str),
     }
-    listed = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
+    listed: list[Any] = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
     for row in listed:
         fits = isinstance(row, tuple | list) and any(
             len(row) == len(kind)
@@ -79,9 +79,12 @@ def make_request(
             "A marker is a place on the curve, and there is no curve. Give one, or remove the markers."
         )
     _check_order(pins, marks, scene.frame_start)
+    if frames and pins and scene.frame_start + frames <= pins[-1].frame:
+        raise RestrideError(f"{frames} frames end before the pin on frame {pins[-1].frame}. Ask for more.")
     if frames is None and not curve and (not pins or pins[-1].frame == scene.frame_start):
         frames = max(scene.frame_end - scene.frame_start + 1, 1)
-    check_length(max([frames or 0, *(each.frame - scene.frame_start for each in (*pins[-1:], *marks[-1:]))]))
+    due = [pin.frame for pin in pins] + [marker.frame for marker in marks]
+    check_length(max(frames or 0, max(due, default=scene.frame_start) - scene.frame_start))
     return Request(
         fps=scene_rate(),
         first_frame=scene.frame_start,
@@ -106,8 +109,8 @@ def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> No
     for before, marker in pairwise([Marker(0, first_frame), *markers]):
         if marker.frame <= before.frame:
             raise RestrideError(
-                f"The marker at {marker.share:.0%} of the curve is on frame {marker.frame}, but the character is "
-                f"at {before.share:.0%} on frame {before.frame}. Give it a later frame."
+                f"The marker at {marker.share:.0%} of the curve is on frame {marker.frame}, but the "
+                f"character is at {before.share:.0%} on frame {before.frame}. Give it a later frame."
             )
 
 

@@ -20,7 +20,7 @@ def rows(layout: Any, settings: Any, name: str) -> Iterator[tuple[Any, Any]]:
     for index, entry in enumerate(getattr(settings, name)):
         row = column.row(align=True)
         yield row, entry
-        button = row.operator("restride.remove_row", text="", icon="X")
+        button = row.operator("restride.remove_row", text="", icon="REMOVE")
         button.rows, button.index = name, index
 
 
@@ -40,7 +40,7 @@ class RESTRIDE_PT_graph(CharacterPanel):
         layout.prop(settings, "use_curve")
         for row, stretch in rows(layout, settings, "stretches"):
             row.template_node_socket(color=colour_of(stretch.behaviour))
-            narrow(row, 3).prop(stretch, "share", text="")
+            narrow(row, 3.6).prop(stretch, "share", text="")
             row.prop(stretch, "behaviour", text="")
             if along and is_stop(obj, stretch.behaviour):
                 narrow(row, 2.5).prop(stretch, "seconds", text="")

@@ -37,7 +37,7 @@ def colour_of(label: str) -> Colour:
 
 def draw_request() -> None:
     _captions.clear()
-    context = bpy.context
+    context: Any = bpy.context
     obj = active_character(context) if context.space_data.overlay.show_overlays else None
     if obj is None or not obj.is_property_set("restride_graph") or not settings_of(obj).show_overlay:
         return

@@ -9,7 +9,6 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..rotations import norm
 from ..transitions import distances
-from .gaits import MOVING as MOVING
 from .gaits import ALWAYS_RUN, GAITS, IDLE, RUN, STILL, STROLL, WALK, detect_gaits
 from .motion import STRIDE, Motion
 from .nodes import Nodes
@@ -44,7 +43,7 @@ class Behaviours:
         if name not in self.named:
             found = f"The clips hold {', '.join(self.named)}." if self.named else "No clip has a behaviour."
             raise RestrideError(
-                f"No clip has the behaviour '{name}'. {found} Add a clip that does it, or give a clip that label."
+                f"No clip has the behaviour '{name}'. {found} Add one that does it, or label one so."
             )
         return self.named[name]
 
@@ -69,6 +68,7 @@ def read_behaviours(nodes: Nodes, motion: Motion, tags: Sequence[Tag]) -> Behavi
     mean = nodes.averaged(nodes.features, STRIDE)
     swing = np.sqrt(np.maximum(nodes.averaged(nodes.features**2, STRIDE) - mean**2, 0))
     style, named = np.hstack([mean, swing]), dict[str, Behaviour]()
+    headway = norm(nodes.averaged(motion.velocity, 3 * STRIDE))
     like = np.flatnonzero(np.isin(labels, (IDLE, RUN)))
     for name in dict.fromkeys([WALK, IDLE, RUN, *labels[given]]):
         members = labels == name
@@ -81,9 +81,10 @@ def read_behaviours(nodes: Nodes, motion: Motion, tags: Sequence[Tag]) -> Behavi
         alike = examples if own else examples[near <= np.percentile(near, 10 if name == IDLE else 50)]
         pace = float(np.median(motion.speed[alike]))
         oddness = _oddness(nodes, motion, style, alike, pace)
-        travels = name != IDLE and pace > (STILL / 2 if name in GAITS else STILL)
+        # A dance sways and an attack lunges, and both come back.
+        travels = pace > STILL / 2 if name in GAITS else np.median(headway[alike]) > STILL
         oddness = np.where(given & members, 0, oddness + own)
-        named[name] = Behaviour(name, members, oddness, pace if travels else 0.0)
+        named[name] = Behaviour(name, members, oddness, pace if travels and name != IDLE else 0.0)
     return Behaviours(named, ordinary)
 
 

@@ -24,7 +24,7 @@ BATCH = 400  # starts at a time, which stay in the processor's cache
 
 @dataclass(frozen=True)
 class Strip:
-    """The nodes in a row, where what follows each one is what plays after it: a cycle's next lap, or a wall."""
+    """The nodes in a row, each clip followed by what plays after it: its next lap, or a wall."""
 
     node: Ints  # (places,): -1 in a wall
     place: Ints  # (nodes,)
@@ -33,7 +33,7 @@ class Strip:
     right: Floats
 
     def blocks(self, most_starts: float = 0) -> list[range]:
-        """Ranges of nodes. With `most_starts` for each node, they are short enough to solve between reports."""
+        """Ranges of nodes, short enough that the edges of `most_starts` for each are quick to sort."""
         rows = min(BLOCK // len(self.node), int(20_000 / max(most_starts, 1)))
         count, step = len(self.place), max(rows, self.reach // 2)
         return [range(start, min(start + step, count)) for start in range(0, count, step)]
@@ -64,7 +64,7 @@ def lay_out(nodes: Nodes) -> Strip:
 
 
 def solve_starts(nodes: Nodes, strip: Strip, starts: Ints | None, tick_cost: float) -> Steps[Edges]:
-    """The best transition between each two nodes, from (starts, 2) sorted by their first node, or from all."""
+    """The best transition between each two nodes, from (starts, 2) in order, or from all."""
     count, found = len(nodes), [recorded_steps(nodes)[:0]]
     for block in strip.blocks(count if starts is None else len(starts) / count):
         if starts is None:
@@ -85,7 +85,7 @@ def solve_starts(nodes: Nodes, strip: Strip, starts: Ints | None, tick_cost: flo
 
 
 def best_lengths(nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float) -> Edges:
-    """The edges from starts `a` and `b`, given the (longest + 1, longest + 1, starts) distances that follow them."""
+    """The edges from starts `a` and `b`, given the (ticks, ticks, starts) distances that follow them."""
     shortest, longest = nodes.lengths
     lengths = np.arange(shortest, longest + 1, dtype=np.int16)
     ticks = ((lengths[:, None] + lengths) / 2).astype(np.float32)[..., None]

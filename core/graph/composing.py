@@ -21,7 +21,7 @@ from .request import Draft, Request
 FITTING = Fitting(smoothness=0.7)  # close enough for the clips' own corners to count as path
 NOTICEABLE_STRETCH = 0.2
 DRIFT = 0.08  # a floor less steep than this is a capture's error, and not a climb
-JUMP = 0.3  # seconds with no foot down
+JUMP, SPRING = 0.3, 0.15  # seconds with no foot down, and of taking off or landing
 
 
 @dataclass(frozen=True)
@@ -117,8 +117,8 @@ def lay(composition: Composition, path: Path | None) -> Laid:
     worst = int(np.abs(stretches - 1).argmax())
     if abs(stretches[worst] - 1) > NOTICEABLE_STRETCH:
         warnings.append(
-            f"From {new[worst] / path.length:.0%} of the curve on, strides are {stretches[worst]:.0%} of their "
-            "recorded length, to fit it."
+            f"From {new[worst] / path.length:.0%} of the curve on, strides are {stretches[worst]:.0%} of "
+            "their recorded length, to fit it."
         )
     return Laid(_thrown(bend(source, path, distance)), distance, tuple(warnings))
 
@@ -128,12 +128,14 @@ def _thrown(plan: Plan) -> Plan:
     contacts, lift, slope = plan.contacts(), plan.lift.copy(), plan.slope.copy()
     flights = [
         (a, b)
-        for a, b in runs(~contacts.any(axis=1))
+        for a, b in runs(contacts.sum(axis=1) == 0)
         if JUMP <= (b - a) / plan.fps < 2 and a and b < len(plan)
     ]
+    margin = round(SPRING * plan.fps)
     for start, stop in flights:
+        first, last = max(start - margin, 0), min(stop + margin, len(plan) - 1)
         for values in (lift, slope):
-            values[start - 1 : stop + 1] = np.linspace(values[start - 1], values[stop], stop - start + 2)
+            values[first : last + 1] = np.linspace(values[first], values[last], last - first + 1)
     if not flights:
         return plan
     change = smooth(lift - plan.lift, 0.04 * plan.fps)

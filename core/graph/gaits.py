@@ -30,7 +30,7 @@ def detect_gaits(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
     upright = (stature > UPRIGHT) & (stature < REARING)
     # A clip in which no plant was found says nothing about flight.
     footed = np.bincount(nodes.clip, motion.contacts.any(axis=1))[nodes.clip] > 0
-    flying = (nodes.averaged(~motion.contacts.any(axis=1), STRIDE) > FLIGHT) & footed
+    flying = (nodes.averaged(motion.contacts.sum(axis=1) == 0, STRIDE) > FLIGHT) & footed
     strolling = forward & upright & (speed < JOG) & ~flying
     stroll = np.median(speed[strolling]) if strolling.any() else np.inf
     brisk = max(1.2 * JOG, 2 * stroll)

@@ -45,8 +45,8 @@ def locate(network: Network, pin: Pin) -> tuple[int, float]:
     row = clip.row_at(pin.clip_frame)
     if not -1e-3 <= row <= clip.last + 1e-3:
         raise RestrideError(
-            f"The pin on frame {pin.frame} needs frame {pin.clip_frame:g} of clip '{pin.clip}', which has frames "
-            f"{clip.first_frame:g} to {clip.first_frame + clip.last * clip.frame_step:g}."
+            f"The pin on frame {pin.frame} needs frame {pin.clip_frame:g} of clip '{pin.clip}', "
+            f"which has frames {clip.first_frame:g} to {clip.first_frame + clip.last * clip.frame_step:g}."
         )
     return names.index(pin.clip), float(np.clip(row, 0, clip.last))
 
@@ -107,7 +107,7 @@ def _ramp(network: Network, index: int, row: float, leaving: bool, most_cost: fl
 
 
 def coasting(clip: Clip, row: float) -> tuple[Clip, float]:
-    """A short part of a clip around `row`, which coasts to rest beyond the clip's ends; and that row in it."""
+    """A clip's part around `row`, which coasts to rest beyond the clip's ends; and that row in it."""
     reach = int(1.5 * RAMP * clip.fps) + 3
     rows = np.arange(-reach, reach + 1) + int(row)
     inside, fading = np.clip(rows, 0, clip.last), COASTING * clip.fps

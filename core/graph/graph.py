@@ -20,7 +20,7 @@ BANNED = 0.25  # seconds around a banned transition's ends, where others would l
 
 @dataclass(frozen=True)
 class Ban:
-    """A transition that the user does not want: where it leaves and where it arrives, in the clips' own frames."""
+    """An unwanted transition: where it leaves and where it arrives, in the clips' own frames."""
 
     source: str
     leaves: float

@@ -13,13 +13,15 @@ from ..signals import running_sum
 from ..steps import Steps
 from .behaviours import Behaviour
 from .gaits import RUN, WALK
+from .legs import Leg, Zone
 from .network import Network
-from .request import Request
+from .request import Draft, Request
 from .stations import CELL
 from .stops import Stop, hold, usual_seconds
-from .travel import Leg, Zone, travel
+from .travel import travel
 
 NEAR = 2 * CELL  # body sizes; places closer than this are one
+LEAST_SHARE = 0.75  # of a stretch in its own behaviour, below which there is a warning
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Itinerary:
     stops: tuple[Stop, ...]
 
     def behaviour_at(self, place: float) -> Behaviour:
-        return self.zones[Leg(0, self.length, self.zones).zone_at(np.array(place))].behaviour
+        return Leg(0, self.length, self.zones).behaviour_at(place)
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,9 @@ class Journey:
 
     def reaches(self, place: float) -> float:
         """The seconds at which it first gets to `place`."""
-        at = int(np.clip(np.searchsorted(self.places, place - 1e-9), 1, len(self.places) - 1))
-        return float(
-            np.interp(place, self.places[at - 1 : at + 1] + [0, 1e-12], self.seconds[at - 1 : at + 1])
-        )
+        at = min(int(np.searchsorted(self.places, place - 1e-9)), len(self.places) - 1)
+        step = slice(max(at - 1, 0), at + 1)
+        return float(np.interp(place, self.places[step], self.seconds[step]))
 
     def leaves(self, place: float) -> float:
         """The seconds at which it is last at `place`."""
@@ -71,6 +72,11 @@ def read_itinerary(network: Network, request: Request, length: float) -> Itinera
     zones, stops = [], []
     for stretch in request.stretches:
         wanted = network.behaviours[stretch.label] if stretch.label else usual_gait(network)
+        if not wanted.pace and wanted.name in (WALK, RUN):
+            raise RestrideError(
+                f"What is labelled '{wanted.name}' goes nowhere: its hips stay put, and its feet do not walk "
+                "in place. Label a clip that travels."
+            )
         if not wanted.pace:
             seconds = usual_seconds(network, wanted) if stretch.seconds is None else stretch.seconds
             stops.append(Stop(stretch.share * length, wanted, seconds))
@@ -133,3 +139,24 @@ def _no_way(leg: Leg, stop: Stop | None) -> str:
         f"No transitions keep up {' and '.join(names)} for this length of the curve{ending}: the clips hold "
         "no whole stride that can repeat, or are too unlike each other."
     )
+
+
+def extended(network: Network, draft: Draft, plan: Itinerary, journey: Journey) -> Draft:
+    """The draft, with a journey to the end of the path added."""
+    began, end = draft.seconds, journey.leaves(plan.length)
+    draft.route += network.pieces(journey.walk)
+    draft.places += [
+        (began + (first + last) / 2, stop.place / plan.length) for first, last, stop in journey.stops
+    ]
+    draft.end = began + end
+    gone, middles = np.diff(journey.places), (journey.places[1:] + journey.places[:-1]) / 2
+    for zone, stop in zip(plan.zones, [*(each.start for each in plan.zones[1:]), plan.length], strict=True):
+        inside = gone * ((middles >= zone.start) & (middles < stop))
+        right = network.along(1.0 * zone.behaviour.members)[journey.walk] / network.edges.ticks[journey.walk]
+        if not zone.free and inside.sum() > 3 and right @ inside < LEAST_SHARE * inside.sum():
+            draft.warnings.append(
+                f"Only {right @ inside / inside.sum():.0%} of the stretch from "
+                f"{zone.start / plan.length:.0%} is '{zone.behaviour.name}'. Lengthen it, or add clips that "
+                "lead into and out of that behaviour."
+            )
+    return draft

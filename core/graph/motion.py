@@ -33,11 +33,11 @@ class Motion:
 
 
 def _jumps(clip: Clip, size: float) -> Floats:
-    """(rows,): the height of the lowest foot during a jump, and otherwise nothing. A gait's flight is none."""
+    """(rows,): the height of the lowest foot during a jump. A gait's flight is no jump."""
     air = np.zeros(clip.last + 1)
     if clip.contacts.any() and not clip.cyclic:
         lowest = clip.feet[..., 2].min(axis=1) / size
-        for start, stop in runs(~clip.contacts.any(axis=1)):
+        for start, stop in runs(clip.contacts.sum(axis=1) == 0):
             air[start:stop] = lowest[start:stop] * (lowest[start:stop].max() > CLEARANCE)
     return air
 
@@ -46,7 +46,7 @@ def read_motion(body: Body, nodes: Nodes) -> Motion:
     spacing = dict(zip(nodes.clips, nodes.spacing, strict=True))
 
     def steps(clip: Clip, rows: Floats) -> Floats:
-        """(rows, 5): forwards, left, up, turn, and the height of a jump. A clip's last node repeats the step before it."""
+        """(rows, 5): forwards, left, up, turn, jump height. A clip's last node repeats the step before."""
         rows = rows if clip.cyclic else np.clip(rows, 0, max(clip.last - spacing[clip], 0))
         rows = np.append(rows, rows + spacing[clip])
         track = clip.track_at(rows)

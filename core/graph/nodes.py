@@ -112,7 +112,7 @@ def node_rate(clips: Sequence[Clip]) -> float:
 
 
 def _wrapping(body: Body, clip: Clip) -> Clip:
-    """The clip as a cyclic one if its ends meet, or nearly do in a travelling clip too short for any other loop."""
+    """Cyclic if its ends meet, or nearly do in a travelling clip too short for any other loop."""
     loop = whole_loop(body, clip)
     if (
         loop is None

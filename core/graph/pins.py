@@ -1,6 +1,6 @@
 """Pose and time: the cheapest walk that is in given poses on given frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 
@@ -10,12 +10,15 @@ from ..arrays import Floats
 from ..errors import RestrideError
 from ..route import Piece, Play
 from ..steps import Steps
+from .behaviours import Behaviour
 from .gates import Gate, coasting, gates, locate, open_gate
 from .network import Network
+from .prices import straying
 from .request import Draft, Pin, Request
 from .timed import first_possible, timed_walk
 
 LOOKED_AHEAD = 60.0  # seconds, for the earliest frame that would work
+PLAINNESS = 0.2  # how much it counts, between pins, that the motion is of an ordinary kind
 Weights = Callable[[float], Floats]  # (edges,) for a time in seconds
 
 
@@ -117,5 +120,21 @@ def _too_soon(network: Network, a: Pin, b: Pin, earliest: int | None) -> Restrid
             f"No transitions lead from {_named(a)} to {_named(b)}: the clips are too unlike."
         )
     return RestrideError(
-        f"There is no time to reach {_named(b)} from {_named(a)}. The earliest frame that works is {earliest}."
+        f"There is no time to reach {_named(b)} from {_named(a)}. "
+        f"The earliest frame that works is {earliest}."
     )
+
+
+def timeline(
+    network: Network, seed: int, starts: Sequence[float], wanted: Sequence[Behaviour | None]
+) -> Weights:
+    """The edges' weights at each time, for behaviours that begin at these seconds."""
+    whim = network.whim(seed)
+    ticks = {
+        each: network.misfit(each) + straying(network)
+        if each
+        else PLAINNESS * network.leeway() + network.jolts
+        for each in dict.fromkeys(wanted)
+    }
+    weights = {each: network.seams + network.along(own + whim) for each, own in ticks.items()}
+    return lambda seconds: weights[wanted[max(int(np.searchsorted(starts, seconds, "right")) - 1, 0)]]

@@ -29,10 +29,8 @@ class GraphReport:
     @property
     def summary(self) -> list[str]:
         held = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in self.behaviours.items())
-        return [
-            f"{self.clips} clips, {self.nodes:,} nodes at {self.rate:.3g} a second, {self.transitions:,} transitions",
-            f"Behaviours: {held or 'none'}",
-        ]
+        sampled = f"{self.clips} clips, {self.nodes:,} nodes at {self.rate:.3g} a second"
+        return [f"{sampled}, {self.transitions:,} transitions", f"Behaviours: {held or 'none'}"]
 
     @property
     def problems(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,10 +11,10 @@ from ..path.polyline import Path
 from ..steps import Steps
 from .gaits import IDLE, RUN
 from .journey import NEAR, Itinerary, Journey, make_journey
+from .legs import Zone
 from .network import Network
 from .request import Marker, Request
 from .stops import Stop
-from .travel import Zone
 
 ROUNDS = 5
 ON_TIME = 0.04  # the retiming that is not worth another search
@@ -31,7 +32,7 @@ def on_schedule(
     begin: float = 0.0,
     node: int | None = None,
 ) -> Steps[tuple[Journey, list[float]]]:
-    """A journey from the place `begin` and perhaps a `node`, and the seconds at which it passes each marker."""
+    """A journey from the place `begin` and perhaps a `node`, and its seconds at each marker."""
     if not markers:
         return (yield from make_journey(network, path, plan, request.seed, begin, node)), []
     places = np.maximum([0, *(marker.share * plan.length for marker in markers)], begin)
@@ -44,7 +45,7 @@ def on_schedule(
         journey = yield from make_journey(network, path, paced, request.seed, begin, node)
         times = [
             journey.leaves(place) if place - before < NEAR else journey.reaches(place)
-            for before, place in zip(places, places[1:], strict=False)
+            for before, place in pairwise(places)
         ]
         taken = np.maximum(np.diff([0, *times]), 1e-3)
         misses = np.abs(np.log(taken / allowed))
@@ -60,7 +61,7 @@ def _paced(
 ) -> Itinerary:
     """The itinerary, changed between two places so that it should take so many `seconds` there.
 
-    Earlier tries have shown it to need `more`. That leaves the choice to wait alone, or tries would swing about it.
+    Earlier tries ask for `more`. That has no say in whether to wait, or the tries would swing about it.
     """
     named = network.behaviours.named
     zones = _cut(_cut(list(plan.zones), start), stop)
@@ -117,8 +118,8 @@ def judge_retiming(request: Request, markers: Sequence[Marker], times: Sequence[
             )
         if rate < SLOWEST:
             raise RestrideError(
-                f"{name} is reached on about frame {frame + round(frames)}, long before frame {marker.frame}, "
-                "and no clip is idle to wait with. Add one, or move the marker."
+                f"{name} is reached on about frame {frame + round(frames)}, long before frame "
+                f"{marker.frame}, and no clip is idle to wait with. Add one, or move the marker."
             )
         if abs(rate - 1) > NOTICEABLE:
             warnings.append(

@@ -96,7 +96,7 @@ class Choice:
 
 
 def choice_for(network: Network, wanted: Sequence[Behaviour], *, strict: bool) -> Choice:
-    """If `strict`, without the moves that hold anything but these behaviours and what may lead between them."""
+    """If `strict`, only the moves that hold these behaviours and what may lead between them."""
     moves, motion = network.kept("moves", lambda: all_moves(network)), network.motion
     if strict:
         fit = np.any([network.behaviours.ordinary, *(each.members for each in wanted)], axis=0)

@@ -10,8 +10,8 @@ from ..steps import Steps
 from .behaviours import Behaviour
 from .gaits import IDLE
 from .network import Network
+from .prices import link_weights
 from .timed import timed_walk
-from .travel import link_weights
 from .trees import grow
 
 USUAL_IDLE, LONGEST_GESTURE = 2.0, 20.0  # seconds

@@ -45,7 +45,8 @@ class RESTRIDE_PG_stretch(PropertyGroup):
     share: share_property("The share of the curve's length, or with no curve of the time, where it starts")
     behaviour: StringProperty(
         name="Behaviour",
-        description="What to do from here on. One that does not travel is a stop. Empty: walk, or run to meet a marker",
+        description="What to do from here on. One that does not travel is a stop. "
+        "Empty: walk, or run to meet a marker",
         search=label_names,
         update=changed,
     )
@@ -105,7 +106,7 @@ class RESTRIDE_PG_graph(PropertyGroup):
     format: IntProperty(description="The version of the stored format; 0 until something is stored")
     alpha: FloatProperty(
         name="Alpha",
-        description="What a frame of duration costs beside deformation. More keeps more, and quicker, transitions",
+        description="What a frame of duration costs beside deformation. More keeps quicker transitions",
         default=USUAL_ALPHA,
         min=0,
         soft_min=0.01,
@@ -154,11 +155,8 @@ CLASSES = (
 
 
 def register() -> None:
-    setattr(
-        Object,
-        "restride_graph",
-        bpy.props.PointerProperty(type=RESTRIDE_PG_graph, override={"LIBRARY_OVERRIDABLE"}),
-    )  # noqa: B010
+    pointer = bpy.props.PointerProperty(type=RESTRIDE_PG_graph, override={"LIBRARY_OVERRIDABLE"})
+    setattr(Object, "restride_graph", pointer)  # noqa: B010
 
 
 def unregister() -> None:

@@ -1,0 +1,97 @@
+"""What the search along a path pays.
+
+Path editing will put the body on the path whatever the clips do, so the search need not track where it
+stands. It pays for what is left to bend: the difference between the clips' turn and rise and the path's.
+"""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..path.polyline import Path
+from ..signals import smooth
+from .behaviours import Behaviour
+from .legs import Leg
+from .network import Network
+from .stations import CELL, Choice
+
+# Per body size, times the square of:
+BENDING = 0.3  # the turn that is left, in radians per body size
+LIFTING = 15.0  # the grade that is left
+HURRY = 0.7  # the log of speed over a zone's own pace
+LINK = 0.08  # per body size and per second of the way into or out of a fixed node
+
+
+def straying(network: Network) -> Floats:
+    """(nodes,): the cost of each tick's turn and rise, for searches that do not know the path's."""
+    motion = network.motion
+    return (BENDING * motion.turn**2 + LIFTING * motion.rise**2) / np.maximum(
+        motion.advance, 0.5 / network.nodes.rate
+    )
+
+
+def link_weights(network: Network, *wanted: Behaviour) -> Floats:
+    """(edges,) for the way between behaviours, which goes straight and does not dawdle."""
+
+    def make() -> Floats:
+        ticks = (
+            network.leeway(*wanted)
+            + straying(network)
+            + LINK * (network.motion.advance + 1 / network.nodes.rate)
+        )
+        return network.seams + network.along(ticks)
+
+    return network.kept(("links", *(each.name for each in wanted)), make)
+
+
+class Prices:
+    """The cost of the moves that end on a cell."""
+
+    def __init__(
+        self, network: Network, choice: Choice, path: Path, leg: Leg, gone: Floats, seed: int
+    ) -> None:
+        self.choice, self.cells, size = choice, choice.moves.cells, network.size
+        self.margin = int(self.cells.max())
+        at = leg.start + np.concatenate([np.arange(-self.margin, 0) * CELL, gone])
+        # A body takes a corner over a step or two, and so do the clips' tracks.
+        self.heading = smooth(path.heading(at * size), 0.4 / CELL)
+        self.height = path.at(at * size)[:, 2] / size
+        self.zone = leg.zone_at(at)
+        whim = choice.moves.along(network, network.whim(seed))
+        speed = np.maximum(choice.length / choice.seconds, 1e-3)
+        self.costs = np.array(
+            [
+                choice.costs[zone.behaviour.name]
+                + whim
+                + (
+                    HURRY * choice.length * np.minimum(np.log(speed / zone.pace) ** 2, 0.3)
+                    if zone.pace
+                    else 0
+                )
+                for zone in leg.zones
+            ],
+            np.float32,
+        )
+        self.spread = (1 / (self.cells * CELL)).astype(np.float32)
+        self.level = np.ptp(self.height) < 1e-6
+        if self.level:
+            self.costs += LIFTING * choice.rise**2 * self.spread
+
+    def __call__(self, cell: int, moves: slice) -> Floats:
+        cells, behind = self.cells[moves], slice(cell + self.margin, cell - 1 if cell else None, -1)
+
+        def left(own: Floats, wanted: Floats, weight: float) -> Floats:
+            """The squared gap less the path's own square, which all walks pay but long moves thin out."""
+            twice = (2 * (wanted[behind][0] - wanted[behind])).astype(np.float32).take(cells)
+            return own[moves] * (own[moves] - twice) * np.float32(weight)
+
+        price = left(self.choice.turn, self.heading, BENDING)
+        if not self.level:
+            price += left(self.choice.rise, self.height, LIFTING)
+        price *= self.spread[moves]
+        zones = self.zone[behind]
+        if zones[0] == zones[-1]:
+            return price + self.costs[zones[0], moves]
+        for zone in range(zones[-1], zones[0] + 1):
+            share = np.cumsum(zones == zone) / np.arange(1, len(zones) + 1)
+            price += share.astype(np.float32).take(cells - 1) * self.costs[zone, moves]
+        return price

@@ -1,0 +1,91 @@
+"""The graph on real libraries. Figures come from the evaluated scene; run with -s to see them."""
+
+import bpy
+import numpy as np
+import pytest
+
+from bl_ext.user_default.restride import api
+from support import cast, curves, evaluated, graphs, measures, rigs
+
+NOT_PLAIN = ("Box", "Skip", "Crawl", "Side", "Backwards", "RunBack.", "Hop", "Leap", "Jump", "Lie")
+
+
+def check(name, figures, most_pop, least_planted=0.4):
+    print(name, figures, f"pop ratio {figures.pop / most_pop * 1.5:.2f}")
+    assert min(figures.right) >= 0.9
+    assert figures.gap <= 5
+    assert figures.ends <= 15
+    assert figures.slide <= 4
+    assert figures.planted >= least_planted
+    assert figures.pop <= most_pop
+
+
+def on_s_curve(obj, length, *, tips=False, seed=0, running_from=2.2):
+    curve = curves.s_curve(length)
+    result = api.synthesize(obj, curve, behaviours=graphs.WALK_RUN_WALK, seed=seed)
+    moved = cast.motion(result, tips=tips)
+    return result, graphs.walk_run_walk(moved.joints, moved.hips, moved.toes, moved.size, curve, running_from)
+
+
+def test_a_captured_person_walks_runs_and_meets_poses(data):
+    obj = api.import_clips(sorted((data / "accad-male1").glob("*.bvh")))
+    most_pop = 1.5 * cast.recorded(obj, "Male1_C05_WalkToRun").pop
+    report = api.build_graph(obj)
+    assert (report.nodes, report.cut_off, report.dead_ends) == (12_321, {}, {})
+    for seed in range(2):
+        result, figures = on_s_curve(obj, 5000, seed=seed)
+        check("accad", figures, most_pop)
+        long = [span.clip for span in result.sources if span.frame_end - span.frame_start > 20]
+        assert not [name for name in long if any(word in f"{name}." for word in NOT_PLAIN)]
+
+    pins = [(1, "Male1_A1_Stand", 30), (150, "Male1_C03_Run", 20), (400, "Male1_A7_Crouch", 100)]
+    result = api.synthesize(obj, poses=pins)
+    moved, joints = cast.motion(result), evaluated.heads(obj, [pin[0] for pin in pins])
+    errors = [graphs.pose_error(obj, *pin[1:], own) for pin, own in zip(pins, joints, strict=True)]
+    print("pins", errors, moved.slide(), moved.planted.mean(), 1.5 * moved.pop / most_pop)
+    assert max(errors) <= 1
+    assert moved.slide() <= 4
+    assert moved.planted.mean() >= 0.4
+    assert moved.pop <= most_pop
+
+
+def test_a_captured_dog_walks_and_runs(data):
+    """On its walks, trots and canters. `bench_graph_figures` takes the whole library."""
+    files = sorted(
+        path for number in ("07", "08", "09", "10") for path in (data / "dog-mann").glob(f"D1_0{number}*")
+    )
+    obj = api.import_clips(files)
+    most_pop = 1.5 * cast.recorded(obj, "D1_009_KAN01_002", tips=True).pop
+    check("dog", on_s_curve(obj, 50 * obj.restride.size, tips=True, running_from=2.5)[1], most_pop)
+
+
+@pytest.mark.parametrize(("library", "feet"), [(graphs.UAL, 2), (graphs.HORSE, 4)])
+def test_a_mesh_library_walks_and_runs(data, library, feet):
+    obj = graphs.baked(data / "rigs" / library[0], library[1])
+    api.build_graph(obj)
+    run = api.make_loop(obj, obj.restride.clips[2].name)
+    most_pop = 1.5 * measures.pop(*graphs.mesh_points(run.object, evaluated.frames_of(run)), 30)
+    size = obj.restride.size
+    curve = curves.s_curve(50 * size)
+    result = api.synthesize(obj, curve, behaviours=graphs.WALK_RUN_WALK)
+    vertices, centre = graphs.mesh_points(result.object, evaluated.frames_of(result))
+    toes = vertices[:, graphs.sole_vertices(vertices, centre, feet)]
+    check(library[0], graphs.walk_run_walk(vertices, centre, toes, size, curve, 3), most_pop)
+
+
+@pytest.mark.parametrize(
+    ("file", "gaits"),
+    [("Fox.glb", ("Walk", "Run")), (graphs.UAL[0], ("Walk_", "Jog_Fwd")), ("Husky.glb", ("Walk", "Gallop"))],
+)
+def test_a_game_rig_uses_its_plain_cycles_of_all_that_it_has(data, file, gaits):
+    obj = rigs.download(data / "rigs" / file)
+    api.add_clips(obj, list(bpy.data.actions))
+    curve = curves.s_curve(50 * obj.restride.size)
+    result = api.synthesize(obj, curve, behaviours=graphs.WALK_RUN_WALK)
+    moved = cast.motion(result)
+    along = graphs.shares(moved.hips, curve)
+    for span in (span for span in result.sources if not span.into):
+        assert gaits[int(3 * along[(span.frame_start + span.frame_end) // 2 - 1]) == 1] in span.clip
+    assert moved.gap(curve) <= 5
+    assert moved.end_miss(curve) <= 15
+    assert np.isfinite(moved.joints).all()
