@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -19,8 +19,9 @@ from ..core.signals import rate_of
 from ..core.steps import Steps
 from ..scene import compat
 from ..scene.kinds import describe
+from ..scene.phase.performers import Performer, checked_plan, open_performer
 from ..scene.phase.settings import chart_of, manifold_of, write_arrays
-from ..scene.phase.store import Performer, chart, open_performer, store_chart
+from ..scene.phase.store import chart, store_chart
 from ..scene.results import Result
 from ..scene.settings import playing_result
 from ..scene.staging import scene_rate
@@ -68,9 +69,10 @@ def _apart(source: Object, target: Object) -> tuple[float, float]:
 
 
 def _staged(
-    performer: Performer, job: str, name: str, done: Transfer, notes: list[str], learned: bool, **options: Any
+    performer: Performer, job: str, name: str, done: Transfer, lock_feet: bool, ground: Any
 ) -> Steps[Callable[[], PhaseResult]]:
     plan, obj = done.escorted.plan, performer.character.obj
+    learned = done.code is not None
     used = {clip.name for clip in plan.clips}
     order = Order(
         job=job,
@@ -79,8 +81,9 @@ def _staged(
         plan=plan,
         path=done.escorted.path,
         distance=done.escorted.distance,
-        warnings=(*notes, *performer.notes, *done.warnings),
-        **options,
+        warnings=(*done.warnings, *performer.notes),
+        lock_feet=bool(lock_feet),
+        ground=ground,
     )
     adopt = yield from stage(performer.character, order)
 
@@ -88,7 +91,7 @@ def _staged(
         result = adopt()
         frames, stored = result.frame_start + np.arange(len(plan)), chart_of(playing_result(result.object))
         stored.name = manifold_of(obj) if learned else ""
-        write_arrays(stored, chart(frames, done.phase, done.going, done.code if learned else None))
+        write_arrays(stored, chart(frames, done.phase, done.going, done.code))
         return PhaseResult(**vars(result), phase="LEARNED" if learned else "FOOTFALLS")
 
     return finish
@@ -124,27 +127,27 @@ def transfer(
     targets: list[Any] = list(dict.fromkeys(target)) if several else [target]
     if not targets or source in targets:
         raise RestrideError(f"{describe(source)} needs another character as its target.")
-    leader, waiting = (yield from open_performer(source)), []
+    leader, waiting = (yield from open_performer(source, [clip])), []
     played, read = leader.clip(clip)
-    for obj in targets:
-        follower = yield from open_performer(obj)
-        reason = _unlearned(leader, follower)
+    fps, first = scene_rate(), bpy.context.scene.frame_start
+
+    def plan(follower: Performer) -> Steps[Transfer]:
+        obj, reason = follower.character.obj, _unlearned(leader, follower)
         if reason and phase == "LEARNED":
             raise RestrideError(f"{reason}. Use Learn Manifold on both together.")
-        learned = not reason and phase != "FOOTFALLS"
-        notes = [f"{reason}, so the untrained phase, from the footfalls, was used."] * (
-            phase == "AUTO" and not learned
-        )
+        ours, theirs = (_repertoire(each, not reason and phase != "FOOTFALLS") for each in (leader, follower))
         wishes = Wishes(travel, bool(swap_sides), _apart(source, obj), float(code_weight or 0))
-        pair = _repertoire(leader, learned), _repertoire(follower, learned)
         try:
-            done = yield from plan_transfer(
-                pair[0], read, pair[1], scene_rate(), bpy.context.scene.frame_start, wishes
-            )
+            done = yield from plan_transfer(ours, read, theirs, fps, first, wishes)
         except RestrideError as error:
             raise RestrideError(f"'{obj.name}' cannot follow '{source.name}'. {error}") from error
-        name, options = f"{played.name} from {source.name}", {"lock_feet": bool(lock_feet), "ground": ground}
-        waiting.append((yield from _staged(follower, "transfer", name, done, notes, learned, **options)))
+        note = f"{reason}, so the untrained phase, from the footfalls, was used."
+        return replace(done, warnings=(note, *done.warnings)) if reason and phase == "AUTO" else done
+
+    for obj in targets:
+        follower, done = yield from checked_plan(obj, plan)
+        name = f"{played.name} from {source.name}"
+        waiting.append((yield from _staged(follower, "transfer", name, done, lock_feet, ground)))
     rhythm = yield from _repertoire(leader, True).rhythm(read)
     # Nothing that exists is touched until every target's result is made.
     results = [finish() for finish in waiting]
@@ -162,20 +165,20 @@ def retrieve(
         check_positive(name, 0 if value is None else value)
     if not isinstance(code, numbers.Integral):
         raise RestrideError(f"code is {code!r}, and must be a whole number.")
-    performer = yield from open_performer(obj)
-    if performer.learned is None:
-        raise RestrideError(f"{_unlearned(performer)}. Use Learn Manifold first.")
-    done = yield from plan_retrieval(
-        performer.learned, int(code), float(frequency), float(cycles), scene_rate()
-    )
-    options = {"lock_feet": bool(lock_feet), "ground": ground}
-    return (yield from _staged(performer, "retrieve", f"{obj.name} Code {code}", done, [], True, **options))()
+
+    def plan(performer: Performer) -> Steps[Transfer]:
+        if performer.learned is None:
+            raise RestrideError(f"{_unlearned(performer)}. Use Learn Manifold first.")
+        return plan_retrieval(performer.learned, int(code), float(frequency), float(cycles), scene_rate())
+
+    performer, done = yield from checked_plan(obj, plan)
+    return (yield from _staged(performer, "retrieve", f"{obj.name} Code {code}", done, lock_feet, ground))()
 
 
 @Job
 def read_phase(obj: Object, clip: str | None = None) -> Steps[ClipPhase]:
     """A clip's phase, and with a manifold its codes. It needs no torch, and the viewport can then show it."""
-    performer = yield from open_performer(obj)
+    performer = yield from open_performer(obj, [clip])
     source, read = performer.clip(clip)
     rhythm = yield from _repertoire(performer, True).rhythm(read)
     rows, phase, frequency, code = rhythm.rows, rhythm.phase, rate_of(rhythm.phase, rhythm.rate), None

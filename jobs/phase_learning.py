@@ -24,14 +24,8 @@ from ..core.steps import Steps
 from ..scene.clips import entry_for
 from ..scene.kinds import character_of
 from ..scene.phase import preferences
-from ..scene.phase.store import (
-    Performer,
-    forget_model,
-    keep_learned,
-    open_performer,
-    store_chart,
-    store_model,
-)
+from ..scene.phase.performers import Performer, keep_learned, open_performer
+from ..scene.phase.store import forget_model, store_chart, store_model
 from .job import Job, check_choice
 
 MOST_CODES = 512

@@ -14,6 +14,7 @@ SLOWEST, FASTEST = 0.6, 1.8  # times the pace at which a stride was recorded
 SPEED_WEIGHT, TEMPO_WEIGHT, TURN_WEIGHT, DIRECTION_WEIGHT = 6.0, 1.5, 0.7, 1.0
 PHASE_WEIGHT, CODE_WEIGHT, EFFORT_WEIGHT = 2.5, 0.5, 12.0
 ODD_WEIGHT = 3.0  # per body size of pose distance; it keeps a box out of the hands of a walker
+CALM = 0.15  # body sizes per stride at which the points of a quiet stand move
 POSTURE = 0.12  # body sizes by which the target may be lower or higher than the source, for a cost of 1
 # The source's gait down and the target's across: idle, walk, run, other.
 GAIT_COSTS = np.array([[0, 2, 4, 5], [2, 0, 2, 5], [4, 3, 0, 5], [0.5, 0.5, 1, 1.5]])
@@ -65,9 +66,12 @@ def trait_cost(own: Floats, wanted: Floats, rate: Floats, going: Flags, stride: 
     # Sitting down unasked is a fault. Staying up while the source crouches is only a pity.
     for column in (LOWERED, RAISED):
         excess = (own[..., column] - wanted[:, column]) / POSTURE
-        cost += np.where(excess > 0, 1, 0.1) * excess**2
-    # Nothing says that a busy target is busy with the same thing as a busy source, so the calm one wins.
-    return cost + ~going * 1.5 * stride * np.abs(own[..., BUSY] - np.minimum(wanted[:, BUSY], 0.1 / stride))
+        cost += np.minimum(np.where(excess > 0, 1, 0.1) * excess**2, 3)
+    # Nothing says that a busy target is busy with the same thing as a busy source, so a calm one wins,
+    # as long as it is not frozen.
+    busy = own[..., BUSY] * stride
+    unrest = 2.5 * np.maximum(busy - CALM, 0) + 0.3 * np.maximum(1 - 4 * busy / CALM, 0)
+    return cost + ~going * unrest
 
 
 def embed(ellipses: Floats, code: Ints, phase: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Idle, walk or run on every row, from the graph's behaviours."""
+"""Idle, walk or run on every row, from the graph's behaviours, and how plainly it is done."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,44 +10,69 @@ from ..body import Body
 from ..clip import Clip
 from ..graph.behaviours import Tag, plain_label, read_behaviours
 from ..graph.gaits import GAITS, MOVING
-from ..graph.motion import read_motion
-from ..graph.nodes import sample_nodes
+from ..graph.motion import STRIDE, read_motion
+from ..graph.nodes import Nodes, sample_nodes
+from ..rotations import norm
+from ..signals import runs
 from ..steps import Progress, Steps
 
 IDLE, WALK, RUN, OTHER = range(4)  # OTHER is what must not turn up unasked, such as sitting or crawling
 NAMES = (*GAITS, "other")
-BARELY = 1.5  # oddness for each factor of e by which a run is slower than the usual one
+BARELY = 0.8  # oddness for each factor of e by which a run is slower than the usual one
+PAUSE, REST = 0.25, 3.0  # the oddness of an instant's standing, and the seconds from which there is none
+ODDEST = 0.6
 
 
 class Gaits(NamedTuple):
     gait: Ints  # (rows,)
-    oddness: Floats  # (rows,): the pose distance from the plainest way to stand, walk or run
+    oddness: Floats  # (rows,): like a pose distance, from the plain way to stand, walk or run
 
 
 def read_gaits(body: Body, clips: Sequence[Clip], tags: Sequence[Tag]) -> Steps[dict[Clip, Gaits]]:
     nodes = yield from sample_nodes(body, clips)
     yield Progress("Telling the gaits", 0)
     motion = read_motion(body, nodes)
-    yield Progress("Telling the gaits", 0.5)
+    yield Progress("Telling the gaits", 0.3)
     behaviours = read_behaviours(nodes, motion, tags)
     # The graph names only plain cases. Starts, stops and sharp turns belong with the gait of their speed.
     gait = np.where(behaviours.ordinary, np.where(motion.speed > MOVING, WALK, IDLE), OTHER)
+    strides = np.zeros(len(nodes), bool)
+    for name in {GAITS[WALK], GAITS[RUN]} & behaviours.named.keys():
+        strides |= behaviours.named[name].members
+    if strides.any():  # in a clip with no strides, moving is a lunge and not a start
+        gait[(gait == WALK) & (np.bincount(nodes.clip, strides) == 0)[nodes.clip]] = OTHER
     if GAITS[RUN] in behaviours.named:
         slowest = np.percentile(motion.speed[behaviours.named[GAITS[RUN]].members], 3)
         own_names = [tag.clip for tag in tags if plain_label(tag.label) not in GAITS]
         free = np.array([clip.name not in own_names for clip in clips])[nodes.clip]
         gait[(motion.speed > slowest) & free] = RUN
-    oddness = []
     for number, name in enumerate(GAITS):
         if name in behaviours.named:
             gait[behaviours.named[name].members] = number
-            oddness.append(behaviours.named[name].oddness)
-    least = np.min(oddness, axis=0) if oddness else np.zeros(len(nodes))
-    if (running := gait == RUN).any():  # a run that is barely one looks like a quick walk
-        speed = np.maximum(motion.speed[running], MOVING)
-        least[running] += BARELY * np.maximum(np.log(np.median(speed) / speed), 0)
-    gaits = {}
+    yield Progress("Telling the gaits", 0.7)
+    oddness, gaits = _oddness(body, nodes, gait, motion.speed), {}
     for clip, first, count, spacing in zip(clips, nodes.first, nodes.counts, nodes.spacing, strict=True):
         own = first + np.minimum(np.rint(np.arange(clip.last + 1) / spacing).astype(int), count - 1)
-        gaits[clip] = Gaits(gait[own], least[own])
+        gaits[clip] = Gaits(gait[own], oddness[own])
     return gaits
+
+
+def _oddness(body: Body, nodes: Nodes, gait: Ints, speed: Floats) -> Floats:
+    """(nodes,). A plain gait holds the body as most of its kind do, and a plain stand also as a walk does."""
+    carriage = nodes.averaged(nodes.each(lambda clip, rows: clip.sample(body.features(clip), rows)), STRIDE)
+    plain = next((gait == each for each in (WALK, RUN, IDLE) if each in gait), gait == OTHER)
+    oddness = norm(carriage - np.median(carriage[plain], axis=0))
+    if (standing := gait == IDLE).any():
+        oddness[standing] += norm(carriage[standing] - np.median(carriage[standing], axis=0))
+        oddness[standing] /= 2
+    if (running := gait == RUN).any():
+        # A run that is barely one looks like a quick walk.
+        pace = np.maximum(speed[running], MOVING)
+        oddness[running] = norm(carriage[running] - np.median(carriage[running], axis=0))
+        oddness[running] += BARELY * np.maximum(np.log(np.median(pace) / pace), 0)
+    # The moment before a fall or a blow may be as still as any stand.
+    for clip, first, count in zip(nodes.clips, nodes.first, nodes.counts, strict=True):
+        for start, stop in first + runs(gait[first : first + count] == IDLE):
+            if not (clip.cyclic and stop - start == count):
+                oddness[start:stop] += PAUSE * max(0, 1 - (stop - start) / nodes.rate / REST)
+    return np.minimum(oddness, ODDEST)

@@ -128,7 +128,9 @@ def _costs(
         cost += PHASE_WEIGHT * (1 - library.going[own] * np.cos(2 * np.pi * late))
     if request.traits is not None:
         ours, theirs = library.traits[own], request.traits[wanted]
-        cost += trait_cost(ours, theirs, rate[:, None], request.going[wanted], request.stride)
+        cost += trait_cost(
+            ours, theirs, rate[:, None], request.going[wanted] & library.going[own], request.stride
+        )
         efforts = ours[..., SPEED] * library.stride, theirs[:, SPEED] * request.stride
         cost += request.gait_weight * effort_cost(*efforts)
     if request.gait is not None:

@@ -16,11 +16,13 @@ class Recipe:
     exact_phase: bool  # by least squares; correlation is biased between whole cycles
     pose_decoder: bool
     # The schedule.
-    steps: int
+    steps: int  # at most; `sized` works it out
     batch: int
     learning_rate: float
     warm_up: float  # the share of the steps before the codebook is used
     balanced: bool  # draw each gait equally often
+    decay: float  # how slowly a code comes to count as unused
+    commitment: float  # the weight of the loss that draws amplitudes to their codes
     # The weights of the losses that the paper does not have.
     footfalls: float  # phase and frequency follow those of the feet
     speed: float  # a code tells the speed
@@ -28,8 +30,46 @@ class Recipe:
 
 
 RECIPES = {
-    "QUICK": Recipe(None, 21, 16, 7, 16, 32, True, False, 1200, 128, 2e-3, 0.25, True, 1.0, 3.0, 1.0),
-    "PAPER": Recipe(1.0, 61, None, 23, None, 32, False, True, 0, 32, 1e-4, 0.0, False, 0.0, 0.0, 0.0),
+    "QUICK": Recipe(
+        seconds=None,
+        samples=21,
+        channels=16,
+        kernel=7,
+        hidden=16,
+        codes=32,
+        exact_phase=True,
+        pose_decoder=False,
+        steps=1200,
+        batch=128,
+        learning_rate=2e-3,
+        warm_up=0.25,
+        balanced=True,
+        decay=0.9,
+        commitment=1.0,
+        footfalls=1.0,
+        speed=3.0,
+        mixing=3.0,
+    ),
+    "PAPER": Recipe(
+        seconds=1.0,
+        samples=61,
+        channels=None,
+        kernel=23,
+        hidden=None,
+        codes=32,
+        exact_phase=False,
+        pose_decoder=True,
+        steps=0,
+        batch=32,
+        learning_rate=1e-4,
+        warm_up=0.0,
+        balanced=False,
+        decay=0.99,
+        commitment=0.25,
+        footfalls=0.0,
+        speed=0.0,
+        mixing=0.0,
+    ),
 }
 PAPER_EPOCHS = 10
 

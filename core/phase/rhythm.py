@@ -13,7 +13,7 @@ from ..rotations import norm, turned
 from ..signals import rate_of, runs, smooth
 from ..steps import Progress, Steps
 from .footfalls import foot_leads, leading_foot, peaks, rising, stride_phase, strides_between
-from .gaits import RUN, WALK, Gaits
+from .gaits import IDLE, RUN, WALK, Gaits
 
 SAMPLES_PER_STRIDE = 24
 MARGIN = 3.0  # strides added at both ends of a cyclic clip, so that filters see no edge
@@ -30,7 +30,7 @@ class Habits:
     foot: int  # the one that keeps the time
     sway: Floats  # (points * 3,): the main direction of motion, which keeps the time of a body with no feet
     stride: float  # seconds, at a walk if it has one
-    heights: Floats  # (points,) while walking
+    heights: Floats  # (2, points): while walking, and while standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,17 +93,21 @@ def _signals(body: Body, clip: Clip, rows: Floats, foot: int, sway: Floats) -> F
 
 def read_habits(body: Body, gaits: dict[Clip, Gaits]) -> Steps[Habits]:
     """From each clip and the gait of each of its rows."""
-    clips, poses, walking, places = list(gaits), [], [], []
+    clips, poses, doings, places = list(gaits), [], [], []
     for index, clip in enumerate(clips):
         yield Progress("Finding the strides", index / len(clips) / 2)
         every = slice(None, None, max(1, round(clip.fps / 15)))
         poses.append(body.points(clip)[every])
         places.append(clip.feet[every])
-        walking.append(np.isin(gaits[clip].gait, (WALK, RUN))[every])
-    points, upright = np.concatenate(poses).astype(float), np.concatenate(walking)
+        doings.append(gaits[clip].gait[every])
+    points, gait = np.concatenate(poses).astype(float), np.concatenate(doings)
+    upright = np.isin(gait, (WALK, RUN))
     if not upright.any():
         stature = points[..., 2].mean(axis=1)
         upright = stature >= np.median(stature)
+    heights = [
+        np.median(points[own, :, 2], axis=0) for own in (upright, gait == IDLE if IDLE in gait else upright)
+    ]
     feet, points = np.concatenate(places)[upright].mean(axis=0), points[upright]
     foot = leading_foot(feet) if len(feet) else 0
     sway = np.linalg.eigh(np.cov(points.reshape(len(points), -1), rowvar=False, bias=True))[1][:, -1]
@@ -122,7 +126,7 @@ def read_habits(body: Body, gaits: dict[Clip, Gaits]) -> Steps[Habits]:
             )
     stride = float(np.median(walks or trips or [1.0]))
     # Rounded, so that the number of samples in a clip does not hang on the last bits of a unit scale.
-    return Habits(foot, sway, float(f"{stride:.2g}") * 1.0001, np.median(points[..., 2], axis=0))
+    return Habits(foot, sway, float(f"{stride:.2g}") * 1.0001, np.array(heights))
 
 
 def read_rhythm(body: Body, habits: Habits, clip: Clip, gaits: Gaits) -> Rhythm:
@@ -134,14 +138,14 @@ def read_rhythm(body: Body, habits: Habits, clip: Clip, gaits: Gaits) -> Rhythm:
     track, points = clip.track_at(rows), clip.sample(body.points(clip), rows) / body.size
     velocity = turned(rate_of(smooth(track.position[:, :2], stride / 6), rate), -track.yaw) / body.size
     speed, turn = norm(velocity), rate_of(smooth(track.yaw, stride / 6), rate)
-    rise = points[..., 2] - habits.heights / body.size
+    rise = points[:, None, :, 2] - habits.heights / body.size
     traits = [
         speed,
         *(velocity / (speed[:, None] + 0.3 / habits.stride)).T,
         turn,
         smooth(np.sqrt((norm(rate_of(points, rate)) ** 2).mean(axis=1)), stride / 4),
-        smooth(np.sqrt((np.minimum(rise, 0) ** 2).mean(axis=1)), stride / 4),
-        smooth(np.sqrt((np.maximum(rise, 0) ** 2).mean(axis=1)), stride / 4),
+        smooth(np.sqrt((np.minimum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 4),
+        smooth(np.sqrt((np.maximum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 4),
         at_rows(clip, gaits.oddness, rows),
     ]
     turning = np.abs(turn) > 0.5 / habits.stride

@@ -32,10 +32,10 @@ def shortfalls(
     assert request.gait is not None
     assert request.traits is not None
     gait, own, theirs = library.gait[played], library.traits[played], request.traits
-    shortest = SHORTEST * request.stride / request.times[1]
     found = []
 
-    def note(frames: Flags, text: str) -> None:
+    def note(frames: Flags, text: str, strides: float = SHORTEST) -> None:
+        shortest = strides * request.stride / request.times[1]
         spans = [(start, stop) for start, stop in runs(frames) if stop - start >= min(shortest, len(frames))]
         if spans:
             listed = ", ".join(f"{first + start} to {first + stop - 1}" for start, stop in spans[:3])
@@ -80,5 +80,6 @@ def shortfalls(
             note(
                 frames,
                 f"the target's strides are {np.median(done.stretch[frames]):.0%} of their recorded length",
+                strides=1.5,  # the first and the last step of a walk are short anyway
             )
     return tuple(found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,13 +39,18 @@ def stitch(matches: Sequence[Match], library: Library) -> list[Piece]:
             after = following.seconds * (1 if gaps[index + 1] is None else 0.5)
             tail, next_head = _reach(play, following, gap, play.seconds - head, after)
         if play.seconds - head - tail > 1e-9:
-            route.append(
-                Play(play.clip, play.start + head * _pace(play), play.stop - tail * _pace(play), play.rate)
-            )
+            route += _laps(play, play.start + head * _pace(play), play.stop - tail * _pace(play))
         if gap is not None and tail + next_head > 1e-9:
             route.append(_seam(play, plays[index + 1], tail, next_head, gap))
         head = next_head
     return route
+
+
+def _laps(play: Play, start: float, stop: float) -> list[Play]:
+    """Parted where a cyclic clip starts again, so that the report gives the frames that play."""
+    last = play.clip.last
+    wraps = last * np.arange(start // last + 1, stop / last - 1e-9) if play.clip.cyclic else ()
+    return [Play(play.clip, a, b, play.rate) for a, b in pairwise([start, *wraps, stop])]
 
 
 def _pace(play: Play) -> float:

@@ -36,7 +36,7 @@ class Transfer:
     escorted: Escorted
     phase: Floats  # (frames,): the target's
     going: Flags  # (frames,)
-    code: Ints  # (frames,)
+    code: Ints | None  # (frames,); None with no manifold
     warnings: tuple[str, ...]
 
 
@@ -100,12 +100,11 @@ def plan_transfer(
     places = played_places(matches, times)
     played = nearest(places, len(library.owner))
     escorted = escort(plan, library.going[played], wanted, target.body.size, source.habits.stride)
+    code = library.code[played] if target.model else None
     warnings = shortfalls(
         request, library, played, ratios[near], escorted, wanted, target.body.size, first_frame
     )
-    return Transfer(
-        escorted, played_phase(library, places), library.going[played], library.code[played], warnings
-    )
+    return Transfer(escorted, played_phase(library, places), library.going[played], code, warnings)
 
 
 def _within_walks(phase: Floats, going: Floats, at: Floats) -> Floats:

@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-DECAY = 0.99
-
 
 def square_distances(a: Tensor, b: Tensor) -> Tensor:
     return (a.square().sum(dim=1)[:, None] + b.square().sum(dim=1) - 2 * a @ b.T).clamp_min(0)
@@ -19,8 +17,9 @@ def energy_distance(a: Tensor, b: Tensor) -> Tensor:
 
 
 class Codebook(nn.Module):
-    def __init__(self, codes: int, width: int, characters: int) -> None:
+    def __init__(self, codes: int, width: int, characters: int, decay: float) -> None:
         super().__init__()
+        self.decay = decay  # of the running share of each code
         self.codes = nn.Parameter(torch.empty(codes, width).uniform_(-1 / codes, 1 / codes))
         self.register_buffer("usage", torch.zeros(characters, codes))
 
@@ -37,6 +36,13 @@ class Codebook(nn.Module):
         self.usage.fill_(1 / len(self.codes))
 
     @torch.no_grad()
+    def follow(self, amplitudes: Tensor) -> None:
+        """A step of k-means. At a high learning rate, amplitudes outrun codes that only descend."""
+        members = nn.functional.one_hot(self.nearest(amplitudes), len(self.codes)).float()
+        counts = members.sum(dim=0)[:, None]
+        self.codes.add_(0.2 * (members.T @ amplitudes - counts * self.codes) / (counts + 2))
+
+    @torch.no_grad()
     def revive(self, amplitudes: list[Tensor]) -> None:
         """Each character pulls the codes that it does not use onto its own amplitudes.
 
@@ -45,8 +51,8 @@ class Codebook(nn.Module):
         count, proposals = len(self.codes), []
         for usage, own in zip(self.usage, amplitudes, strict=True):
             gaps = square_distances(self.codes, own)
-            usage.lerp_(nn.functional.one_hot(gaps.argmin(dim=0), count).float().mean(dim=0), 1 - DECAY)
+            usage.lerp_(nn.functional.one_hot(gaps.argmin(dim=0), count).float().mean(dim=0), 1 - self.decay)
             drawn = own[torch.multinomial(torch.softmax(-gaps, dim=1), 1)[:, 0]]
-            pull = torch.exp(-10 * count * usage / (1 - DECAY) - 1e-3)
+            pull = torch.exp(-10 * count * usage / (1 - self.decay) - 1e-3)
             proposals.append(self.codes.lerp(drawn, pull[:, None]))
         self.codes.copy_(torch.stack(proposals).mean(dim=0))

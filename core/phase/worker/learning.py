@@ -16,7 +16,6 @@ from torch.nn.functional import mse_loss
 from .codebook import Codebook, energy_distance
 from .network import DIMENSIONS, Autoencoder, through
 
-COMMITMENT = 0.25
 MOST_BAD_STEPS = 20  # in a row, with a loss that is not a number
 
 
@@ -49,7 +48,7 @@ class Pupil:
         code, loss = encoded.amplitude, 0.0
         if codebook is not None:
             nearest = codebook.codes[codebook.nearest(code)]
-            loss = mse_loss(nearest, code.detach()) + COMMITMENT * mse_loss(code, nearest.detach())
+            loss = mse_loss(nearest, code.detach()) + recipe["commitment"] * mse_loss(code, nearest.detach())
             code = code + (nearest - code).detach()
         embedding = network.embed(encoded, code)
         loss = loss + mse_loss(network.decode(embedding), windows)
@@ -77,7 +76,7 @@ def learn(folder: Path, report: Callable[[int, float], None]) -> dict[str, Any]:
     torch.set_num_threads(1)  # the tensors are too small to share out, and Blender needs a core
     torch.set_flush_denormal(True)
     pupils = [Pupil(folder, number, shapes, recipe, device) for number, shapes in enumerate(lesson["shapes"])]
-    codebook = Codebook(recipe["codes"], 2 * DIMENSIONS, len(pupils)).to(device)
+    codebook = Codebook(recipe["codes"], 2 * DIMENSIONS, len(pupils), recipe["decay"]).to(device)
     speedometer = nn.Linear(2 * DIMENSIONS, 1).to(device)
     named = [item for pupil in pupils for item in pupil.network.named_parameters()]
     shared = [*codebook.parameters(), *speedometer.parameters()]
@@ -106,6 +105,8 @@ def learn(folder: Path, report: Callable[[int, float], None]) -> dict[str, Any]:
             sys.exit(f"The loss is not a number at step {step + 1}.")
         if bad:
             continue
+        if step >= warm_up > 0:
+            codebook.follow(torch.cat(amplitudes))
         if step >= warm_up:
             codebook.revive(list(amplitudes))
         elif step == warm_up - 1:

@@ -1,0 +1,141 @@
+"""How well a transfer keeps step with its source, from the evaluated scene."""
+
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from bl_ext.user_default.restride import api
+
+from . import cast, evaluated, measures
+
+# Forward and standing clips of `accad-male1`, by the start of their names.
+HELD_OUT = "A1 A2 A4 B1 B2 B3 B10 B12 B14 C01 C03 C05 C12 C14"
+HELD_OUT_TOO = "A3 B9 B11 B13 B15 B16 B20 C02 C04 C11 C13 C15 C16"
+
+
+def named(paths, starts):
+    return [path for path in paths if path.stem.split("_")[1] in starts.split()]
+
+
+def froude_classes(hips, fps, size):
+    """0 idle, 1 walk, 2 run, for hips in centimetres. The product has no such rule, so it can disagree."""
+    velocity = gaussian_filter1d(np.gradient(hips[:, :2], axis=0) * fps, fps / 6, axis=0, mode="nearest")
+    return np.digitize(np.linalg.norm(velocity, axis=1) / np.sqrt(981 * size), [0.1, 0.7])
+
+
+@dataclass
+class Recorded:
+    """A character's own clips, each evaluated when first needed. `tips` takes bones' tails for the toes."""
+
+    obj: bpy.types.Object
+    tips: bool = False
+    centimetres: float = 1.0
+    seen: dict = field(default_factory=dict)
+
+    def clip(self, name):
+        """Frames at about 30 a second, their rate, and the hips, toes and class on each."""
+        if name not in self.seen:
+            found = self.obj.restride
+            entry, toes = found.clips[name], [leg.toe for leg in found.legs]
+            step, (first, last) = max(1, round(entry.fps / 30)), entry.action.frame_range
+            frames, fps = np.arange(first, last + 0.5, step), entry.fps / step
+            api.play_clip(self.obj, name)
+            heads = evaluated.heads(self.obj, frames, [found.hips, *toes])
+            classes = froude_classes(heads[:, 0] * self.centimetres, fps, found.size * self.centimetres)
+            self.seen[name] = frames, fps, heads[:, 0], heads[:, 1:], classes
+        return self.seen[name]
+
+    def classes_at(self, name, at):
+        frames, *_, classes = self.clip(name)
+        return classes[np.rint(np.interp(at, frames, np.arange(len(frames)))).astype(int)]
+
+    def strides(self, name):
+        """The left (hind) toe's stride phase on each of `clip`'s frames but the last."""
+        frames, fps, hips, toes, _ = self.clip(name)
+        if self.tips:
+            api.play_clip(self.obj, name)
+            toes = evaluated.tails(self.obj, frames, [self.obj.restride.legs[0].toe])
+        return measures.stride_phase(measures.plants(toes, hips, fps, self.obj.restride.size)[:, 0], fps)
+
+    def played_classes(self, result):
+        """The class of the recorded frame that plays on each frame; in a blend, of its nearer end."""
+        classes = []
+        for span in result.sources:
+            share = np.linspace(0, 1, span.frame_end - span.frame_start + 1)
+            if span.into:
+                ends = self.classes_at(span.clip, span.clip_start), self.classes_at(span.into, span.clip_end)
+                classes.append(np.where(share < 0.5, *ends))
+            else:
+                classes.append(
+                    self.classes_at(span.clip, span.clip_start + share * (span.clip_end - span.clip_start))
+                )
+        return np.concatenate(classes)
+
+
+def score_transfers(source, target, clips, **options):
+    """Transfer each clip, both characters being `Recorded`, and judge them all together."""
+    parts = []
+    for clip in clips:
+        result = api.transfer(source.obj, target.obj, clip, **options)
+        motion = cast.motion(result, tips=target.tips)
+        planted, count = motion.planted, len(source.strides(clip))
+        parts.append(
+            (
+                source.strides(clip),
+                measures.stride_phase(planted[:, 0], motion.fps)[:count],
+                source.clip(clip)[-1][:count],
+                target.played_classes(result)[:count],
+                planted[:count],
+                measures.ground_speed(motion.toes, motion.fps)[:count] * target.centimetres,
+            )
+        )
+    theirs, ours, wanted, played, planted, speeds = (
+        np.concatenate(each) for each in zip(*parts, strict=True)
+    )
+    walks, runs = wanted == 1, (wanted == 2) & ~np.isnan(theirs)
+    return {
+        "walk lock": measures.stride_lock(theirs[walks], ours[walks]),
+        "run lock": measures.stride_lock(theirs[runs], ours[runs]) if runs.any() else np.nan,
+        "slide": speeds[planted & (wanted > 0)[:, None]].mean(),
+        "planted": planted[walks].mean(),
+        "agreement": (wanted == played).mean(),
+        "agreement by class": np.mean(
+            [(played[wanted == each] == each).mean() for each in np.unique(wanted)]
+        ),
+    }
+
+
+def score_phase(character, clips):
+    """The share of moving frames on which the phase advances, and the frequency's median error by class."""
+    forward, errors = [], {1: [], 2: []}
+    for clip in clips:
+        read, (frames, fps, *_, classes) = api.read_phase(character.obj, clip), character.clip(clip)
+        forward.append((np.diff(read.phase) > 0)[character.classes_at(clip, read.frames[1:]) > 0])
+        strides = np.diff(character.strides(clip)) * fps
+        own = np.interp(frames, read.frames, read.frequency)[: len(strides)]
+        for each, found in errors.items():
+            counted = (np.nan_to_num(strides) > 0) & (classes[: len(strides)] == each)
+            found.extend(np.abs(own[counted] / strides[counted] - 1))
+    return np.concatenate(forward).mean(), np.mean([np.median(found) for found in errors.values() if found])
+
+
+def code_histogram(character, codes):
+    """Over all clips, with idle, walk and run weighted alike."""
+    counts = np.zeros((3, codes))
+    for clip in character.obj.restride.clips.keys():  # noqa: SIM118 (not a dict)
+        read = api.read_phase(character.obj, clip)
+        np.add.at(counts, (character.classes_at(clip, read.frames), read.code), 1)
+    counts = counts[counts.any(axis=1)]
+    return (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
+
+
+def playback_rates(result, clip_fps, scene_fps=30):
+    """Of each stretch that plays one clip, against its recorded pace. Those that wrap round are left out."""
+    plain = [span for span in result.sources if not span.into and span.clip_end > span.clip_start]
+    return (
+        np.array([(s.clip_end - s.clip_start) / (s.frame_end - s.frame_start) for s in plain])
+        * scene_fps
+        / clip_fps
+    )
