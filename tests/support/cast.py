@@ -8,8 +8,9 @@ import numpy as np
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.scene import compat
+from bl_ext.user_default.restride.scene import cache, compat
 from bl_ext.user_default.restride.scene.samples import sample_rig
+from bl_ext.user_default.restride.scene.surface.samples import sample_capture
 
 from . import curves, evaluated, measures
 
@@ -20,6 +21,17 @@ def person(scale=1.0):
 
 def dog(scale=1.0):
     return _with_walk_selected(finish(sample_rig(samples.quadruped(), scale)))
+
+
+def capture():
+    """The sample person as a mesh sequence."""
+    obj = finish(sample_capture(samples.biped(), "Capture", 1.0))
+    return _with_walk_selected(obj)
+
+
+def forget():
+    """Drop all that was read from the scene, as a new session would start."""
+    cache.unregister()
 
 
 def _with_walk_selected(obj):

@@ -1,0 +1,133 @@
+"""Random work in a real window. A crash ends the run, and a traceback fails it."""
+
+import os
+import random
+
+import bpy
+
+from bl_ext.user_default.restride import api
+from support import cast, curves, grounds
+
+STEPS = int(os.environ.get("RESTRIDE_SOAK_STEPS", "500"))
+BUTTONS = [
+    "follow_path",
+    "follow_path",
+    "fit_path",
+    "make_loop",
+    "join_clips",
+    "play_clip",
+    "keep_as_strip",
+    "edit_path",
+    "synthesize",
+]
+
+
+def test_editing_undoing_deleting_saving_and_loading(window, tmp_path):
+    dice, path, results = (
+        random.Random(int(os.environ.get("RESTRIDE_SOAK_SEED", "7"))),
+        str(tmp_path / "soak.blend"),
+        set(),
+    )
+    for obj in (cast.person(), cast.dog()):
+        bpy.data.objects.remove(obj.children[0])  # skins only make the software renderer slow
+        obj.restride.curve = curves.s_curve(3, kind=curves.nurbs, count=6)
+    grounds.box((-30, -30, -1), (30, 30, 0))
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.save_as_mainfile(filepath=path + ".first", copy=True)
+    yield from window.open_tab()
+
+    def call(operator, *arguments, **properties):
+        with window.override():
+            try:
+                return operator.poll() and operator(*arguments, **properties)
+            except RuntimeError as error:  # a refusal is an answer; a traceback is not
+                assert "Traceback" not in str(error)
+
+    def pick(collection, kind=None):
+        return dice.choice(
+            [each for each in collection if kind in (None, getattr(each, "type", None))] or [None]
+        )
+
+    def select(obj):
+        call(bpy.ops.object.mode_set, mode="OBJECT")
+        call(bpy.ops.object.select_all, action="DESELECT")
+        bpy.context.view_layer.objects.active = obj
+        if obj:
+            obj.select_set(True)
+
+    def change_a_setting():
+        if rig := pick(bpy.context.scene.objects, "ARMATURE"):
+            name, values = dice.choice(
+                [
+                    ("timing", ["FILL", "STRETCH"]),
+                    ("lock_feet", [True, False]),
+                    ("clip_index", [0, 1, 1, 2]),
+                    ("travel", ["AUTO", "OBJECT"]),
+                    ("ground", [None, bpy.data.objects.get("Box")]),
+                ]
+            )
+            setattr(rig.restride, name, dice.choice(values))
+            call(bpy.ops.ed.undo_push, message="Setting")
+
+    def delete_an_object():
+        select(pick(bpy.context.scene.objects, dice.choice(["CURVE", "CURVE", None])))
+        call(bpy.ops.object.delete, "EXEC_DEFAULT", True)
+
+    def delete_an_action():
+        if action := pick(bpy.data.actions):
+            bpy.data.actions.remove(action)
+            call(bpy.ops.ed.undo_push, message="Delete")
+
+    def move_points():
+        call(bpy.ops.curve.select_random, seed=dice.randrange(99))
+        call(
+            bpy.ops.transform.translate,
+            "EXEC_DEFAULT",
+            True,
+            value=(dice.uniform(-0.5, 0.5), dice.uniform(-0.5, 0.5), 0),
+        )
+
+    def load():
+        has_rigs = pick(bpy.context.scene.objects, "ARMATURE")
+        bpy.ops.wm.open_mainfile(
+            filepath=path if has_rigs and dice.random() < 0.6 else path + ".first", load_ui=False
+        )
+
+    moves = [
+        (6, lambda: call(getattr(bpy.ops.restride, dice.choice(BUTTONS)), "INVOKE_DEFAULT", True)),
+        (
+            3,
+            lambda: call(
+                bpy.ops.restride.drag_path,
+                "EXEC_DEFAULT",
+                True,
+                at=dice.random(),
+                offset=(dice.uniform(-1, 1), dice.uniform(-1, 1), 0),
+            ),
+        ),
+        (2, move_points),
+        (2, change_a_setting),
+        (2, lambda: select(pick(bpy.context.scene.objects, "ARMATURE"))),
+        (4, lambda: call(bpy.ops.ed.undo)),
+        (2, lambda: call(bpy.ops.ed.redo)),
+        (0.7, delete_an_object),
+        (0.5, delete_an_action),
+        (0.3, lambda: call(bpy.ops.object.duplicate, "EXEC_DEFAULT", True)),
+        (0.7, lambda: bpy.ops.wm.save_as_mainfile(filepath=path)),
+        (0.7, load),
+    ]
+    for _ in range(STEPS):
+        dice.choices([move for _, move in moves], [weight for weight, _ in moves])[0]()
+        yield
+        if window.window.modal_operators:  # a job is under way: let it finish, cancel it, or load over it
+            ending = dice.random()
+            if ending < 0.1:
+                load()
+            elif ending < 0.3:
+                yield from window.move(window.centre())
+                yield from window.key("ESC")
+            yield from window.wait_until(lambda: not window.window.modal_operators, 60)
+        results |= {action.restride_result.fingerprint for action in bpy.data.actions}
+        assert len(bpy.data.scenes) == 1
+    assert len(results) > STEPS / 20
+    assert api.follow_path(cast.person(), curves.s_curve(3)).quality.slide < 0.01
