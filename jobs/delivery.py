@@ -96,7 +96,7 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
     )
     record = results.write_record(made, summary, faults, performance, kept)
     record.key, record.clip = key, order.clips[0][0].name
-    record.fingerprint = character.fingerprint(made)
+    record.fingerprint = record.fingerprint or character.fingerprint(made)  # `write` may know it already
 
     def adopt() -> Result:
         for source, clip in order.clips:

@@ -24,9 +24,9 @@ class Channel(NamedTuple):
 
 def write_channels(
     action: Action, owner: ID, channels: Iterable[Channel], first_frame: float, *, keep_others: bool = False
-) -> None:
-    """Make `action` hold these curves and no others. Curves that it has already are refilled."""
-    bag = compat.channels_for(action, owner)
+) -> int:
+    """Make `action` hold these curves and no others, refilling those it has. Gives their `fingerprint`."""
+    bag, total = compat.channels_for(action, owner), 0
     unused = {(curve.data_path, curve.array_index): curve for curve in bag.fcurves}
     for channel in channels:
         curve = unused.pop((channel.path, channel.axis), None)
@@ -47,9 +47,11 @@ def write_channels(
         if channel.slopes is not None:
             _set_handles(keys, points, channel.slopes)
         curve.update()
+        total += _curve_checksum(curve, points)
     for curve in () if keep_others else unused.values():
         bag.fcurves.remove(curve)
     action.update_tag()
+    return total
 
 
 def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:
@@ -106,21 +108,17 @@ def checksum(*parts: Any, start: int = 0) -> int:
 
 
 def fingerprint(curves: Iterable[FCurve]) -> int:
-    """Changes whenever what the curves evaluate to may have."""
-    total = 0
-    for curve in curves:
-        points, shape = key_points(curve), []
-        # With a key on every frame, how they are joined hardly matters, and is slow to read.
-        if 1 < len(points) < 0.9 * (points[-1, 0] - points[0, 0]):
-            kinds = [(key.interpolation, key.easing) for key in curve.keyframe_points]
-            shape = [kinds, key_points(curve, "handle_left"), key_points(curve, "handle_right")]
-        muted = curve.mute or (curve.group is not None and curve.group.mute)
-        settings = (
-            curve.data_path,
-            curve.array_index,
-            muted,
-            curve.extrapolation,
-            *map(plain_values, curve.modifiers),
-        )
-        total = checksum(settings, points, *shape, start=total)
-    return total
+    """Changes whenever what the curves evaluate to may have. Their order does not matter."""
+    return sum(_curve_checksum(curve, key_points(curve)) for curve in curves)
+
+
+def _curve_checksum(curve: FCurve, points: Floats) -> int:
+    keys = curve.keyframe_points
+    shape: list[Any] = [keys[0].interpolation] if len(points) else []
+    # With a key on every frame, how each is joined to the next hardly matters, and is slow to read.
+    if 1 < len(points) < 0.9 * (points[-1, 0] - points[0, 0]):
+        kinds = [(key.interpolation, key.easing) for key in keys]
+        shape = [kinds, key_points(curve, "handle_left"), key_points(curve, "handle_right")]
+    muted = curve.mute or (curve.group is not None and curve.group.mute)
+    settings = (curve.data_path, curve.array_index, muted, curve.extrapolation)
+    return checksum(settings, points, *shape, *map(plain_values, curve.modifiers))

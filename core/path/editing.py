@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from ..arrays import Flags, Floats
 from ..clip import Track
 from ..plan import Plan
-from ..rotations import dot, turned, wrapped
+from ..rotations import dot, norm, turned, unit, wrapped
 from ..signals import running_sum, runs, smooth
 from .polyline import Path, floor_distances, make_path
 from .spline import Spline, fit_spline
@@ -58,6 +58,11 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
         at, seconds = along / along[-1], np.gradient(clock)[travel.moving].sum()
     spans = int(np.clip(round(round(seconds / fitting.smoothness, 6)), 1, len(plan)))
     spline = fit_spline(travel.points, at, spans)
+    # Least squares leaves the ends short or long, most of all where the body eases into them.
+    for end, inner, point in ((0.0, 0.02, travel.points[0]), (1.0, 0.98, travel.points[-1])):
+        tip, behind = spline.at(np.array([end, inner])) * [1, 1, 0]
+        if travel.moving[round(inner * (len(plan) - 1))] or norm(tip - behind) > 0.01 * size:
+            spline = spline.dragged(end, dot(point - tip, unit(tip - behind)) * unit(tip - behind))
     path = make_path(spline.sampled(), size)
     distance = path.distance_at(at)
     if fitting.tie == "CLOSEST":

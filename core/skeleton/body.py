@@ -42,11 +42,11 @@ class SkeletonPerformance(Performance):
     def notes(self) -> tuple[str, ...]:
         return self.shortfalls
 
-    def matrices(self, frames: slice) -> Floats:
-        """(frames, bones, 4, 4) in the world."""
-        matrices = track_matrices(self.plan.track[frames])[:, None] @ self.frames.matrices(frames)
+    def matrices(self, frames: slice, into: Floats) -> Floats:
+        """(frames, bones, 4, 4) in the space that the (frames, 4, 4) matrices `into` take the world to."""
+        matrices = (into @ track_matrices(self.plan.track[frames]))[:, None] @ self.frames.matrices(frames)
         for bone, matrix in self.parked.items():
-            matrices[:, bone] = matrix
+            matrices[:, bone] = into @ matrix
         return matrices
 
 

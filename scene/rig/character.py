@@ -197,13 +197,13 @@ class RigCharacter(Character):
             )
 
         action = reuse if isinstance(reuse, Action) else bpy.data.actions.new(name)
-        record, companions = record_of(action), []
+        record, companions, total = record_of(action), [], 0
         earlier = {each.keys: each.action for each in companions_in(record)}
         for keys, own in extras.shape_key_channels(plan, played.__getitem__).items():
             faces = earlier.get(keys) or bpy.data.actions.new(f"{name} Shape Keys")
-            write_channels(faces, keys, own, first_frame)
+            total += write_channels(faces, keys, own, first_frame)
             companions.append(Companion(keys, faces, compat.slots(faces)[0]))
-        write_channels(action, obj, channels, first_frame)
+        record.fingerprint = f"{total + write_channels(action, obj, channels, first_frame):08x}"
         results.finish_action(action, first_frame, len(plan))
         set_companions(record, companions)
         store_array(record, "home", np.concatenate([standing.values[each] for each in NEUTRAL]))

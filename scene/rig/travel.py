@@ -36,15 +36,18 @@ class Staging:
     def __len__(self) -> int:
         return len(self.place)
 
-    def world(self, part: slice) -> Floats:
+    def _matrices(self, part: slice, into: Floats) -> Floats:
         start, stop, _ = part.indices(len(self))
-        matrices = self.performance.matrices(slice(self.first + start, self.first + stop, part.step))
-        matrices[:, self.stage] = self.carrier[part, None] @ self.rest[self.stage]
+        matrices = self.performance.matrices(slice(self.first + start, self.first + stop, part.step), into)
+        matrices[:, self.stage] = (into @ self.carrier[part])[:, None] @ self.rest[self.stage]
         return matrices
+
+    def world(self, part: slice) -> Floats:
+        return self._matrices(part, np.eye(4))
 
     def posed(self, part: slice) -> Floats:
         """In armature space."""
-        return inverse(self.place[part])[:, None] @ self.world(part)
+        return self._matrices(part, inverse(self.place[part]))
 
 
 def roots_of(body: Skeleton) -> list[int]:

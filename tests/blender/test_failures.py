@@ -64,7 +64,9 @@ def test_an_error_or_a_cancel_at_any_stage(kind, job):
     other = trimmed(cast.dog())
     obj = trimmed(cast.person() if kind == "armature" else cast.capture())
     inputs = (obj, other, curves.s_curve(2), grounds.box((-5, -5, -1), (5, 5, 0.2)))
-    count = run(JOBS[job](*inputs))  # so that there is an earlier result to lose
+    run(JOBS[job](*inputs))  # so that there is an earlier result to lose
+    cast.forget()
+    count = run(JOBS[job](*inputs))
     before = snapshot()
     for stage in STAGES[kind]:
         if stage == "evaluate":
