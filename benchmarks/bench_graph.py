@@ -7,6 +7,10 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.core.graph.composing import compose
+from bl_ext.user_default.restride.core.graph.request import Pin, Request
+from bl_ext.user_default.restride.core.steps import finish
+from bl_ext.user_default.restride.jobs.graph import open_library
 from bl_ext.user_default.restride.scene import cache
 from support import cast, curves, graphs, session
 
@@ -71,6 +75,13 @@ def searching(obj, size, pins):
         met=long <= 12 * short,
     )
     search("three pins", "400 frames", obj, poses=pins)
+    network = finish(open_library(obj)).network
+    request = Request(30, pins=tuple(Pin(*pin) for pin in pins))
+    alone = harness.seconds(lambda: finish(compose(network, request, None)), repeats=3)
+    name, plays = "Graph: three pins, the search alone", 400 / 30
+    harness.report(
+        name, "400 frames", alone, baseline=("playing it", plays), target="30 x", met=plays >= 30 * alone
+    )
     search("free", "1,800 frames", obj, frames=1800)
 
 

@@ -75,17 +75,11 @@ def compare(name, obj, alpha):
 
 
 def histogram(ours, theirs, bins=60, height=200):
-    """Pixels: cost to the right, the essential graph in orange and the motion graph in blue.
-
-    The bars at the far right are the pairs that a graph cannot join.
-    """
+    """Pixels: cost to the right, the essential graph in orange and the motion graph in blue."""
     most = max(np.percentile(each[np.isfinite(each)], 99) for each in (ours, theirs))
-    counts = [
-        np.append(np.histogram(each, bins, (0, most))[0], [0, 0, np.isinf(each).sum()])
-        for each in (ours, theirs)
-    ]
-    pixels = np.full((height, 8 * (bins + 3), 3), 255.0)
-    for own, colour in zip(counts, ((1, 0.6, 0.25), (0.45, 0.65, 1)), strict=True):
+    counts = [np.histogram(each, bins, (0, most))[0] for each in (ours, theirs)]
+    pixels = np.full((height, 8 * bins, 3), 255.0)
+    for own, colour in zip(counts, ((1, 0.6, 0.25), (0.6, 0.8, 1)), strict=True):
         filled = np.arange(height, 0, -1)[:, None] <= height * np.repeat(own, 8) / np.max(counts)
         pixels[filled] *= colour
     pixels[-1] = pixels[:, 0] = 0

@@ -24,12 +24,6 @@ def rows(layout: Any, settings: Any, name: str) -> Iterator[tuple[Any, Any]]:
         button.rows, button.index = name, index
 
 
-def narrow(row: Any, units: float) -> Any:
-    part = row.row(align=True)
-    part.ui_units_x = units
-    return part
-
-
 class RESTRIDE_PT_graph(CharacterPanel):
     bl_label = "Graph"
 
@@ -40,19 +34,24 @@ class RESTRIDE_PT_graph(CharacterPanel):
         layout.prop(settings, "use_curve")
         for row, stretch in rows(layout, settings, "stretches"):
             row.template_node_socket(color=colour_of(stretch.behaviour))
-            narrow(row, 3.6).prop(stretch, "share", text="")
-            row.prop(stretch, "behaviour", text="")
-            if along and is_stop(obj, stretch.behaviour):
-                narrow(row, 2.5).prop(stretch, "seconds", text="")
+            fields = row.split(factor=0.3, align=True)
+            fields.prop(stretch, "share", text="")
+            timed = along and is_stop(obj, stretch.behaviour)
+            fields = fields.split(factor=0.64 if timed else 1, align=True)
+            fields.prop(stretch, "behaviour", text="")
+            if timed:
+                fields.prop(stretch, "seconds", text="")
         for row, marker in rows(layout, settings, "markers") if along else ():
             row.label(icon="MARKER_HLT")
             row.prop(marker, "share", text="")
             row.prop(marker, "frame")
         for row, pin in rows(layout, settings, "pins"):
             row.label(icon="PINNED")
-            narrow(row, 2.5).prop(pin, "frame", text="")
-            row.prop(pin, "clip", text="")
-            narrow(row, 2.5).prop(pin, "clip_frame", text="")
+            fields = row.split(factor=0.25, align=True)
+            fields.prop(pin, "frame", text="")
+            fields = fields.split(factor=0.62, align=True)
+            fields.prop(pin, "clip", text="")
+            fields.prop(pin, "clip_frame", text="")
         column = layout.column(align=True)
         row = column.row(align=True)
         row.operator("restride.add_stretch", text="Stretch", icon="ADD")

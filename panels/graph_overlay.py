@@ -58,7 +58,9 @@ def draw_request() -> None:
     moving = [each for each in stretches if not is_stop(obj, each.behaviour)]
     for stretch, stop in zip(moving, [*(each.share for each in moving[1:]), 1.0], strict=False):
         draw_line(at(*np.linspace(stretch.share, stop, 150)), colour_of(stretch.behaviour), 6)
-        _captions.append((at((stretch.share + stop) / 2)[0], stretch.behaviour, colour_of(stretch.behaviour)))
+        _captions.append(
+            (at(0.85 * stretch.share + 0.15 * stop)[0], stretch.behaviour, colour_of(stretch.behaviour))
+        )
     for stretch in (each for each in stretches if is_stop(obj, each.behaviour)):
         draw_rings(at(stretch.share), 0.35 * size, colour_of(stretch.behaviour), 5)
         text = f"{stretch.behaviour} {stretch.seconds:.1f} s" if stretch.seconds else stretch.behaviour

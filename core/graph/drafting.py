@@ -1,5 +1,7 @@
 """Which of the searches answers a request, and how they combine."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..errors import RestrideError
@@ -47,4 +49,5 @@ def _along(network: Network, request: Request, path: Path) -> Steps[Draft]:
     draft = Draft(warnings=judge_retiming(request, markers, times))
     draft.beats = [(time, marker.frame) for time, marker in zip(times, markers, strict=True)]
     draft.places = [(time, marker.share) for time, marker in zip(times, markers, strict=True)]
-    return extended(network, draft, plan, journey)
+    draft = extended(network, draft, plan, journey)
+    return replace(draft, end=times[-1]) if request.frames else draft

@@ -11,6 +11,7 @@ from .trees import grow
 
 STAY = (1.5, 4.0)  # seconds of playing on from a chosen moment
 DAWDLING = 0.05  # per second of the way to it
+CURIOSITY = 0.02  # the odds of even the remotest moment, since in a game's library all are remote
 PATIENCE = 0.15  # the cost of the way there and back that makes a moment eight times less likely
 
 
@@ -48,7 +49,9 @@ def wander(network: Network, request: Request, frames: int) -> Steps[Draft]:
         liking[ahead] *= 0.3
         liking = np.maximum(liking / liking.max(), 1e-9 * core)
         cost = np.where(core & (tree.edge >= 0), tree.cost + back, np.inf)
-        node = _drawn(random, liking * (1 + (cost - cost.min()) / PATIENCE) ** -3)
+        node = _drawn(
+            random, liking * np.isfinite(cost) * ((1 + (cost - cost.min()) / PATIENCE) ** -3 + CURIOSITY)
+        )
         part = [*network.steps[ahead[:-1]].tolist(), *tree.walk(node)]
         walk += part
         played += float(network.seconds[part].sum())

@@ -1,11 +1,13 @@
 """Telling idle, walk and run from a node's own speed, contacts and stature."""
 
+from collections import Counter
+
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..signals import runs
 from .motion import STRIDE, Motion
-from .nodes import Nodes
+from .nodes import ONE_CYCLE, Nodes
 
 IDLE, WALK, RUN = GAITS = ("idle", "walk", "run")
 # Speeds are in body sizes per second.
@@ -14,7 +16,7 @@ STROLL, JOG, ALWAYS_RUN = 1.25, 1.9, 3.4
 ASKEW = 0.5  # sideways speed over forward speed
 FLIGHT = 0.17  # the share of a stride with no foot down, from which it is no walk
 UPRIGHT, LEANING, REARING = 0.88, 0.8, 1.3  # shares of the standing stature
-SHORTEST_TRIP = 0.8  # body sizes; less is a lunge
+STRIDE_LENGTH = 1.4  # body sizes; less is a lunge or a stumble, unless no clip goes so far
 SHORTEST_REST = 0.5  # seconds; less is a change of direction
 PIVOTING = 0.4  # radians per second
 
@@ -23,9 +25,9 @@ def detect_gaits(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
     """(nodes,) labels, empty for any other motion, and which nodes are ordinary."""
     speed, (ahead, aside) = motion.speed, motion.velocity.T
     still = speed < STILL
-    forward = _sustained(
-        nodes, (ahead > MOVING) & (np.abs(aside) < ASKEW * ahead), motion.advance, SHORTEST_TRIP
-    )
+    onwards = (ahead > MOVING) & (np.abs(aside) < ASKEW * ahead)
+    forward = _sustained(nodes, onwards, motion.advance, STRIDE_LENGTH)
+    forward = forward if forward.any() else _sustained(nodes, onwards, motion.advance, STRIDE_LENGTH / 2)
     stature = motion.stature / _standing(motion.stature, still, forward & (speed < ALWAYS_RUN))
     upright = (stature > UPRIGHT) & (stature < REARING)
     # A clip in which no plant was found says nothing about flight.
@@ -35,10 +37,8 @@ def detect_gaits(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
     stroll = np.median(speed[strolling]) if strolling.any() else np.inf
     brisk = max(1.2 * JOG, 2 * stroll)
     running = forward & ((speed > min(brisk, ALWAYS_RUN)) | (flying & (speed > JOG)))
-    walking, even = (
-        forward & ~running & upright & (speed < max(JOG, 1.5 * stroll)),
-        ~_hopping(nodes, motion.contacts),
-    )
+    walking = forward & ~running & upright & (speed < max(JOG, 1.5 * stroll))
+    even = ~_hopping(nodes, motion.contacts)
     running &= (stature > LEANING) & (stature < REARING)
     # Keyed walks often slide, which hides their plants; they count when there is nothing better.
     labels = np.full(len(nodes), "", object)
@@ -48,6 +48,9 @@ def detect_gaits(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
         still & upright & ~flying & (np.abs(nodes.averaged(motion.turn, STRIDE)) * nodes.rate < PIVOTING)
     )
     labels[_sustained(nodes, resting, np.full(len(nodes), 1 / nodes.rate), SHORTEST_REST)] = IDLE
+    for clip, own in zip(nodes.clips, np.split(labels, nodes.first[1:]), strict=True):
+        if clip.cyclic and clip.seconds < ONE_CYCLE:  # one stride has one gait
+            own[:] = Counter(own).most_common(1)[0][0]
     between = upright & even & ((speed < 1.5 * MOVING) | (np.abs(aside) < ASKEW * ahead))
     jumping = motion.leaping & (nodes.averaged(forward, STRIDE) > 0.5)
     return labels, between | jumping | (labels != "")

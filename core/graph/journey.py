@@ -17,7 +17,7 @@ from .legs import Leg, Zone
 from .network import Network
 from .request import Draft, Request
 from .stations import CELL
-from .stops import Stop, hold, usual_seconds
+from .stops import Stop, hold, make_stop
 from .travel import travel
 
 NEAR = 2 * CELL  # body sizes; places closer than this are one
@@ -78,8 +78,7 @@ def read_itinerary(network: Network, request: Request, length: float) -> Itinera
                 "in place. Label a clip that travels."
             )
         if not wanted.pace:
-            seconds = usual_seconds(network, wanted) if stretch.seconds is None else stretch.seconds
-            stops.append(Stop(stretch.share * length, wanted, seconds))
+            stops.append(make_stop(network, stretch.share * length, wanted, stretch.seconds))
         elif stretch.share < 1:
             zones.append(Zone(stretch.share * length, wanted, free=not stretch.label))
     if not zones or zones[0].start > 0:

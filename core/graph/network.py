@@ -25,6 +25,7 @@ T = TypeVar("T")
 JOIN = 0.03  # any transition, so that recorded motion is preferred
 CARE = 2.0  # a search counts deformation this much extra, short of making a poor transition impossible
 STUTTER = 0.05  # one that repeats the last moment of a standing body
+LURCH = 0.15  # times the squared change of speed that no planted foot could keep up with
 ODD, ODDEST = 0.2, 0.8  # per second: times the squared excess of oddness, and at most
 OFF_PACE = 0.5  # per second, times the squared log of speed over pace
 WRONG, UNFIT = 0.6, 6.0  # per second, or per body size if more: an ordinary wrong motion, and any other
@@ -88,11 +89,12 @@ class Network:
 
     @cached_property
     def core(self) -> Flags:
-        """(nodes,): the largest part in which every node leads to every other."""
+        """(nodes,): the largest part in which every node leads to every other. Behaviours count the most."""
         matrix = self.edges.matrix(np.ones(len(self.edges)), len(self.nodes))
         part = connected_components(matrix, connection="strong")[1]
-        sizes = np.bincount(part)
-        return (part == sizes.argmax()) & (sizes.max() > 1)
+        worth = 1 + 20 * sum(each.members for each in self.behaviours.named.values()) + 0 * part
+        sizes = np.bincount(part, worth) * (np.bincount(part) > 1)
+        return (part == sizes.argmax()) & (sizes.max() > 0)
 
     @cached_property
     def seams(self) -> Floats:
@@ -100,9 +102,9 @@ class Network:
         edges, nodes = self.edges, self.nodes
         back = nodes.apart(edges.source, self.entries) / nodes.rate
         stutter = np.clip(1 - back / 3, 0, 1) * (self.advance < 0.1 * self.seconds)
-        return np.where(
-            self.blends, edges.cost + CARE * np.minimum(edges.cost, 0.3) + JOIN + STUTTER * stutter, 0
-        )
+        lurch = np.maximum(np.abs(self.motion.speed[edges.source] - self.motion.speed[edges.target]) - 3, 0)
+        extra = CARE * np.minimum(edges.cost, 0.3) + JOIN + STUTTER * stutter + LURCH * lurch**2
+        return np.where(self.blends, edges.cost + extra, 0)
 
     @cached_property
     def jolts(self) -> Floats:

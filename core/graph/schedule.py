@@ -43,13 +43,13 @@ def on_schedule(
         for start, stop, own, budget in zip(places, places[1:], allowed, budgets, strict=False):
             paced = _paced(network, paced, start, stop, own, budget - own)
         journey = yield from make_journey(network, path, paced, request.seed, begin, node)
-        times = [
-            journey.leaves(place) if place - before < NEAR else journey.reaches(place)
-            for before, place in pairwise(places)
-        ]
-        taken = np.maximum(np.diff([0, *times]), 1e-3)
+        times = [0.0]
+        for (before, place), seconds in zip(pairwise(places), allowed, strict=True):
+            staying = min(journey.leaves(place), times[-1] + seconds)
+            times.append(staying if place - before < NEAR else journey.reaches(place))
+        taken = np.maximum(np.diff(times), 1e-3)
         misses = np.abs(np.log(taken / allowed))
-        tries.append((float(misses @ misses), journey, times))
+        tries.append((float(misses @ misses), journey, times[1:]))
         if misses.max() < ON_TIME:
             break
         budgets = np.clip(budgets + (allowed - taken) * (misses > ON_TIME / 2), 0.3 * allowed, 2 * allowed)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
+from ..rotations import norm
 from ..signals import runs
 from ..steps import Steps
 from .behaviours import Behaviour
@@ -15,6 +16,7 @@ from .timed import timed_walk
 from .trees import grow
 
 USUAL_IDLE, LONGEST_GESTURE = 2.0, 20.0  # seconds
+LOITERING = 0.5  # per second that a gesture spends in the pose that it starts from
 WANDERING = 1.0  # per body size of travel during a stop
 
 
@@ -23,6 +25,7 @@ class Stop:
     place: float  # body sizes along the path
     behaviour: Behaviour
     seconds: float
+    once: bool = False  # the behaviour's own recording, from its start to its end
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,22 @@ class Hold:
     walk: list[int]
 
 
-def usual_seconds(network: Network, behaviour: Behaviour) -> float:
-    """A gesture plays once, less the part that the ways in and out play."""
-    if behaviour.name == IDLE:
-        return USUAL_IDLE
+def _gesture(network: Network, behaviour: Behaviour) -> Ints:
+    """The nodes of the longest stretch of it that can be entered and left. A cycle ends where it began."""
     nodes = network.nodes
     parts = np.split(behaviour.members & network.core, nodes.first[1:])
-    ticks = max((int(np.diff(runs(part)).max()) for part in parts if part.any()), default=0)
-    return float(np.clip((ticks - 2 * nodes.lengths[0]) / nodes.rate, 0.2, LONGEST_GESTURE))
+    spans = [first + span for first, part in zip(nodes.first, parts, strict=True) for span in runs(part)]
+    start, stop = max(spans, key=lambda span: span[1] - span[0], default=(0, 0))
+    whole = nodes.cyclic[start] and stop - start == nodes.counts[nodes.clip[start]]
+    return np.append(np.arange(start, stop), [start] * int(whole)).astype(int)
+
+
+def make_stop(network: Network, place: float, behaviour: Behaviour, seconds: float | None) -> Stop:
+    """With no `seconds`, a gesture plays once."""
+    if seconds is not None or behaviour.name == IDLE:
+        return Stop(place, behaviour, USUAL_IDLE if seconds is None else seconds)
+    own = (len(_gesture(network, behaviour)) - 1) / network.nodes.rate
+    return Stop(place, behaviour, float(np.clip(own, 0.2, LONGEST_GESTURE)), once=0 < own <= LONGEST_GESTURE)
 
 
 def hold(
@@ -58,11 +69,16 @@ def hold(
             lambda: grow(network, link_weights(network, other), roots, inward=inward).cost,
         )
 
-    ticks = network.misfit(wanted) + WANDERING * network.motion.advance + network.whim(seed)
-    weights = network.seams + network.along(ticks)
     starts, ends = (
         np.where(wanted.members, each, np.inf) for each in (link(before, False), link(after, True))
     )
+    ticks = network.misfit(wanted) + WANDERING * network.motion.advance + network.whim(seed)
+    if wanted.name != IDLE and len(own := _gesture(network, wanted)):
+        if stop.once and np.isfinite(starts[own[0]] + ends[own[-1]]):
+            return Hold(int(own[0]), int(own[-1]), network.steps[own[:-1]].tolist())
+        away = norm(nodes.features - nodes.features[own[0]])
+        ticks += LOITERING * np.maximum(1 - away / max(np.median(away[own]), 1e-6), 0) / nodes.rate
+    weights = network.seams + network.along(ticks)
     for within in (wanted.members, None):
         for spare in range(0, 2 * nodes.lengths[1], 2):  # a short clip has no walk of just any length
             count = max(1, round(stop.seconds * nodes.rate)) + spare

@@ -1,6 +1,8 @@
 """Building, keeping and searching a graph in Blender, on the sample characters."""
 
 import itertools
+import re
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -279,3 +281,11 @@ def test_an_object_with_no_list_uses_the_one_clip_that_it_plays(person):
     curve = curves.s_curve(15)
     assert miss(centres(api.synthesize(person, curve))[-1], curve) < 0.1
     assert api.synthesize(person, frames=400).frame_end == 400
+
+
+def test_the_examples_in_the_manual_run(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "graph.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert len(names["results"]) == 2
+    assert "Behaviours: walk" in capsys.readouterr().out

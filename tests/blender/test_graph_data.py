@@ -1,5 +1,7 @@
 """The graph on real libraries. Figures come from the evaluated scene; run with -s to see them."""
 
+import re
+
 import bpy
 import numpy as np
 import pytest
@@ -75,7 +77,12 @@ def test_a_mesh_library_walks_and_runs(data, library, feet):
 
 @pytest.mark.parametrize(
     ("file", "gaits"),
-    [("Fox.glb", ("Walk", "Run")), (graphs.UAL[0], ("Walk_", "Jog_Fwd")), ("Husky.glb", ("Walk", "Gallop"))],
+    [
+        ("Fox.glb", ("Walk", "Run")),
+        (graphs.UAL[0], ("Walk_", "Jog_Fwd")),
+        ("Husky.glb", ("Walk", "Gallop")),
+        ("Animated Human.fbx", ("Walk", "Run|Action")),
+    ],
 )
 def test_a_game_rig_uses_its_plain_cycles_of_all_that_it_has(data, file, gaits):
     obj = rigs.download(data / "rigs" / file)
@@ -85,7 +92,8 @@ def test_a_game_rig_uses_its_plain_cycles_of_all_that_it_has(data, file, gaits):
     moved = cast.motion(result)
     along = graphs.shares(moved.hips, curve)
     for span in (span for span in result.sources if not span.into):
-        assert gaits[int(3 * along[(span.frame_start + span.frame_end) // 2 - 1]) == 1] in span.clip
+        running = int(3 * along[(span.frame_start + span.frame_end) // 2 - 1]) == 1
+        assert re.search(gaits[running], span.clip)
     assert moved.gap(curve) <= 5
     assert moved.end_miss(curve) <= 15
     assert np.isfinite(moved.joints).all()

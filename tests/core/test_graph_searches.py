@@ -184,7 +184,11 @@ def test_a_stop_is_at_its_place_for_its_time_and_a_gesture_plays_once():
     assert (still & (share < 0.5)).sum() / 30 == pytest.approx(4.2, abs=0.5)
     waving = playing(plan) == "Wave"
     assert share[waving] == pytest.approx(0.7, abs=0.01)
-    assert 0.75 < waving.sum() / clip("Wave").last < 1.2
+    assert 0.95 < waving.sum() / clip("Wave").last < 1.3
+    assert set(np.rint(plan.row[waving & (plan.weight == 0), 0] % clip("Wave").last)) >= set(range(10, 80))
+    plan = solve(network, winding(8), stretches=(Stretch(0.5, "wave", 6),))[0]
+    raised = (playing(plan) == "Wave") & (np.abs(plan.row[:, 0] % clip("Wave").last - 45) < 30)
+    assert raised.sum() / 30 > 4
 
 
 @pytest.mark.parametrize(
@@ -194,11 +198,20 @@ def test_a_marker_is_met_by_gait_or_waiting_before_retiming(frame, slowest, fast
     points = winding(26)
     plan, _, warnings = solve(library(), points, markers=(Marker(0.5, frame),))
     assert norm(plan.track.position[frame - 1, :2] - points[199:201, :2].mean(axis=0)) < 0.06
-    assert slowest <= speeds(plan)[: frame - 30].min() < slowest + 0.8
+    assert speeds(plan)[: frame - 30].min() >= slowest
+    assert (speeds(plan).min() < 0.1) == (slowest == 0)
     assert speeds(plan)[:frame].max() < fastest
     recorded = (plan.weight[1:] == 0) & (np.diff(plan.piece) == 0)
     assert np.diff(plan.row[:, 0])[recorded] == pytest.approx(1, abs=0.16)
     assert not warnings
+
+
+def test_a_marker_during_a_stop_is_met_and_frames_set_the_length():
+    asked = {"stretches": (Stretch(0, "idle", 3), Stretch(1, "idle")), "markers": (Marker(0, 20),)}
+    plan, share, _ = solve(library(*GAITS), winding(10), frames=400, **asked)
+    assert len(plan) == 400
+    assert (share[[19, 85, -50]] > 0.02).tolist() == [False, False, True]
+    assert speeds(plan)[-40:].max() < 0.1
 
 
 def test_a_marker_out_of_reach_is_refused():
