@@ -37,7 +37,7 @@ class WaitingOperator(JobOperator):
         finally:
             self.slice = SLICE
             background.clear()
-            _running.remove(steps)
+            _running.clear()
             steps.close()
 
     def modal(self, context: Context, event: Event) -> set[str]:
@@ -108,7 +108,7 @@ class RESTRIDE_OT_forget_manifold(CharacterOperator):
 
 
 class RESTRIDE_OT_install_torch(WaitingOperator):
-    """Make a private Python environment with a CPU build of torch, in Restride's user folder. About 1 GB"""
+    """Make a private Python environment with a CPU build of torch, in Restride's user folder. About 800 MB"""
 
     bl_idname = "restride.install_torch"
     bl_label = "Install torch"
@@ -132,5 +132,6 @@ CLASSES = (RESTRIDE_OT_learn_manifold, RESTRIDE_OT_forget_manifold, RESTRIDE_OT_
 
 def unregister() -> None:
     """Blender drops a running operator without cancelling it when its class goes."""
-    for steps in _running:
-        steps.close()
+    background.clear()
+    while _running:
+        _running.pop().close()

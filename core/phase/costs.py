@@ -74,12 +74,6 @@ def trait_cost(own: Floats, wanted: Floats, rate: Floats, going: Flags, stride: 
     return cost + ~going * unrest
 
 
-def embed(ellipses: Floats, code: Ints, phase: Floats) -> Floats:
-    """(..., dimensions): the points of the manifold, A0 cos + A1 sin."""
-    angle = 2 * np.pi * phase[..., None]
-    return ellipses[code, :, 0] * np.cos(angle) + ellipses[code, :, 1] * np.sin(angle)
-
-
 def code_gaps(ellipses: Floats) -> Floats:
     """(codes, codes): the mean square distance between two ellipses' points at equal phase."""
     flat = ellipses.reshape(len(ellipses), -1)

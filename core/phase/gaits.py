@@ -15,6 +15,7 @@ from ..graph.nodes import Nodes, sample_nodes
 from ..rotations import norm
 from ..signals import runs
 from ..steps import Progress, Steps
+from .cycles import as_cycle
 
 IDLE, WALK, RUN, OTHER = range(4)  # OTHER is what must not turn up unasked, such as sitting or crawling
 NAMES = (*GAITS, "other")
@@ -29,7 +30,11 @@ class Gaits(NamedTuple):
 
 
 def read_gaits(body: Body, clips: Sequence[Clip], tags: Sequence[Tag]) -> Steps[dict[Clip, Gaits]]:
-    nodes = yield from sample_nodes(body, clips)
+    cycles = []
+    for number, clip in enumerate(clips):
+        yield Progress("Finding the cycles", number / len(clips))
+        cycles.append(as_cycle(body, clip))
+    nodes = yield from sample_nodes(body, cycles)
     yield Progress("Telling the gaits", 0)
     motion = read_motion(body, nodes)
     yield Progress("Telling the gaits", 0.3)
@@ -51,6 +56,8 @@ def read_gaits(body: Body, clips: Sequence[Clip], tags: Sequence[Tag]) -> Steps[
             gait[behaviours.named[name].members] = number
     yield Progress("Telling the gaits", 0.7)
     oddness, gaits = _oddness(body, nodes, gait, motion.speed), {}
+    vouched = [tag.clip for tag in tags if plain_label(tag.label) in GAITS and tag.frames is None]
+    oddness[np.array([clip.name in vouched for clip in clips])[nodes.clip]] = 0
     for clip, first, count, spacing in zip(clips, nodes.first, nodes.counts, nodes.spacing, strict=True):
         own = first + np.minimum(np.rint(np.arange(clip.last + 1) / spacing).astype(int), count - 1)
         gaits[clip] = Gaits(gait[own], oddness[own])

@@ -8,7 +8,8 @@ from scipy.signal import butter, sosfiltfilt
 from ..arrays import Floats, Ints
 from ..body import Body
 from ..signals import rate_of
-from .rhythm import SPEED, Rhythm, spread_rows
+from .cycles import spread_rows
+from .rhythm import SPEED, Rhythm
 
 CUT_OFF = 3.25  # cycles per window
 

@@ -7,11 +7,11 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..body import Body
 from ..clip import Clip
-from ..loops import whole_loop
 from ..path.travel import read_travel
 from ..rotations import norm, turned
 from ..signals import rate_of, runs, smooth
 from ..steps import Progress, Steps
+from .cycles import as_cycle, at_rows, spread_rows
 from .footfalls import foot_leads, leading_foot, peaks, rising, stride_phase, strides_between
 from .gaits import IDLE, RUN, WALK, Gaits
 
@@ -52,26 +52,6 @@ class Rhythm:
     def rate(self) -> float:
         """Samples per second."""
         return (len(self.phase) - 1) / self.clip.seconds
-
-
-def as_cycle(body: Body, clip: Clip) -> Clip:
-    if "as cycle" not in clip.memo:
-        # What runs in place was made to repeat, even if its ends do not quite meet.
-        loop = whole_loop(body, clip, 3) if clip.in_place else whole_loop(body, clip)
-        clip.memo["as cycle"] = loop.clip if loop else None
-    return clip.memo["as cycle"] or clip
-
-
-def spread_rows(clip: Clip, rate: float, margin: float) -> tuple[Floats, slice]:
-    """Rows at about `rate` a second, and which span the clip. A cyclic one gets `margin` seconds more."""
-    steps = max(2, round(clip.seconds * rate))
-    extra = round(margin * steps / clip.seconds) if clip.cyclic else 0
-    return np.arange(-extra, steps + extra + 1) * (clip.last / steps), slice(extra, extra + steps + 1)
-
-
-def at_rows(clip: Clip, values: Floats, rows: Floats) -> Floats:
-    """Flags or labels of a clip's nearest rows."""
-    return values[np.rint(np.clip(rows % clip.last if clip.cyclic else rows, 0, len(values) - 1)).astype(int)]
 
 
 def lapped(phase: Floats, clip: Clip) -> Floats:

@@ -94,7 +94,7 @@ def _glance(character: Character) -> int:
     seen = []
     for action in filter(None, (source.action for source in character.sources)):
         curves = compat.fcurves(action)
-        middle = sum(curves[0].range()) / 2 if curves else 0
+        middle = (curves[0].range()[0] + curves[0].range()[1]) / 2 if curves else 0
         seen += [action.session_uid, *((len(each.keyframe_points), each.evaluate(middle)) for each in curves)]
     return hash(tuple(seen))
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restride.core.errors import RestrideError
+from restride.core.graph.behaviours import Tag
 from restride.core.phase.costs import FASTEST, SLOWEST
 from restride.core.phase.footfalls import peaks, rising, stride_phase
 from restride.core.phase.repertoire import read_repertoire
@@ -132,6 +133,20 @@ def test_a_standing_source_never_gets_a_crouch_though_the_library_is_mostly_that
     done = transfer(repertoire("quadruped"), "Idle", repertoire("biped", ("Crouch", "Wave", "Walk", "Idle")))
     assert {clip.name for clip in done.escorted.plan.clips} == {"Idle"}
     assert done.warnings == ()
+
+
+def test_labels_choose_how_the_target_stands():
+    body, clips = skeleton("biped")
+    target = finish(
+        read_repertoire(
+            body,
+            list(clips.values()),
+            [Tag("Crouch", "idle"), *(Tag(name, "busy") for name in ("Idle", "Wave", "Start and Stop"))],
+        )
+    )
+    assert {clip.name for clip in transfer(repertoire("quadruped"), "Idle", target).escorted.plan.clips} == {
+        "Crouch"
+    }
 
 
 def test_one_clip_is_enough_and_what_it_lacks_is_said():
