@@ -33,4 +33,6 @@ def data():
 @pytest.fixture(scope="session")
 def training_python():
     """A Python that has torch. `tools/dev.py` provides it to a run whose files mention this fixture."""
+    if "RESTRIDE_TRAINING_PYTHON" not in os.environ:
+        pytest.skip("no CPU build of torch could be installed; set RESTRIDE_TRAINING_PYTHON")
     return Path(os.environ["RESTRIDE_TRAINING_PYTHON"])

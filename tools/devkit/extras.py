@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .packages import host_python_with_torch
-from .system import SetupError
+from .system import SetupError, note
 
 _TRAINING = re.compile(r"(?im)training_python|learn_manifold|^ *(import|from) torch\b")
 _BASELINE = re.compile(r"(?m)^ *(import|from) igl\b")
@@ -19,7 +19,11 @@ def training_python(files: Iterable[Path]) -> Path | None:
         if program := shutil.which(chosen):
             return Path(program).absolute()
         raise SetupError(f"RESTRIDE_TRAINING_PYTHON is {chosen}, which is not a program.")
-    return host_python_with_torch() if _mention(files, _TRAINING) else None
+    try:
+        return host_python_with_torch() if _mention(files, _TRAINING) else None
+    except SetupError as error:  # torch is optional in the product too
+        note(f"going on without training: {error}")
+        return None
 
 
 def use_libigl(files: Iterable[Path]) -> bool:
