@@ -35,6 +35,7 @@ def fcurves(action: Action, slot: str | None = None) -> list[FCurve]:
 def channels_for(action: Any, owner: ID) -> Any:
     """What holds `fcurves` and `groups` in an action of ours, which has a slot for each type of `owner`."""
     if not SLOTTED:
+        action.id_root = owner.id_type  # or the first job to read it would leave this as a mark
         return action
     own = (slot for slot in action.slots if slot.target_id_type == owner.id_type)
     slot = next(own, None) or action.slots.new(id_type=owner.id_type, name=owner.name)
