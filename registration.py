@@ -17,6 +17,7 @@ from .panels import (
     phase_overlay,
     result,
     surface,
+    timeline,
 )
 from .scene import cache, overrides, settings
 from .scene.graph import settings as graph_settings
@@ -46,14 +47,15 @@ MODULES = (
     live,
     character,
     path,
+    result,
     graph,
     surface,
     phase,
-    result,
     graph_bans,
     graph_overlay,
     overlay,
     phase_overlay,
+    timeline,
 )
 
 
@@ -62,6 +64,8 @@ def register() -> None:
         for each in getattr(module, "CLASSES", ()):
             overrides.allow(each)
             bpy.utils.register_class(each)
+        for owner, name, group in getattr(module, "ATTACHED", ()):
+            setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
         if hasattr(module, "register"):
             module.register()
 
@@ -70,5 +74,7 @@ def unregister() -> None:
     for module in reversed(MODULES):
         if hasattr(module, "unregister"):
             module.unregister()
+        for owner, name, _ in getattr(module, "ATTACHED", ()):
+            delattr(owner, name)
         for each in reversed(getattr(module, "CLASSES", ())):
             bpy.utils.unregister_class(each)

@@ -61,7 +61,7 @@ def main():
             met=seconds < 1.2 * linear,
         )
     harness.report("Live update", "36000 frames", harness.peak_megabytes(update), unit="MB")
-    update = live_update(600, lambda: grounds.landscape(lambda x, y: 0.2 * np.sin(x)))[2]
+    update = live_update(600, lambda: grounds.landscape(lambda x, _: 0.2 * np.sin(x)))[2]
     harness.report(
         "Live update on 33,000 triangles", "600 frames", harness.seconds(update), baseline=("level", ours)
     )

@@ -54,7 +54,9 @@ class _Plants:
         return fade(np.where(self.pinned[:, None], 0, values), self.planted | self.pinned, FADE * self.fps)
 
     def to_constant(self, values: Floats) -> Floats:
-        """What to add to make the signal constant over each plant: its mean, or its value on a pinned frame."""
+        """What to add to make the signal constant over each plant: its mean, or its value on a pinned
+        frame.
+        """
         change, lengths = np.zeros_like(values), self.runs[:, 1] - self.runs[:, 0]
         if len(lengths):
             own = values[self.planted]

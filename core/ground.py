@@ -58,7 +58,10 @@ def _standing(soles: Floats, fps: float, size: float) -> Flags:
 
 
 def _agreed_step(steps: Floats) -> Floats | None:
-    """The step that a quarter of these (steps, 2) share. A sole that lies truly flat moves with the belt alone."""
+    """The step that a quarter of these (steps, 2) share.
+
+    A sole that lies truly flat moves with the belt alone.
+    """
     steps, width = steps[np.argsort(norm(steps))], max(len(steps) // 4, 6)
     if len(steps) <= width:
         return None

@@ -114,7 +114,8 @@ def to_eulers(matrices: Floats, order: str) -> Floats:
     m = np.moveaxis(matrices, (-2, -1), (0, 1))
     middle = np.arctan2(-sign * m[k, i], np.hypot(m[i, i], m[j, i]))
     first = np.arctan2(sign * m[k, j], m[k, k])
-    # Taking the last angle from the first keeps the triple exact at gimbal lock, where the first is arbitrary.
+    # Taking the last angle from the first keeps the triple exact at gimbal lock, where the first is
+    # arbitrary.
     cos, sin = np.cos(first), np.sin(first)
     last = np.arctan2(sin * m[i, k] - sign * cos * m[i, j], cos * m[j, j] - sign * sin * m[j, k])
     plain = np.stack([first, middle, last], axis=-1)
@@ -134,6 +135,6 @@ def to_axis_angles(matrices: Floats) -> Floats:
     frames = np.arange(len(vectors)).reshape(-1, *[1] * (turning.ndim - 1))
     lender = np.maximum.accumulate(np.where(turning, frames, turning.argmax(axis=0)), axis=0)
     axes = np.take_along_axis(unit(vectors), lender[..., None], axis=0)
-    axes = continuous(np.where(turning.any(axis=0)[..., None], axes, [0.0, 1.0, 0.0]))
+    axes = continuous(np.where(turning[..., None].any(axis=0), axes, [0.0, 1.0, 0.0]))
     angles = 2 * np.unwrap(np.arctan2(dot(vectors, axes), quaternions[..., 0]), axis=0)
     return np.concatenate([angles[..., None], axes], axis=-1)

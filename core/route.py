@@ -73,7 +73,7 @@ class Transition:
         return (self.warp - self.warp[0]) / [self.source.fps, self.target.fps]
 
     def rows(self, share: Floats) -> Floats:
-        """(shares, 2): the warp with its corners eased, so that both sides start and end at their own pace."""
+        """(shares, 2): the warp with its corners eased, so both sides start and end at their own pace."""
         elapsed = self._elapsed()
         clock, ahead = elapsed.mean(axis=1), (elapsed[:, 0] - elapsed[:, 1]) / 2
         known = clock / clock[-1]

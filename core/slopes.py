@@ -28,7 +28,8 @@ def _facing(plan: Plan) -> Floats:
 
 
 def drape(plan: Plan, terrain: Terrain, size: float) -> tuple[Plan, list[tuple[int, int]]]:
-    """The plan on the surface nearest to its track, and the stretches of frames that have no ground under them.
+    """The plan on the surface nearest to its track, and the stretches of frames that have no ground under
+    them.
 
     The body rides a line fitted to the ground beneath it, so that stairs are a ramp to all but the feet.
     """

@@ -42,13 +42,18 @@ class Terrain:
         ]
 
     def heights(self, points: Floats, size: float) -> Floats:
-        """The walkable surface nearest to each of (..., 3) `points`, above or below it. NaN where there is none."""
+        """The walkable surface nearest to each of (..., 3) `points`, above or below it.
+
+        NaN where there is none.
+        """
         flat = points.reshape(-1, 3)
         parts = [self._nearest(flat[start : start + BATCH], size) for start in range(0, len(flat), BATCH)]
         return np.concatenate([np.zeros(0), *parts]).reshape(points.shape[:-1])
 
     def _hits(self, points: Floats) -> tuple[Ints, Floats, Floats]:
-        """Where the vertical through each point meets a triangle: the point's index, the height, and the area."""
+        """Where the vertical through each point meets a triangle: the point's index, the height, and the
+        area.
+        """
         tree = KDTree(points[:, :2])
         owner, face = [np.zeros(0, int)], [np.zeros(0, int)]
         for centres, faces, radius in self._index:
@@ -76,7 +81,8 @@ class Terrain:
             hit, top = first[has] + layer, count[has] == layer + 1
             above = np.minimum(hit + 1, len(owner) - 1)
             room = np.where(top, np.inf, height[above] - height[hit])
-            # An underside opens a solid, if a top closes it. With none it is a floor that faces the wrong way.
+            # An underside opens a solid, if a top closes it. With none it is a floor that faces the wrong
+            # way.
             opens = ~up[hit] & ~top & up[above]
             resting = inside[has] & (height[hit] - height[hit - 1] < 2e-3 * size) & ~top
             inside[has] = opens | resting

@@ -58,6 +58,8 @@ def find_treads(
 
 
 def depth_under(terrain: Terrain, sole: Floats, near: Floats, size: float) -> Floats:
-    """(frames,): how far the deepest of (frames, points, 3) is under the surface nearest the heights `near`."""
+    """(frames,): how far the deepest of (frames, points, 3) is under the surface nearest the heights
+    `near`.
+    """
     depth = np.nan_to_num(_heights(terrain, sole[..., :2], near, size) - sole[..., 2])
     return np.where(depth < WALL * size, depth, 0).max(axis=1)

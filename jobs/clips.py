@@ -64,7 +64,10 @@ def propose_scale(path: AnyPath) -> float:
 def import_clips(
     paths: AnyPath | Iterable[AnyPath], *, scale: float = 1.0, up: str | None = None, fps: float | None = None
 ) -> Steps[Object]:
-    """Make one character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames. It plays the first clip."""
+    """Make one character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames.
+
+    It plays the first clip.
+    """
     files = [_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     if not files:
         raise RestrideError("No files were given to import.")
@@ -104,7 +107,9 @@ def add_clip(
     fps: float | None = None,
     frames: tuple[float, float] | None = None,
 ) -> Steps[str]:
-    """Add an action, another animated object of the same build, or a file, and select it. Gives the clip's name.
+    """Add an action, another animated object of the same build, or a file, and select it.
+
+    Gives the clip's name.
 
     `frames` is the first and last frame to use, in the source's own numbers.
     """

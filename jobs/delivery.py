@@ -61,7 +61,7 @@ def deliver(character: Character, order: Order) -> Steps[Result]:
 def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
     """Make the result, and give the call that lets it play. Until then nothing that exists has changed."""
     kept, first = order.kept or slice(None), bpy.context.scene.frame_start
-    plan, size, over_nothing = order.plan, character.body.size, []
+    plan, size, over_nothing = order.plan, character.body.size, list[tuple[int, int]]()
     if order.ground is not None:
         plan, over_nothing = drape(plan, read_terrain(order.ground), size)
     if order.kept is None:  # a cycle is at no particular time of the shot

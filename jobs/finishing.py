@@ -25,7 +25,9 @@ def _result_of(obj: Object) -> Any:
 
 
 def add_hold(obj: Object, part: str | int, target: Object, frame_start: int, frame_end: int) -> None:
-    """From the next job on, hold a bone's head, or a mesh's foot by its number, on `target` over these frames."""
+    """From the next job on, hold a bone's head, or a mesh's foot by its number, on `target` over these
+    frames.
+    """
     character = character_of(obj)
     if not isinstance(target, Object) or frame_end < frame_start:
         raise RestrideError("A hold needs a target object, and a last frame that is not before its first.")

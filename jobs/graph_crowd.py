@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bpy.types import Object
@@ -63,7 +64,7 @@ def synthesize_crowd(
             chosen = yield from compose(library.network, requests[index], path)
             name, clips = f"{obj.name} on {listed[index].name}", used_clips(library, chosen.plan)
             order = order_for(member, name, chosen, clips, path, lock_feet=bool(lock_feet), ground=ground)
-            return (yield from stage(member, order))
+            return (yield from stage(member, replace(order, job="synthesize_crowd")))
         except RestrideError as error:
             raise RestrideError(f"On curve '{listed[index].name}': {error}") from error
 

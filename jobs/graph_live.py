@@ -32,8 +32,10 @@ def update_synthesized(obj: Object, result: Any, dragging: bool) -> Result | Non
     if replaceable(character, record.key) != result:
         return None
     chosen = last_chosen.get(obj.session_uid)
-    if not (dragging and chosen and chosen.wishes == wishes):
+    if not dragging:
         return finish(search_again(_in_time(open_library(obj)), in_place=True))
+    if chosen is None or chosen.wishes != wishes:  # as after opening the file; the release will search
+        return None
     finish(character.load())
     path = make_path(spline.sampled(), character.body.size)
     options = {"lock_feet": settings.lock_feet, "ground": ground_of(obj), "in_place": True}

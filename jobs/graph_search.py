@@ -20,7 +20,7 @@ from ..scene.keys import checksum
 from ..scene.kinds import character_of
 from ..scene.results import Result
 from ..scene.selection import ground_of
-from ..scene.settings import playing_result, record_of, settings_of, store
+from ..scene.settings import playing_result, record_of, settings_of, store, store_array
 from ..scene.terrain import set_ground
 from .delivery import Order, deliver
 from .graph import BAN, Library, open_library
@@ -81,10 +81,9 @@ def deliver_chosen(
     result = yield from deliver(character, order)
     record, plan = record_of(playing_result(result.object)), order.plan
     sides = [plan.side(side, Clip.frame_at) for side in (0, 1)]
-    record.pop("clip_frames", None)  # see scene.settings.store_array, which should do this
-    record["clip_frames"] = np.column_stack(
-        [plan.weight > 0.5, np.where(plan.weight > 0.5, *sides[::-1])]
-    ).ravel()
+    store_array(
+        record, "clip_frames", np.column_stack([plan.weight > 0.5, np.where(plan.weight > 0.5, *sides[::-1])])
+    )
     return result, record
 
 

@@ -24,7 +24,10 @@ class Job(Generic[P, T]):
         return finish(self.steps(*args, **kwargs))
 
     def steps(self, *args: P.args, **kwargs: P.kwargs) -> Steps[T]:
-        """The same job as a generator of `Progress`. Closing it cancels the job and leaves the file as it was."""
+        """The same job as a generator of `Progress`.
+
+        Closing it cancels the job and leaves the file as it was.
+        """
         bpy.context.view_layer.update()  # a script may just have moved something
         with transaction():
             result = yield from self._work(*args, **kwargs)

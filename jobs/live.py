@@ -16,7 +16,9 @@ from .paths import following, request_of
 
 @trusting()
 def update_live(obj: Object, *, dragging: bool = False) -> Result | None:
-    """Solve the playing path result again if its curve or settings have changed. Edits by hand are left alone.
+    """Solve the playing path result again if its curve or settings have changed.
+
+    Edits by hand are left alone.
 
     While `dragging`, a result of the graph is only bent; its search waits for a call without.
     """

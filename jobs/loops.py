@@ -44,7 +44,10 @@ def list_loops(obj: Object, clip: str | None = None) -> Steps[list[LoopChoice]]:
 def make_loop(
     obj: Object, clip: str | None = None, *, in_place: bool = False, rank: int = 0, ground: Any = None
 ) -> Steps[Result]:
-    """One seamless cycle, straight and level, with no doubled frame. `rank` 0 is the best, 1 the next, and so on."""
+    """One seamless cycle, straight and level, with no doubled frame.
+
+    `rank` 0 is the best, 1 the next, and so on.
+    """
     character, clips = yield from open_clips(obj, clip)
     [(source, read)] = clips
     loops = find_loops(character.body, read)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import ID, Action, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Progress, Steps
@@ -20,7 +20,8 @@ from ..scene.settings import playing_result, record_of
 def _own_clips(obj: Object, actions: list[Action], fps: float, path: Path) -> Steps[list[ClipSource]]:
     """A file with one clip gives it its own name."""
     character, sources = character_of(obj), []
-    for action in [each for each in character.fitting_actions() if each in actions] or [obj]:
+    fitting: list[ID] = [each for each in character.fitting_actions() if each in actions]
+    for action in fitting or [obj]:
         sources.append((yield from character.source_from(action, fps)))
     sources = [
         each

@@ -62,7 +62,10 @@ def fit_path(
 
 @Job
 def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
-    """A smooth curve with few control points along a stroke of world-space points. It becomes the character's curve."""
+    """A smooth curve with few control points along a stroke of world-space points.
+
+    It becomes the character's curve.
+    """
     character = character_of(obj)
     yield from character.load()
     stroke = np.array(points, float).reshape(-1, 3)
@@ -99,7 +102,9 @@ def path_points(curve: Object, count: int) -> Floats:
 
 
 def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
-    """Move the curve's point at parameter `at`, 0 to 1, by a world-space `offset`, changing the curve least."""
+    """Move the curve's point at parameter `at`, 0 to 1, by a world-space `offset`, changing the curve
+    least.
+    """
     found = read_curve(curve, deformed=False)
     move = np.zeros(3)
     move[: len(offset)] = offset
@@ -111,7 +116,9 @@ def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
 
 
 def request_of(obj: Object, spline: Spline) -> str:
-    """Changes whenever a result made with this curve and the settings would, short of edits to the clips' own keys."""
+    """Changes whenever a result made with this curve and the settings would, short of edits to the clips'
+    own keys.
+    """
     settings = settings_of(obj)
     body = (
         settings.use_hips and settings.hips,

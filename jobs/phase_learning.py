@@ -59,7 +59,7 @@ def _check_whole(name: str, value: Any, least: int, most: int) -> int:
 def _open_all(objs: list[Object]) -> Steps[list[Performer]]:
     performers = []
     for obj in objs:
-        performers.append((yield from open_performer(obj)))  # noqa: PERF401 (a comprehension cannot yield)
+        performers.append((yield from open_performer(obj)))
     return performers
 
 

@@ -155,3 +155,30 @@ class JobOperator(CharacterOperator):
 
         context.workspace.status_text_set(draw)
         return {"RUNNING_MODAL"}
+
+
+class BrowsingOperator(JobOperator):
+    """A job that first asks for a file."""
+
+    def browse(self, context: Context) -> set[str]:
+        self._browsing = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Context) -> bool:
+        return False
+
+    def execute(self, context: Context) -> set[str]:
+        if not getattr(self, "_browsing", False):
+            return super().execute(context)
+        self.check(context)
+        # The file browser can only execute. A second call runs the job in slices, and makes the undo step.
+        values: dict[str, Any] = self.as_keywords()
+        if "files" in values:
+            values["files"] = [{"name": file.name} for file in values["files"]]
+        operators: Any = bpy.ops
+        try:
+            getattr(operators.restride, self.bl_idname.partition("_OT_")[2])("INVOKE_DEFAULT", True, **values)
+        except RuntimeError as error:
+            self.report({"ERROR"}, str(error).removeprefix("Error: "))
+        return {"CANCELLED"}

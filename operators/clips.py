@@ -11,7 +11,7 @@ from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.selection import active_character
 from ..scene.settings import changed, selected_clip, settings_of
-from .base import CharacterOperator, JobOperator, activate, api, missing
+from .base import BrowsingOperator, CharacterOperator, JobOperator, activate, api, missing
 
 UP_AXES = (
     ("AUTO", "Usual", "Y for BVH and OBJ, Z for PLY"),
@@ -19,7 +19,7 @@ UP_AXES = (
 )
 
 
-class FileOperator(JobOperator):
+class FileOperator(BrowsingOperator):
     """Asks for BVH files or a folder of frames."""
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
@@ -36,26 +36,6 @@ class FileOperator(JobOperator):
         return list(
             dict.fromkeys(path.parent if path.suffix.lower() in (".obj", ".ply") else path for path in chosen)
         )
-
-    def check(self, context: Context) -> bool:
-        return False
-
-    def browse(self, context: Context) -> set[str]:
-        self._browsing = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
-        if not getattr(self, "_browsing", False):
-            return super().execute(context)
-        self.check(context)
-        # The file browser can only execute. A second call runs the job in slices, and makes the undo step.
-        values = self.as_keywords(ignore=("files",)) | {"files": [{"name": file.name} for file in self.files]}
-        try:
-            getattr(bpy.ops.restride, self.bl_idname.partition("_OT_")[2])("INVOKE_DEFAULT", True, **values)
-        except RuntimeError as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: "))
-        return {"CANCELLED"}
 
 
 class RESTRIDE_OT_import_clips(FileOperator):
@@ -81,7 +61,7 @@ class RESTRIDE_OT_import_clips(FileOperator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.filepath or self.directory:
             return super().invoke(context, event)
-        self._proposed_for, self._proposal = None, self.scale
+        self._proposed_for, self._proposal = Path(), self.scale
         return self.browse(context)
 
     def check(self, context: Context) -> bool:
@@ -147,7 +127,7 @@ class RESTRIDE_OT_add_clip(FileOperator):
         self.action = (
             animation.action.name if self.source == "ACTION" and animation and animation.action else ""
         )
-        return context.window_manager.invoke_props_dialog(self)
+        return set(context.window_manager.invoke_props_dialog(self))
 
     def draw(self, context: Context) -> None:
         if self.source != "FILE":

@@ -26,11 +26,8 @@ def clip_frame(obj: Object, entry: Any, frame: int) -> float:
     for span in record_of(result).spans if result else ():
         (start, end), (begins, ends) = span.frames, span.clip_frames
         if span.name == entry.name and start <= frame <= end:
-            own, period = (frame - start) * entry.fps / scene_rate(), max(last - first, 1)
-            if not span.into and end > start:  # a cycle has wrapped, and a result may be a little retimed
-                laps = round(((end - start) * entry.fps / scene_rate() - ends + begins) / period)
-                own = (frame - start) / (end - start) * (ends - begins + laps * period)
-            return round(begins + own if begins + own <= last else first + (begins + own - first) % period)
+            pace = entry.fps / scene_rate() if span.into else (ends - begins) / max(end - start, 1)
+            return min(round(begins + (frame - start) * pace), last)
     return min(max(frame, first), last)
 
 

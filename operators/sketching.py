@@ -23,7 +23,8 @@ class Pointer:
     """The mouse in a 3D viewport, and the hints shown while it is wanted."""
 
     def __init__(self, context: Context, cursor: str, hint: str) -> None:
-        self.area, self.window = context.area, context.window
+        self.area: Any = context.area
+        self.window = context.window
         self.region = next(region for region in context.area.regions if region.type == "WINDOW")
         self.window.cursor_modal_set(cursor)
         self.area.header_text_set(hint)

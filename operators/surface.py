@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Object
 from ..core.steps import Steps
 from ..scene.selection import active_character, has_motion
 from ..scene.settings import playing_result
-from .base import JobOperator, api
+from .base import BrowsingOperator, JobOperator, api
 
 
 def selected_meshes(context: Context) -> list[Object]:
@@ -54,7 +54,7 @@ class RESTRIDE_OT_blend_poses(JobOperator):
         self.report({"INFO"}, f"Made '{result.object.name}'")
 
 
-class RESTRIDE_OT_write_cache(JobOperator):
+class RESTRIDE_OT_write_cache(BrowsingOperator):
     """Write the result to a PC2 file, and add an object that plays it with a Mesh Cache modifier"""
 
     bl_idname = "restride.write_cache"
@@ -73,20 +73,8 @@ class RESTRIDE_OT_write_cache(JobOperator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.filepath:
             return super().invoke(context, event)
-        self._browsing, self.filepath = True, f"{bpy.path.clean_name(cached_mesh(context).name)}.pc2"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
-        if not getattr(self, "_browsing", False):
-            return super().execute(context)
-        # The file browser can only execute. A second call runs the job in slices, and makes the undo step.
-        operators: Any = bpy.ops
-        try:
-            operators.restride.write_cache("INVOKE_DEFAULT", True, filepath=self.filepath)
-        except RuntimeError as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: "))
-        return {"CANCELLED"}
+        self.filepath = f"{bpy.path.clean_name(cached_mesh(context).name)}.pc2"
+        return self.browse(context)
 
     def work(self, context: Context) -> Steps[Any]:
         return api().write_cache.steps(cached_mesh(context), bpy.path.ensure_ext(self.filepath, ".pc2"))

@@ -22,7 +22,8 @@ def shown_record() -> Any:
 
 
 def draw() -> None:
-    record = bpy.context.space_data.overlay.show_overlays and shown_record()
+    space: Any = bpy.context.space_data
+    record = space.overlay.show_overlays and shown_record()
     if not record:
         return
     now, radius = bpy.context.scene.frame_current, 0.07 * settings_of(active_character(bpy.context)).size

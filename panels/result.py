@@ -13,7 +13,7 @@ from .base import CharacterPanel, paragraph
 def length_text(context: Context, value: float) -> str:
     units = context.scene.unit_settings
     return bpy.utils.units.to_string(
-        units.system, "LENGTH", value * units.scale_length, precision=2, split_unit=False
+        units.system, "LENGTH", round(value * units.scale_length, 4), precision=2, split_unit=False
     )
 
 

@@ -19,7 +19,8 @@ def draw_line(points: Any, colour: Colour, width: float, kind: str = "LINE_STRIP
     shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
     shader.uniform_float("color", colour)
     gpu.state.blend_set("ALPHA")
-    batch_for_shader(shader, kind, {"pos": np.ascontiguousarray(points, np.float32)}).draw(shader)
+    content: Any = {"pos": np.ascontiguousarray(points, np.float32)}
+    batch_for_shader(shader, kind, content).draw(shader)
     gpu.state.blend_set("NONE")
 
 

@@ -31,8 +31,9 @@ def shown_plants() -> Floats:
 
 
 def draw() -> None:
-    region, plants = bpy.context.region, shown_plants()
-    (left, _), (right, _) = (region.view2d.region_to_view(x, 0) for x in (0, region.width))
+    region: Any = bpy.context.region
+    plants = shown_plants()
+    left, right = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
     for foot in np.unique(plants[:, 0]):
         ends = (plants[plants[:, 0] == foot, 1:] + [-0.4, 0.4] - left).ravel() * region.width / (right - left)
         height = (14 + ROW * (plants[:, 0].max() - foot)) * bpy.context.preferences.system.ui_scale

@@ -53,7 +53,10 @@ class Character(ABC):
 
     @abstractmethod
     def source_from(self, source: Any, fps: float | None) -> Steps[ClipSource]:
-        """From an action, an object or a `Path`. It may make new data-blocks, but stores nothing on the object."""
+        """From an action, an object or a `Path`.
+
+        It may make new data-blocks, but stores nothing on the object.
+        """
 
     @abstractmethod
     def load(self) -> Steps[None]:

@@ -28,9 +28,9 @@ def _lineage(obj: Object | None) -> list[Object]:
 
 def _places(target: Object, frames: range) -> Floats:
     if not _movers(target):
-        return np.tile(target.matrix_world.translation, (len(frames), 1))
+        return np.tile(np.array(target.matrix_world.translation), (len(frames), 1))
     with stand_in(target) as (scene, copy):
-        places = []
+        places: list[tuple[float, ...]] = []
         for frame in frames:
             scene.frame_set(frame)
             places.append(tuple(copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world.translation))

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import ID, Object
 
 from ..core.body import Performance
+from ..core.clip import Clip
 from ..core.plan import Plan
 from ..core.quality import Quality, Trouble
 from ..core.signals import runs
@@ -41,7 +42,10 @@ class Result:
 
 
 def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
-    starts = np.flatnonzero(np.diff(plan.piece, prepend=-1)).tolist()
+    """A cycle that plays on starts a new span each time round."""
+    in_blend = np.isin(plan.piece, plan.piece[plan.weight > 0])
+    wraps = (np.diff(plan.side(0, Clip.frame_at), prepend=0) < 0) & ~in_blend
+    starts = np.flatnonzero((np.diff(plan.piece, prepend=-1) != 0) | wraps).tolist()
     spans = []
     for start, stop in zip(starts, [*starts[1:], len(plan)], strict=True):
         a, b = (plan.clips[index] for index in plan.clip[start])
@@ -56,7 +60,9 @@ def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
 
 
 def replaceable(character: Character, key: str, *, checked: bool = False) -> ID | None:
-    """The result that the same job made before, unless the user has kept it, renamed it, edited it or used it."""
+    """The result that the same job made before, unless the user has kept it, renamed it, edited it or used
+    it.
+    """
     link = character.settings.results.get(key)
     result: ID | None = link and (link.action or link.object)
     if result is None or result.library:

@@ -1,5 +1,7 @@
 """The sample characters as Blender objects."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -16,7 +18,7 @@ def sample_mesh(sample: Sample, name: str, scale: float) -> Object:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata((scale * sample.vertices).tolist(), [], sample.faces)
     for colour in sample.colours:
-        material = bpy.data.materials.new(sample.name)
+        material: Any = bpy.data.materials.new(sample.name)
         material.diffuse_color = colour
         for node in material.node_tree.nodes if material.node_tree else ():
             if node.type == "BSDF_PRINCIPLED":
@@ -37,7 +39,8 @@ def sample_rig(sample: Sample, scale: float) -> Steps[Object]:
     rig.data.display_type = "STICK"
     skin = sample_mesh(sample, f"{sample.name} Skin", scale)
     skin.parent = rig
-    skin.modifiers.new("Armature", "ARMATURE").object = rig
+    deform: Any = skin.modifiers.new("Armature", "ARMATURE")
+    deform.object = rig
     for bone, weights in zip(sample.bones, sample.weights.T, strict=True):
         group = skin.vertex_groups.new(name=bone)
         for vertex in np.flatnonzero(weights).tolist():

@@ -24,14 +24,19 @@ def owner_of(obj: Object, everyone: Any) -> Object | None:
 
 
 def characters(context: Context) -> list[Object]:
-    """Those in the scene that have clips. Asking first keeps settings from being made on every other object."""
+    """Those in the scene that have clips.
+
+    Asking first keeps settings from being made on every other object.
+    """
     return [
         obj for obj in context.scene.objects if obj.is_property_set("restride") and settings_of(obj).clips
     ]
 
 
 def active_character(context: Context) -> Object | None:
-    """The active object, or the character that it is the skin, the curve or a result of; else a selected one."""
+    """The active object, or the character that it is the skin, the curve or a result of; else a selected
+    one.
+    """
     objects = context.view_layer.objects
     if objects.active and objects.active.type == "ARMATURE":
         return objects.active

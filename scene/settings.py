@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.props import (
     BoolProperty,
@@ -149,7 +148,7 @@ class RESTRIDE_PG_fitting(PropertyGroup):
     fitted: BoolProperty(description="This curve was fitted to a clip with these settings")
     smoothness: FloatProperty(
         name="Smoothness",
-        description="Seconds between the path's control points. Anything quicker stays in the motion as detail",
+        description="Seconds between the path's control points. Anything quicker stays as detail",
         default=1,
         min=0.05,
         soft_min=0.2,
@@ -247,7 +246,10 @@ class RESTRIDE_PG_trouble(PropertyGroup):
 
 
 class RESTRIDE_PG_result(PropertyGroup):
-    """Kept on the result itself, so that undo can never part the two. Arrays for the overlay are custom properties."""
+    """Kept on the result itself, so that undo can never part the two.
+
+    Arrays for the overlay are custom properties.
+    """
 
     format: IntProperty()
     key: StringProperty(description="Which job made it, and from what")
@@ -291,16 +293,6 @@ ATTACHED = (
     (Action, "restride_result", RESTRIDE_PG_result),
     (Curve, "restride", RESTRIDE_PG_fitting),
 )
-
-
-def register() -> None:
-    for owner, name, group in ATTACHED:
-        setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
-
-
-def unregister() -> None:
-    for owner, name, _ in ATTACHED:
-        delattr(owner, name)
 
 
 def settings_of(block: Any) -> Any:

@@ -13,6 +13,8 @@ from mathutils import Vector
 
 from bl_ext.user_default.restride import api
 
+context: Any = bpy.context
+
 
 def timed(label: str, job: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     start = time.perf_counter()
@@ -46,7 +48,7 @@ def hillside() -> Any:
     )
     mesh.shade_smooth()
     obj = bpy.data.objects.new("Hillside", mesh)
-    bpy.context.scene.collection.objects.link(obj)
+    context.scene.collection.objects.link(obj)
     return obj
 
 
@@ -91,7 +93,10 @@ def every_job(person: Any, dog: Any, capture: Any) -> None:
 
 
 def the_shot(person: Any, dog: Any, capture: Any) -> int:
-    """Down a hillside, a stop to wave, and a run; a dog alongside, and a capture behind. Gives the last frame."""
+    """Down a hillside, a stop to wave, and a run; a dog alongside, and a capture behind.
+
+    Gives the last frame.
+    """
     land, x = hillside(), np.linspace(-7.5, 11, 60)
     y, stop = 1.3 * np.sin(0.42 * x + 2.6), 0.4
     curve = drawn(person, x, y, (1, 0.55, 0.1, 1))
@@ -130,14 +135,14 @@ def film(scene: Any, person: Any) -> None:
 
 def main(out: Path) -> None:
     bpy.data.batch_remove(list(bpy.data.objects))
-    scene = bpy.context.scene
+    scene = context.scene
     scene.render.fps = 30
     cast = timed("Add the sample scene", api.add_sample_scene)
     every_job(*cast)
     scene.frame_end = the_shot(*cast)
     film(scene, cast[0])
     scene.frame_set(scene.frame_end // 2)
-    bpy.context.view_layer.objects.active = cast[0]
+    context.view_layer.objects.active = cast[0]
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"), compress=True)
     scene.render.filepath = str(out / "demo.png")
     bpy.ops.render.render(write_still=True)

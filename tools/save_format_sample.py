@@ -11,7 +11,8 @@ import bpy
 from bl_ext.user_default.restride import api
 
 bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-bpy.context.scene.render.fps = 30
+scene: Any = bpy.context.scene
+scene.render.fps = 30
 person, dog, capture = api.add_sample_scene()
 unwanted: list[Any] = [capture, capture.restride.curve, *(clip.object for clip in capture.restride.clips)]
 for obj in (person, dog):
@@ -29,11 +30,9 @@ api.build_graph(person)
 curve = api.fit_path(person)
 api.drag_path(curve, 0.5, (0.5, 0))
 target = bpy.data.objects.new("Rail", None)
-bpy.context.scene.collection.objects.link(target)
+scene.collection.objects.link(target)
 target.location = (-0.1, -2.5, 1.1)
 api.add_hold(person, "hand.L", target, 58, 62)
 person.restride.clips["Walk"].use_plants = True
 api.follow_path(person, curve, timing="STRETCH")
-bpy.data.libraries.write(
-    sys.argv[-1], {bpy.context.scene, *bpy.data.actions}, compress=True
-)  # with no windows
+bpy.data.libraries.write(sys.argv[-1], {scene, *bpy.data.actions}, compress=True)  # with no windows

@@ -1,1 +1,1 @@
-"""Motion path editing, after Gleicher: split motion into path and detail, and put the detail on a new path."""
+"""Motion path editing, after Gleicher: split motion into path and detail, and give the detail a new path."""

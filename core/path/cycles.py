@@ -40,7 +40,9 @@ def plan_laps(loop: Loop, fps: float, size: float) -> Laps:
 
 
 def without_travel(laps: Laps, home: Track) -> Track:
-    """The laps' track with its steady travel taken out, around the place and facing of `home`'s first frame."""
+    """The laps' track with its steady travel taken out, around the place and facing of `home`'s first
+    frame.
+    """
     track, start, stop = laps.plan.track, laps.kept.start, laps.kept.stop
     step = (track.position[stop] - track.position[start]) / (stop - start)
     position = track.position - np.arange(len(track))[:, None] * step

@@ -66,7 +66,8 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
     path = make_path(spline.sampled(), size)
     distance = path.distance_at(at)
     if fitting.tie == "CLOSEST":
-        # Sliding from the first guess, rather than searching, keeps each frame on its own leg of a crossing path.
+        # Sliding from the first guess, rather than searching, keeps each frame on its own leg of a crossing
+        # path.
         for _ in range(8):
             ahead = dot((travel.points - path.at(distance))[:, :2], path.direction(distance))
             distance = np.clip(distance + 0.7 * ahead, 0, path.length)

@@ -80,7 +80,7 @@ def make_path(points: Floats, size: float) -> Path:
     drawn = floor_distances(points)
     if not SPACING * size < drawn[-1] < LONGEST * size:
         raise RestrideError(
-            f"Seen from above the path is {drawn[-1]:.3g} units long, and the character's hips are {size:.3g} "
+            f"From above the path is {drawn[-1]:.3g} units long, and the character's hips are {size:.3g} "
             f"high. A path needs {SPACING:g} to {LONGEST:,} times that: redraw it, or check the units."
         )
     count = max(3, round(drawn[-1] / (SPACING * size)) + 1)

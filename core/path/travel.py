@@ -33,7 +33,7 @@ def read_travel(track: Track, fps: float, size: float) -> Travel:
     # Side-steps and slow, deliberate gaits halt with every step, and then carry on the same way.
     reach = round(PAUSE * fps)
     for start, stop in runs(~moving):
-        if 0 < start and stop < len(moving) and stop - start < reach:
+        if start > 0 and stop < len(moving) and stop - start < reach:
             before, after = (
                 steady[start] - steady[max(start - reach, 0)],
                 steady[min(stop + reach, len(moving) - 1)] - steady[stop],
@@ -41,7 +41,8 @@ def read_travel(track: Track, fps: float, size: float) -> Travel:
             moving[start:stop] = unit(before) @ unit(after) > 0.7
     trips = [(norm(np.ptp(steady[start:stop], axis=0)) / size, start, stop) for start, stop in runs(moving)]
     for extent, start, stop in trips:
-        # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a shuffle is none.
+        # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a
+        # shuffle is none.
         shortest = SHORTEST_TRIP / 4 if moving.all() else np.clip(max(trips)[0] / 8, SHORTEST_TRIP, 1.5)
         moving[start:stop] = extent > shortest
     frames = np.arange(len(moving))

@@ -43,7 +43,7 @@ class Repertoire:
     def rhythms(self) -> Steps[list[Rhythm]]:
         found = []
         for clip in self.clips:
-            found.append((yield from self.rhythm(clip)))  # noqa: PERF401 (a comprehension cannot yield)
+            found.append((yield from self.rhythm(clip)))
         return found
 
     def library(self) -> Steps[Library]:

@@ -162,7 +162,7 @@ class Skeleton:
         if anatomy.legs and (lock_feet or plan.holds):
             miss = locking.lock_feet(frames, anatomy, plan, contacts & lock_feet)
         notes = tuple(
-            f"'{self.rig.names[bone]}' cannot reach its target, and falls short by up to {short.max():.3g} units."
+            f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, plan).items()
             if short.max() > 0.01 * self.size
         )

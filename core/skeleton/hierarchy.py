@@ -4,6 +4,8 @@ Rigs park paws under the root, hang hips from a bone that stays behind, and put 
 What counts is which joints hold together in motion.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
@@ -26,9 +28,9 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
 
     parents, member = np.full(len(rig.parents), -1), rig.deforms.copy()
     has_controls = rig.driven[rig.deforms].mean() > 0.25  # then no other bone is a part of the body
-    for bone in np.flatnonzero(rig.deforms):
+    for bone in np.flatnonzero(rig.deforms).tolist():
         line = lineage(rig.parents, bone)
-        for child, parent in zip(line, line[1:], strict=False):
+        for child, parent in pairwise(line):
             if (not rig.deforms[parent] and (rig.driven[parent] or has_controls)) or wander(child, [parent])[
                 0
             ] > LOOSE:
@@ -55,7 +57,7 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
     loose = [top for top in tops if top not in lineage(rig.parents, trunk)]
     pose = poses[len(poses) // 2 :][:1]
     members = np.flatnonzero(member)
-    shapes = [carried(pose[:, bone], rig.reach_points(bone))[0] for bone in members]
+    shapes = [carried(pose[:, bone], rig.reach_points(bone))[0] for bone in members.tolist()]
     misfit = np.full((len(loose), len(parents)), np.inf)
     for row, top in enumerate(loose):
         gaps = np.array([norm(shape - pose[0, top, :3, 3]).min() for shape in shapes]) / extent
@@ -73,7 +75,7 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
         misfit[row] = np.inf
     parents, holders = np.where(body, parents, rig.parents), np.flatnonzero(body)
     # A control goes with the part of the body that it moves, or that moves it. Roots and mechanism do not.
-    for bone in sorted(set(np.flatnonzero(~body)) - set(lineage(rig.parents, trunk))):
+    for bone in sorted(set(np.flatnonzero(~body).tolist()) - set(lineage(rig.parents, trunk))):
         turning = norm((transposed(axes[:, holders]) @ axes[:, bone, None]).std(axis=0)).mean(axis=-1)
         looseness = 3 * wander(bone, holders) + 0.3 * turning
         gaps = norm(heads[:, holders] - heads[:, bone, None]).mean(axis=0) / extent

@@ -61,7 +61,10 @@ def flatten(joints: Floats, hinge: Floats, bends: Floats) -> Limb:
 
 
 def reach_for(limb: Limb, target: Floats) -> tuple[Floats, Floats]:
-    """Each segment's turn (frames, segments, 3, 3) and the new joints. The end stops short of a far target."""
+    """Each segment's turn (frames, segments, 3, 3) and the new joints.
+
+    The end stops short of a far target.
+    """
     top = limb.joints[:, 0]
     now, slack = limb.slack()
     wanted = norm(target - top)

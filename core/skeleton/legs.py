@@ -1,6 +1,7 @@
 """Legs, found as the limbs that reach the floor."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,7 @@ def find_limbs(parents: Ints, body: Flags, heads: Floats, lows: Floats) -> list[
             ends.append(tip)
 
     def limbs_of(ends: list[int]) -> list[list[int]]:
-        shared = below[:, ends].sum(axis=1) > 1 if len(ends) > 1 else below[:, body].all(axis=1)
+        shared: Any = below[:, ends].sum(axis=1) > 1 if len(ends) > 1 else below[:, body].all(axis=1)
         return [[bone for bone in lineage(parents, end) if not shared[bone]][::-1] for end in ends]
 
     # Legs come in pairs. A tail that drags, or a body that lies on the floor, has no twin.

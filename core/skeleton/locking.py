@@ -1,4 +1,6 @@
-"""Foot locking for a skeleton: place each foot, lower the hips where a leg is too short, and solve the legs."""
+"""Foot locking for a skeleton: place each foot, lower the hips where a leg is too short, and solve the
+legs.
+"""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
@@ -13,7 +15,7 @@ from .anatomy import Anatomy
 from .ik import EASY, Limb, flatten, reach_for
 from .legs import Leg
 from .poses import Frames, move_chain
-from .rig import subtrees
+from .rig import hanging_from
 
 MOST_DROP = 0.3  # body sizes
 DROP_EASING = 0.08  # seconds
@@ -26,7 +28,9 @@ def sole_of(frames: Frames, leg: Leg) -> Floats:
 
 
 def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
-    """(frames, points): the toe point bears the weight while it is down, and before and after, what is lowest."""
+    """(frames, points): the toe point bears the weight while it is down, and before and after, what is
+    lowest.
+    """
     heights = (sole[..., 2] - sole[..., 2].min(axis=1, keepdims=True)) / size
     lifted = smoothstep((heights[:, 0] - leg.toe_height / size - 0.025) / 0.03)
     others = np.exp(-(heights[:, 1:] - heights[:, 1:].min(axis=1, keepdims=True)) / 0.01)
@@ -74,7 +78,7 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
         ]
         bones = [*leg.chain, *([] if leg.foot is None else [leg.foot])]
         move_chain(frames, anatomy.parents, bones, moves, joints)
-    frames.heads[:, subtrees(anatomy.parents)[anatomy.body].any(axis=0)] -= drop[:, None]
+    frames.heads[:, hanging_from(anatomy.parents, anatomy.body)] -= drop[:, None]
     return miss
 
 

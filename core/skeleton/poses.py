@@ -72,7 +72,9 @@ def unpack(poses: Floats, parents: Ints) -> Frames:
 
 
 def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floats], heads: Floats) -> None:
-    """Give each of a chain's `bones` a (frames, 3, 3) turn and its new head, with all else that hangs from it."""
+    """Give each of a chain's `bones` a (frames, 3, 3) turn and its new head, with all else that hangs from
+    it.
+    """
     below, before = subtrees(parents), frames.heads[:, bones]
     for place, bone in enumerate(bones):
         own, turn = (

@@ -60,6 +60,11 @@ def subtrees(parents: Ints) -> Flags:
     return below
 
 
+def hanging_from(parents: Ints, bones: Flags) -> Flags:
+    """(bones,): those that are among `bones` or hang below one."""
+    return subtrees(parents)[bones].sum(axis=0) > 0
+
+
 def common_ancestor(parents: Ints, bones: list[int]) -> int:
     """The lowest bone that all of `bones` hang from or are; -1 if there is none."""
     lines = [lineage(parents, bone) for bone in bones]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -152,15 +151,7 @@ CLASSES = (
     RESTRIDE_PG_double,
     RESTRIDE_PG_graph,
 )
-
-
-def register() -> None:
-    pointer = bpy.props.PointerProperty(type=RESTRIDE_PG_graph, override={"LIBRARY_OVERRIDABLE"})
-    setattr(Object, "restride_graph", pointer)  # noqa: B010
-
-
-def unregister() -> None:
-    delattr(Object, "restride_graph")
+ATTACHED = ((Object, "restride_graph", RESTRIDE_PG_graph),)
 
 
 def graph_settings(obj: Any) -> Any:

@@ -4,7 +4,6 @@ import json
 import math
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.props import (
     BoolProperty,
@@ -40,7 +39,6 @@ class RESTRIDE_PG_arrays(PropertyGroup):
 
 def write_arrays(group: Any, arrays: dict[str, Floats]) -> None:
     group.shapes = json.dumps({name: np.shape(values) for name, values in arrays.items()})
-    group.pop("values", None)  # see scene.settings.store_array, which should do this
     store_array(
         group, "values", np.concatenate([np.ravel(values) for values in arrays.values()], dtype=np.float32)
     )
@@ -125,16 +123,6 @@ ATTACHED = (
     (Object, "restride_chart", RESTRIDE_PG_arrays),
     (Action, "restride_chart", RESTRIDE_PG_arrays),
 )
-
-
-def register() -> None:
-    for owner, name, group in ATTACHED:
-        setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
-
-
-def unregister() -> None:
-    for owner, name, _ in ATTACHED:
-        delattr(owner, name)
 
 
 def phase_of(obj: Any) -> Any:

@@ -141,7 +141,10 @@ def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
 
 
 def copied_action(obj: Object, other: Object, take: Take) -> Steps[Action]:
-    """Another armature's motion, where it happens in the world. The two may differ in rolls and transforms."""
+    """Another armature's motion, where it happens in the world.
+
+    The two may differ in rolls and transforms.
+    """
     bones = _matching(obj, [bone.name for bone in other.pose.bones], other.name)
     own, theirs = rest_matrices(obj)[bones], rest_matrices(other)
     inner = np.flatnonzero(parents_of(other) >= 0)

@@ -88,7 +88,7 @@ class Standing:
         """The object's own transform."""
         own = self.values[rotation_channel(obj.rotation_mode)]
         if obj.rotation_mode == "AXIS_ANGLE":
-            turn = Quaternion(own[1:], own[0])
+            turn: Quaternion | Euler = Quaternion(own[1:], own[0])
         else:
             turn = (
                 Quaternion(own).normalized()

@@ -84,7 +84,7 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
         [(used & on_leg)[lineage(rig.parents, bone)[1:]].any() for bone in range(len(bones))]
     )
     on_foot = np.isin(anatomy.parents, [leg.foot for leg in anatomy.legs])
-    shaped = np.array([bone.custom_shape is not None and not bone.lock_rotation[0] for bone in bones])
+    shaped = np.array([bone.custom_shape is not None and not any(bone.lock_rotation) for bone in bones])
     steering = used | (free & ~rig.driven & ((rig.parents < 0) | (below_leg & on_foot & shaped)))
     solved = np.flatnonzero(steering | (free & ~rig.driven & anatomy.body))
     skipped = {f"{paths[bone]}.{name}" for bone in solved for name in NEUTRAL}

@@ -1,4 +1,6 @@
-"""Channels that are not solved, such as custom properties and face shape keys, played at the result's timing."""
+"""Channels that are not solved, such as custom properties and face shape keys, played at the result's
+timing.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -56,7 +58,10 @@ def _keys_fit(keys: Key, curves: list[FCurve]) -> bool:
 
 
 def retimed(owner: Any, plan: Plan, curves_of: Callable[[Clip], list[FCurve]]) -> list[Channel]:
-    """Each of the clips' curves on `owner`, as the plan plays it. A clip that lacks one holds its present value."""
+    """Each of the clips' curves on `owner`, as the plan plays it.
+
+    A clip that lacks one holds its present value.
+    """
     curves = {
         clip: {
             (each.data_path, each.array_index): each

@@ -64,7 +64,9 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
         for curve, points in keys.items()
         if len(points) > 1 and any(each.type == "CYCLES" and not each.mute for each in curve.modifiers)
     ]
-    if repeating:  # limbs are often keyed over shifted ranges, so the clip is one period, or as long as what does not repeat
+    # Limbs are often keyed over shifted ranges, so the clip is one period, or as long as what does not
+    # repeat.
+    if repeating:
         period = max(float(np.ptp(keys[curve][:, 0])) for curve in repeating)
         last = max(
             [
@@ -122,7 +124,7 @@ def read_places(obj: Object, frames: Floats, standing: Standing) -> Steps[Floats
             if row % 50 == 0:
                 yield Progress(f"Following {obj.name}", row / len(frames))
             scene.frame_set(int(frame))
-            places[row] = copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world
+            places[row] = np.array(copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world)
     return places
 
 
@@ -138,9 +140,8 @@ def evaluate(scene: Scene, copy: Object, frames: Floats, name: str) -> Steps[Flo
         matrices[row] = np.array(posed.matrix_world, np.float32) @ matrices_of(posed.pose.bones, "matrix")
     if not np.isfinite(matrices).all():
         row, bone = np.argwhere(~np.isfinite(matrices))[0, :2]
-        raise RestrideError(
-            f"In clip '{name}' bone '{copy.pose.bones[int(bone)].name}' has no valid pose at frame {frames[row]:g}."
-        )
+        broken = copy.pose.bones[int(bone)].name
+        raise RestrideError(f"In clip '{name}' bone '{broken}' has no valid pose at frame {frames[row]:g}.")
     return matrices
 
 
@@ -161,7 +162,8 @@ def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> S
             try:
                 frames = clip_frames(obj, source)
                 count = min(len(frames), SURVEYED_POSES // len(sources), 120)
-                # The first frames are often a calibration pose, and the golden ratio avoids beating with the stride.
+                # The first frames are often a calibration pose, and the golden ratio avoids beating with
+                # the stride.
                 first, last = frames[len(frames) // 20], max(frames[0], frames[-1] - MOMENT * source.fps)
                 picks = first + (last - first) * np.sort((0.5 + np.arange(count) * 0.618034) % 1)
                 cue(obj, copy, source.action, slot_of(obj, source), standing)

@@ -28,7 +28,9 @@ def _planted(result: Action, frames: Floats, feet: int) -> Flags:
 
 
 def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> Steps[Action]:
-    """A copy of `result` on which no bone's head or tail strays further than `tolerance`, checked on the rig."""
+    """A copy of `result` on which no bone's head or tail strays further than `tolerance`, checked on the
+    rig.
+    """
     record, standing, legs = record_of(result), standing_of(obj), body.anatomy.legs
     frames = np.arange(record.frame_start, record.frame_end + 1.0)
     curves = sorted(compat.fcurves(result), key=lambda curve: (curve.data_path, curve.array_index))

@@ -74,7 +74,9 @@ def finish_action(action: Action, first_frame: int, count: int) -> None:
 
 
 def baked_copy(obj: Object, body: Skeleton, staging: Staging, name: str, first_frame: int) -> Steps[Object]:
-    """A new armature of the body's bones alone, with no constraints, and copies of the meshes that they move."""
+    """A new armature of the body's bones alone, with no constraints, and copies of the meshes that they
+    move.
+    """
     rig, parents = body.rig, body.anatomy.parents
     kept = np.flatnonzero(body.anatomy.body | rig.deforms)
     above = [int(np.flatnonzero(kept == parent)[0]) if parent in kept else -1 for parent in parents[kept]]

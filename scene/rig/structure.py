@@ -43,7 +43,9 @@ def moved_meshes(obj: Object) -> list[Object]:
         and mesh.users_collection
         and (
             (mesh.parent == obj and mesh.parent_type in ("BONE", "ARMATURE"))
-            or any(each.type == "ARMATURE" and each.object == obj for each in mesh.modifiers)
+            or any(
+                each.type == "ARMATURE" and getattr(each, "object", None) == obj for each in mesh.modifiers
+            )
         )
     ]
 
@@ -131,7 +133,9 @@ def read_rig(obj: Object) -> Rig:
 def _skin(
     obj: Object, mesh: Object, names: tuple[str, ...], could_deform: Any
 ) -> tuple[Any, Floats, list[int]]:
-    """For a sample of vertices, the bone that moves each most and its place in that bone's space; all bones used."""
+    """For a sample of vertices, the bone that moves each most and its place in that bone's space; all bones
+    used.
+    """
     vertices = mesh.data.vertices
     points = np.empty(3 * len(vertices), np.float32)
     vertices.foreach_get("co", points)
@@ -148,7 +152,7 @@ def _skin(
         for group in mesh.vertex_groups
         if group.name in names and could_deform[names.index(group.name)]
     }
-    owners, used = np.full(len(sample), -1), set()
+    owners, used = np.full(len(sample), -1), set[int]()
     for row, vertex in enumerate(sample.tolist()):
         pulls = [
             (each.weight, bone_of[each.group]) for each in vertices[vertex].groups if each.group in bone_of

@@ -1,4 +1,7 @@
-"""Where a result's travel is keyed: on the hips, on a root bone or on the object. The body ends up the same."""
+"""Where a result's travel is keyed: on the hips, on a root bone or on the object.
+
+The body ends up the same.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +15,7 @@ from ...core.rotations import about_z, norm
 from ...core.skeleton.anatomy import facing
 from ...core.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.skeleton.poses import track_matrices
-from ...core.skeleton.rig import lineage, subtrees
+from ...core.skeleton.rig import hanging_from, lineage
 from ...core.steps import Steps
 from ..keys import Channel
 from . import reading
@@ -53,7 +56,7 @@ class Staging:
 def roots_of(body: Skeleton) -> list[int]:
     """The bones above the hips that are no part of the body's shape, from the top down."""
     rig, anatomy = body.rig, body.anatomy
-    carried, heads = subtrees(anatomy.parents)[anatomy.body].any(axis=0), norm(rig.rest[:, :3, 3])
+    carried, heads = hanging_from(anatomy.parents, anatomy.body), norm(rig.rest[:, :3, 3])
     above = lineage(rig.parents, anatomy.hips)[:0:-1]
     return [
         bone
@@ -103,7 +106,7 @@ def stage_result(
         return Staging(performance, frames.start, place, channels, stage, carrier, rest)
 
     anatomy = body.anatomy
-    stage = ~subtrees(anatomy.parents)[anatomy.body].any(axis=0)
+    stage = ~hanging_from(anatomy.parents, anatomy.body)
     stage[roots_of(body)] = True
     if travel == "ROOT" and not roots_of(body):
         raise RestrideError(

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
@@ -26,15 +25,7 @@ class RESTRIDE_PG_surface(PropertyGroup):
 
 
 CLASSES = (RESTRIDE_PG_surface,)
-
-
-def register() -> None:
-    owner: Any = Object
-    owner.restride_surface = bpy.props.PointerProperty(type=RESTRIDE_PG_surface)
-
-
-def unregister() -> None:
-    delattr(Object, "restride_surface")
+ATTACHED = ((Object, "restride_surface", RESTRIDE_PG_surface),)
 
 
 def surface_settings(obj: Any) -> Any:

@@ -52,7 +52,8 @@ def test_a_captured_walk_on_an_arc_and_an_s_curve(data, name, legs):
     )
     print(
         f"fill: speed {walk.speed / source.speed:.2f}, climb {climb:.2f}, support {walk.support():.2f} of "
-        f"{source.support():.1f}, gap {walk.gap(curve):.1f}, end {walk.end_miss(curve):.1f}, pop {walk.pop / source.pop:.2f}"
+        f"{source.support():.1f}, gap {walk.gap(curve):.1f}, "
+        f"end {walk.end_miss(curve):.1f}, pop {walk.pop / source.pop:.2f}"
     )
     assert walk.speed == pytest.approx(source.speed, rel=0.15)
     assert climb < 1.5

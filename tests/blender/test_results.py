@@ -44,7 +44,7 @@ KEEPING = {
     "renamed": lambda obj, action: setattr(action, "name", "Shot 4"),
     "edited": edit_a_key,
     "in the NLA": lambda obj, action: obj.animation_data.nla_tracks.new().strips.new("Strip", 1, action),
-    "made a clip": lambda obj, action: api.add_clip(obj, action),
+    "made a clip": api.add_clip,
     "on a copy": lambda obj, action: bpy.context.scene.collection.objects.link(obj.copy()),
 }
 

@@ -21,7 +21,8 @@ def test_a_captured_walk_on_a_rolling_slope(data):
     walk = cast.motion(api.follow_path(obj, curves.s_curve(2000), ground=grounds.landscape(height, 100)))
     every, planted = clearances(walk, height)
     print(
-        f"slide {walk.slide():.2f}, planted {walk.planted.mean():.2f}, spread {planted.std():.2f}, lowest {every.min():.2f}, pop {walk.pop / source.pop:.2f}"
+        f"slide {walk.slide():.2f}, planted {walk.planted.mean():.2f}, spread {planted.std():.2f}, "
+        f"lowest {every.min():.2f}, pop {walk.pop / source.pop:.2f}"
     )
     assert walk.slide() < 3
     assert walk.planted.mean() > 0.35

@@ -32,7 +32,7 @@ def _key(bone, frame):
 
 def key_walk(rig, kind, *, in_place=False, fk=False):
     """Two strides towards -Y. Gives the speed per frame."""
-    (feet, stride), bones, scene = WALKS[kind], rig.pose.bones, bpy.context.scene
+    (feet, stride), bones = WALKS[kind], rig.pose.bones
     frames = range(1, 2 * PERIOD + 2)
 
     for bone in bones:
@@ -66,24 +66,29 @@ def key_walk(rig, kind, *, in_place=False, fk=False):
                 frame,
             )
     if fk:
-        parts = ("thigh_fk.", "shin_fk.", "foot_fk.", "toe_fk.", "toe.")
-        chain = [bone for bone in bones if bone.name.removeprefix("front_").startswith(parts)]
-        shown = {}
-        for frame in frames:
-            scene.frame_set(frame)
-            shown[frame] = [bones["ORG-" + bone.name.replace("_fk", "")].matrix.copy() for bone in chain]
-        for name in feet:
-            for path in ("location", "rotation_quaternion"):
-                for frame in frames:
-                    bones[name].keyframe_delete(path, frame=frame)
-            bones[name].location = (0, 0, 0)
-            bones[name.replace("foot_ik", "thigh_parent")]["IK_FK"] = 1.0
-        rig.update_tag()
-        bpy.context.view_layer.update()
-        for frame in frames:
-            scene.frame_set(frame)
-            for bone, matrix in 2 * list(zip(chain, shown[frame], strict=True)):  # they lean on each other
-                bone.matrix = matrix
-                bpy.context.view_layer.update()
-                _key(bone, frame)
+        _snap_to_fk(rig, feet, frames)
     return stride / PERIOD
+
+
+def _snap_to_fk(rig, feet, frames):
+    bones, scene = rig.pose.bones, bpy.context.scene
+    parts = ("thigh_fk.", "shin_fk.", "foot_fk.", "toe_fk.", "toe.")
+    chain = [bone for bone in bones if bone.name.removeprefix("front_").startswith(parts)]
+    shown = {}
+    for frame in frames:
+        scene.frame_set(frame)
+        shown[frame] = [bones["ORG-" + bone.name.replace("_fk", "")].matrix.copy() for bone in chain]
+    for name in feet:
+        for path in ("location", "rotation_quaternion"):
+            for frame in frames:
+                bones[name].keyframe_delete(path, frame=frame)
+        bones[name].location = (0, 0, 0)
+        bones[name.replace("foot_ik", "thigh_parent")]["IK_FK"] = 1.0
+    rig.update_tag()
+    bpy.context.view_layer.update()
+    for frame in frames:
+        scene.frame_set(frame)
+        for bone, matrix in 2 * list(zip(chain, shown[frame], strict=True)):  # they lean on each other
+            bone.matrix = matrix
+            bpy.context.view_layer.update()
+            _key(bone, frame)

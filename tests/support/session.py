@@ -1,6 +1,5 @@
 """Putting Blender back to a known start."""
 
-
 import addon_utils
 import bpy
 

@@ -7,6 +7,7 @@ import bpy
 
 from bl_ext.user_default.restride import api
 from support import cast, curves, grounds
+from support.window import Window
 
 STEPS = int(os.environ.get("RESTRIDE_SOAK_STEPS", "500"))
 BUTTONS = [
@@ -20,14 +21,68 @@ BUTTONS = [
     "edit_path",
     "synthesize",
 ]
+dice = random.Random(int(os.environ.get("RESTRIDE_SOAK_SEED", "7")))
+
+
+def call(operator, *arguments, **properties):
+    with Window().override():
+        try:
+            return operator.poll() and operator(*arguments, **properties)
+        except RuntimeError as error:  # a refusal is an answer; a traceback is not
+            if "Traceback" in str(error):
+                raise
+
+
+def pick(collection, kind=None):
+    return dice.choice([each for each in collection if kind in (None, getattr(each, "type", None))] or [None])
+
+
+def select(obj):
+    call(bpy.ops.object.mode_set, mode="OBJECT")
+    call(bpy.ops.object.select_all, action="DESELECT")
+    bpy.context.view_layer.objects.active = obj
+    if obj:
+        obj.select_set(True)
+
+
+def change_a_setting():
+    if rig := pick(bpy.context.scene.objects, "ARMATURE"):
+        name, values = dice.choice(
+            [
+                ("timing", ["FILL", "STRETCH"]),
+                ("lock_feet", [True, False]),
+                ("clip_index", [0, 1, 1, 2]),
+                ("travel", ["AUTO", "OBJECT"]),
+                ("ground", [None, bpy.data.objects.get("Box")]),
+            ]
+        )
+        setattr(rig.restride, name, dice.choice(values))
+        call(bpy.ops.ed.undo_push, message="Setting")
+
+
+def delete_an_object():
+    select(pick(bpy.context.scene.objects, dice.choice(["CURVE", "CURVE", None])))
+    call(bpy.ops.object.delete, "EXEC_DEFAULT", True)
+
+
+def delete_an_action():
+    if action := pick(bpy.data.actions):
+        bpy.data.actions.remove(action)
+        call(bpy.ops.ed.undo_push, message="Delete")
+
+
+def move_points():
+    call(bpy.ops.curve.select_random, seed=dice.randrange(99))
+    call(
+        bpy.ops.transform.translate,
+        "EXEC_DEFAULT",
+        True,
+        value=(dice.uniform(-0.5, 0.5), dice.uniform(-0.5, 0.5), 0),
+    )
 
 
 def test_editing_undoing_deleting_saving_and_loading(window, tmp_path):
-    dice, path, results = (
-        random.Random(int(os.environ.get("RESTRIDE_SOAK_SEED", "7"))),
-        str(tmp_path / "soak.blend"),
-        set(),
-    )
+    path, results = str(tmp_path / "soak.blend"), set()
     for obj in (cast.person(), cast.dog()):
         bpy.data.objects.remove(obj.children[0])  # skins only make the software renderer slow
         obj.restride.curve = curves.s_curve(3, kind=curves.nurbs, count=6)
@@ -35,57 +90,6 @@ def test_editing_undoing_deleting_saving_and_loading(window, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=path)
     bpy.ops.wm.save_as_mainfile(filepath=path + ".first", copy=True)
     yield from window.open_tab()
-
-    def call(operator, *arguments, **properties):
-        with window.override():
-            try:
-                return operator.poll() and operator(*arguments, **properties)
-            except RuntimeError as error:  # a refusal is an answer; a traceback is not
-                assert "Traceback" not in str(error)
-
-    def pick(collection, kind=None):
-        return dice.choice(
-            [each for each in collection if kind in (None, getattr(each, "type", None))] or [None]
-        )
-
-    def select(obj):
-        call(bpy.ops.object.mode_set, mode="OBJECT")
-        call(bpy.ops.object.select_all, action="DESELECT")
-        bpy.context.view_layer.objects.active = obj
-        if obj:
-            obj.select_set(True)
-
-    def change_a_setting():
-        if rig := pick(bpy.context.scene.objects, "ARMATURE"):
-            name, values = dice.choice(
-                [
-                    ("timing", ["FILL", "STRETCH"]),
-                    ("lock_feet", [True, False]),
-                    ("clip_index", [0, 1, 1, 2]),
-                    ("travel", ["AUTO", "OBJECT"]),
-                    ("ground", [None, bpy.data.objects.get("Box")]),
-                ]
-            )
-            setattr(rig.restride, name, dice.choice(values))
-            call(bpy.ops.ed.undo_push, message="Setting")
-
-    def delete_an_object():
-        select(pick(bpy.context.scene.objects, dice.choice(["CURVE", "CURVE", None])))
-        call(bpy.ops.object.delete, "EXEC_DEFAULT", True)
-
-    def delete_an_action():
-        if action := pick(bpy.data.actions):
-            bpy.data.actions.remove(action)
-            call(bpy.ops.ed.undo_push, message="Delete")
-
-    def move_points():
-        call(bpy.ops.curve.select_random, seed=dice.randrange(99))
-        call(
-            bpy.ops.transform.translate,
-            "EXEC_DEFAULT",
-            True,
-            value=(dice.uniform(-0.5, 0.5), dice.uniform(-0.5, 0.5), 0),
-        )
 
     def load():
         has_rigs = pick(bpy.context.scene.objects, "ARMATURE")

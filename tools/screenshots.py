@@ -1,0 +1,76 @@
+"""Take the manual's screenshots of the sample scene, into the folder given."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from bl_ext.user_default.restride import api
+from support import curves, grounds, session
+from support.images import write_png
+from support.window import Window, run
+
+context: Any = bpy.context
+window, folder = Window(), Path(sys.argv[-1])
+
+
+def show_only(*names: str) -> None:
+    """Open these panels and close the others. Blender has no call for it, so they are registered anew."""
+    panels = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("RESTRIDE_PT_")]
+    panels.sort(key=lambda panel: (hasattr(panel, "bl_parent_id"), not panel.__name__.endswith(names)))
+    for panel in reversed(panels):
+        bpy.utils.unregister_class(panel)
+    for panel in panels:
+        panel.bl_options = set() if panel.__name__.endswith(names) else {"DEFAULT_CLOSED"}
+        bpy.utils.register_class(panel)
+
+
+def start(*panels: str) -> Iterator[Any]:
+    show_only(*panels)
+    session.reset()
+    yield from window.settle()
+    yield from window.open_tab()
+    cast = api.add_sample_scene()
+    context.view_layer.objects.active = cast[0]
+    bpy.data.batch_remove([cast[2], cast[2].restride.curve])
+
+
+def shoot(name: str, top: int = 50, bottom: int = 905, left: int = 60) -> Iterator[Any]:
+    pixels = yield from window.screenshot()
+    write_png(folder / f"{name}.png", pixels[top:bottom, left : window.area.x + window.area.width])
+
+
+def scenario() -> Iterator[Any]:
+    yield from start("_character", "_body", "_clip")
+    yield from window.look_at((0, -0.5, 0.7), 4.5, tilt=75)
+    yield from shoot("character-panel", left=250)
+
+    yield from start("_path", "_loops", "_result")
+    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    api.follow_path(person, api.draw_path(person, curves.s_curve_points(8) + [-4, -5, 0]))
+    context.scene.frame_set(100)
+    yield from window.look_at((0.6, -4.3, 0), 10, tilt=55)
+    yield from shoot("path-panel", bottom=760)
+
+    yield from start("_result", "_keys", "_holds")
+    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    dog.restride.travel, context.view_layer.objects.active = "HIPS", dog
+    api.follow_path(dog, curves.poly([(-2, -4), (1, -4), (0.3, -2.5)]))
+    context.scene.frame_set(60)
+    yield from window.look_at((0.8, -3.6, 0), 5.5, tilt=55)
+    yield from shoot("keys-panel", bottom=480, left=760)
+    yield from shoot("finishing", bottom=975, left=0)
+
+    yield from start("_path")
+    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    api.follow_path(person, curves.poly([(-2, 0), (5, 0)]), ground=grounds.stairs(8, 0.16, 0.34)[0])
+    hill = grounds.landscape(lambda x, y: 0.3 * x.clip(-2, 4) + 0.6 - 9 * (1.4 - y).clip(0) - 1e-3)
+    api.follow_path(dog, curves.poly([(1, 2.2), (6, 2.2)]), ground=hill)
+    context.scene.frame_set(82)
+    yield from window.look_at((2.6, 0, 1), 6.5, tilt=70)
+    yield from shoot("terrain", bottom=720)
+
+
+run(scenario(), timeout=300)
