@@ -130,6 +130,15 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
         )
     seam = loop.seam
     stride = float(np.ptp(_gone(own, seam.warp)[[0, -1]].mean(axis=0))) if seam else own.path.length
+    # With no stop to keep, a recorded turn or halt after the cycle would only fight the curve.
+    tail = own.plan.row[:, 0] >= loop.stop
+    crooked = (
+        seam
+        and not stops
+        and tail.any()
+        and not (own.moving[tail].all() and np.ptp(own.path.heading(own.distance[tail])) < 0.5)
+    )
+    extra += np.ptp(own.distance[tail]) if crooked else 0
     # The spare share covers what blending and refitting take off each stride.
     laps = (
         round(extra / stride)
@@ -141,7 +150,12 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
         return [Play(loop.clip, 0, (laps + 1) * loop.stop)]
     if not laps:
         return None
-    return [Play(clip, 0, loop.stop), seam, *loop.cycle * (laps - 1), Play(clip, loop.start, clip.last)]
+    return [
+        Play(clip, 0, loop.stop),
+        seam,
+        *loop.cycle * (laps - 1),
+        Play(clip, loop.start, loop.stop if crooked else clip.last),
+    ]
 
 
 def _shortened(body: Body, clip: Clip, own: Split, excess: float) -> list[Piece] | None:
