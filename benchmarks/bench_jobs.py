@@ -38,7 +38,7 @@ def rig_jobs(seconds, folder):
     curve = curves.s_curve(1.25 * seconds)
     result = measure("Follow a path", size, api.follow_path.steps(person, curve))
     measure("Reduce keys", size, api.reduce_keys.steps(person), seconds)
-    long = api.add_clip(person, person.animation_data.action, name="Long")
+    long = api.add_clip(person, person.animation_data.action, name="Long").clip
     measure("Make a loop", f"from {size}", api.make_loop.steps(person, long), seconds)
     measure("Join clips", size, api.join_clips.steps(person, long, "Run"))
     measure("Transfer", size, api.transfer.steps(person, dog, long))

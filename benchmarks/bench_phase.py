@@ -87,7 +87,7 @@ def main(data):
     quality("untrained", [score_transfers(human, dog, names)], 0.7)
     walk = api.follow_path(human.obj, curves.s_curve(8000), "Male1_B3_Walk")
     long_walk = walk.object.animation_data.action.copy()
-    timed = ["Male1_B3_Walk", api.add_clip(human.obj, long_walk, name="Long walk")]
+    timed = ["Male1_B3_Walk", api.add_clip(human.obj, long_walk, name="Long walk").clip]
     speed(human.obj, dog.obj, "untrained", timed)
     memory = harness.peak_megabytes(lambda: api.transfer(human.obj, dog.obj, timed[1]))
     harness.report("Transfer, memory", "the longer clip", memory, unit="MB")

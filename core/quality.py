@@ -7,6 +7,7 @@ from scipy.ndimage import uniform_filter1d
 
 from .arrays import Floats
 from .body import Performance
+from .clip import Clip
 from .path.polyline import Path
 from .rotations import dot, norm, turned
 from .signals import rate_of, runs
@@ -50,6 +51,18 @@ def assess(
         gap = float(np.abs(uniform_filter1d(sideways, max(1, round(plan.fps)))).mean())
     slide = float(slip[planted].mean() * plan.fps) if planted.any() else 0.0
     return Quality(slide, gap, first_frame + int(fault.argmax()))
+
+
+def assess_clip(clip: Clip) -> Quality:
+    """As it was recorded. The worst frame is one of the source's."""
+    planted = clip.contacts[1:] & clip.contacts[:-1]
+    slip = norm(np.diff(clip.track.to_world(clip.feet)[..., :2], axis=0)) * planted
+    worst = np.append(slip.max(axis=1, initial=0), 0).argmax()
+    return Quality(
+        float(slip.sum() * clip.fps / max(planted.sum(), 1)),
+        0.0,
+        round(float(clip.frame_at(np.array(worst)))),
+    )
 
 
 def troubles(performance: Performance, kept: slice, first_frame: int, size: float) -> list[Trouble]:

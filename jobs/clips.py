@@ -1,5 +1,6 @@
 """Getting clips onto a character, and finding out what is in them."""
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,15 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
+from ..core.clip import Clip
 from ..core.errors import RestrideError
+from ..core.quality import assess_clip
 from ..core.signals import standard_rate
 from ..core.steps import Progress, Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for, unused_name
 from ..scene.kinds import character_of, kind_of_file
 from ..scene.models import is_model
+from ..scene.results import Result, Span
 from .delivery import open_clips
 from .job import Job, check_choice, check_positive
 from .models import first_model, model_clips
@@ -106,12 +111,10 @@ def add_clip(
     behaviour: str | None = None,
     fps: float | None = None,
     frames: tuple[float, float] | None = None,
-) -> Steps[str]:
-    """Add an action, another animated object of the same build, or a file, and select it.
+) -> Steps[Result]:
+    """Add an action, another animated object of the same build, or a file; select it, and let it play.
 
-    Gives the clip's name.
-
-    `frames` is the first and last frame to use, in the source's own numbers.
+    `frames` is the first and last frame to use. They, and those of the result, are the source's own numbers.
     """
     if frames is not None and (len(frames) != 2 or not frames[0] <= frames[1]):
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
@@ -120,14 +123,26 @@ def add_clip(
         "behaviour": behaviour,
         "frames": frames and (float(frames[0]), float(frames[1])),
     }
-    names = yield from _add(obj, [source], fps, **{key: value for key, value in changes.items() if value})
-    return names[0]
+    character, added = yield from _add(
+        obj, [source], fps, **{key: value for key, value in changes.items() if value}
+    )
+    source, clip = added[-1]
+    first, last = clip.frame_at(np.array([0, clip.last])).tolist()
+    span = Span(math.ceil(first), math.floor(last + 1e-3), source.name, first, last)
+    return Result(
+        character.play(source),
+        span.frame_start,
+        span.frame_end,
+        (span,),
+        assess_clip(clip),
+        (*source.notes, *clip.notes),
+    )
 
 
 @Job
 def add_clips(obj: Object, sources: Iterable[Any], *, fps: float | None = None) -> Steps[list[str]]:
     """`add_clip` for several sources: all of them or, if one is refused, none."""
-    return (yield from _add(obj, sources, fps))
+    return [source.name for source, _ in (yield from _add(obj, sources, fps))[1]]
 
 
 @Job
@@ -147,7 +162,9 @@ def add_actions(obj: Object) -> Steps[list[str]]:
     return [source.name for source in added]
 
 
-def _add(obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any) -> Steps[list[str]]:
+def _add(
+    obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any
+) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
     character, added = character_of(obj), []
     for source in (_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
         if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
@@ -158,11 +175,11 @@ def _add(obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any)
     yield from character.load()
     clips = []
     for source in added:
-        clips.append((yield from character.clip(source)))
-    for source, clip in zip(added, clips, strict=True):
+        clips.append((source, (yield from character.clip(source))))
+    for source, clip in clips:
         character.remember(source, clip)
     character.settings.clip_index = len(character.sources) - 1
-    return [source.name for source in added]
+    return character, clips
 
 
 @Job

@@ -40,6 +40,11 @@ class Result:
     quality: Quality
     warnings: tuple[str, ...]
 
+    @property
+    def clip(self) -> str:
+        """The name of the clip that plays first."""
+        return self.sources[0].clip
+
 
 def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
     """A cycle that plays on starts a new span each time round."""

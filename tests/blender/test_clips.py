@@ -43,7 +43,7 @@ def test_a_clip_with_other_offsets_and_lengths_lands_in_its_own_place(tmp_path, 
         tmp_path / "b.bvh", PERSON, PERSON.clips["Turn Left"], root_offset=(200, 80, 250), stretch=1.04
     )
     theirs = stock_import(other)
-    api.play_clip(obj, api.add_clip(obj, other if through == "file" else theirs))
+    api.add_clip(obj, other if through == "file" else theirs)
     assert (
         np.abs(
             evaluated.heads(obj, FRAMES, PERSON.bones) - evaluated.heads(theirs, FRAMES, PERSON.bones)
@@ -160,7 +160,9 @@ def test_what_was_detected_can_be_overridden():
 
 def test_a_range_of_frames_and_a_taken_name():
     obj = cast.person()
-    name = api.add_clip(obj, obj.restride.clips["Walk to Run"].action, name="Walk", frames=(20, 90), fps=60)
+    name = api.add_clip(
+        obj, obj.restride.clips["Walk to Run"].action, name="Walk", frames=(20, 90), fps=60
+    ).clip
     result = api.follow_path(obj, curves.s_curve(20), timing="KEEP_SPEED")
     assert name == "Walk.001"
     assert [(span.clip, span.clip_start, span.clip_end) for span in result.sources] == [(name, 20, 90)]

@@ -131,7 +131,7 @@ def test_a_backward_walk_stays_backward():
         keys = evaluated.read(curve.keyframe_points, "co", 2)
         keys[:, 1] = keys[::-1, 1]
         curve.keyframe_points.foreach_set("co", keys.ravel())
-    result = api.follow_path(obj, curves.poly([(0, 0), (9, 0)]), api.add_clip(obj, action))
+    result = api.follow_path(obj, curves.poly([(0, 0), (9, 0)]), api.add_clip(obj, action).clip)
     assert np.cos(cast.heading(obj, evaluated.frames_of(result))).max() < -0.95
     assert cast.motion(result).support() < 1
 
@@ -203,7 +203,7 @@ def test_a_loop_is_one_seamless_cycle(make, clip, period, in_place):
 def test_an_in_place_loop_gets_its_speed_back_from_the_feet():
     obj = cast.dog()
     api.make_loop(obj, in_place=True)
-    name = api.add_clip(obj, obj.animation_data.action)
+    name = api.add_clip(obj, obj.animation_data.action).clip
     walk = cast.motion(api.follow_path(obj, curves.s_curve(5), name))
     assert walk.speed == pytest.approx(0.75, rel=0.04)
     assert walk.support() < 1

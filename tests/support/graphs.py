@@ -49,7 +49,7 @@ def baked(path, names=None, most_frames=np.inf):
     for action in [rigs.action_like(name) for name in names] if names else list(bpy.data.actions):
         first, last = action.frame_range
         if sum(map(len, takes.values())) + last - first < most_frames:
-            api.play_clip(rig, api.add_clip(rig, action))
+            api.add_clip(rig, action)
             takes[action.name] = rigs.skin(rig, np.linspace(first, last, round(last - first) + 1)).astype(
                 np.float32
             )
