@@ -5,6 +5,11 @@ import numpy as np
 import harness
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
+from bl_ext.user_default.restride.core.graph.composing import compose
+from bl_ext.user_default.restride.core.graph.request import Request, Stretch
+from bl_ext.user_default.restride.core.path.polyline import make_path
+from bl_ext.user_default.restride.core.steps import finish
+from bl_ext.user_default.restride.jobs.graph import open_library
 from bl_ext.user_default.restride.scene import cache
 from support import cast, curves, graphs, meshes, session
 
@@ -69,6 +74,18 @@ def long_library(data):
         baseline=("playing it", plays),
         target="30 x",
         met=plays >= 30 * seconds,
+    )
+    network = finish(open_library(obj)).network
+    request = Request(30, stretches=tuple(Stretch(*each) for each in graphs.WALK_RUN_WALK))
+    path = make_path(curves.dense_points(curve), network.size)
+    alone = harness.seconds(lambda: finish(compose(network, request, path)), repeats=3)
+    harness.report(
+        "Graph: the search alone",
+        "96,221 frames",
+        alone,
+        baseline=("playing it", plays),
+        target="30 x",
+        met=plays >= 30 * alone,
     )
     print(
         graphs.walk_run_walk(moved.joints, moved.hips, moved.toes, moved.size, curve, 2.5),

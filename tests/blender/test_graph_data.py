@@ -52,13 +52,13 @@ def test_a_captured_person_walks_runs_and_meets_poses(data):
 
 
 def test_a_captured_dog_walks_and_runs(data):
-    """On its walks, trots and canters. `bench_graph_figures` takes the whole library."""
+    """It walks at 2.4 hip heights a second and trots at 4.1. `bench_graph_large` takes all its clips."""
     files = sorted(
         path for number in ("07", "08", "09", "10") for path in (data / "dog-mann").glob(f"D1_0{number}*")
     )
     obj = api.import_clips(files)
     most_pop = 1.5 * cast.recorded(obj, "D1_009_KAN01_002", tips=True).pop
-    check("dog", on_s_curve(obj, 50 * obj.restride.size, tips=True, running_from=2.5)[1], most_pop)
+    check("dog", on_s_curve(obj, 50 * obj.restride.size, tips=True, running_from=3.2)[1], most_pop)
 
 
 @pytest.mark.parametrize(("library", "feet"), [(graphs.UAL, 2), (graphs.HORSE, 4)])
