@@ -29,6 +29,7 @@ from .job import Job
 from .paths import request_of
 
 JOB = "synthesize"
+MOST_CHOSEN = 4  # each keeps its clips in memory
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Chosen:
     clips: dict[str, Clip]
 
 
-last_chosen: dict[int, Chosen] = {}  # for the one character that was searched last, by its session id
+last_chosen: dict[int, Chosen] = {}  # by the character's session id, oldest first
 
 
 def wishes_of(obj: Object) -> str:
@@ -107,7 +108,8 @@ def searching(
     set_ground(obj, options["ground"])
     for ban in library.network.bans[len(graph_settings(obj).bans) :]:
         store(graph_settings(obj).bans.add(), **vars(ban))
-    last_chosen.clear()
+    for owner in [obj.session_uid, *list(last_chosen)[: 1 - MOST_CHOSEN]]:
+        last_chosen.pop(owner, None)
     if spline:
         last_chosen[obj.session_uid] = Chosen(wishes_of(obj), composition, clips)
         record.request = f"{request_of(obj, spline)} {wishes_of(obj)}"

@@ -57,6 +57,7 @@ def stored_graph(obj: Object, nodes: Nodes, alpha: float) -> Graph | None:
 def store_graph(obj: Object, graph: Graph) -> None:
     edges, settings = graph.transitions, graph_settings(obj)
     settings.format = FORMAT
+    settings.pop(KEY, None)
     settings[KEY] = {"layout": _layout(graph.nodes, graph.alpha)}
     arrays = {
         "signature": _signature(graph.nodes),
