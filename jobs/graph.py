@@ -20,6 +20,7 @@ from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for
 from ..scene.graph import storage
 from ..scene.graph.settings import FORMAT, graph_settings, rows_of
+from ..scene.graph.tags import tags_of
 from ..scene.kinds import character_of
 from ..scene.settings import set_lines, store
 from .job import Job
@@ -83,12 +84,10 @@ def open_library(
         return storage.stored_graph(obj, nodes, alpha) or (yield from build(nodes, alpha))
 
     graph = yield from cached(owner, "graph", (nodes, alpha), find)
-    tags = [Tag(source.name, source.behaviour) for source in character.sources]
-    tags += [Tag(each.clip, each.behaviour, tuple(each.frames)) for each in settings.labels]
-    tags += [
+    tags = tags_of(character)
+    labels = tags + tuple(
         Tag(twin, tag.label, tag.frames) for tag in tags for twin, name in twins.items() if name == tag.clip
-    ]
-    labels = tuple(tag for tag in tags if tag.label.strip())
+    )
     bans = (*(Ban(*row) for row in rows_of(settings.bans, *BAN)), *more_bans)
 
     def prepare() -> Steps[Network]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import bpy
@@ -18,6 +18,7 @@ from ..scene.graph.settings import FORMAT, graph_settings, rows_of, set_rows
 from ..scene.selection import chosen_curve
 from ..scene.settings import store
 from ..scene.staging import scene_rate
+from .job import check_whole
 
 STRETCH, MARKER, PIN = ("share", "behaviour", "seconds"), ("share", "frame"), ("frame", "clip", "clip_frame")
 MOST_SEED = 2**31 - 1
@@ -70,8 +71,7 @@ def make_request(
         {Marker(_single(row[0]), int(row[1])) for row in rows}, key=lambda each: (each.share, each.frame)
     )
     marks = [each for each in marks if each != Marker(0, scene.frame_start)]
-    if not (isinstance(seed, Integral) and 0 <= int(seed) <= MOST_SEED):
-        raise RestrideError(f"seed is {seed!r}, and must be a whole number from 0 to {MOST_SEED:,}.")
+    seed = check_whole("seed", seed)
     if frames is not None and not (_is_number(frames) and frames == int(frames) and frames > 0):
         raise RestrideError(f"frames is {frames!r}, and must be a whole number above zero.")
     if marks and not curve:
@@ -92,7 +92,7 @@ def make_request(
         markers=tuple(marks),
         pins=tuple(pins),
         frames=frames and int(frames),
-        seed=int(seed),
+        seed=seed,
     )
 
 

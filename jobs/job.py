@@ -2,11 +2,15 @@
 
 import functools
 import math
+import reprlib
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import bpy
+import numpy as np
 
+from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
 from ..scene.staging import transaction
@@ -40,7 +44,32 @@ def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
         raise RestrideError(f"{name} is {value!r}, and must be one of {', '.join(choices)}.")
 
 
+def check_whole(name: str, value: Any, least: int = 0, most: int = 2**31 - 1) -> int:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise RestrideError(f"{name} is {value!r}, and must be a whole number from {least} to {most:,}.")
+    return int(value)
+
+
 def check_positive(name: str, value: Any) -> None:
     """None passes: it stands for a default."""
     if value is not None and not (hasattr(value, "__float__") and 0 < value < math.inf):
         raise RestrideError(f"{name} is {value!r}, and must be a number above zero.")
+
+
+def as_numbers(name: str, value: Any, *shapes: tuple[int, ...]) -> Floats:
+    """`value` as a finite array of one of these shapes, in which -1 is any length."""
+    try:
+        numbers = np.array(value, float)
+    except (TypeError, ValueError):
+        numbers = np.array(np.nan)
+    sizes = numbers.shape
+    fits = any(
+        len(each) == len(sizes) and all(a in (b, -1) for a, b in zip(each, sizes, strict=True))
+        for each in shapes
+    )
+    if not fits or not np.isfinite(numbers).all():
+        wanted = " or ".join(
+            " by ".join("n" if size < 0 else str(size) for size in each) or "one" for each in shapes
+        )
+        raise RestrideError(f"{name} is {reprlib.repr(value)}, and must be {wanted} finite number(s).")
+    return numbers

@@ -1,8 +1,8 @@
 """Transfer and retrieval, and a look at a clip's phase."""
 
-import numbers
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import bpy
@@ -18,17 +18,18 @@ from ..core.phase.transfer import TRAVELS, Transfer, Wishes, plan_transfer
 from ..core.signals import rate_of
 from ..core.steps import Steps
 from ..scene import compat
-from ..scene.kinds import describe
-from ..scene.phase.performers import Performer, checked_plan, open_performer
+from ..scene.kinds import character_list, describe
+from ..scene.phase.performers import Performer, open_performer
 from ..scene.phase.settings import chart_of, manifold_of, write_arrays
 from ..scene.phase.store import chart, store_chart
 from ..scene.results import Result
 from ..scene.settings import playing_result
 from ..scene.staging import scene_rate
 from .delivery import Order, stage
-from .job import Job, check_choice, check_positive
+from .job import Job, check_choice, check_positive, check_whole
 
 PHASES = ("AUTO", "LEARNED", "FOOTFALLS")
+MOST_CODE_WEIGHT = 1000
 
 
 @dataclass(frozen=True)
@@ -122,9 +123,9 @@ def transfer(
     """
     check_choice("travel", travel, TRAVELS)
     check_choice("phase", phase, PHASES)
-    check_positive("code_weight", code_weight or None)
-    several = isinstance(target, Iterable) and not isinstance(target, str | Object)
-    targets: list[Any] = list(dict.fromkeys(target)) if several else [target]
+    if not isinstance(code_weight, Real) or not 0 <= float(code_weight) <= MOST_CODE_WEIGHT:
+        raise RestrideError(f"code_weight is {code_weight!r}, and must be from 0 to {MOST_CODE_WEIGHT}.")
+    targets = character_list(target)
     if not targets or source in targets:
         raise RestrideError(f"{describe(source)} needs another character as its target.")
     leader, waiting = (yield from open_performer(source, [clip])), []
@@ -136,7 +137,7 @@ def transfer(
         if reason and phase == "LEARNED":
             raise RestrideError(f"{reason}. Use Learn Manifold on both together.")
         ours, theirs = (_repertoire(each, not reason and phase != "FOOTFALLS") for each in (leader, follower))
-        wishes = Wishes(travel, bool(swap_sides), _apart(source, obj), float(code_weight or 0))
+        wishes = Wishes(travel, bool(swap_sides), _apart(source, obj), float(code_weight))
         try:
             done = yield from plan_transfer(ours, read, theirs, fps, first, wishes)
         except RestrideError as error:
@@ -145,15 +146,15 @@ def transfer(
         return replace(done, warnings=(note, *done.warnings)) if reason and phase == "AUTO" else done
 
     for obj in targets:
-        follower, done = yield from checked_plan(obj, plan)
-        name = f"{played.name} from {source.name}"
+        follower = yield from open_performer(obj, ())
+        name, done = f"{played.name} from {source.name}", (yield from plan(follower))
         waiting.append((yield from _staged(follower, "transfer", name, done, lock_feet, ground)))
     rhythm = yield from _repertoire(leader, True).rhythm(read)
     # Nothing that exists is touched until every target's result is made.
     results = [finish() for finish in waiting]
     leader.character.remember(played, read)
     store_chart(source, played.name, rhythm, leader.learned is not None)
-    return results if several else results[0]
+    return results[0] if isinstance(target, Object) else results
 
 
 @Job
@@ -163,15 +164,11 @@ def retrieve(
     """Motion from one component of the manifold, at `frequency` cycles per second."""
     for name, value in (("frequency", frequency), ("cycles", cycles)):
         check_positive(name, 0 if value is None else value)
-    if not isinstance(code, numbers.Integral):
-        raise RestrideError(f"code is {code!r}, and must be a whole number.")
-
-    def plan(performer: Performer) -> Steps[Transfer]:
-        if performer.learned is None:
-            raise RestrideError(f"{_unlearned(performer)}. Use Learn Manifold first.")
-        return plan_retrieval(performer.learned, int(code), float(frequency), float(cycles), scene_rate())
-
-    performer, done = yield from checked_plan(obj, plan)
+    code = check_whole("code", code)
+    performer = yield from open_performer(obj, ())
+    if performer.learned is None:
+        raise RestrideError(f"{_unlearned(performer)}. Use Learn Manifold first.")
+    done = yield from plan_retrieval(performer.learned, code, float(frequency), float(cycles), scene_rate())
     return (yield from _staged(performer, "retrieve", f"{obj.name} Code {code}", done, lock_feet, ground))()
 
 
@@ -188,4 +185,4 @@ def read_phase(obj: Object, clip: str | None = None) -> Steps[ClipPhase]:
     performer.character.remember(source, read)
     store_chart(obj, source.name, rhythm, performer.learned is not None)
     going = np.interp(rows, rhythm.rows, rhythm.going) > 0.5
-    return ClipPhase(read.first_frame + read.frame_step * rows, phase.copy(), frequency.copy(), going, code)
+    return ClipPhase(read.frame_at(rows), phase.copy(), frequency.copy(), going, code)

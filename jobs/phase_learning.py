@@ -1,6 +1,6 @@
 """Learning a manifold, and setting up the Python that does it."""
 
-import numbers
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,11 +22,11 @@ from ..core.phase.training import train
 from ..core.phase.views import SHARED
 from ..core.steps import Steps
 from ..scene.clips import entry_for
-from ..scene.kinds import character_of
+from ..scene.kinds import character_list, character_of
 from ..scene.phase import preferences
 from ..scene.phase.performers import Performer, keep_learned, open_performer
 from ..scene.phase.store import forget_model, store_chart, store_model
-from .job import Job, check_choice
+from .job import Job, check_choice, check_whole
 
 MOST_CODES = 512
 Waiting = Callable[[Steps[Any]], Steps[Any]]
@@ -49,12 +49,6 @@ class ManifoldReport:
     warnings: tuple[str, ...]
 
 
-def _check_whole(name: str, value: Any, least: int, most: int) -> int:
-    if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
-        raise RestrideError(f"{name} is {value!r}, and must be a whole number from {least} to {most:,}.")
-    return int(value)
-
-
 @Job
 def _open_all(objs: list[Object]) -> Steps[list[Performer]]:
     performers = []
@@ -73,15 +67,12 @@ def learning(
 ) -> Steps[ManifoldReport]:
     """`wait` wraps the long stage, which holds no Blender data: the user may work, and undo, meanwhile."""
     check_choice("preset", preset, tuple(RECIPES))
-    seed = _check_whole("seed", seed, 0, 2**31 - 1)
-    steps = None if steps is None else _check_whole("steps", steps, 1, 10**8)
-    codes = None if codes is None else _check_whole("codes", codes, 2, MOST_CODES)
-    several = isinstance(objs, Iterable) and not isinstance(objs, str | Object)
-    chosen: list[Any] = list(dict.fromkeys(objs)) if several else [objs]
+    seed = check_whole("seed", seed)
+    steps = None if steps is None else check_whole("steps", steps, 1, 10**8)
+    codes = None if codes is None else check_whole("codes", codes, 2, MOST_CODES)
+    chosen = character_list(objs)
     if not chosen:
         raise RestrideError("No characters were given to learn from.")
-    for obj in chosen:
-        character_of(obj)
     python = preferences.training_python()
     performers = yield from _open_all.steps(chosen)
     names = {obj.session_uid: obj.name for obj in chosen}
@@ -178,6 +169,8 @@ def installing(wheels: str | Path | None = None) -> Steps[Path]:
             "Installing torch needs a download. Turn on Allow Online Access in Preferences > System, "
             "or choose a folder of wheels."
         )
+    if wheels and not isinstance(wheels, str | os.PathLike):
+        raise RestrideError(f"wheels is {wheels!r}, and must be the path of a folder.")
     folder = Path(wheels).expanduser().absolute() if wheels else None
     python = yield from make_environment(
         preferences.environments(create=True), preferences.base_pythons(), folder

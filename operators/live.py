@@ -12,8 +12,10 @@ from bpy.app.handlers import persistent
 from ..core.errors import RestrideError
 from ..scene import cache, settings
 from ..scene.selection import characters, live_refusals, live_result, watched_objects
-from ..scene.staging import jobs_running
+from ..scene.staging import jobs_running, scene_rate
 from .base import api, show_all
+
+_timing: list[float] = []  # the scene's rate and first frame, when last seen
 
 
 def refresh() -> float | None:
@@ -46,18 +48,25 @@ def schedule() -> None:
 
 
 @persistent
+def doubt_edited(scene: Any, depsgraph: Any) -> None:
+    """Also after a change of frame, which takes up the edits that no update has reported yet."""
+    if scene != bpy.context.scene:  # a scratch scene's first update reports every action
+        return
+    actions = (each.id.original for each in depsgraph.updates if isinstance(each.id, bpy.types.Action))
+    if edited := {action.session_uid for action in actions if not settings.record_of(action).format}:
+        cache.doubt(edited)
+
+
+@persistent
 def after_update(_scene: Any, depsgraph: Any) -> None:
-    if any(
-        isinstance(each.id, bpy.types.Action) and not settings.record_of(each.id.original).format
-        for each in depsgraph.updates
-    ):
-        cache.doubt()
     moved = {
         each.id.original
         for each in depsgraph.updates
         if each.is_updated_geometry or each.is_updated_transform
     }
-    if moved and any(moved & watched_objects(obj) for obj in characters(bpy.context)):
+    timing = [scene_rate(), bpy.context.scene.frame_start]
+    if timing != _timing or (moved and any(moved & watched_objects(obj) for obj in characters(bpy.context))):
+        _timing[:] = timing
         schedule()
 
 
@@ -68,6 +77,8 @@ def after_undo(*_: Any) -> None:
 
 
 HANDLERS = (
+    (bpy.app.handlers.depsgraph_update_post, doubt_edited),
+    (bpy.app.handlers.frame_change_post, doubt_edited),
     (bpy.app.handlers.depsgraph_update_post, after_update),
     (bpy.app.handlers.undo_post, after_undo),
     (bpy.app.handlers.redo_post, after_undo),

@@ -1,8 +1,8 @@
 """What was worked out from the scene, kept until its inputs change. It holds no Blender data."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from ..core.steps import Steps
@@ -12,7 +12,9 @@ MOST_CHARACTERS = 8
 
 _shelves: OrderedDict[int, dict[Hashable, tuple[Hashable, Any]]] = OrderedDict()
 _recalled: dict[Hashable, Any] = {}
-_trust: list[dict[Hashable, Any]] = []
+_trust: list[None] = []
+_this_drag: dict[Hashable, Any] = {}
+_dragging: list[bool] = []
 
 
 def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Steps[T]]) -> Steps[T]:
@@ -30,29 +32,52 @@ def cached(owner: int, name: Hashable, inputs: Hashable, make: Callable[[], Step
 
 def recalled(name: Hashable, compute: Callable[[], T]) -> T:
     """`compute()`, or within `trusting` what it gave the last time."""
-    known = _trust[-1] if _trust else _recalled
-    if not _trust or name not in known:
-        known[name] = compute()
-    value: T = known[name]
+    if not _trust or name not in _recalled:
+        _recalled[name] = compute()
+    value: T = _recalled[name]
     return value
 
 
 @contextmanager
-def trusting(known: dict[Hashable, Any] = _recalled) -> Iterator[None]:
-    """For live updates, which would spend half their time checking that no action's keys have changed.
-
-    A caller that does its own doubting brings its own `known`.
-    """
-    _trust.append(known)
+def trusting() -> Iterator[None]:
+    """For work that would spend most of its time checking that no action's keys have changed."""
+    _trust.append(None)
     try:
         yield
     finally:
         _trust.pop()
 
 
-def doubt() -> None:
-    """Some action may have changed."""
-    _recalled.clear()
+@contextmanager
+def mid_drag(dragging: bool) -> Iterator[None]:
+    """While a curve is dragged nothing else can be edited, so what `once_a_drag` finds holds until it ends."""
+    if not dragging:
+        _this_drag.clear()
+    _dragging.append(dragging)
+    try:
+        with trusting() if dragging else nullcontext():
+            yield
+    finally:
+        _dragging.pop()
+
+
+def once_a_drag(name: Hashable, compute: Callable[[], T]) -> T:
+    if not any(_dragging):
+        return compute()
+    if name not in _this_drag:
+        _this_drag[name] = compute()
+    value: T = _this_drag[name]
+    return value
+
+
+def doubt(actions: Collection[int] | None = None) -> None:
+    """The actions with these session ids may have changed; with None, any may have.
+
+    A name that is a tuple starts with the id of its one action. Any other stands for all actions.
+    """
+    for name in list(_recalled):
+        if actions is None or not isinstance(name, tuple) or name[0] in actions:
+            del _recalled[name]
 
 
 def unregister() -> None:

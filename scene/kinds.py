@@ -1,5 +1,6 @@
 """The one place that asks what kind of body an object or a file holds."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,17 @@ KINDS: dict[str, type[Character]] = {"ARMATURE": RigCharacter, "MESH": SurfaceCh
 
 
 def character_of(obj: Any) -> Character:
-    if not isinstance(obj, Object) or obj.type not in KINDS:
+    if not isinstance(obj, Object) or _is_deleted(obj) or obj.type not in KINDS:
         raise RestrideError(f"A character is an armature or a mesh object, and {describe(obj)} is not.")
     if obj.library:
         raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")
     return KINDS[obj.type](obj)
+
+
+def character_list(given: Any) -> list[Object]:
+    """From one character or several, each once."""
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str | Object) else [given]
+    return list(dict.fromkeys(character_of(obj).obj for obj in listed))
 
 
 def kind_of_file(path: Path) -> type[Character]:
@@ -27,5 +34,15 @@ def kind_of_file(path: Path) -> type[Character]:
     return KINDS["MESH" if path.is_dir() else "ARMATURE"]
 
 
+def _is_deleted(value: Any) -> bool:
+    try:
+        hasattr(value, "name")
+    except ReferenceError:
+        return True
+    return False
+
+
 def describe(value: Any) -> str:
+    if _is_deleted(value):
+        return "a deleted one"
     return f"'{value.name}'" if hasattr(value, "name") else repr(value)

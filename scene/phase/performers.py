@@ -1,32 +1,29 @@
 """A character's repertoire and its stored model, from the scene."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ...core.clip import Clip
 from ...core.errors import RestrideError
-from ...core.graph.behaviours import Tag
 from ...core.phase.model import Model
 from ...core.phase.repertoire import Repertoire, read_repertoire
-from ...core.phase.transfer import Transfer
 from ...core.steps import Progress, Steps
 from .. import compat
-from ..cache import cached, trusting
+from ..cache import cached, doubt, trusting
 from ..character import Character
 from ..clips import ClipSource
-from ..graph.settings import graph_settings
+from ..graph.tags import tags_of
 from ..keys import checksum
 from ..kinds import character_of
 from .settings import FORMAT, manifold_of, phase_of, read_arrays
 
 SMALL_LIBRARY = 16  # clips
 
-# By a character's session id: its last glance, and its actions' fingerprints.
-_glances: dict[int, tuple[int, dict[Hashable, Any]]] = {}
+_glances: dict[int, int] = {}  # the last one at each action, by its session id
 
 
 @dataclass(frozen=True)
@@ -46,57 +43,41 @@ class Performer:
             if source is wanted:
                 return source, clip
         raise RestrideError(
-            next((note for note in self.notes if f"'{wanted.name}'" in note), too_short(wanted))
+            next((note for note in self.notes if f"'{wanted.name}'" in note), _too_short(wanted))
         )
 
 
-def too_short(source: ClipSource) -> str:
+def _too_short(source: ClipSource) -> str:
     return f"Clip '{source.name}' has under three frames, so it has no phase. Choose a longer one."
 
 
 def open_performer(obj: Object, needed: Collection[str | None] | None = None) -> Steps[Performer]:
-    """With `needed`, a large library's other clips are only glanced at for changes.
+    """With `needed`, a large library's other clips are compared only if they may have been edited.
 
     Comparing every key of half an hour's capture takes twenty times as long as a transfer does.
     """
     character = character_of(obj)
     character.source()
-    if needed is None or len(character.sources) <= SMALL_LIBRARY:
+    if len(character.sources) <= SMALL_LIBRARY:
         return (yield from _open(character))
-    seen = _glance(character)
-    before, known = _glances.get(obj.session_uid, (None, {}))
-    playing = obj.animation_data and obj.animation_data.action  # the one that the editors show
-    actions = (playing, *(character.source(name).action for name in needed))
-    doubted = {action.session_uid for action in actions if action}
-    known = {key: value for key, value in known.items() if not (isinstance(key, tuple) and key[0] in doubted)}
-    _glances[obj.session_uid] = (seen, known if before == seen else {})
-    with trusting(_glances[obj.session_uid][1]):
+    changed = [each.action for each in character.sources if each.action and _looks_changed(each.action)]
+    # Blender reports no edits to the actions of an object that it does not evaluate.
+    if needed is None or not obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
+        needed, changed = (), [each.action for each in character.sources if each.action]
+    playing = obj.animation_data and obj.animation_data.action
+    actions = (playing, *changed, *(character.source(name).action for name in needed))
+    doubt({action.session_uid for action in actions if action})
+    with trusting():
         return (yield from _open(character))
 
 
-def checked_plan(
-    obj: Object, plan: Callable[[Performer], Steps[Transfer]]
-) -> Steps[tuple[Performer, Transfer]]:
-    """Plan, then compare every key of the clips that the plan uses, and plan again if one was edited."""
-    performer = yield from open_performer(obj, ())
-    while True:
-        done = yield from plan(performer)
-        if len(performer.character.sources) <= SMALL_LIBRARY:
-            return performer, done
-        again = yield from open_performer(obj, {clip.name for clip in done.escorted.plan.clips})
-        if again.plain is performer.plain:
-            return again, done
-        performer = again
-
-
-def _glance(character: Character) -> int:
-    """Changes with the list of clips, the number of any curve's keys, or its value in the middle."""
-    seen = []
-    for action in filter(None, (source.action for source in character.sources)):
-        curves = compat.fcurves(action)
-        middle = (curves[0].range()[0] + curves[0].range()[1]) / 2 if curves else 0
-        seen += [action.session_uid, *((len(each.keyframe_points), each.evaluate(middle)) for each in curves)]
-    return hash(tuple(seen))
+def _looks_changed(action: Action) -> bool:
+    """By each curve's number of keys and middle value, for a script's bulk writes, which go unreported."""
+    curves = compat.fcurves(action)
+    middle = (curves[0].range()[0] + curves[0].range()[1]) / 2 if curves else 0
+    seen = hash(tuple((len(each.keyframe_points), each.evaluate(middle)) for each in curves))
+    before, _glances[action.session_uid] = _glances.get(action.session_uid), seen
+    return seen != before
 
 
 def _open(character: Character) -> Steps[Performer]:
@@ -112,11 +93,8 @@ def _open(character: Character) -> Steps[Performer]:
         if clip.last >= 2:
             clips.append((source, clip))
     if not clips:
-        raise RestrideError(notes[0] if notes else too_short(character.sources[0]))
-    tags = tuple(Tag(clip.name, source.behaviour) for source, clip in clips if source.behaviour.strip())
-    ranges = (each for each in graph_settings(obj).labels if each.behaviour.strip())
-    tags += tuple(Tag(each.clip, each.behaviour, tuple(each.frames)) for each in ranges)
-    read = tuple(clip for _, clip in clips)
+        raise RestrideError(notes[0] if notes else _too_short(character.sources[0]))
+    read, tags = tuple(clip for _, clip in clips), tags_of(character)
     plain = yield from cached(
         obj.session_uid,
         "repertoire",

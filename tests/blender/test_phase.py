@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.core.steps import finish
+from bl_ext.user_default.restride.scene.phase.performers import open_performer
 from support import cast, evaluated, grounds, measures, rigs
-from support.phase_scores import Recorded, playback_rates, score_transfers
+from support.phase_scores import Recorded, keep_clips, playback_rates, score_transfers
 from support.snapshot import unchanged
 
 
@@ -15,6 +17,12 @@ def pair():
     person, dog = cast.person(), cast.dog()
     dog.location.x = 2
     return person, dog
+
+
+@pytest.fixture
+def walkers(pair):
+    """With one clip each, which is quick to read."""
+    return [keep_clips(each, "Walk") for each in pair]
 
 
 def test_the_sample_dog_keeps_step_with_the_sample_person(pair):
@@ -28,7 +36,7 @@ def test_the_sample_dog_keeps_step_with_the_sample_person(pair):
 
 @pytest.mark.parametrize("travel", ["SCALED", "SAME"])
 def test_the_target_takes_the_sources_path_over_the_same_frames(pair, travel):
-    person, dog = pair
+    person, dog = keep_clips(pair[0], "Turn Left"), pair[1]
     result = api.transfer(person, dog, "Turn Left", travel=travel)
     ours, theirs = cast.motion(result), Recorded(person).clip("Turn Left")[2]
     assert (result.object, result.frame_start, len(ours.hips)) == (dog, 1, len(theirs))
@@ -45,6 +53,8 @@ def test_the_target_takes_the_sources_path_over_the_same_frames(pair, travel):
 
 def test_several_targets_of_both_kinds_and_a_mesh_as_the_source():
     person, dog, mesh = api.add_sample_scene()
+    keep_clips(person, "Turn Right")
+    keep_clips(dog, "Walk", "Turn Right")
     on_dog, on_mesh = api.transfer(person, [dog, mesh], "Turn Right")
     assert on_dog.frame_end == on_mesh.frame_end
     vertices = evaluated.vertices(on_mesh.object, evaluated.frames_of(on_mesh))
@@ -56,8 +66,8 @@ def test_several_targets_of_both_kinds_and_a_mesh_as_the_source():
     assert cast.motion(api.transfer(mesh, dog, "Walk")).slide() < 2
 
 
-def test_running_again_replaces_the_result_and_leaves_the_clips_alone(pair):
-    person, dog = pair
+def test_running_again_replaces_the_result_and_leaves_the_clips_alone(walkers):
+    person, dog = walkers
     before = [cast.key_values(each.restride.clips["Walk"].action) for each in pair]
     api.transfer(person, dog)
     first, count = cast.key_values(dog.animation_data.action), len(bpy.data.actions)
@@ -66,9 +76,9 @@ def test_running_again_replaces_the_result_and_leaves_the_clips_alone(pair):
     assert [cast.key_values(each.restride.clips["Walk"].action) for each in pair] == before
 
 
-def test_cancelling_at_the_last_target_keeps_every_earlier_result(pair):
-    person, dog = pair
-    targets = [dog, cast.dog(0.5)]
+def test_cancelling_at_the_last_target_keeps_every_earlier_result(walkers):
+    person, dog = walkers
+    targets = [dog, keep_clips(cast.dog(0.5), "Walk")]
     api.transfer(person, targets)
     count = sum(1 for _ in api.transfer.steps(person, targets))
     with unchanged():
@@ -78,38 +88,68 @@ def test_cancelling_at_the_last_target_keeps_every_earlier_result(pair):
         steps.close()
 
 
-def test_an_edit_that_a_glance_at_a_large_library_misses_is_noticed(pair):
-    person, dog = pair
-    for _ in range(10):
-        api.add_clip(dog, dog.restride.clips["Idle"].action, name="Spare", frames=(1, 9))
-    hips = cast.motion(result := api.transfer(person, dog, "Run")).joints
-    action = dog.restride.clips[result.sources[0].clip].action
-    curve = next(
-        each for each in cast.fcurves(action) if "tail.1" in each.data_path and len(each.keyframe_points) > 9
-    )
-    middle = len(curve.keyframe_points) // 2
-    for key in [*curve.keyframe_points[: middle - 2], *curve.keyframe_points[middle + 2 :]]:
-        key.co.y += 0.3
-    assert np.abs(cast.motion(api.transfer(person, dog, "Run")).joints - hips).max() > 0.005
+def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(walkers):
+    person, dog = walkers
+    for _ in range(16):
+        api.add_clip(dog, bpy.data.actions["Dog Idle"], name="Spare", frames=(1, 4))
+    joints = cast.motion(api.transfer(person, dog)).joints
+
+    def tail(action):
+        curves = cast.fcurves(bpy.data.actions[action])
+        return next(each for each in curves if "tail.1" in each.data_path and len(each.keyframe_points) > 9)
+
+    def bend_tail(action):
+        """With the number of keys and the middle one as they were."""
+        keys = tail(action).keyframe_points
+        for key in [*keys[: len(keys) // 2 - 2], *keys[len(keys) // 2 + 2 :]]:
+            key.co.y += 0.6
+
+    def write_in_bulk(action):
+        keys = tail(action).keyframe_points
+        keys.foreach_set("co", (evaluated.read(keys, "co", 2) - np.float32([0, 0.2])).ravel())
+
+    def bend_and_step(action):
+        bend_tail(action)
+        bpy.context.scene.frame_set(3)
+
+    def library():
+        return finish(open_performer(dog, ())).plain
+
+    for edit in (bend_tail, write_in_bulk, bend_and_step):
+        before = library()
+        assert library() is before
+        edit("Dog Idle")
+        assert library() is not before, edit.__name__
+    bend_tail("Dog Walk")
+    assert np.abs(cast.motion(api.transfer(person, dog)).joints - joints).max() > 0.005
 
 
-def test_the_target_walks_on_a_ground_mesh(pair):
+def test_the_target_walks_on_a_ground_mesh(walkers):
     ground = grounds.mesh_object(
         "Ramp", [(-9, 9, -1.35), (-9, -9, 1.35), (9, -9, 1.35), (9, 9, -1.35)], [(0, 1, 2, 3)]
     )
-    motion = cast.motion(api.transfer(*pair, ground=ground))
+    motion = cast.motion(api.transfer(*walkers, ground=ground))
     above = (motion.toes[..., 2] + 0.15 * motion.toes[..., 1]).min(axis=1)
     assert np.ptp(motion.hips[:, 2]) > 0.3
     assert np.abs(above).max() < 0.04
 
 
-def test_refusals_name_the_cause_and_change_nothing(pair):
-    person, dog = pair
+def test_refusals_name_the_cause_and_change_nothing(walkers):
+    person, dog = walkers
+    deleted = dog.copy()
+    bpy.data.objects.remove(deleted)
     bpy.context.view_layer.update()
     cases = [
         (lambda: api.transfer(person, person), "another character"),
         (lambda: api.transfer(person, []), "another character"),
         (lambda: api.transfer(person, [dog, "Cat"]), "'Cat' is not"),
+        (lambda: api.transfer(person, [[dog]]), "is not"),
+        (lambda: api.transfer(person, deleted), "a deleted one"),
+        (lambda: api.transfer(deleted, dog), "a deleted one"),
+        (lambda: api.transfer(person, dog, code_weight=np.ones(2)), "code_weight"),
+        (lambda: api.transfer(person, dog, code_weight=1e308), "code_weight"),
+        (lambda: api.learn_manifold([walkers]), "is not"),
+        (lambda: api.install_torch(3), "wheels is 3"),
         (lambda: api.transfer(person, dog, "Fly"), "no clip 'Fly'"),
         (lambda: api.transfer(person, dog, travel="FAR"), "SCALED, SAME"),
         (lambda: api.transfer(person, dog, code_weight=-1), "code_weight"),
@@ -118,8 +158,8 @@ def test_refusals_name_the_cause_and_change_nothing(pair):
         (lambda: api.retrieve(dog, 0, float("nan")), "frequency"),
         (lambda: api.retrieve(dog, 0.5, 1), "whole number"),
         (lambda: api.learn_manifold([]), "No characters"),
-        (lambda: api.learn_manifold(pair, preset="SLOW"), "QUICK, PAPER"),
-        (lambda: api.learn_manifold(pair, steps=0), "steps is 0"),
+        (lambda: api.learn_manifold(walkers, preset="SLOW"), "QUICK, PAPER"),
+        (lambda: api.learn_manifold(walkers, steps=0), "steps is 0"),
     ]
     with unchanged():
         for call, words in cases:
@@ -128,7 +168,7 @@ def test_refusals_name_the_cause_and_change_nothing(pair):
 
 
 def test_the_operator_takes_the_selected_characters(pair):
-    person, dog = pair
+    person, dog = (keep_clips(each, "Walk", "Run") for each in pair)
     bpy.context.view_layer.objects.active = person
     with pytest.raises(RuntimeError, match="Choose a target"):
         bpy.ops.restride.transfer()

@@ -19,6 +19,15 @@ def named(paths, starts):
     return [path for path in paths if path.stem.split("_")[1] in starts.split()]
 
 
+def keep_clips(obj, *names):
+    """Take all others off its list, and select the first of these."""
+    clips = obj.restride.clips
+    for name in set(clips.keys()) - set(names):
+        clips.remove(clips.find(name))
+    obj.restride.clip_index = clips.find(names[0])
+    return obj
+
+
 def froude_classes(hips, fps, size):
     """0 idle, 1 walk, 2 run, for hips in centimetres. The product has no such rule, so it can disagree."""
     velocity = gaussian_filter1d(np.gradient(hips[:, :2], axis=0) * fps, fps / 6, axis=0, mode="nearest")
