@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..body import Body
 from ..clip import Clip
 from ..loops import whole_loop
@@ -33,6 +33,15 @@ def spread_rows(clip: Clip, rate: float, margin: float) -> tuple[Floats, slice]:
     return np.arange(-extra, steps + extra + 1) * (clip.last / steps), slice(extra, extra + steps + 1)
 
 
+def nearest(places: Floats, count: int) -> Ints:
+    return np.clip(np.rint(places).astype(int), 0, count - 1)
+
+
 def at_rows(clip: Clip, values: Floats, rows: Floats) -> Floats:
     """Flags or labels of a clip's nearest rows."""
-    return values[np.rint(np.clip(rows % clip.last if clip.cyclic else rows, 0, len(values) - 1)).astype(int)]
+    return values[nearest(rows % clip.last if clip.cyclic else rows, len(values))]
+
+
+def respaced(values: Floats, count: int) -> Floats:
+    """Flags or labels at `count` even steps from the first to the last."""
+    return values[nearest(np.linspace(0, len(values) - 1, count), len(values))]

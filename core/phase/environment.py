@@ -13,14 +13,14 @@ from .processes import last_line, watch
 TORCH = "torch>=2.2,<3"
 # On Linux the usual build brings gigabytes of CUDA with it.
 CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
+PROGRAM = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
 READY = "ready"
 
 
 def python_in(home: Path) -> Path | None:
     """That of the newest finished environment in `home`."""
-    program = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
     marks = sorted(home.glob(f"*/{READY}"), key=lambda mark: -mark.stat().st_mtime)
-    return next((mark.parent / program for mark in marks if (mark.parent / program).exists()), None)
+    return next((mark.parent / PROGRAM for mark in marks if (mark.parent / PROGRAM).exists()), None)
 
 
 def make_environment(home: Path, bases: Sequence[Path], wheels: Path | None) -> Steps[Path]:
@@ -53,7 +53,7 @@ def make_environment(home: Path, bases: Sequence[Path], wheels: Path | None) -> 
 
 
 def _fill(folder: Path, base: Path, source: list[str | Path]) -> Steps[str]:
-    python, log = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"), folder / "log"
+    python, log = folder / PROGRAM, folder / "log"
     options = ["--disable-pip-version-check", "--no-input", "--no-cache-dir", "--only-binary=:all:"]
     stages: list[tuple[str, list[str | Path]]] = [
         ("Looking for pip", [base, "-c", "import ensurepip, venv"]),

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..body import Body
 from ..clip import Clip
-from ..graph.behaviours import Tag, plain_label, read_behaviours
+from ..graph.behaviours import Behaviours, Tag, plain_label, read_behaviours
 from ..graph.gaits import GAITS, MOVING
 from ..graph.motion import STRIDE, read_motion
 from ..graph.nodes import Nodes, sample_nodes
@@ -21,6 +21,7 @@ IDLE, WALK, RUN, OTHER = range(4)  # OTHER is what must not turn up unasked, suc
 NAMES = (*GAITS, "other")
 BARELY = 0.8  # oddness for each factor of e by which a run is slower than the usual one
 PAUSE, REST = 0.25, 3.0  # the oddness of an instant's standing, and the seconds from which there is none
+UNUSUAL = 0.06  # oddness for each factor of e in that of the graph's behaviours
 ODDEST = 0.6
 
 
@@ -55,7 +56,7 @@ def read_gaits(body: Body, clips: Sequence[Clip], tags: Sequence[Tag]) -> Steps[
         if name in behaviours.named:
             gait[behaviours.named[name].members] = number
     yield Progress("Telling the gaits", 0.7)
-    oddness, gaits = _oddness(body, nodes, gait, motion.speed), {}
+    oddness, gaits = _oddness(body, nodes, gait, motion.speed, behaviours), {}
     vouched = [tag.clip for tag in tags if plain_label(tag.label) in GAITS and tag.frames is None]
     oddness[np.array([clip.name in vouched for clip in clips])[nodes.clip]] = 0
     for clip, first, count, spacing in zip(clips, nodes.first, nodes.counts, nodes.spacing, strict=True):
@@ -64,14 +65,16 @@ def read_gaits(body: Body, clips: Sequence[Clip], tags: Sequence[Tag]) -> Steps[
     return gaits
 
 
-def _oddness(body: Body, nodes: Nodes, gait: Ints, speed: Floats) -> Floats:
-    """(nodes,). A plain gait holds the body as most of its kind do, and a plain stand also as a walk does."""
+def _oddness(body: Body, nodes: Nodes, gait: Ints, speed: Floats, behaviours: Behaviours) -> Floats:
+    """(nodes,). A plain gait holds the body as most of its kind do, and a plain stand as a walk does."""
     carriage = nodes.averaged(nodes.each(lambda clip, rows: clip.sample(body.features(clip), rows)), STRIDE)
     plain = next((gait == each for each in (WALK, RUN, IDLE) if each in gait), gait == OTHER)
     oddness = norm(carriage - np.median(carriage[plain], axis=0))
-    if (standing := gait == IDLE).any():
-        oddness[standing] += norm(carriage[standing] - np.median(carriage[standing], axis=0))
-        oddness[standing] /= 2
+    standing = gait == IDLE
+    oddness[standing] /= 2
+    # The commonest stand is no guide: a game's library holds more with a weapon or a torch than without.
+    if GAITS[IDLE] in behaviours.named:
+        oddness[standing] += UNUSUAL * np.log(np.maximum(behaviours.named[GAITS[IDLE]].oddness[standing], 1))
     if (running := gait == RUN).any():
         # A run that is barely one looks like a quick walk.
         pace = np.maximum(speed[running], MOVING)

@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..errors import RestrideError
 from ..signals import rate_of, smooth
 from ..steps import Progress, Steps
+from .cycles import respaced
 from .gaits import OTHER
 from .inputs import fit_scaling, read_signal
 from .model import Model
@@ -57,7 +58,7 @@ def _prepare_one(repertoire: Repertoire, recipe: Recipe) -> Steps[tuple[dict[str
         )
         first = count + np.arange(len(signal.rows))
         facts.append(np.column_stack([first, 0 * first + 1, signal.speed, going, phase % 1, frequency]))
-        gaits.append(rhythm.gait[np.rint(np.linspace(0, len(rhythm.gait) - 1, len(first))).astype(int)])
+        gaits.append(respaced(rhythm.gait, len(first)))
         signals.append(signal)
         count += len(signal.velocities)
     windows = np.concatenate(facts)

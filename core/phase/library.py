@@ -15,6 +15,7 @@ from ..clip import Track
 from ..signals import runs
 from ..steps import Progress, Steps
 from ..transitions import motion_features
+from .cycles import nearest
 from .gaits import IDLE
 from .rhythm import LOWERED, RAISED, SAMPLES_PER_STRIDE, Habits, Rhythm
 
@@ -82,10 +83,6 @@ class Library:
         """The most cycles that the body goes without a stop or a clip's end."""
         inner = self.going & (np.arange(len(self.going)) < self.last[self.owner])
         return max((self.phase[stop] - self.phase[start] for start, stop in runs(inner)), default=0.0)
-
-
-def nearest(places: Floats, count: int) -> Ints:
-    return np.clip(np.rint(places).astype(int), 0, count - 1)
 
 
 def make_library(body: Body, habits: Habits, rhythms: Sequence[Rhythm]) -> Steps[Library]:

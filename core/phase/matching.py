@@ -14,7 +14,8 @@ from ..signals import runs
 from ..steps import Progress, Steps
 from ..transitions import distances
 from .costs import GAIT_COSTS, PHASE_WEIGHT, Request, code_gaps, effort_cost, tempo_cost, trait_cost
-from .library import Library, nearest
+from .cycles import nearest
+from .library import Library
 from .rhythm import SPEED
 
 PROBES = (np.arange(6) + 0.5) / 6  # the shares of a period at which stretches are compared

@@ -11,6 +11,7 @@ from ..arrays import Floats, Ints
 from ..body import Body
 from ..steps import Progress, Steps
 from ..transitions import distances
+from .cycles import respaced
 from .encoder import encode_windows
 from .footfalls import rising
 from .inputs import read_signal
@@ -86,5 +87,4 @@ class Model:
 def encoded_rhythm(rhythm: Rhythm, encoding: Encoding) -> Rhythm:
     """The same rhythm with the learned phase and codes."""
     phase = rising(np.interp(rhythm.rows, encoding.rows, encoding.phase))
-    nearest = np.rint(np.linspace(0, len(encoding.rows) - 1, len(phase))).astype(int)
-    return replace(rhythm, phase=lapped(phase, rhythm.clip), code=encoding.code[nearest])
+    return replace(rhythm, phase=lapped(phase, rhythm.clip), code=respaced(encoding.code, len(phase)))

@@ -1,15 +1,13 @@
 """Motion from one component of the manifold, at a chosen frequency."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..errors import RestrideError
 from ..route import check_length, plan_route
 from ..steps import Steps
 from .costs import FASTEST, SLOWEST, Request
+from .cycles import nearest
 from .escort import Escorted, levelled
-from .library import nearest
 from .matching import match
 from .repertoire import Repertoire
 from .stitching import stitch
@@ -39,12 +37,18 @@ def plan_retrieval(
         )
     check_length(cycles / frequency * fps)
     times = np.arange(max(3, round(cycles / frequency * fps) + 1)) / fps
-    every = np.ones(len(times), int)
-    request = Request(times, frequency * times, every == keeps_time, code * every, None, None, 1 / frequency)
-    # Each code is as far from every other as can be, so that a neighbour will not do.
-    apart = np.eye(len(repertoire.model.codebook))[:, :, None] * np.array([1.0, 0.0])
-    request = replace(
-        request, ellipses=apart, code_weight=CODE_WEIGHT, rates=(0.5 / MOST_RETIMING, 2 * MOST_RETIMING)
+    request = Request(
+        times=times,
+        phase=frequency * times,
+        going=np.full(len(times), keeps_time),
+        code=np.full(len(times), code),
+        gait=None,
+        traits=None,
+        stride=1 / frequency,
+        # Each code is as far from every other as can be, so that a neighbour will not do.
+        ellipses=np.eye(len(repertoire.model.codebook))[:, :, None] * np.array([1.0, 0.0]),
+        code_weight=CODE_WEIGHT,
+        rates=(0.5 / MOST_RETIMING, 2 * MOST_RETIMING),
     )
     matches = yield from match(request, library)
     plan = plan_route(stitch(matches, library), fps, len(times))

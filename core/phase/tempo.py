@@ -5,7 +5,8 @@ import numpy as np
 from ..arrays import Floats
 from ..signals import running_sum, runs
 from .costs import FASTEST, GAIT_COSTS, SLOWEST, speed_cost, tempo_cost
-from .library import Library, nearest
+from .cycles import nearest
+from .library import Library
 from .rhythm import SPEED, Rhythm
 
 RATIOS = np.array([1, 2, 3, 4, 5, 6, 8, 12, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8])

@@ -1,6 +1,6 @@
 """One character performs another's clip with its own motion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,19 +8,23 @@ from ..arrays import Flags, Floats, Ints
 from ..clip import Clip
 from ..errors import RestrideError
 from ..route import as_recorded, plan_route
+from ..signals import runs
 from ..steps import Steps
 from .costs import CODE_WEIGHT, Request
+from .cycles import nearest
 from .escort import LEVEL, Escorted, escort, moved
 from .gaits import IDLE, WALK
-from .library import Library, nearest
+from .library import Library
 from .matching import Match, match
 from .repertoire import Repertoire
-from .rhythm import AHEAD, ASIDE, SPEED, TURN
+from .rhythm import AHEAD, ASIDE, SMALLEST_TURN, SPEED, TURN, Rhythm
 from .shortfalls import shortfalls
 from .stitching import stitch
 from .tempo import wanted_phase
 
 TRAVELS = ("SCALED", "SAME")
+SHORTEST_TRIP = 0.25  # of the target's size; a shorter one is no reason to lift a foot
+MISMATCH = 8  # a ratio of sizes that suggests different units
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ def plan_transfer(
     rhythm, library = (yield from source.rhythm(clip)), (yield from target.library())
     ratio = target.body.size / source.body.size
     scale = ratio if wishes.travel == "SCALED" else 1.0
+    if scale < ratio:
+        rhythm = _without_short_trips(rhythm, SHORTEST_TRIP * ratio / scale)
     traits = rhythm.traits.copy()
     traits[:, SPEED] *= scale / ratio
     # A shuffle is no part of the path, so it is no reason to lunge.
@@ -104,7 +110,20 @@ def plan_transfer(
     warnings = shortfalls(
         request, library, played, ratios[near], escorted, wanted, target.body.size, first_frame
     )
+    if not 1 / MISMATCH < ratio / scale < MISMATCH:
+        sizes = f"The target is {ratio:.3g} times the size of the source, so the same path does not suit it."
+        warnings = (f"{sizes} Give them the same units, or use the scaled path.", *warnings)
     return Transfer(escorted, played_phase(library, places), library.going[played], code, warnings)
+
+
+def _without_short_trips(rhythm: Rhythm, least: float) -> Rhythm:
+    """Standing through each trip that goes under `least` body sizes and hardly turns."""
+    going, gait = rhythm.going.copy(), rhythm.gait.copy()
+    for start, stop in runs(going):
+        gone, turned = np.abs(rhythm.traits[start:stop, [SPEED, TURN]].sum(axis=0)) / rhythm.rate
+        if gone < least and turned < SMALLEST_TURN:
+            going[start:stop], gait[start:stop] = False, IDLE
+    return replace(rhythm, going=going, gait=gait)
 
 
 def _within_walks(phase: Floats, going: Floats, at: Floats) -> Floats:

@@ -135,6 +135,25 @@ def test_a_standing_source_never_gets_a_crouch_though_the_library_is_mostly_that
     assert done.warnings == ()
 
 
+def test_the_plain_stand_wins_over_the_commoner_ones_that_hold_something():
+    body, clips = skeleton("biped")
+    idle, wave = clips["Idle"], clips["Wave"]
+    raised = wave.poses[wave.last // 2] - wave.poses[0]
+    holding = [replace(idle, name=f"Holding {n}", poses=idle.poses + 0.1 * n * raised) for n in (6, 7, 8, 9)]
+    target = finish(read_repertoire(body, [*holding, idle, clips["Walk"]]))
+    oddness = {clip.name: target.gaits[clip].oddness.mean() for clip in (*holding, idle)}
+    assert oddness.pop("Idle") + 0.03 < min(oddness.values())
+    assert {clip.name for clip in transfer(repertoire("quadruped"), "Idle", target).escorted.plan.clips} == {
+        "Idle"
+    }
+
+
+def test_a_giant_stands_through_a_path_that_is_far_shorter_than_its_step():
+    done = transfer(repertoire("biped"), "Start and Stop", repertoire("quadruped", scale=100), travel="SAME")
+    assert not done.going.any()
+    assert "same units" in done.warnings[0]
+
+
 def test_labels_choose_how_the_target_stands():
     body, clips = skeleton("biped")
     target = finish(
