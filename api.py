@@ -31,6 +31,7 @@ from .jobs.phase_learning import (
 from .jobs.samples import add_sample_scene
 from .scene.results import Result, Span
 from .scene.rig.building import add_root_bone
+from .scene.rig.renaming import rename_keys
 from .scene.terrain import ground_tree
 
 __all__ = [
@@ -77,6 +78,7 @@ __all__ = [
     "propose_scale",
     "read_phase",
     "reduce_keys",
+    "rename_keys",
     "retrieve",
     "synthesize",
     "synthesize_crowd",

@@ -20,7 +20,7 @@ def live_update(frames, ground=None):
 
     def update():
         api.drag_path(curve, 0.5, (0, next(pulls)))
-        assert api.update_live(obj)
+        assert api.update_live(obj, dragging=True)
         bpy.context.view_layer.update()
 
     return obj, curve, update

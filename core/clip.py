@@ -85,8 +85,8 @@ class Clip:
         return resample(values, rows, self.cyclic)
 
     def contacts_at(self, rows: Floats) -> Floats:
-        """(rows, feet) from 0, free, to 1, planted."""
-        return np.clip(self.sample(self.contacts.astype(float), rows), 0, 1)
+        """(rows, feet) from 0, free, to 1, planted. Half way to a free row, a foot is already moving."""
+        return np.clip(2 * self.sample(self.contacts.astype(float), rows) - 1, 0, 1)
 
     def track_at(self, rows: Floats) -> Track:
         """The track at fractional `rows`. A cyclic clip carries on from where each lap ends."""

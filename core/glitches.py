@@ -1,4 +1,4 @@
-"""Calibration poses and solver glitches at the start of a recording."""
+"""Flaws of a recording: calibration poses and glitches at its start, and frames that are held."""
 
 import numpy as np
 
@@ -23,6 +23,15 @@ def opening_glitch(points: Floats, fps: float, size: float) -> int:
     held = np.append(True, np.maximum.accumulate(moves[:-2].max(axis=1)) < 0.002 * size)
     found = np.flatnonzero(sudden.any(axis=1) & (held | (np.arange(opening) < 3)))
     return int(found[-1]) + 1 if len(found) else 0
+
+
+def hold_length(points: Floats, fps: float, size: float) -> tuple[int, int]:
+    """For stepped (rows, points, 3): a row on which a pose starts, and for how many each is held. Else 0, 1."""
+    changes = 1 + np.flatnonzero(norm(np.diff(points, axis=0)).max(axis=1, initial=0) > 1e-5 * size)
+    gaps = np.diff(changes)
+    length = int(np.median(gaps)) if len(gaps) > 3 else 1
+    regular = 1 < length <= 0.2 * fps and (gaps % length == 0).mean() > 0.9
+    return (int(changes[len(changes) // 2] % length), length) if regular else (0, 1)
 
 
 def glitch_note(name: str, first: float, last: float) -> str:

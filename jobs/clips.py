@@ -21,8 +21,9 @@ from ..scene.clips import ClipSource, entry_for, unused_name
 from ..scene.kinds import character_of, kind_of_file
 from ..scene.models import is_model
 from ..scene.results import Result, Span
+from ..scene.settings import store
 from .delivery import open_clips
-from .job import Job, check_choice, check_positive
+from .job import Job, as_numbers, check_choice, check_positive
 from .models import first_model, model_clips
 
 AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
@@ -116,7 +117,7 @@ def add_clip(
 
     `frames` is the first and last frame to use. They, and those of the result, are the source's own numbers.
     """
-    if frames is not None and (len(frames) != 2 or not frames[0] <= frames[1]):
+    if frames is not None and not as_numbers("frames", frames, (2,)) @ [-1, 1] >= 0:
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     changes = {
         "name": name,
@@ -157,6 +158,7 @@ def add_actions(obj: Object) -> Steps[list[str]]:
         raise RestrideError(f"The file has no more actions that key the bones of '{obj.name}'.")
     yield from character.load()
     character.show_body()
+    character.settings.implicit = False
     for source in added:
         entry_for(obj, source)
     return [source.name for source in added]
@@ -178,7 +180,7 @@ def _add(
         clips.append((source, (yield from character.clip(source))))
     for source, clip in clips:
         character.remember(source, clip)
-    character.settings.clip_index = len(character.sources) - 1
+    store(character.settings, clip_index=len(character.sources) - 1, implicit=False)
     return character, clips
 
 

@@ -85,7 +85,7 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
     warnings += [*order.warnings, *performance.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
 
     key = f"{order.job}: {order.name}"
-    previous = results.replaceable(character, key, checked=order.in_place)
+    previous = results.replaceable(character, key)
     made = yield from character.write(
         performance, kept, order.name, first, previous if order.in_place else None
     )
@@ -101,6 +101,7 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
     def adopt() -> Result:
         for source, clip in order.clips:
             character.remember(source, clip)
+        record.clip_number = character.settings.clips[record.clip].number
         return replace(summary, object=results.adopt(character, key, made, previous))
 
     return adopt

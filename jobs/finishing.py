@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from bpy.types import Action, NlaStrip, Object
 
 from ..core.errors import RestrideError
@@ -12,7 +13,7 @@ from ..scene.kinds import character_of
 from ..scene.rig.character import RigCharacter
 from ..scene.rig.reducing import reduced
 from ..scene.settings import playing_result, record_of
-from .job import Job, check_positive
+from .job import Job, as_numbers, check_positive
 
 TOLERANCE = 0.01  # body sizes
 
@@ -29,6 +30,9 @@ def add_hold(obj: Object, part: str | int, target: Object, frame_start: int, fra
     frames.
     """
     character = character_of(obj)
+    frame_start, frame_end = (
+        np.rint(as_numbers("the frames", (frame_start, frame_end), (2,))).astype(int).tolist()
+    )
     if not isinstance(target, Object) or frame_end < frame_start:
         raise RestrideError("A hold needs a target object, and a last frame that is not before its first.")
     bone, foot = (part, 0) if isinstance(part, str) else ("", part)

@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ..core.steps import finish
-from ..scene.cache import trusting
+from ..scene.cache import mid_drag
 from ..scene.curves import read_curve
 from ..scene.kinds import character_of
 from ..scene.results import Result, replaceable
@@ -14,25 +14,28 @@ from .graph_search import graph_record
 from .paths import following, request_of
 
 
-@trusting()
 def update_live(obj: Object, *, dragging: bool = False) -> Result | None:
-    """Solve the playing path result again if its curve or settings have changed.
+    """Solve the playing path result again if what it was made from has changed. Edits by hand are left alone.
 
-    Edits by hand are left alone.
-
-    While `dragging`, a result of the graph is only bent; its search waits for a call without.
+    While `dragging`, keys are checked for edits only once, and a result of the graph is only bent. Its
+    search waits for a call without.
     """
+    with mid_drag(dragging):
+        return _update(obj, dragging)
+
+
+def _update(obj: Object, dragging: bool) -> Result | None:
     result, settings = live_result(obj), settings_of(obj)
     if result is None:
         return None
     if graph_record(obj):
         return update_synthesized(obj, result, dragging)
     record, curve = record_of(result), settings.curve
-    if record.request == request_of(obj, read_curve(curve).spline):
+    entry = next((each for each in settings.clips if each.number == record.clip_number), None)
+    if entry is None or record.request == request_of(obj, read_curve(curve).spline, entry.action):
         return None
-    character = character_of(obj)
-    if replaceable(character, record.key) != result:
+    if replaceable(character_of(obj), record.key) != result:
         return None
     return finish(
-        following(obj, curve, record.clip, settings.timing, settings.lock_feet, ground_of(obj), live=True)
+        following(obj, curve, entry.name, settings.timing, settings.lock_feet, ground_of(obj), live=True)
     )

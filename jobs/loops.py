@@ -55,10 +55,11 @@ def make_loop(
         raise RestrideError(
             f"Clip '{source.name}' never comes back to an earlier pose, so it holds no cycle."
         )
-    if not 0 <= rank < len(loops):
+    if rank not in range(len(loops)):
         raise RestrideError(
             f"Clip '{source.name}' has loops of rank 0 to {len(loops) - 1}, and none of rank {rank}."
         )
+    rank = int(rank)
     laps = plan_laps(loops[rank], scene_rate(), character.body.size)
     order = Order(
         job="make_loop",

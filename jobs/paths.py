@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
@@ -14,9 +15,11 @@ from ..core.path.polyline import floor_distances, make_path
 from ..core.path.spline import Spline, fit_spline
 from ..core.signals import interpolate
 from ..core.steps import Steps
+from ..scene import compat
+from ..scene.cache import once_a_drag
 from ..scene.curves import move_controls, new_curve, read_curve
 from ..scene.holds import holds_checksum
-from ..scene.keys import checksum
+from ..scene.keys import checksum, fingerprint
 from ..scene.kinds import character_of
 from ..scene.results import Result
 from ..scene.selection import ground_of
@@ -24,7 +27,7 @@ from ..scene.settings import playing_result, record_of, settings_of, store
 from ..scene.staging import scene_rate
 from ..scene.terrain import read_terrain, set_ground
 from .delivery import Order, deliver, open_clips
-from .job import Job, check_choice, check_positive
+from .job import Job, as_numbers, check_choice, check_positive
 
 NOTICEABLE_STRETCH = 0.2
 
@@ -68,8 +71,9 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
     """
     character = character_of(obj)
     yield from character.load()
-    stroke = np.array(points, float).reshape(-1, 3)
-    along = floor_distances(stroke) if len(stroke) > 1 and np.isfinite(stroke).all() else np.zeros(1)
+    given = as_numbers("points", points, (-1, 3), (-1, 2))
+    stroke = np.pad(given, ((0, 0), (0, 3 - given.shape[1])))
+    along = floor_distances(stroke)
     size = character.body.size
     if along[-1] < 0.2 * size:
         raise RestrideError(
@@ -106,19 +110,14 @@ def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
     least.
     """
     found = read_curve(curve, deformed=False)
-    move = np.zeros(3)
-    move[: len(offset)] = offset
-    if not (0 <= at <= 1 and np.isfinite(move).all()):
-        raise RestrideError(
-            f"Cannot drag the point at {at} by {tuple(offset)}: the parameter runs from 0 to 1."
-        )
+    move = np.append(as_numbers("offset", offset, (2,), (3,)), 0)[:3]
+    if not 0 <= as_numbers("at", at, ()) <= 1:
+        raise RestrideError(f"Cannot drag the point at {at}: the parameter runs from 0 to 1.")
     move_controls(curve, found, found.spline.dragged(at, move, found.groups))
 
 
-def request_of(obj: Object, spline: Spline) -> str:
-    """Changes whenever a result made with this curve and the settings would, short of edits to the clips'
-    own keys.
-    """
+def request_of(obj: Object, spline: Spline, action: Action | None = None) -> str:
+    """Changes with what a live result depends on. Of the clips' own keys, it knows those of `action`."""
     settings = settings_of(obj)
     body = (
         settings.use_hips and settings.hips,
@@ -142,7 +141,12 @@ def request_of(obj: Object, spline: Spline) -> str:
         holds_checksum(obj),
         _fitting(obj, settings.curve),
     )
-    return f"{checksum(*shape, ground and read_terrain(ground).triangles, options, body, clips):08x}"
+    keys = action and once_a_drag(("keys", action.session_uid), lambda: fingerprint(compat.fcurves(action)))
+    staging = (scene_rate(), bpy.context.scene.frame_start, character_of(obj).placement())
+    terrain = ground and once_a_drag(
+        ("ground", ground.session_uid), lambda: checksum(read_terrain(ground).triangles)
+    )
+    return f"{checksum(*shape, terrain, options, body, clips, keys, staging):08x}"
 
 
 def following(
@@ -171,7 +175,7 @@ def following(
     result = yield from deliver(character, order)
     store(character.settings, curve=curve, timing=timing, lock_feet=lock_feet)
     set_ground(obj, ground)
-    record_of(playing_result(result.object)).request = request_of(obj, spline)
+    record_of(playing_result(result.object)).request = request_of(obj, spline, source.action)
     return result
 
 

@@ -1,4 +1,4 @@
-"""Buttons that change a rig for export, and that export."""
+"""Buttons that change a rig or its keys, and that export."""
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
@@ -30,6 +30,20 @@ class RESTRIDE_OT_add_root_bone(CharacterOperator):
 
     def execute(self, context: Context) -> set[str]:
         api().add_root_bone(active_character(context))
+        return {"FINISHED"}
+
+
+class RESTRIDE_OT_rename_keys(CharacterOperator):
+    """Point the clips' keys at the bones that have been renamed since the clips were added"""
+
+    bl_idname = "restride.rename_keys"
+    bl_label = "Rename Keys"
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            api().rename_keys(active_character(context))
+        except RestrideError as error:
+            return self.refuse(error)
         return {"FINISHED"}
 
 
@@ -69,4 +83,4 @@ class RESTRIDE_OT_export_result(CharacterOperator):
         return {"FINISHED"}
 
 
-CLASSES = (RESTRIDE_OT_add_root_bone, RESTRIDE_OT_export_result)
+CLASSES = (RESTRIDE_OT_rename_keys, RESTRIDE_OT_add_root_bone, RESTRIDE_OT_export_result)

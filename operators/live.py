@@ -52,9 +52,10 @@ def doubt_edited(scene: Any, depsgraph: Any) -> None:
     """Also after a change of frame, which takes up the edits that no update has reported yet."""
     if scene != bpy.context.scene:  # a scratch scene's first update reports every action
         return
-    actions = (each.id.original for each in depsgraph.updates if isinstance(each.id, bpy.types.Action))
-    if edited := {action.session_uid for action in actions if not settings.record_of(action).format}:
-        cache.doubt(edited)
+    actions = [each.id.original for each in depsgraph.updates if isinstance(each.id, bpy.types.Action)]
+    # A result may be on a list of clips too, but a live one is rewritten all the time, on the same channels.
+    by_hand = any(not settings.record_of(action).format for action in actions)
+    cache.doubt({action.session_uid for action in actions}, summaries=by_hand)
 
 
 @persistent

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Menu, UIList
 
+from ..scene.rig.renaming import renamed_bones
 from ..scene.selection import active_character
 from ..scene.settings import selected_clip, settings_of
 from .base import CharacterPanel, SidebarPanel, overridable, paragraph
@@ -75,6 +76,8 @@ class RESTRIDE_PT_character(SidebarPanel):
         buttons.operator("restride.remove_clip", text="", icon="REMOVE")
         buttons.operator("restride.play_clip", text="", icon="PLAY")
         buttons.operator("restride.detect", text="", icon="VIEWZOOM")
+        if obj.type == "ARMATURE" and renamed_bones(obj):
+            layout.operator("restride.rename_keys", icon="ERROR")
         if not settings.clips:
             if obj.type == "ARMATURE":
                 layout.operator("restride.add_actions", icon="ACTION")

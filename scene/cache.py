@@ -70,13 +70,13 @@ def once_a_drag(name: Hashable, compute: Callable[[], T]) -> T:
     return value
 
 
-def doubt(actions: Collection[int] | None = None) -> None:
+def doubt(actions: Collection[int] | None = None, *, summaries: bool = True) -> None:
     """The actions with these session ids may have changed; with None, any may have.
 
-    A name that is a tuple starts with the id of its one action. Any other stands for all actions.
+    A name that is a tuple starts with the id of its one action. Any other is a summary of all actions.
     """
     for name in list(_recalled):
-        if actions is None or not isinstance(name, tuple) or name[0] in actions:
+        if (actions is None or name[0] in actions) if isinstance(name, tuple) else summaries:
             del _recalled[name]
 
 

@@ -14,7 +14,7 @@ from ..core.errors import RestrideError
 from ..core.path.travel import read_travel
 from ..core.signals import runs
 from ..core.steps import Steps
-from .clips import ClipSource, entry_for, listed
+from .clips import ClipSource, entry_for, listed, unused_name
 from .settings import FORMAT, set_lines, settings_of, store
 
 
@@ -31,6 +31,8 @@ class Character(ABC):
                 f"'{obj.name}' was set up by a newer Restride. Update the extension to work on it."
             )
         self.sources = listed(obj)
+        self._switched: ClipSource | None = None
+        self._was_unlisted = not self.sources
         self.notes: list[str] = []  # what `write` has to say
 
     @classmethod
@@ -46,6 +48,14 @@ class Character(ABC):
     @abstractmethod
     def playing(self) -> ClipSource | None:
         """What moves the object now."""
+
+    def placement(self) -> Any:
+        """Whatever about the object's own place a result's keys depend on."""
+        return None
+
+    def switched_to(self) -> ClipSource | None:
+        """What the user has made the object play since its last job, if that is not a result."""
+        return None
 
     def fitting_actions(self) -> list[Action]:
         """The file's actions that could be clips."""
@@ -104,6 +114,15 @@ class Character(ABC):
             raise RestrideError(
                 f"'{self.obj.name}' has no clips and is not animated. Import or add a clip first."
             )
+        # Until the user makes a list, it only remembers what was played.
+        if name is None and self.settings.implicit and (playing := self.switched_to()):
+            known = next((each for each in self.sources if each.action == playing.action), None)
+            if known is None:
+                self.sources.append(
+                    replace(playing, name=unused_name(playing.name, [each.name for each in self.sources]))
+                )
+            self._switched = known or self.sources[-1]
+            return self._switched
         if name is None:
             return self.sources[min(max(self.settings.clip_index, 0), len(self.sources) - 1)]
         found = [source for source in self.sources if source.name == name]
@@ -134,6 +153,9 @@ class Character(ABC):
         """Put the clip on the list if it is not there, and store what was detected in it."""
         self.show_body()
         entry = entry_for(self.obj, source)
+        store(self.settings, implicit=self.settings.implicit or self._was_unlisted)
+        if source is self._switched:
+            store(self.settings, clip_index=self.settings.clips.find(source.name))
         frames = clip.frame_at(np.arange(clip.last + 1.0))
         plants = [
             (foot, frames[a], frames[b - 1]) for foot, own in enumerate(clip.contacts.T) for a, b in runs(own)

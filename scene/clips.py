@@ -83,7 +83,9 @@ def entry_for(obj: Object, source: ClipSource) -> Any:
     if source.name in settings.clips:
         return settings.clips[source.name]
     settings.format = FORMAT
+    number = max((each.number for each in settings.clips), default=0) + 1
     entry = settings.clips.add()
+    entry.number = number
     entry.name, entry.fps, entry.behaviour = source.name, source.fps, source.behaviour
     entry.action, entry.slot, entry.object, entry.folder = (
         source.action,

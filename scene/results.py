@@ -11,6 +11,7 @@ from ..core.clip import Clip
 from ..core.plan import Plan
 from ..core.quality import Quality, Trouble
 from ..core.signals import runs
+from .cache import once_a_drag
 from .character import Character
 from .settings import FORMAT, record_of, set_lines, store_array
 
@@ -64,19 +65,19 @@ def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def replaceable(character: Character, key: str, *, checked: bool = False) -> ID | None:
-    """The result that the same job made before, unless the user has kept it, renamed it, edited it or used
-    it.
-    """
+def replaceable(character: Character, key: str) -> ID | None:
+    """The result that the same job made before, unless the user has kept, renamed, edited or used it."""
     link = character.settings.results.get(key)
     result: ID | None = link and (link.action or link.object)
     if result is None or result.library:
         return None
-    if checked:  # a live update has asked already
-        return result
     record = record_of(result)
-    spoken_for = record.kept or record.name != result.name or character.is_used(result)
-    return None if spoken_for or record.fingerprint != character.fingerprint(result) else result
+    if record.kept or record.name != result.name or result.asset_data or character.is_used(result):
+        return None
+    untouched = once_a_drag(
+        ("untouched", result.session_uid), lambda: record.fingerprint == character.fingerprint(result)
+    )
+    return result if untouched else None
 
 
 def adopt(character: Character, key: str, result: ID, previous: ID | None) -> Object:

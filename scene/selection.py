@@ -78,4 +78,4 @@ def watched_objects(obj: Object) -> set[Object]:
     """What a character's live result depends on."""
     settings, ground = settings_of(obj), ground_of(obj)
     scenery = ground.all_objects if isinstance(ground, Collection) else [ground]
-    return {settings.curve, *scenery, *(hold.target for hold in settings.holds)} - {None, obj, *obj.children}
+    return {obj, settings.curve, *scenery, *(hold.target for hold in settings.holds)} - {None}

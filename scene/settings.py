@@ -90,6 +90,7 @@ class RESTRIDE_PG_clip(PropertyGroup):
     object: PointerProperty(name="Object", description="The moving mesh that holds this clip", type=Object)
     folder: StringProperty(name="Folder", description="The folder of this clip's frames", subtype="DIR_PATH")
     slot: StringProperty()
+    number: IntProperty(description="Stays the same when the clip is renamed")
     fps: FloatProperty(
         name="Frame Rate",
         description="Frames per second at which the clip was made. Results come out at the scene's rate",
@@ -164,6 +165,8 @@ class RESTRIDE_PG_character(PropertyGroup):
     format: IntProperty(description="The version of the stored format; 0 until something is stored")
     clips: CollectionProperty(type=RESTRIDE_PG_clip)
     clip_index: IntProperty(name="Clip", description="The clip that the buttons work on")
+    implicit: BoolProperty(description="The list holds only what the object was playing when a job ran")
+    bone_names: StringProperty(description="As JSON, when the clips' keys last matched them")
     results: CollectionProperty(type=RESTRIDE_PG_result_link)
     import_scale: FloatProperty(default=1)
     import_up: StringProperty()
@@ -254,6 +257,7 @@ class RESTRIDE_PG_result(PropertyGroup):
     format: IntProperty()
     key: StringProperty(description="Which job made it, and from what")
     clip: StringProperty()
+    clip_number: IntProperty()
     kept: BoolProperty(
         name="Keep", description="Never replace this result; running the job again makes another"
     )

@@ -96,6 +96,8 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) ->
         route = _lengthened(body, clip, own, extra, stops)
     else:
         route = _shortened(body, clip, own, -extra) if stops else None
+    if route and extra < 0 and split(plan_route(route, fps), body.size, fitting) is None:
+        route = None  # the shortcut has left no steps at all
     source = split_route(route) if route else own
     if not stops or (route is None and target.length < 0.6 * own.path.length):
         frames = max(2, int(np.abs(source.distance - target.length).argmin()) + 1)
@@ -126,28 +128,26 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
             return None
         raise RestrideError(
             f"Clip '{clip.name}' holds no whole stride that can repeat, and the curve is {extra:.3g} units "
-            "longer than its path. Use a longer clip or a shorter curve, or the timing Stretch."
+            "longer than its path. If it is one cycle, repeat its first pose at its end. "
+            "Otherwise use a longer clip, a shorter curve or the timing Stretch."
         )
     seam = loop.seam
-    stride = float(np.ptp(_gone(own, seam.warp)[[0, -1]].mean(axis=0))) if seam else own.path.length
+    if seam is None:
+        laps = 1.05 * (own.path.length + extra + 0.5 * body.size) / own.path.length
+        check_length(laps * loop.seconds * own.plan.fps)
+        return [Play(loop.clip, 0, laps * loop.stop)]
+    stride = float(np.ptp(_gone(own, seam.warp)[[0, -1]].mean(axis=0)))
     # With no stop to keep, a recorded turn or halt after the cycle would only fight the curve.
     tail = own.plan.row[:, 0] >= loop.stop
     crooked = (
-        seam
-        and not stops
+        not stops
         and tail.any()
         and not (own.moving[tail].all() and np.ptp(own.path.heading(own.distance[tail])) < 0.5)
     )
     extra += np.ptp(own.distance[tail]) if crooked else 0
     # The spare share covers what blending and refitting take off each stride.
-    laps = (
-        round(extra / stride)
-        if stops
-        else math.ceil((1.03 * extra + 0.1 * own.path.length * (not seam)) / stride)
-    )
+    laps = round(extra / stride) if stops else math.ceil(1.03 * extra / stride)
     check_length(laps * loop.seconds * own.plan.fps)
-    if seam is None:
-        return [Play(loop.clip, 0, (laps + 1) * loop.stop)]
     if not laps:
         return None
     return [

@@ -1,6 +1,7 @@
 """Hips, legs, facing, size and floor, from structure and motion. No bone's name is read."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -78,19 +79,28 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
     lows = np.column_stack(
         [carried(survey.poses[:, b], rig.reach_points(b))[..., 2].min(axis=1) for b in range(len(parents))]
     )
-    floors = lows[:, body].min(axis=1)
-    # Sitting, lying and rearing say little about legs.
-    stature = survey.poses[:, body, 2, 3].mean(axis=1) - floors
-    usual = np.percentile(stature, 75, method="nearest")
-    upright = np.abs(stature - usual) <= 0.15 * usual
-    poses, later = survey.poses[upright].astype(float), survey.later[upright]
-    poses[..., 2, 3] -= floors[upright, None]
-    heads = poses[..., :3, 3]
-
-    if overrides.legs is None:
-        limbs = find_limbs(parents, body, heads, lows[upright] - floors[upright, None])
-    else:
-        limbs = [named_limb(rig, parents, _bone(rig, top), _bone(rig, toe)) for top, toe in overrides.legs]
+    grounded = body.copy()
+    for attempt in range(3):
+        floors = lows[:, grounded].min(axis=1)
+        # Sitting, lying and rearing say little about legs.
+        stature = survey.poses[:, body, 2, 3].mean(axis=1) - floors
+        usual = np.percentile(stature, 75, method="nearest")
+        upright = np.abs(stature - usual) <= 0.15 * abs(usual)
+        poses, later = survey.poses[upright].astype(float), survey.later[upright]
+        poses[..., 2, 3] -= floors[upright, None]
+        heads = poses[..., :3, 3]
+        if overrides.legs is not None:
+            limbs = [
+                named_limb(rig, parents, _bone(rig, top), _bone(rig, toe)) for top, toe in overrides.legs
+            ]
+            break
+        limbs = find_limbs(parents, grounded, heads, lows[upright] - floors[upright, None])
+        # A tail or a trunk that hangs through the floor makes the feet look lifted, so try without it.
+        lowest = lineage(parents, int(np.where(grounded, np.median(lows, axis=0), np.inf).argmin()))
+        branch = list(takewhile(lambda bone: (body & (parents == bone)).sum() < 2, lowest))
+        if limbs or attempt == 2 or not 0 < len(branch) < grounded.sum() / 3:
+            break
+        grounded[branch] = False
     legs = [
         describe_leg(rig, parents, body | np.isin(np.arange(len(body)), limb), limb, poses) for limb in limbs
     ]

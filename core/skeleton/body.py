@@ -9,7 +9,7 @@ from ..body import Performance
 from ..clip import Clip, Track
 from ..errors import RestrideError
 from ..footing import slip
-from ..glitches import glitch_note, opening_glitch
+from ..glitches import glitch_note, hold_length, opening_glitch
 from ..ground import read_ground
 from ..plan import Plan
 from ..signals import smooth
@@ -63,6 +63,16 @@ def check_size(name: str, frames: int, bones: int) -> None:
         )
 
 
+def _without_holds(take: Take, anatomy: Anatomy) -> tuple[Take, tuple[str, ...]]:
+    """Animation on twos, or a capture with doubled frames, as the lower frame rate that it really has."""
+    start, length = hold_length(take.matrices[..., :3, 3][:, anatomy.body], take.fps, anatomy.size)
+    if length == 1:
+        return take, ()
+    first, step = take.first_frame + start * take.frame_step, length * take.frame_step
+    note = f"'{take.name}' holds each pose for {length} frames. The result moves on every frame."
+    return Take(take.name, take.fps / length, take.matrices[start::length], first, step), (note,)
+
+
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     rig: Rig
@@ -74,7 +84,9 @@ class Skeleton:
 
     def read(self, take: Take, floor: float | None = None) -> Clip:
         """Split a take into track and poses. `floor` overrides the height of the ground."""
-        anatomy, fps = self.anatomy, take.fps
+        anatomy = self.anatomy
+        take, held = _without_holds(take, anatomy)
+        fps = take.fps
         skipped = opening_glitch(take.matrices[..., :3, 3][:, anatomy.body], fps, self.size)
         matrices = take.matrices[skipped:]
         first_frame = take.first_frame + skipped * take.frame_step
@@ -107,9 +119,8 @@ class Skeleton:
             first_frame=first_frame,
             frame_step=take.frame_step,
             in_place=ground.in_place,
-            notes=(glitch_note(take.name, take.first_frame, first_frame - take.frame_step),)
-            if skipped
-            else (),
+            notes=held
+            + (glitch_note(take.name, take.first_frame, first_frame - take.frame_step),) * bool(skipped),
             parked={}
             if ground.in_place
             else {int(bone): matrices[0, bone].copy() for bone in np.flatnonzero(still)},

@@ -76,7 +76,11 @@ def read_bvh(path: Path) -> Bvh:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError(f"it is larger than the limit of {LARGEST_FILE >> 30} GB")
-        return _parse(path.stem, path.read_text(encoding="utf-8-sig"))
+        return _parse(path.stem, path.read_text(encoding="utf-8-sig").rstrip("\0\x1a"))
+    except UnicodeError as error:
+        raise RestrideError(
+            f"Cannot read '{path}' as BVH: it is not UTF-8 text. Save it as UTF-8."
+        ) from error
     except (OSError, ValueError) as error:
         raise RestrideError(
             f"Cannot read '{path}' as BVH: {getattr(error, 'strerror', None) or error}."

@@ -31,9 +31,10 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
     for bone in np.flatnonzero(rig.deforms).tolist():
         line = lineage(rig.parents, bone)
         for child, parent in pairwise(line):
-            if (not rig.deforms[parent] and (rig.driven[parent] or has_controls)) or wander(child, [parent])[
-                0
-            ] > LOOSE:
+            mechanism = not rig.deforms[parent] and (rig.driven[parent] or has_controls)
+            # Skin on both sides holds a joint together, though cartoon limbs slide about in it.
+            slack = 3 if len(rig.skin[parent]) and len(rig.skin[child]) else 1
+            if mechanism or wander(child, [parent])[0] > slack * LOOSE:
                 break
             parents[child], member[parent] = parent, True
             if rig.deforms[parent]:

@@ -62,17 +62,7 @@ def find_limbs(parents: Ints, body: Flags, heads: Floats, lows: Floats) -> list[
 
     # Legs come in pairs. A tail that drags, or a body that lies on the floor, has no twin.
     limbs = [limb for limb in limbs_of(ends) if limb]
-    spans = [length(limb) for limb in limbs]
-    paired = [
-        limb[-1]
-        for limb, span in zip(limbs, spans, strict=True)
-        if any(
-            other is not limb
-            and abs(len(other) - len(limb)) <= 1
-            and abs(span - own) <= 0.25 * max(span, own)
-            for other, own in zip(limbs, spans, strict=True)
-        )
-    ]
+    paired = [limbs[index][-1] for index in _twinned([(len(limb), length(limb)) for limb in limbs])]
     limbs = [limb for limb in limbs_of(paired) if limb and np.median(heads[:, limb[0], 2]) > 0.1 * height]
     tops = heads[0, [limb[0] for limb in limbs]]
     for limb, top in zip(limbs, tops, strict=True):
@@ -80,6 +70,17 @@ def find_limbs(parents: Ints, body: Flags, heads: Floats, lows: Floats) -> list[
         if len(limb) > 2 and (norm(tops - top) < 0.03 * height).sum() > 1:
             del limb[0]
     return limbs
+
+
+def _twinned(builds: list[tuple[int, float]]) -> list[int]:
+    """Which limbs, by their bone counts and lengths, have a twin."""
+    unlike = np.array(
+        [[abs(a - b) / 8 + abs(x - y) / max(x, y, 1e-30) for b, y in builds] for a, x in builds]
+    )
+    nearest = (unlike + np.diag([np.inf] * len(builds))).min(axis=1) if builds else np.zeros(0)
+    twinned = np.flatnonzero(nearest < 0.3)
+    odd_one = len(twinned) % 2 and nearest[twinned].max() > 2 * np.median(nearest[twinned]) + 1e-3
+    return [int(each) for each in twinned if not odd_one or each != twinned[nearest[twinned].argmax()]]
 
 
 def named_limb(rig: Rig, parents: Ints, top: int, toe: int) -> list[int]:

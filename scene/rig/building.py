@@ -43,6 +43,13 @@ def new_armature(name: str, names: Sequence[str], parents: Any, rest: Floats, le
 
 def add_root_bone(obj: Object) -> str:
     """A bone at the origin above all the others. Keys are relative to the rest pose, so no action changes."""
+    if (
+        getattr(obj, "type", "") != "ARMATURE"
+        or not obj.visible_get()
+        or not obj.data.bones
+        or obj.data.library
+    ):
+        raise RestrideError("A root bone needs a visible armature whose bones belong to this file.")
     with editing(obj):
         tops = [bone for bone in obj.data.edit_bones if bone.parent is None]
         extent = max(bone.tail.length for bone in obj.data.edit_bones)

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 from bpy.types import Action, Object
-from mathutils import Euler, Matrix, Quaternion
+from mathutils import Euler, Matrix, Quaternion, Vector
 
 from .. import compat
 from ..cache import recalled
@@ -95,12 +95,22 @@ class Standing:
                 if obj.rotation_mode == "QUATERNION"
                 else Euler(own, obj.rotation_mode)
             )
-        moved = any(tuple(getattr(obj, name)) != self.values[name] for name in NEUTRAL)
-        return (
-            Matrix.LocRotScale(self.values["location"], turn, self.values["scale"])
-            if moved
-            else obj.matrix_basis
+        location, delta_turn, scale = deltas_of(obj)
+        turn = delta_turn @ turn.to_matrix().to_quaternion()
+        return Matrix.LocRotScale(
+            location + Vector(self.values["location"]), turn, scale * Vector(self.values["scale"])
         )
+
+
+def deltas_of(obj: Object) -> tuple[Any, Any, Any]:
+    """Location, quaternion and scale. Blender gives an axis and angle no delta that can be set."""
+    if obj.rotation_mode in ("QUATERNION", "AXIS_ANGLE"):
+        turn = (
+            obj.delta_rotation_quaternion.normalized() if obj.rotation_mode == "QUATERNION" else Quaternion()
+        )
+    else:
+        turn = Euler(obj.delta_rotation_euler[:], obj.rotation_mode).to_quaternion()
+    return obj.delta_location, turn, obj.delta_scale
 
 
 def standing_of(obj: Object) -> Standing:

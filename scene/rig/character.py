@@ -23,11 +23,11 @@ from ..clips import ClipSource, Companion, companions_in, set_companions
 from ..graph.settings import graph_settings
 from ..keys import checksum, fingerprint, write_channels
 from ..settings import record_of, settings_of, store, store_array
-from . import building, extras, reading, results, sources
-from .channels import NEUTRAL, Standing, keyed_paths, standing_of
+from . import building, extras, reading, renaming, results, sources
+from .channels import NEUTRAL, Standing, deltas_of, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
 from .structure import read_rig, structure_checksum
-from .travel import stage_result
+from .travel import choose_travel, stage_result
 
 SURVEYED_CLIPS = 12
 
@@ -54,6 +54,17 @@ class RigCharacter(Character):
 
     def playing(self) -> ClipSource | None:
         return sources.playing(self.obj)
+
+    def placement(self) -> Any:
+        parent = self.obj.parent
+        return [
+            self._standing.values[name] for name in NEUTRAL
+        ], parent and not parent.animation_data and parent.matrix_world.copy()
+
+    def switched_to(self) -> ClipSource | None:
+        action = self.obj.animation_data and self.obj.animation_data.action
+        fits = action and not record_of(action).format and fitting_slot(self.obj, action) is not None
+        return sources.from_action(self.obj, action, None) if fits else None
 
     def fitting_actions(self) -> list[Action]:
         return sources.fitting_actions(self.obj)
@@ -83,6 +94,7 @@ class RigCharacter(Character):
                     lambda: (fingerprint(compat.fcurves(action, slot)), keyed_paths(action, slot)),
                 )
             place = [self._standing.values[name] for name in NEUTRAL if name not in keyed]
+            place += [each[:] for each in deltas_of(obj)]
             # An animated parent is somewhere else on every frame, and its keys count as structure.
             parent = obj.parent and not obj.parent.animation_data and np.array(obj.parent.matrix_world)
             span = source.frames or (action and action.use_frame_range and tuple(action.frame_range))
@@ -98,6 +110,7 @@ class RigCharacter(Character):
                 f"The hip height of '{obj.name}' is set to zero. Enter it, or clear Own Size."
             )
         self.source()
+        renaming.check_names(obj, self.sources)
         structure = structure_checksum(obj, self._standing.animated)
         self._checksums: dict[str, int] = {}
         picks = np.unique(np.linspace(0, len(self.sources) - 1, SURVEYED_CLIPS).round().astype(int))
@@ -128,6 +141,7 @@ class RigCharacter(Character):
 
     def show_body(self) -> None:
         super().show_body()
+        renaming.note_names(self.obj)
         settings, names, anatomy = self.settings, self.body.rig.names, self.body.anatomy
         if not settings.use_hips:
             store(settings, hips=names[anatomy.hips])
@@ -168,20 +182,17 @@ class RigCharacter(Character):
     ) -> Steps[ID]:
         assert isinstance(performance, SkeletonPerformance)
         obj, body, standing, plan = self.obj, self.body, self._standing, performance.plan[kept]
-        staging = yield from stage_result(
-            obj, body, performance, kept, first_frame, self.settings.travel, standing
-        )
-        if self.settings.bake_copy:
-            return (yield from results.baked_copy(obj, body, staging, name, first_frame))
         played = {clip: self._source_of(clip) for clip in plan.clips}
         curves = {
             clip: compat.fcurves(each.action, reading.slot_of(obj, each)) for clip, each in played.items()
         }
-        controls = find_controls(obj, body, {curve.data_path for own in curves.values() for curve in own})
-        skipped = controls.skipped | NEUTRAL.keys()
-        others = extras.retimed(
-            obj, plan, lambda clip: [each for each in curves[clip] if each.data_path not in skipped]
-        )
+        keyed = {curve.data_path for own in curves.values() for curve in own}
+        travel = choose_travel(obj, body, self.settings.travel, keyed, self.notes)
+        staging = yield from stage_result(obj, body, performance, kept, first_frame, travel, standing)
+        if self.settings.bake_copy:
+            return (yield from results.baked_copy(obj, body, staging, name, first_frame))
+        controls = find_controls(obj, body, keyed)
+        others = extras.other_channels(obj, plan, curves, controls.skipped)
         channels, miss = yield from results.rig_channels(
             obj, body, staging, controls, others, first_frame, standing
         )
@@ -230,7 +241,9 @@ class RigCharacter(Character):
         return [result, *(each.action for each in companions_in(record_of(result)))]
 
     def fingerprint(self, result: ID) -> str:
-        return f"{fingerprint(curve for each in self._actions(result) for curve in compat.fcurves(each)):08x}"
+        actions = self._actions(result)
+        keys = fingerprint(curve for each in actions for curve in compat.fcurves(each))
+        return f"{keys + sum(map(results.alterations, actions)):08x}"
 
     def is_used(self, result: ID) -> bool:
         if isinstance(result, Object):

@@ -14,6 +14,7 @@ from ...core.plan import Plan
 from .. import compat
 from ..clips import ClipSource, Companion
 from ..keys import Channel, channel_value
+from .channels import NEUTRAL
 from .structure import moved_meshes
 
 
@@ -93,6 +94,23 @@ def retimed(owner: Any, plan: Plan, curves_of: Callable[[Clip], list[FCurve]]) -
         group = example.group.name if example.group else ""
         channels.append(Channel(path, axis, group, values[:1] if np.ptp(values) == 0 else values))
     return channels
+
+
+def other_channels(
+    obj: Object, plan: Plan, curves: dict[Clip, list[FCurve]], solved: frozenset[str]
+) -> list[Channel]:
+    """All that the clips key on the armature, beyond the `solved` data paths and the object's transform."""
+    skipped = solved | NEUTRAL.keys()
+    channels = retimed(
+        obj, plan, lambda clip: [each for each in curves[clip] if each.data_path not in skipped]
+    )
+    # The travel that the object's deltas and constraints gave a clip is in the solve, so they are held still.
+    return [
+        each._replace(values=np.array([channel_value(obj, each.path, each.axis)], float))
+        if each.path.startswith(("constraints[", "delta_"))
+        else each
+        for each in channels
+    ]
 
 
 def shape_key_channels(plan: Plan, source_of: Callable[[Clip], ClipSource]) -> dict[Key, list[Channel]]:

@@ -10,7 +10,8 @@ from ...core.arrays import Floats
 from ...core.skeleton.body import Skeleton
 from ...core.steps import Steps
 from .. import compat
-from ..keys import Channel, write_channels
+from ..keys import LINEAR, Channel, write_channels
+from ..settings import record_of
 from ..staging import link
 from . import reading
 from .building import new_action, new_armature
@@ -71,6 +72,21 @@ def rig_channels(
 def finish_action(action: Action, first_frame: int, count: int) -> None:
     action.use_fake_user = action.use_frame_range = True
     action.frame_start, action.frame_end = first_frame, first_frame + count - 1
+
+
+def alterations(action: Action) -> int:
+    """How much the user has done to a result's action, beyond the keys' places. It is made with none."""
+    record, count = record_of(action), len(action.pose_markers) + action.use_cyclic
+    count += sum(not name.startswith("restride") for name in action.keys())  # noqa: SIM118
+    count += bool(record.format) and (action.frame_start, action.frame_end) != (
+        record.frame_start,
+        record.frame_end,
+    )
+    for curve in compat.fcurves(action):
+        kinds = np.empty(len(curve.keyframe_points), np.int32)
+        curve.keyframe_points.foreach_get("interpolation", kinds)
+        count += int((kinds != LINEAR).sum())
+    return count
 
 
 def baked_copy(obj: Object, body: Skeleton, staging: Staging, name: str, first_frame: int) -> Steps[Object]:

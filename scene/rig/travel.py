@@ -19,7 +19,7 @@ from ...core.skeleton.rig import hanging_from, lineage
 from ...core.steps import Steps
 from ..keys import Channel
 from . import reading
-from .channels import Standing, rotation_channel
+from .channels import Standing, deltas_of, rotation_channel
 from .structure import rest_matrices
 from .writing import inverse, transform_channels
 
@@ -70,6 +70,31 @@ def _moves_by_itself(obj: Object) -> bool:
     return bool(obj.constraints or (parent and (parent.animation_data or _moves_by_itself(parent))))
 
 
+def _without_deltas(obj: Object, bases: Floats) -> Floats:
+    location, turn, scale = deltas_of(obj)
+    own = bases.copy()
+    own[:, :3, :3], own[:, :3, 3] = (
+        np.array(turn.to_matrix()).T @ bases[:, :3, :3] / scale[:],
+        bases[:, :3, 3] - location[:],
+    )
+    return own
+
+
+def choose_travel(obj: Object, body: Skeleton, asked: str, keyed: set[str], notes: list[str]) -> str:
+    """Settle "AUTO" where following the clip would do harm. `keyed` holds the data paths that the clips key."""
+    stretches = np.linalg.svd(np.array(obj.matrix_world)[:3, :3], compute_uv=False)
+    if stretches[0] > 1.005 * stretches[2]:  # bones cannot hold the shear of turning within an uneven scale
+        if asked in ("HIPS", "ROOT"):
+            notes.append(
+                f"'{obj.name}' is scaled unevenly, so its feet slide unless the travel is on the object."
+            )
+        return "OBJECT" if asked == "AUTO" else asked
+    # A root that the clips leave alone would stay where the result left it when one of them plays again.
+    roots = [obj.pose.bones[bone].path_from_id("location") for bone in roots_of(body)]
+    unkeyed = roots and not body.rig.driven.any() and not keyed.intersection(roots)
+    return "STILL ROOT" if asked == "AUTO" and unkeyed else asked
+
+
 def stage_result(
     obj: Object,
     body: Skeleton,
@@ -106,14 +131,14 @@ def stage_result(
         return Staging(performance, frames.start, place, channels, stage, carrier, rest)
 
     anatomy = body.anatomy
-    stage = ~hanging_from(anatomy.parents, anatomy.body)
+    stage = ~hanging_from(anatomy.parents, anatomy.body) & (travel != "STILL ROOT")
     stage[roots_of(body)] = True
     if travel == "ROOT" and not roots_of(body):
         raise RestrideError(
             f"'{obj.name}' has no root bone above '{body.rig.names[anatomy.hips]}'. "
             "Press Add Root Bone, or key the travel elsewhere."
         )
-    if travel != "HIPS":
+    if travel in ("ROOT", "OBJECT"):
         # The rig at rest, stood on the track and facing along it.
         home = place[0].copy()
         front = facing((home @ rest)[None], anatomy.trunk, anatomy.ahead)
@@ -121,6 +146,8 @@ def stage_result(
         home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
         carrier = track_matrices(steady_track(performance.plan, body.size))[kept] @ home
     if travel == "OBJECT":
-        channels = transform_channels([obj], (basis @ inverse(place) @ carrier)[:, None], body.size)
+        channels = transform_channels(
+            [obj], _without_deltas(obj, basis @ inverse(place) @ carrier)[:, None], body.size
+        )
         place = carrier
     return Staging(performance, frames.start, place, channels, stage, carrier, rest)

@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...core import rotations
 from ...core.arrays import Floats, Ints
 from ...core.skeleton.body import chunks
+from ...core.skeleton.rig import subtrees
 from ...core.steps import Progress, Steps
 from ..keys import Channel
 from .channels import NEUTRAL, Standing, rotation_channel
@@ -70,6 +71,27 @@ def solve_bases(obj: Object, bones: Ints, count: int, matrices: Callable[[slice]
         yield Progress("Writing keys", part.start / count)
         posed = matrices(part)
         bases[part] = bases_under(obj, bones, posed[:, bones], posed[:, parents[bones]])
+        if (
+            len(bones) == len(parents)
+            and np.abs(_unsheared(bases[part, :, :3, :3][::8]) - bases[part, :, :3, :3][::8]).max() > 1e-3
+        ):
+            bases[part] = _bases_without_shear(obj, posed, parents)
+    return bases
+
+
+def _unsheared(linear: Floats) -> Floats:
+    """What rotation and scale keys can hold of (..., 3, 3) matrices."""
+    turns = rotations.from_axes(linear[..., 0], linear[..., 1])
+    return turns * np.einsum("...ij,...ij->...j", turns, linear)[..., None, :]
+
+
+def _bases_without_shear(obj: Object, posed: Floats, parents: Ints) -> Floats:
+    """Under an uneven scale a bone cannot turn quite as it should, so its children make up for that."""
+    shown, bases, depths = posed.copy(), np.empty_like(posed), subtrees(parents).sum(axis=0)
+    for level in (np.flatnonzero(depths == depth) for depth in np.unique(depths)):
+        exact = bases[:, level] = bases_under(obj, level, posed[:, level], shown[:, parents[level]])
+        bases[:, level, :3, :3] = _unsheared(exact[..., :3, :3])
+        shown[:, level] = posed[:, level] @ inverse(exact) @ bases[:, level]
     return bases
 
 

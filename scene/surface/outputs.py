@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.steps import Steps
@@ -46,13 +47,24 @@ def result_checksum(obj: Any) -> int:
     mesh, actions = obj.data, actions_of(obj)
     dressing = (
         [each.type for each in (*obj.modifiers, *obj.constraints)],
-        [slot.material is None for slot in obj.material_slots],
+        [slot.material and slot.material.name for slot in obj.material_slots],
+        obj.vertex_groups.keys(),
+        [
+            name
+            for owner in (obj, mesh)
+            for name in owner.keys()
+            if not name.startswith(("restride", "cycles"))
+        ],  # noqa: SIM118
         [each.name for each in mesh.attributes if not each.is_internal],
         obj.parent is None,
         obj.scale[:],
         None if actions else (obj.location[:], obj.rotation_euler[:]),
     )
     total = checksum(dressing, positions(mesh), [fingerprint(compat.fcurves(each)) for each in actions])
+    for layer in mesh.uv_layers:
+        coordinates = np.empty(2 * len(layer.uv), np.float32)
+        layer.uv.foreach_get("vector", coordinates)
+        total = checksum(coordinates, start=total)
     for points in key_points_of(mesh):
         total = checksum(points, start=total)
     return total

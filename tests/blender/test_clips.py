@@ -76,6 +76,7 @@ SAVED = {
     "byte-order mark": lambda text: "\ufeff" + text,
     "blank lines": lambda text: text.replace("\n", " \n\n"),
     "exponents": lambda text: text.replace("\n0.000000 ", "\n0e-3 ").replace("0.0333333", "3.33333E-2"),
+    "an end-of-file mark": lambda text: text + "\x1a",
     "no last newline": lambda text: text.rstrip(),
     "brace on the same line": lambda text: text.replace("\n{", " {"),
     "too few stated": lambda text: text.replace(f"Frames: {len(WALK)}", "Frames: 7"),

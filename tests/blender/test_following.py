@@ -86,6 +86,12 @@ def test_fill_keeps_the_clips_own_start_and_stop(length):
     assert walk.support() < 1.5
 
 
+@pytest.mark.parametrize("length", [0.1, 0.4, 1.0])
+def test_a_very_short_curve_is_walked_to_its_end(length):
+    curve = curves.poly([(0, 0), (length, 0)])
+    assert cast.motion(api.follow_path(cast.person(), curve, "Start and Stop")).end_miss(curve) < 12
+
+
 def test_the_timings_that_keep_the_frames():
     obj = cast.person()
     source = cast.recorded(obj)

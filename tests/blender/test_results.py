@@ -44,6 +44,12 @@ KEEPING = {
     "renamed": lambda obj, action: setattr(action, "name", "Shot 4"),
     "edited": edit_a_key,
     "in the NLA": lambda obj, action: obj.animation_data.nla_tracks.new().strips.new("Strip", 1, action),
+    "stepped": lambda obj, action: setattr(
+        cast.fcurves(action)[0].keyframe_points[9], "interpolation", "CONSTANT"
+    ),
+    "marked": lambda obj, action: action.pose_markers.new("Contact"),
+    "trimmed": lambda obj, action: setattr(action, "frame_end", 50),
+    "an asset": lambda obj, action: action.asset_mark(),
     "made a clip": api.add_clip,
     "on a copy": lambda obj, action: bpy.context.scene.collection.objects.link(obj.copy()),
 }
@@ -108,6 +114,55 @@ def test_a_live_update_is_the_same_as_the_job():
     assert np.array_equal(cast.motion(api.follow_path(obj, curve)).joints, live)
 
 
+CHANGES = {
+    "the rig moved": lambda obj, scene: setattr(obj, "location", (2, 1, 0)),
+    "another rate": lambda obj, scene: setattr(scene.render, "fps", 60),
+    "the source edited": lambda obj, scene: edit_a_key(obj, obj.restride.clips["Walk"].action),
+    "the clip renamed, and the curve moved": lambda obj, scene: (
+        setattr(obj.restride.clips["Walk"], "name", "Stroll"),
+        api.drag_path(obj.restride.curve, 1, (1, 0)),
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_a_live_result_never_goes_stale(scene, change):
+    obj, curve = cast.person(), curves.s_curve(6, kind=curves.nurbs, count=8)
+    api.follow_path(obj, curve)
+    change(obj, scene)
+    bpy.context.view_layer.update()
+    walk = cast.motion(api.update_live(obj))
+    assert walk.end_miss(curve) < 6
+    assert walk.speed == pytest.approx(1.25, rel=0.05)
+    assert api.update_live(obj) is None
+
+
+def test_a_recoloured_mesh_result_survives():
+    obj, curve = cast.capture(), curves.s_curve(2)
+    first = api.follow_path(obj, curve).object
+    first.data.materials[0] = bpy.data.materials.new("Red")
+    assert api.follow_path(obj, curve).object != first
+    assert first.data.materials[0].name == "Red"
+
+
+def test_with_no_list_of_its_own_a_rig_uses_what_it_was_last_given():
+    obj, curve = cast.person(), curves.s_curve(6)
+    obj.restride.clips.clear()
+    for name in ("Person Walk", "Person Run", "Person Walk"):
+        cast.compat.assign(obj, bpy.data.actions[name])
+        assert [api.follow_path(obj, curve).clip for _ in range(2)] == [name, name]
+
+
+def test_keys_follow_a_renamed_bone_on_request():
+    obj, curve = cast.person(), curves.s_curve(4)
+    wanted = cast.motion(api.follow_path(obj, curve)).joints
+    obj.data.bones["thigh.L"].name = 'left "thigh"'
+    with unchanged(), pytest.raises(api.RestrideError, match="'thigh.L', which is now called"):
+        api.follow_path(obj, curve)
+    assert bpy.ops.restride.rename_keys() == {"FINISHED"}
+    assert np.abs(cast.motion(api.follow_path(obj, curve)).joints - wanted).max() < 1e-4
+
+
 def nan_key(obj):
     cast.fcurves(obj.restride.clips["Walk"].action)[4].keyframe_points[9].co.y = np.nan
 
@@ -126,6 +181,14 @@ REFUSALS = {
     "curve object": (None, lambda obj, curve: api.follow_path(obj, obj)),
     "armature or a mesh": (None, lambda obj, curve: api.follow_path(curve, curve)),
     "above zero": (None, lambda obj, curve: api.add_clip(obj, bpy.data.actions[0], fps=-1)),
+    "2 finite": (None, lambda obj, curve: api.add_clip(obj, bpy.data.actions[0], frames=5)),
+    "outside its keys": (
+        None,
+        lambda obj, curve: api.add_clip(obj, bpy.data.actions[0], frames=(5000, 6000)),
+    ),
+    "n by 3 or n by 2": (None, lambda obj, curve: api.draw_path(obj, [1, 2, 3])),
+    "offset is 1": (None, lambda obj, curve: api.drag_path(curve, 0.5, 1)),
+    "visible armature": (None, lambda obj, curve: api.add_root_bone(curve)),
     "no file or folder": (None, lambda obj, curve: api.add_clip(obj, "//nothing.bvh")),
     "has no length": (lambda obj, curve: curve.data.splines.clear(), api.follow_path),
     "is 0 units long": (lambda obj, curve: setattr(curve, "scale", (0, 0, 1)), api.follow_path),

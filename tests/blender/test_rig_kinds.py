@@ -8,6 +8,7 @@ import pytest
 from mathutils import Euler, Matrix
 
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.scene.keys import Channel, write_channels
 from support import cast, creatures, curves, evaluated, session, storing
 from support.storing import LEGS, PERSON, build
 
@@ -167,6 +168,31 @@ def under_a_moving_parent(obj):
     storing.key(parent, {"location": [(0, 0, 0), (4, 1, 0)]}, np.array([70.0, 150]), "Ride")
 
 
+def with_deltas(obj):
+    obj.delta_location, obj.delta_rotation_euler.z, obj.restride.travel = (2, 0, 0), 0.7, "OBJECT"
+
+
+def on_a_follow_path_constraint(obj):
+    follow, walk = obj.constraints.new("FOLLOW_PATH"), obj.animation_data.action
+    follow.target, follow.use_fixed_location = curves.poly([(0, 0), storing.TRAVEL[-1, :2, 3]]), True
+    travel = Channel(follow.path_from_id("offset_factor"), 0, "", np.linspace(0, 1, len(storing.POSES)))
+    write_channels(walk, obj, [travel], 1, keep_others=True)
+    bpy.context.scene.frame_set(20)
+
+
+def dragging_tail(depth):
+    def edit(bones):
+        joints = np.linspace((0, 0.1, 0.95), (0, 0.75, depth), 5)
+        for number in range(4):
+            bone = bones.new(f"tail{number}")
+            bone.head, bone.tail, bone.parent = (
+                *joints[number : number + 2],
+                bones.get(f"tail{number - 1}") or bones["hips"],
+            )
+
+    return lambda: build(edit=edit, travel=None)
+
+
 Y_UP = Matrix.Rotation(np.pi / 2, 4, "X")
 WAYS = {
     "travel on a root bone": lambda: build(travel="root"),
@@ -195,6 +221,10 @@ WAYS = {
     "over an NLA track": changed(over_the_nla),
     "in the NLA": changed(in_the_nla),
     "tweaked under a track": changed(tweaked_under_a_track),
+    "deltas": changed(with_deltas),
+    "on a Follow Path constraint": changed(on_a_follow_path_constraint, travel=None),
+    "a tail on the floor": dragging_tail(0.03),
+    "a tail through the floor": dragging_tail(-0.15),
     "hidden": changed(lambda obj: setattr(obj, "hide_viewport", True)),
     "in rest position": changed(lambda obj: setattr(obj.data, "pose_position", "REST")),
     **{f"written on {place}": changed(with_travel_on(place)) for place in ("HIPS", "ROOT", "OBJECT")},
@@ -251,6 +281,38 @@ def test_the_travel_is_where_the_user_wants_it(place):
     bpy.context.scene.frame_set(50)
     api.play_clip(obj)
     assert obj.location.length == 0
+
+
+def test_an_unevenly_scaled_rig_keeps_its_feet_planted():
+    obj = build(travel=None)
+    obj.scale = (1.5, 0.8, 1)
+    assert cast.motion(api.follow_path(obj, curves.s_curve(5))).support() < 1
+
+
+def test_a_clip_plays_as_before_when_it_is_assigned_by_hand():
+    obj = build(travel=None)
+    walk = obj.animation_data.action
+    for curve in [each for each in cast.fcurves(walk) if '"root"' in each.data_path]:
+        cast.compat.channels_for(walk, obj).fcurves.remove(curve)
+    before = evaluated.heads(obj, [10])
+    bpy.context.scene.frame_set(api.follow_path(obj, curves.s_curve(5)).frame_end)
+    cast.compat.assign(obj, walk)
+    assert evaluated.heads(obj, [10]) == pytest.approx(before, abs=1e-5)
+
+
+@pytest.mark.parametrize("travel", ["hips", None])
+def test_animation_on_twos(travel):
+    obj = build(travel=travel)
+    for curve in cast.fcurves(obj.animation_data.action):
+        keys = evaluated.read(curve.keyframe_points, "co", 2)
+        keys[1::2, 1] = keys[:-1:2, 1]
+        curve.keyframe_points.foreach_set("co", keys.ravel())
+    result = api.follow_path(obj, curves.s_curve(5))
+    walk = cast.motion(result)
+    assert "each pose for 2 frames" in result.warnings[0]
+    assert walk.hips[:, 2].mean() == pytest.approx(storing.POSES[:, 0, 2, 3].mean(), abs=0.01)
+    assert walk.speed == pytest.approx(1.25, rel=0.05)
+    assert walk.support() < 1
 
 
 def test_a_root_bone_is_added_on_request_and_changes_no_clip():

@@ -1,5 +1,6 @@
 """Characters for tests, and their motion as the evaluated scene shows it."""
 
+import functools
 from dataclasses import dataclass
 
 import bpy
@@ -14,18 +15,20 @@ from bl_ext.user_default.restride.scene.surface.samples import sample_capture
 
 from . import curves, evaluated, measures
 
+_biped, _quadruped = functools.cache(samples.biped), functools.cache(samples.quadruped)
+
 
 def person(scale=1.0):
-    return _with_walk_selected(finish(sample_rig(samples.biped(), scale)))
+    return _with_walk_selected(finish(sample_rig(_biped(), scale)))
 
 
 def dog(scale=1.0):
-    return _with_walk_selected(finish(sample_rig(samples.quadruped(), scale)))
+    return _with_walk_selected(finish(sample_rig(_quadruped(), scale)))
 
 
 def capture():
     """The sample person as a mesh sequence."""
-    obj = finish(sample_capture(samples.biped(), "Capture", 1.0))
+    obj = finish(sample_capture(_biped(), "Capture", 1.0))
     return _with_walk_selected(obj)
 
 
