@@ -2,7 +2,18 @@
 
 import bpy
 
-from .operators import clips, files, graph_lists, jobs, live, phase_learning, plants, results, sketching
+from .operators import (
+    clips,
+    files,
+    graph_lists,
+    importing,
+    jobs,
+    live,
+    phase_learning,
+    plants,
+    results,
+    sketching,
+)
 from .operators import graph as graph_operators
 from .operators import phase as phase_operators
 from .operators import surface as surface_operators
@@ -19,7 +30,7 @@ from .panels import (
     surface,
     timeline,
 )
-from .scene import cache, overrides, settings
+from .scene import cache, overrides, records, settings
 from .scene.graph import settings as graph_settings
 from .scene.phase import preferences
 from .scene.phase import settings as phase_settings
@@ -27,12 +38,14 @@ from .scene.surface import settings as surface_settings
 
 MODULES = (
     settings,
+    records,
     surface_settings,
     graph_settings,
     phase_settings,
     preferences,
     cache,
     overrides,
+    importing,
     clips,
     jobs,
     sketching,

@@ -2,7 +2,7 @@
 
 from bpy.types import Object
 
-from ..core.steps import finish
+from ..core.steps import Steps
 from ..scene.cache import mid_drag
 from ..scene.curves import read_curve
 from ..scene.kinds import character_of
@@ -11,20 +11,22 @@ from ..scene.selection import ground_of, live_result
 from ..scene.settings import record_of, settings_of
 from .graph_live import update_synthesized
 from .graph_search import graph_record
+from .job import Job
 from .paths import following, request_of
 
 
-def update_live(obj: Object, *, dragging: bool = False) -> Result | None:
+@Job
+def update_live(obj: Object, *, dragging: bool = False) -> Steps[Result | None]:
     """Solve the playing path result again if what it was made from has changed. Edits by hand are left alone.
 
     While `dragging`, keys are checked for edits only once, and a result of the graph is only bent. Its
     search waits for a call without.
     """
     with mid_drag(dragging):
-        return _update(obj, dragging)
+        return (yield from _update(obj, dragging))
 
 
-def _update(obj: Object, dragging: bool) -> Result | None:
+def _update(obj: Object, dragging: bool) -> Steps[Result | None]:
     result, settings = live_result(obj), settings_of(obj)
     if result is None:
         return None
@@ -36,6 +38,8 @@ def _update(obj: Object, dragging: bool) -> Result | None:
         return None
     if replaceable(character_of(obj), record.key) != result:
         return None
-    return finish(
-        following(obj, curve, entry.name, settings.timing, settings.lock_feet, ground_of(obj), live=True)
+    return (
+        yield from following(
+            obj, curve, entry.name, settings.timing, settings.lock_feet, ground_of(obj), live=True
+        )
     )

@@ -3,10 +3,8 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event, Object
-from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 
 from ..core.errors import RestrideError
@@ -15,57 +13,7 @@ from ..panels.shapes import STROKE_COLOUR, draw_line
 from ..scene.selection import active_character, chosen_curve, ground_of
 from ..scene.settings import settings_of
 from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing
-
-PICK_RADIUS = 40  # pixels
-
-
-class Pointer:
-    """The mouse in a 3D viewport, and the hints shown while it is wanted."""
-
-    def __init__(self, context: Context, cursor: str, hint: str) -> None:
-        self.area: Any = context.area
-        self.window = context.window
-        self.region = next(region for region in context.area.regions if region.type == "WINDOW")
-        self.window.cursor_modal_set(cursor)
-        self.area.header_text_set(hint)
-
-    def close(self) -> None:
-        self.window.cursor_modal_restore()
-        self.area.header_text_set(None)
-        self.area.tag_redraw()
-
-    def pixel(self, event: Event) -> Vector:
-        return Vector((event.mouse_x - self.region.x, event.mouse_y - self.region.y))
-
-    def ray(self, event: Event) -> tuple[Vector, Vector]:
-        view = self.region, self.region.data, self.pixel(event)
-        return region_2d_to_origin_3d(*view, clamp=self.area.spaces.active.clip_end), region_2d_to_vector_3d(
-            *view
-        )
-
-    def on_ground(self, event: Event, ground: Any) -> Vector | None:
-        return ground.ray_cast(*self.ray(event))[0]
-
-    def on_level(self, event: Event, height: float) -> Vector | None:
-        """Where the mouse points on a level plane; None for the sky, or a view from the side."""
-        origin, direction = self.ray(event)
-        if abs(direction.z) < 0.02:
-            return None
-        along = (float(height) - origin.z) / direction.z
-        return origin + along * direction if along > 0 or not self.region.data.is_perspective else None
-
-    def nearest(self, event: Event, points: Any) -> int | None:
-        shown = (location_3d_to_region_2d(self.region, self.region.data, point) for point in points.tolist())
-        gaps = [(each - self.pixel(event)).length if each else np.inf for each in shown]
-        return (
-            int(np.argmin(gaps))
-            if min(gaps) < PICK_RADIUS * bpy.context.preferences.system.ui_scale
-            else None
-        )
-
-
-def outside_viewport(context: Context) -> str | None:
-    return None if context.area and context.area.type == "VIEW_3D" else "This needs a 3D viewport"
+from .pointer import Pointer, outside_viewport
 
 
 class RESTRIDE_OT_draw_path(JobOperator):

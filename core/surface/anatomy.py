@@ -72,7 +72,7 @@ def read_anatomy(
             lows.append(np.percentile(heights, (4, 25), axis=0, method="lower"))
             centres.append(np.median(heights @ masses))
             floors.append(np.median(floor))
-    extent = float(np.median(norm(np.ptp(poses, axis=1))))
+    extent = float(np.median(norm(np.ptp(poses[:, masses > 0], axis=1))))  # a stray vertex is no body part
     # A snake or a carpet has no height to speak of.
     size = size or max(float(np.median(centres)), 0.15 * extent)
     low = np.where(masses > 0, np.percentile(lows, 40, axis=0, method="lower"), np.inf)

@@ -22,6 +22,11 @@ def solved(obj, job="path"):
         result = api.follow_path(obj, curves.s_curve(5))
     elif job == "loop":
         result = api.make_loop(obj)
+    elif job == "graph":
+        result = api.synthesize(obj, curves.s_curve(5))
+    elif job == "transfer":
+        api.detect(obj)
+        result = api.transfer(build(), obj, travel="SAME")
     else:
         api.detect(obj)
         result = api.join_clips(obj, *[obj.restride.clips[0].name] * 2)
@@ -244,7 +249,7 @@ def test_a_path_result_is_the_same(way):
         assert np.linalg.norm(joints - wanted, axis=-1).max() < 0.005 * 0.95
 
 
-@pytest.mark.parametrize("job", ["loop", "join"])
+@pytest.mark.parametrize("job", ["loop", "join", "graph", "transfer"])
 @pytest.mark.parametrize(
     "way",
     [
@@ -255,7 +260,7 @@ def test_a_path_result_is_the_same(way):
         "written on ROOT",
     ],
 )
-def test_loops_and_joins_stay_planted(way, job):
+def test_the_other_jobs_stay_planted(way, job):
     joints = solved(WAYS[way](), job)
     feet = joints[:, [PERSON.bones.index(bone) for bone in LEGS if bone.startswith(("foot", "toe"))]]
     assert cast.measures.support_speed(feet, 30) < 0.01

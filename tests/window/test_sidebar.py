@@ -120,6 +120,18 @@ def test_esc_cancels_a_long_job_and_leaves_the_file_as_it_was(window):
     assert differences(before, snapshot()) == []
 
 
+def test_a_long_live_update_can_be_cancelled(window):
+    obj, curve = cast.person(), curves.poly([(0, 0), (5, 0)])
+    api.follow_path(obj, curve)
+    keys = cast.key_values(obj.animation_data.action)
+    curve.scale.x = 1500
+    yield from window.wait_until(lambda: window.window.modal_operators)
+    yield from window.key("ESC")
+    yield 0.5
+    assert not window.window.modal_operators
+    assert cast.key_values(obj.animation_data.action) == keys
+
+
 def test_importing_through_the_file_browser_proposes_a_scale(window, tmp_path):
     person = cast.samples.biped()
     path = cast.write_bvh(tmp_path / "walk.bvh", person, person.clips["Walk"])

@@ -1,0 +1,148 @@
+"""Buttons that bring in clips from files, actions and other objects."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, OperatorFileListElement
+
+from ..core.errors import RestrideError
+from ..core.steps import Steps
+from ..scene.selection import active_character
+from ..scene.settings import settings_of
+from .base import BrowsingOperator, activate, api, missing
+
+UP_AXES = (
+    ("AUTO", "Usual", "Y for BVH and OBJ, Z for PLY"),
+    *((axis, axis, f"The file's {axis} axis points up") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
+)
+
+
+class FileOperator(BrowsingOperator):
+    """Asks for BVH files or a folder of frames."""
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"})
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.obj;*.ply", options={"HIDDEN"})
+    fps: FloatProperty(name="Frame Rate", description="Frames per second. 0 takes the source's own", min=0)
+
+    def paths(self) -> list[Path]:
+        """Picking any frame of a sequence means its folder."""
+        chosen = [Path(self.directory, file.name) for file in self.files] or [
+            Path(self.filepath or self.directory)
+        ]
+        return list(
+            dict.fromkeys(path.parent if path.suffix.lower() in (".obj", ".ply") else path for path in chosen)
+        )
+
+
+class RESTRIDE_OT_import_clips(FileOperator):
+    """Make a character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames"""
+
+    bl_idname = "restride.import_clips"
+    bl_label = "Import Clips"
+    bl_options = {"UNDO"}
+
+    scale: FloatProperty(
+        name="Scale",
+        description="Proposed from the size of the selected file's character",
+        default=1,
+        min=1e-6,
+        precision=4,
+    )
+    up: EnumProperty(name="Up", description="The file's axis that points up", items=UP_AXES)
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.filepath or self.directory:
+            return super().invoke(context, event)
+        self._proposed_for, self._proposal = Path(), self.scale
+        return self.browse(context)
+
+    def check(self, context: Context) -> bool:
+        """Propose a scale for each file that is clicked, until the user types one."""
+        path = (
+            Path(self.filepath).parent
+            if Path(self.filepath).suffix.lower() in (".obj", ".ply")
+            else Path(self.filepath)
+        )
+        if getattr(self, "_proposed_for", path) == path or self.scale != self._proposal:
+            return False
+        self._proposed_for = path
+        try:
+            self.scale = api().propose_scale(path)
+        except RestrideError:
+            return False  # importing will say what is wrong with it
+        self._proposal = self.scale
+        return True
+
+    def work(self, context: Context) -> Steps[Any]:
+        up = None if self.up == "AUTO" else self.up
+        return api().import_clips.steps(self.paths(), scale=self.scale, up=up, fps=self.fps or None)
+
+    def done(self, context: Context, result: Any) -> None:
+        activate(context, result)
+        self.report({"INFO"}, f"Imported {len(settings_of(result).clips)} clip(s) as '{result.name}'")
+
+
+class RESTRIDE_OT_add_clip(FileOperator):
+    """Add a clip to the character"""
+
+    bl_idname = "restride.add_clip"
+    bl_label = "Add Clip"
+    bl_options = {"UNDO"}
+
+    source: EnumProperty(
+        items=(
+            ("ACTION", "Action", "Add one of this file's actions as a clip"),
+            ("OBJECT", "Object", "Add what another object of the same build is playing as a clip"),
+            ("FILE", "Files", "Add BVH, FBX or glTF files, or a folder of frames, as clips"),
+        ),
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    action: StringProperty(name="Action", description="The action to add", options={"HIDDEN", "SKIP_SAVE"})
+    object: StringProperty(
+        name="Object", description="The object whose motion to add", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context, motion=False)
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return str(properties.bl_rna.properties["source"].enum_items[properties.source].description)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.action or self.object or self.filepath or self.directory:
+            return super().invoke(context, event)
+        if self.source == "FILE":
+            return self.browse(context)
+        animation = active_character(context).animation_data
+        self.action = (
+            animation.action.name if self.source == "ACTION" and animation and animation.action else ""
+        )
+        return set(context.window_manager.invoke_props_dialog(self))
+
+    def draw(self, context: Context) -> None:
+        if self.source != "FILE":
+            self.layout.prop_search(self, self.source.lower(), bpy.data, f"{self.source.lower()}s")
+        self.layout.prop(self, "fps")
+
+    def work(self, context: Context) -> Steps[Any]:
+        if self.filepath or self.directory:
+            sources = self.paths()
+        else:
+            sources = [bpy.data.objects.get(self.object) or bpy.data.actions.get(self.action)]
+        return api().add_clips.steps(active_character(context), sources, fps=self.fps or None)
+
+    def done(self, context: Context, result: Any) -> None:
+        self.report({"INFO"}, f"Added {', '.join(result)}")
+
+
+CLASSES = (RESTRIDE_OT_import_clips, RESTRIDE_OT_add_clip)
