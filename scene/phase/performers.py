@@ -64,8 +64,7 @@ def open_performer(obj: Object, needed: Collection[str | None] | None = None) ->
     # Blender reports no edits to the actions of an object that it does not evaluate.
     if needed is None or not obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
         needed, changed = (), [each.action for each in character.sources if each.action]
-    playing = obj.animation_data and obj.animation_data.action
-    actions = (playing, *changed, *(character.source(name).action for name in needed))
+    actions = (*changed, *(character.source(name).action for name in needed))
     doubt({action.session_uid for action in actions if action})
     with trusting():
         return (yield from _open(character))
