@@ -13,8 +13,6 @@ from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core.phase.recipes import sized
 from support import curves, session
 from support.phase_scores import (
-    HELD_OUT,
-    HELD_OUT_TOO,
     Recorded,
     code_histogram,
     named,
@@ -23,6 +21,10 @@ from support.phase_scores import (
 )
 
 SEEDS, PAPER_STEPS = (0, 1, 2), 24
+# The forward and standing clips.
+HELD_OUT = (
+    "A1 A2 A3 A4 B1 B2 B3 B9 B10 B11 B12 B13 B14 B15 B16 B20 C01 C02 C03 C04 C05 C11 C12 C13 C14 C15 C16"
+)
 
 
 def quality(label, scores, least_lock):
@@ -69,7 +71,7 @@ def speed(human, dog, label, clips):
 def main(data):
     session.reset()
     files = sorted((data / "accad-male1").glob("*.bvh"))
-    held = named(files, f"{HELD_OUT} {HELD_OUT_TOO}")
+    held = named(files, HELD_OUT)
     names = [path.stem for path in held]
     human = Recorded(api.import_clips([path for path in files if path not in held]))
     dog = Recorded(api.import_clips(sorted((data / "dog-mann").glob("*.bvh"))), tips=True)

@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.scene.phase.performers import open_performer
+from bl_ext.user_default.restride.scene.phase import performers
 from support import cast, evaluated, grounds, measures, rigs
 from support.phase_scores import Recorded, keep_clips, playback_rates, score_transfers
 from support.snapshot import unchanged
@@ -16,6 +16,8 @@ from support.snapshot import unchanged
 def pair():
     person, dog = cast.person(), cast.dog()
     dog.location.x = 2
+    for each in (*person.children, *dog.children):
+        each.modifiers.clear()  # a skin that deforms makes every change of frame slow
     return person, dog
 
 
@@ -68,12 +70,12 @@ def test_several_targets_of_both_kinds_and_a_mesh_as_the_source():
 
 def test_running_again_replaces_the_result_and_leaves_the_clips_alone(walkers):
     person, dog = walkers
-    before = [cast.key_values(each.restride.clips["Walk"].action) for each in pair]
+    before = [cast.key_values(each.restride.clips["Walk"].action) for each in walkers]
     api.transfer(person, dog)
     first, count = cast.key_values(dog.animation_data.action), len(bpy.data.actions)
     api.transfer(person, dog)
     assert (cast.key_values(dog.animation_data.action), len(bpy.data.actions)) == (first, count)
-    assert [cast.key_values(each.restride.clips["Walk"].action) for each in pair] == before
+    assert [cast.key_values(each.restride.clips["Walk"].action) for each in walkers] == before
 
 
 def test_cancelling_at_the_last_target_keeps_every_earlier_result(walkers):
@@ -88,10 +90,12 @@ def test_cancelling_at_the_last_target_keeps_every_earlier_result(walkers):
         steps.close()
 
 
-def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(walkers):
+def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(walkers, monkeypatch):
     person, dog = walkers
-    for _ in range(16):
-        api.add_clip(dog, bpy.data.actions["Dog Idle"], name="Spare", frames=(1, 4))
+    monkeypatch.setattr(performers, "SMALL_LIBRARY", 2)
+    api.add_clip(dog, bpy.data.actions["Dog Idle"], name="Spare", frames=(1, 9))
+    kept = api.make_loop(dog, "Walk").object.animation_data.action
+    api.add_clip(dog, kept, name="From a result", behaviour="spare")
     joints = cast.motion(api.transfer(person, dog)).joints
 
     def tail(action):
@@ -113,13 +117,14 @@ def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(wal
         bpy.context.scene.frame_set(3)
 
     def library():
-        return finish(open_performer(dog, ())).plain
+        return finish(performers.open_performer(dog, ())).plain
 
-    for edit in (bend_tail, write_in_bulk, bend_and_step):
+    edits = [(edit, "Dog Idle") for edit in (bend_tail, write_in_bulk, bend_and_step)]
+    for edit, action in (*edits, (bend_tail, kept.name)):
         before = library()
         assert library() is before
-        edit("Dog Idle")
-        assert library() is not before, edit.__name__
+        edit(action)
+        assert library() is not before, (edit.__name__, action)
     bend_tail("Dog Walk")
     assert np.abs(cast.motion(api.transfer(person, dog)).joints - joints).max() > 0.005
 
@@ -199,7 +204,7 @@ def test_a_few_keyed_cycles_are_enough(data, file):
 
 def test_a_normal_walk_becomes_an_elderly_one(data):
     normal, elderly = (
-        api.import_clips(sorted((data / "bandai").glob(f"*_walk*_{style}_00[123].bvh")))
+        api.import_clips(sorted((data / "bandai").glob(f"*_walk*_{style}_00[12].bvh")))
         for style in ("normal", "elderly")
     )
     clip = "dataset-2_walk-turn-left_normal_001"

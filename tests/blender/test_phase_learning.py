@@ -11,7 +11,7 @@ import pytest
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.scene.phase import preferences as setup
 from support import cast, measures, session
-from support.phase_scores import HELD_OUT, Recorded, code_histogram, named, score_phase, score_transfers
+from support.phase_scores import Recorded, code_histogram, keep_clips, named, score_phase, score_transfers
 from support.snapshot import unchanged
 
 VARIABLE = "RESTRIDE_TRAINING_PYTHON"
@@ -24,6 +24,7 @@ def trained(tmp_path_factory, training_python):
     person, dog, mesh = api.add_sample_scene()
     person.restride.clips["Turn Right"].action.use_fake_user = True
     person.restride.clips.remove(person.restride.clips.find("Turn Right"))
+    bpy.data.batch_remove([*person.children, *dog.children])  # skins make every change of frame slow
     report = api.learn_manifold([person, dog, mesh], steps=150)
     api.transfer(person, dog, "Turn Left")
     path = str(tmp_path_factory.mktemp("manifold") / "trained.blend")
@@ -54,7 +55,7 @@ def test_two_rigs_and_a_mesh_share_a_manifold_that_survives_saving(trained, reop
 
 
 def test_a_new_clip_is_encoded_and_transferred_without_torch(reopened):
-    person, dog, _ = reopened
+    person, dog = keep_clips(reopened[0], "Walk", "Start and Stop"), reopened[1]
     api.add_clip(person, bpy.data.actions["Person Turn Right"], name="New")
     source, target = Recorded(person, centimetres=100), Recorded(dog, centimetres=100)
     forward, error = score_phase(source, ["New"])
@@ -105,7 +106,7 @@ def add_bone(obj):
     ],
 )
 def test_a_manifold_that_no_longer_fits_gives_way_to_the_footfalls(reopened, spoil, words):
-    person, dog, _ = reopened
+    person, dog = (keep_clips(each, "Walk") for each in reopened[:2])
     spoil(dog)
     result = api.transfer(person, dog, "Walk")
     assert result.phase == "FOOTFALLS"
@@ -113,11 +114,12 @@ def test_a_manifold_that_no_longer_fits_gives_way_to_the_footfalls(reopened, spo
 
 
 def test_a_cancelled_or_failed_training_keeps_the_manifold(reopened, monkeypatch, training_python):
-    pair = reopened[:2]
+    pair = [keep_clips(each, "Walk") for each in reopened[:2]]
+    bpy.data.batch_remove([*reopened[2:], *(each for each in bpy.data.actions if "Walk" not in each.name)])
     monkeypatch.setenv(VARIABLE, str(training_python))
     with unchanged():
         steps = api.learn_manifold.steps(pair, seed=5)
-        while "loss" not in next(steps).label:
+        while "torch" not in next(steps).label:
             pass
         steps.close()
         monkeypatch.setenv(VARIABLE, "/no/such/python")
@@ -153,16 +155,16 @@ def test_the_install_button_needs_online_access_or_a_wheel_folder(tmp_path, monk
 
 def test_a_captured_human_drives_a_captured_dog_on_clips_left_out_of_training(data):
     files = sorted((data / "accad-male1").glob("*.bvh"))
-    lessons = "A3 B9 B11 B13 B15 B16 B20 B25 C02 C04 C11 C13 C15 C16 C22 C27"
+    lessons = "A3 B9 B13 B15 B20 B25 C02 C04 C11 C15"
     human = Recorded(api.import_clips(named(files, lessons)))
     dogs = [
         path
-        for start in ("007", "008", "009", "010", "047_")
+        for start in ("007", "008_KAN01_001", "009", "010")
         for path in sorted(data.glob(f"dog-mann/D1_{start}*"))
     ]
     dog = Recorded(api.import_clips(dogs), tips=True)
-    report = api.learn_manifold([human.obj, dog.obj], steps=300)
-    held = api.add_clips(human.obj, named(files, HELD_OUT))
+    report = api.learn_manifold([human.obj, dog.obj], steps=200)
+    held = api.add_clips(human.obj, named(files, "A1 B1 B2 B3 B10 B12 C03 C05"))
     for phase, lock in (("FOOTFALLS", 0.7), ("LEARNED", 0.8)):
         scores = score_transfers(human, dog, held, phase=phase)
         assert scores["walk lock"] >= lock

@@ -10,12 +10,9 @@ from bl_ext.user_default.restride import api
 
 from . import cast, evaluated, measures
 
-# Forward and standing clips of `accad-male1`, by the start of their names.
-HELD_OUT = "A1 A2 A4 B1 B2 B3 B10 B12 B14 C01 C03 C05 C12 C14"
-HELD_OUT_TOO = "A3 B9 B11 B13 B15 B16 B20 C02 C04 C11 C13 C15 C16"
-
 
 def named(paths, starts):
+    """Clips of `accad-male1`, by the start of their names."""
     return [path for path in paths if path.stem.split("_")[1] in starts.split()]
 
 
