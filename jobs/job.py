@@ -4,7 +4,7 @@ import functools
 import math
 import reprlib
 from collections.abc import Callable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import bpy
@@ -52,7 +52,7 @@ def check_whole(name: str, value: Any, least: int = 0, most: int = 2**31 - 1) ->
 
 def check_positive(name: str, value: Any) -> None:
     """None passes: it stands for a default."""
-    if value is not None and not (hasattr(value, "__float__") and 0 < value < math.inf):
+    if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise RestrideError(f"{name} is {value!r}, and must be a number above zero.")
 
 

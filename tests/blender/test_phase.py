@@ -161,6 +161,7 @@ def test_refusals_name_the_cause_and_change_nothing(walkers):
         (lambda: api.transfer(person, dog, phase="LEARNED"), "Learn Manifold"),
         (lambda: api.retrieve(dog, 0, 1.0), "Learn Manifold"),
         (lambda: api.retrieve(dog, 0, float("nan")), "frequency"),
+        (lambda: api.retrieve(dog, 0, np.ones(2)), "frequency"),
         (lambda: api.retrieve(dog, 0.5, 1), "whole number"),
         (lambda: api.learn_manifold([]), "No characters"),
         (lambda: api.learn_manifold(walkers, preset="SLOW"), "QUICK, PAPER"),
