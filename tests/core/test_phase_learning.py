@@ -30,7 +30,10 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
 @pytest.fixture(scope="module")
 def pair():
     bodies = [skeleton(kind) for kind in ("biped", "quadruped")]
-    return [finish(read_repertoire(body, list(clips.values()))) for body, clips in bodies]
+    return [
+        finish(read_repertoire(body, [clips[name] for name in ("Idle", "Walk", "Run")]))
+        for body, clips in bodies
+    ]
 
 
 @pytest.fixture

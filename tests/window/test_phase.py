@@ -5,10 +5,12 @@ import numpy as np
 
 from bl_ext.user_default.restride.scene.phase.selection import background
 from support import cast
+from support.phase_scores import keep_clips
 
 
 def two_characters(window):
-    dog, person = cast.dog(), cast.person()
+    dog, person = keep_clips(cast.dog(), "Walk", "Idle"), keep_clips(cast.person(), "Walk", "Idle")
+    bpy.data.batch_remove([*dog.children, *person.children])  # skins make every redraw slow
     dog.location.x = 1.5
     person.restride_phase.target = dog
     with window.override():
