@@ -74,7 +74,8 @@ def export_model(objects: list[Object], path: Path, first: int, last: int) -> No
                     filepath=str(path),
                     export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
                     use_selection=True,
-                    export_animation_mode="ACTIVE_ACTIONS",
+                    export_animation_mode="SCENE",  # Blender 4.3 gets "ACTIVE_ACTIONS" wrong for armatures
+                    export_anim_scene_split_object=False,
                     export_morph_normal=False,
                 )
         except (RuntimeError, AttributeError) as error:

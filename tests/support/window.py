@@ -169,6 +169,8 @@ class Window:
             for position in sorted(
                 self._scan(), key=lambda at, seen=seen: 1 if at not in seen else 2 * (not is_it(seen[at]))
             ):
+                self.mouse = (round(position[0]) + 1, position[1])
+                self._send("MOUSEMOVE", "NOTHING")  # one move leaves a button, and the next enters another
                 yield from self.move(position)
                 found = seen[position] = self._hovered()
                 if is_it(found):
