@@ -90,10 +90,10 @@ def test_cancelling_at_the_last_target_keeps_every_earlier_result(walkers):
         steps.close()
 
 
-def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(walkers, monkeypatch):
+def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(walkers):
     person, dog = walkers
-    monkeypatch.setattr(performers, "SMALL_LIBRARY", 2)
-    api.add_clip(dog, bpy.data.actions["Dog Idle"], name="Spare", frames=(1, 9))
+    for _ in range(15):
+        api.add_clip(dog, bpy.data.actions["Dog Idle"], name="Spare", frames=(1, 4))
     kept = api.make_loop(dog, "Walk").object.animation_data.action
     api.add_clip(dog, kept, name="From a result", behaviour="spare")
     joints = cast.motion(api.transfer(person, dog)).joints
