@@ -3,27 +3,22 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Object
 
 from ...core.clip import Clip
 from ...core.errors import RestrideError
 from ...core.phase.model import Model
 from ...core.phase.repertoire import Repertoire, read_repertoire
 from ...core.steps import Progress, Steps
-from .. import compat
-from ..cache import cached, doubt, trusting
+from ..cache import cached
 from ..character import Character
 from ..clips import ClipSource
+from ..edits import comparing_only
 from ..graph.tags import tags_of
 from ..keys import checksum
 from ..kinds import character_of
 from .settings import FORMAT, manifold_of, phase_of, read_arrays
-
-SMALL_LIBRARY = 16  # clips
-
-_glances: dict[int, int] = {}  # the last one at each action, by its session id
 
 
 @dataclass(frozen=True)
@@ -52,31 +47,10 @@ def _too_short(source: ClipSource) -> str:
 
 
 def open_performer(obj: Object, needed: Collection[str | None] | None = None) -> Steps[Performer]:
-    """With `needed`, a large library's other clips are compared only if they may have been edited.
-
-    Comparing every key of half an hour's capture takes twenty times as long as a transfer does.
-    """
+    """With `needed`, a large library's other clips are compared only if they may have been edited."""
     character = character_of(obj)
-    character.source()
-    if len(character.sources) <= SMALL_LIBRARY:
+    with comparing_only(character, needed):
         return (yield from _open(character))
-    changed = [each.action for each in character.sources if each.action and _looks_changed(each.action)]
-    # Blender reports no edits to the actions of an object that it does not evaluate.
-    if needed is None or not obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
-        needed, changed = (), [each.action for each in character.sources if each.action]
-    actions = (*changed, *(character.source(name).action for name in needed))
-    doubt({action.session_uid for action in actions if action})
-    with trusting():
-        return (yield from _open(character))
-
-
-def _looks_changed(action: Action) -> bool:
-    """By each curve's number of keys and middle value, for a script's bulk writes, which go unreported."""
-    curves = compat.fcurves(action)
-    middle = (curves[0].range()[0] + curves[0].range()[1]) / 2 if curves else 0
-    seen = hash(tuple((len(each.keyframe_points), each.evaluate(middle)) for each in curves))
-    before, _glances[action.session_uid] = _glances.get(action.session_uid), seen
-    return seen != before
 
 
 def _open(character: Character) -> Steps[Performer]:
