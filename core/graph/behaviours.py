@@ -15,6 +15,7 @@ from .nodes import Nodes
 
 MOST_COMPARED = 400
 ALIKE = 0.006  # a difference of style that means nothing
+BOUNDING = 0.12  # a run whose lowest foot is higher than this, on average, leaps as it goes
 
 
 @dataclass(frozen=True)
@@ -127,4 +128,5 @@ def _plainest(
         unusual += 0.3 * np.maximum(np.abs(motion.speed[examples] - STROLL) - 0.2, 0)
     if name == RUN:  # where a clip holds a jog and a run, the run is meant
         unusual += 0.15 * np.maximum(1.1 * ALWAYS_RUN - motion.speed[examples], 0)
+        unusual += 2 * np.maximum(motion.clearance[examples] - BOUNDING, 0)
     return int(examples[unusual.argmin()])

@@ -47,7 +47,6 @@ def _along(network: Network, request: Request, path: Path) -> Steps[Draft]:
         judge_retiming(request, markers[:early], times[:early])
         return (yield from pinned_along(network, request, path, plan, markers, journey, times))
     draft = Draft(warnings=judge_retiming(request, markers, times))
-    draft.beats = [(time, marker.frame) for time, marker in zip(times, markers, strict=True)]
-    draft.places = [(time, marker.share) for time, marker in zip(times, markers, strict=True)]
+    draft.meet(markers, times)
     draft = extended(network, draft, plan, journey)
     return replace(draft, end=times[-1]) if request.frames else draft

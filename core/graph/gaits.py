@@ -28,11 +28,17 @@ def detect_gaits(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
     onwards = (ahead > MOVING) & (np.abs(aside) < ASKEW * ahead)
     forward = _sustained(nodes, onwards, motion.advance, STRIDE_LENGTH)
     forward = forward if forward.any() else _sustained(nodes, onwards, motion.advance, STRIDE_LENGTH / 2)
-    stature = motion.stature / _standing(motion.stature, still, forward & (speed < ALWAYS_RUN))
+    racing = forward & (speed > JOG) & motion.contacts.any(axis=1)
+    stature = motion.stature / _standing(motion.stature, still, forward & (speed < ALWAYS_RUN), racing)
     upright = (stature > UPRIGHT) & (stature < REARING)
     # A clip in which no plant was found says nothing about flight.
     footed = np.bincount(nodes.clip, motion.contacts.any(axis=1))[nodes.clip] > 0
-    flying = (nodes.averaged(motion.contacts.sum(axis=1) == 0, STRIDE) > FLIGHT) & footed
+    airborne = nodes.averaged(motion.contacts.sum(axis=1) == 0, STRIDE) * footed
+    flying = airborne > FLIGHT
+    one_stride = np.array([clip.cyclic and clip.seconds < ONE_CYCLE for clip in nodes.clips])
+    # Where a long run's flight wavers about the limit, it is one run still.
+    wavering = (airborne > FLIGHT / 2) & (speed > 1.5 * JOG) & ~one_stride[nodes.clip]
+    flying |= _sustained(nodes, wavering, 1.0 * flying, 0)
     strolling = forward & upright & (speed < JOG) & ~flying
     stroll = np.median(speed[strolling]) if strolling.any() else np.inf
     brisk = max(1.2 * JOG, 2 * stroll)
@@ -48,19 +54,21 @@ def detect_gaits(nodes: Nodes, motion: Motion) -> tuple[Floats, Flags]:
         still & upright & ~flying & (np.abs(nodes.averaged(motion.turn, STRIDE)) * nodes.rate < PIVOTING)
     )
     labels[_sustained(nodes, resting, np.full(len(nodes), 1 / nodes.rate), SHORTEST_REST)] = IDLE
-    for clip, own in zip(nodes.clips, np.split(labels, nodes.first[1:]), strict=True):
-        if clip.cyclic and clip.seconds < ONE_CYCLE:  # one stride has one gait
+    for short, own in zip(one_stride, np.split(labels, nodes.first[1:]), strict=True):
+        if short:  # one stride has one gait
             own[:] = Counter(own).most_common(1)[0][0]
     between = upright & even & ((speed < 1.5 * MOVING) | (np.abs(aside) < ASKEW * ahead))
     jumping = motion.leaping & (nodes.averaged(forward, STRIDE) > 0.5)
     return labels, between | jumping | (labels != "")
 
 
-def _standing(stature: Floats, still: Flags, stepping: Flags) -> float:
-    """The stature of the walks, unless all of them are far lower than the body stands."""
+def _standing(stature: Floats, still: Flags, stepping: Flags, racing: Flags) -> float:
+    """The stature of the walks, unless all of them are far lower than the body stands or runs."""
     resting = np.percentile(stature[still], 75) if still.any() else 0.0
     walking = np.percentile(stature[stepping], 60) if stepping.any() else 0.0
-    return float(walking if walking > LEANING * resting else resting) or max(float(np.median(stature)), 1e-9)
+    running = np.median(stature[racing]) if racing.any() else 0.0
+    slow = walking if walking > LEANING * resting else resting
+    return float(running if running > REARING * slow else slow) or max(float(np.median(stature)), 1e-9)
 
 
 def _best_of(strict: Flags, loose: Flags) -> Flags:

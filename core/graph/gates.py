@@ -1,6 +1,6 @@
 """The ways into and out of a pinned pose, which may lie between nodes, or where no transition leads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,10 +28,8 @@ class Gate:
     seconds: float
     piece: Callable[[int], Piece] | None = None  # for the node that is used
 
-
-def open_gate(network: Network) -> Gate:
-    """For the start or the end of a result, where any pose will do."""
-    return Gate(np.zeros(len(network.nodes)), 0.0)
+    def pieces(self, node: int) -> list[Piece]:
+        return [self.piece(node)] if self.piece and self.seconds > 1e-9 else []
 
 
 def locate(network: Network, pin: Pin) -> tuple[int, float]:
@@ -65,17 +63,21 @@ def connected(network: Network, *, inward: bool) -> Flags:
     return network.kept(("connected", inward), make)
 
 
-def gates(network: Network, pin: Pin, *, leaving: bool) -> list[Gate]:
+def gates(network: Network, pin: Pin | None, *, leaving: bool) -> Iterator[Gate]:
     """Best first: along the pin's own clip, if the graph goes there, and by a blend made for this pin."""
+    if pin is None:  # the start or the end of a result, where any pose will do
+        yield Gate(np.zeros(len(network.nodes)), 0.0)
+        return
     nodes, (index, row) = network.nodes, locate(network, pin)
     clip, ticks = nodes.clips[index], row / nodes.spacing[index]
     tick = int(np.ceil(ticks - 1e-6) if leaving else np.floor(ticks + 1e-6))
     node = int(nodes.later(nodes.first[index], tick))
     if node < 0 or not connected(network, inward=leaving)[node]:
-        return [_ramp(network, index, row, leaving, MOST_COST)]
+        yield _ramp(network, index, row, leaving, MOST_COST)
+        return
     play = Play(clip, *sorted([row, float(tick * nodes.spacing[index])]))
-    own = Gate(np.where(np.arange(len(nodes)) == node, 0, np.inf), play.seconds, lambda _: play)
-    return [own, _ramp(network, index, row, leaving, ROUGH)]
+    yield Gate(np.where(np.arange(len(nodes)) == node, 0, np.inf), play.seconds, lambda _: play)
+    yield _ramp(network, index, row, leaving, ROUGH)
 
 
 def _ramp(network: Network, index: int, row: float, leaving: bool, most_cost: float) -> Gate:

@@ -151,7 +151,7 @@ def extended(network: Network, draft: Draft, plan: Itinerary, journey: Journey) 
     gone, middles = np.diff(journey.places), (journey.places[1:] + journey.places[:-1]) / 2
     for zone, stop in zip(plan.zones, [*(each.start for each in plan.zones[1:]), plan.length], strict=True):
         inside = gone * ((middles >= zone.start) & (middles < stop))
-        right = network.along(1.0 * zone.behaviour.members)[journey.walk] / network.edges.ticks[journey.walk]
+        right = network.along(1.0 * zone.behaviour.members, journey.walk) / network.edges[journey.walk].ticks
         if not zone.free and inside.sum() > 3 and right @ inside < LEAST_SHARE * inside.sum():
             draft.warnings.append(
                 f"Only {right @ inside / inside.sum():.0%} of the stretch from "

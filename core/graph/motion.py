@@ -23,6 +23,7 @@ class Motion:
     turn: Floats  # (nodes,) likewise, in radians
     rise: Floats  # (nodes,) likewise: of the floor, or of the body in a jump
     leaping: Flags  # (nodes,): in a jump, or about to take off, or just landed
+    clearance: Floats  # (nodes,): the mean height of the lowest foot, over a stride
     stature: Floats  # (nodes,): the mean height of the body's points above its floor
     contacts: Flags  # (nodes, feet)
     jolt: Floats  # (nodes,): the largest acceleration of a point, per square second
@@ -32,11 +33,15 @@ class Motion:
         return norm(self.velocity)
 
 
+def _lowest(clip: Clip, size: float) -> Floats:
+    """(rows,): the height of the lowest foot."""
+    return clip.feet[..., 2].min(axis=1) / size if clip.contacts.any() else np.zeros(clip.last + 1)
+
+
 def _jumps(clip: Clip, size: float) -> Floats:
     """(rows,): the height of the lowest foot during a jump. A gait's flight is no jump."""
-    air = np.zeros(clip.last + 1)
-    if clip.contacts.any() and not clip.cyclic:
-        lowest = clip.feet[..., 2].min(axis=1) / size
+    air, lowest = np.zeros(clip.last + 1), _lowest(clip, size)
+    if not clip.cyclic:
         for start, stop in runs(clip.contacts.sum(axis=1) == 0):
             air[start:stop] = lowest[start:stop] * (lowest[start:stop].max() > CLEARANCE)
     return air
@@ -65,6 +70,7 @@ def read_motion(body: Body, nodes: Nodes) -> Motion:
         return np.column_stack([now[..., 2].mean(axis=1), jolt]) / body.size
 
     step, (stature, jolt) = nodes.each(steps), nodes.each(shape).T
+    lowest = nodes.each(lambda clip, rows: clip.sample(_lowest(clip, body.size), rows))
     velocity = nodes.averaged(step[:, :2], STEADY).astype(float) * nodes.rate
     speed = norm(velocity)
     return Motion(
@@ -73,6 +79,7 @@ def read_motion(body: Body, nodes: Nodes) -> Motion:
         turn=nodes.averaged(step[:, 3], STEADY),
         rise=nodes.averaged(step[:, 2], STEADY / 3),
         leaping=nodes.averaged(step[:, 4], STRIDE) > 1e-4,
+        clearance=nodes.averaged(lowest, STRIDE),
         stature=nodes.averaged(stature, STEADY / 2),
         contacts=nodes.each(Clip.contacts_at) >= 0.5,
         jolt=jolt,

@@ -73,10 +73,10 @@ class Network:
         """(edges,): where the second segment begins."""
         return self.nodes.later(self.edges.target, -self.edges.into)
 
-    def along(self, values: Floats) -> Floats:
-        """(edges,): a value for each node's tick, summed over each edge. Its two segments count half each."""
-        added = self.nodes.sums(values)
-        return (added(self.edges.source, self.edges.out) + added(self.entries, self.edges.into)) / 2
+    def along(self, values: Floats, chosen: Any = slice(None)) -> Floats:
+        """A value for each node's tick, summed over each `chosen` edge. Its two segments count half each."""
+        added, edges = self.nodes.sums(values), self.edges[chosen]
+        return (added(edges.source, edges.out) + added(self.entries[chosen], edges.into)) / 2
 
     @cached_property
     def seconds(self) -> Floats:

@@ -85,16 +85,15 @@ def _after_pins(
     place: float,
 ) -> Steps[Draft]:
     pin, wanted = request.pins[-1], plan.behaviour_at(place)
-    out = gates(network, pin, leaving=True)[0]
+    out = next(gates(network, pin, leaving=True))
     onwards = grow(network, link_weights(network, wanted), np.flatnonzero(wanted.members), inward=True)
     node, pinned_at = int((out.costs + np.minimum(onwards.cost, 1e6)).argmin()), draft.seconds
     if not np.isfinite(out.costs[node]):
         raise network.stuck(f"No transition leads on from the pin on frame {pin.frame}.")
-    draft.route += [out.piece(node)] if out.piece and out.seconds > 1e-9 else []
+    draft.route += out.pieces(node)
     rest = replace(request, first_frame=pin.frame)
     journey, times = yield from on_schedule(network, path, plan, rest, markers, place, node)
     times = [draft.seconds + time for time in times]
     draft.warnings += judge_retiming(rest, markers, [time - pinned_at for time in times])
-    draft.beats += [(time, marker.frame) for time, marker in zip(times, markers, strict=True)]
-    draft.places += [(time, marker.share) for time, marker in zip(times, markers, strict=True)]
+    draft.meet(markers, times)
     return extended(network, draft, plan, journey)

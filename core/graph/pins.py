@@ -1,17 +1,16 @@
 """Pose and time: the cheapest walk that is in given poses on given frames."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import product
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import RestrideError
-from ..route import Piece, Play
+from ..route import Piece, Play, Transition
 from ..steps import Steps
 from .behaviours import Behaviour
-from .gates import Gate, coasting, gates, locate, open_gate
+from .gates import Gate, coasting, gates, locate
 from .network import Network
 from .prices import straying
 from .request import Draft, Pin, Request
@@ -19,6 +18,8 @@ from .timed import first_possible, timed_walk
 
 LOOKED_AHEAD = 60.0  # seconds, for the earliest frame that would work
 PLAINNESS = 0.2  # how much it counts, between pins, that the motion is of an ordinary kind
+POOR = 0.1  # the deformation of a transition that is worth retiming to avoid
+SLACK = 0.15  # of the time between two pins, at most
 Weights = Callable[[float], Floats]  # (edges,) for a time in seconds
 
 
@@ -43,22 +44,34 @@ def _between(
     rate, seconds = network.nodes.rate, (stop - start) / request.fps
     if a and b and (played := _recorded(network, a, b, seconds)):
         return [played]
-    ways = list(
-        product(
-            gates(network, a, leaving=True) if a else [open_gate(network)],
-            gates(network, b, leaving=False) if b else [open_gate(network)],
-        )
-    )
-    for out, into in ways:
+
+    def ways() -> Iterator[tuple[Gate, Gate]]:
+        for out in gates(network, a, leaving=True):
+            yield from ((out, into) for into in gates(network, b, leaving=False))
+
+    def search(out: Gate, into: Gate, slack: float = 0.0) -> Steps[list[Piece] | None]:
         ticks, began = _ticks(network, out, into, seconds), request.seconds_to(start) + out.seconds
-        if ticks > 0 or (ticks == 0 and a and b):
-            found = yield from timed_walk(
-                network, partial(_at_tick, weights, began, rate), out.costs, into.costs, ticks
-            )
-            if found:
-                node, walk = found
-                end = int(network.edges.target[walk[-1]]) if walk else node
-                return [*_through(out, node), *network.pieces(walk), *_through(into, end)]
+        if ticks < (0 if a and b else 1):
+            return None
+        found = yield from timed_walk(
+            network,
+            lambda tick: weights(began + tick / rate),
+            out.costs,
+            into.costs,
+            ticks,
+            slack=int(slack * ticks),
+        )
+        if found is None:
+            return None
+        node, walk = found
+        end = int(network.edges.target[walk[-1]]) if walk else node
+        return [*out.pieces(node), *network.pieces(walk), *into.pieces(end)]
+
+    for way in ways():
+        if (route := (yield from search(*way))) is not None:
+            # With few clips the time may be no whole number of strides. Retiming shows less than a skip.
+            retimed = (yield from search(*next(ways()), SLACK)) if a and b and _worst(route) > POOR else None
+            return retimed if retimed and _worst(retimed) < _worst(route) / 2 else route
     if not (a and b):
         return [_coast(network, a or b, seconds, leaving=b is None)]
     later = range(stop - start + 1, stop - start + round(LOOKED_AHEAD * request.fps))
@@ -67,7 +80,7 @@ def _between(
         if a.clip == b.clip
         else []
     )
-    for out, into in ways:
+    for out, into in ways():
         hopeful = range(later.start, min(works, default=later.stop))
         durations = {_ticks(network, out, into, frames / request.fps): frames for frames in reversed(hopeful)}
         first = yield from first_possible(network, np.isfinite(out.costs), np.isfinite(into.costs), durations)
@@ -80,12 +93,8 @@ def _ticks(network: Network, out: Gate, into: Gate, seconds: float) -> int:
     return round((seconds - out.seconds - into.seconds) * network.nodes.rate)
 
 
-def _at_tick(weights: Weights, began: float, rate: float, tick: int) -> Floats:
-    return weights(began + tick / rate)
-
-
-def _through(way: Gate, node: int) -> list[Piece]:
-    return [way.piece(node)] if way.piece and way.seconds > 1e-9 else []
+def _worst(route: list[Piece]) -> float:
+    return max((piece.cost for piece in route if isinstance(piece, Transition)), default=0.0)
 
 
 def _recorded(network: Network, a: Pin, b: Pin, seconds: float) -> Play | None:
@@ -137,4 +146,4 @@ def timeline(
         for each in dict.fromkeys(wanted)
     }
     weights = {each: network.seams + network.along(own + whim) for each, own in ticks.items()}
-    return lambda seconds: weights[wanted[max(int(np.searchsorted(starts, seconds, "right")) - 1, 0)]]
+    return lambda seconds: weights[wanted[max(bisect_right(starts, seconds) - 1, 0)]]

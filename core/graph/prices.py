@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..path.polyline import Path
-from ..signals import smooth
+from ..signals import running_sum, smooth
 from .behaviours import Behaviour
 from .legs import Leg
 from .network import Network
@@ -49,12 +49,12 @@ class Prices:
     def __init__(
         self, network: Network, choice: Choice, path: Path, leg: Leg, gone: Floats, seed: int
     ) -> None:
-        self.choice, self.cells, size = choice, choice.moves.cells, network.size
+        self.cells, size = choice.moves.cells, network.size
         self.margin = int(self.cells.max())
         at = leg.start + np.concatenate([np.arange(-self.margin, 0) * CELL, gone])
         # A body takes a corner over a step or two, and so do the clips' tracks.
-        self.heading = smooth(path.heading(at * size), 0.4 / CELL)
-        self.height = path.at(at * size)[:, 2] / size
+        heading = smooth(path.heading(at * size), 0.4 / CELL)
+        height = path.at(at * size)[:, 2] / size
         self.zone = leg.zone_at(at)
         whim = choice.moves.along(network, network.whim(seed))
         speed = np.maximum(choice.length / choice.seconds, 1e-3)
@@ -71,27 +71,26 @@ class Prices:
             ],
             np.float32,
         )
-        self.spread = (1 / (self.cells * CELL)).astype(np.float32)
-        self.level = np.ptp(self.height) < 1e-6
-        if self.level:
-            self.costs += LIFTING * choice.rise**2 * self.spread
+        # A squared gap, less the path's own square, which all walks pay but long moves thin out.
+        spread = (1 / (self.cells * CELL)).astype(np.float32)
+        self.costs += (BENDING * choice.turn**2 + LIFTING * choice.rise**2) * spread
+        self.crossed = [(heading, -2 * BENDING * choice.turn * spread)]
+        if np.ptp(height) >= 1e-6:
+            self.crossed.append((height, -2 * LIFTING * choice.rise * spread))
 
     def __call__(self, cell: int, moves: slice) -> Floats:
         cells, behind = self.cells[moves], slice(cell + self.margin, cell - 1 if cell else None, -1)
 
-        def left(own: Floats, wanted: Floats, weight: float) -> Floats:
-            """The squared gap less the path's own square, which all walks pay but long moves thin out."""
-            twice = (2 * (wanted[behind][0] - wanted[behind])).astype(np.float32).take(cells)
-            return own[moves] * (own[moves] - twice) * np.float32(weight)
+        def times(by_cells: Floats, values: Floats) -> Floats:
+            product: Floats = by_cells.astype(np.float32).take(cells, mode="wrap")
+            product *= values
+            return product
 
-        price = left(self.choice.turn, self.heading, BENDING)
-        if not self.level:
-            price += left(self.choice.rise, self.height, LIFTING)
-        price *= self.spread[moves]
         zones = self.zone[behind]
-        if zones[0] == zones[-1]:
-            return price + self.costs[zones[0], moves]
-        for zone in range(zones[-1], zones[0] + 1):
-            share = np.cumsum(zones == zone) / np.arange(1, len(zones) + 1)
-            price += share.astype(np.float32).take(cells - 1) * self.costs[zone, moves]
+        price = self.costs[zones[0], moves].copy()
+        for zone in range(zones[-1], zones[0]):  # a long move began in an earlier zone
+            share = running_sum(zones == zone) / np.maximum(np.arange(len(zones) + 1), 1)
+            price += times(share, self.costs[zone, moves] - self.costs[zones[0], moves])
+        for wanted, factors in self.crossed:
+            price += times(wanted[behind][0] - wanted[behind], factors[moves])
         return price

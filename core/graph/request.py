@@ -60,3 +60,8 @@ class Draft:
     @property
     def seconds(self) -> float:
         return sum(piece.seconds for piece in self.route)
+
+    def meet(self, markers: list[Marker], times: list[float]) -> None:
+        for marker, time in zip(markers, times, strict=True):
+            self.beats.append((time, marker.frame))
+            self.places.append((time, marker.share))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .arrivals import Arrivals
 from .behaviours import Behaviour
 from .edges import cheapest_of
 from .network import Network
@@ -34,11 +35,9 @@ class Moves:
 
     def along(self, network: Network, values: Floats) -> Floats:
         """A value for each node's tick, summed over each move."""
-        nodes, edges, blends = network.nodes, network.edges, np.flatnonzero(self.edge >= 0)
-        added, edge = nodes.sums(values), self.edge[blends]
-        total = added(self.source, self.before)
-        blended = added(edges.source[edge], edges.out[edge]) + added(network.entries[edge], edges.into[edge])
-        total[blends] += blended / 2 + added(edges.target[edge], self.after[blends])
+        added, blends = network.nodes.sums(values), np.flatnonzero(self.edge >= 0)
+        total, edge = added(self.source, self.before), self.edge[blends]
+        total[blends] += network.along(values, edge) + added(network.edges.target[edge], self.after[blends])
         return total
 
     def walk(self, network: Network, move: int) -> list[int]:
@@ -84,10 +83,12 @@ def all_moves(network: Network) -> Moves:
 
 @dataclass(frozen=True)
 class Choice:
-    """The moves that a search for some behaviours picks from, sorted by target. Lengths are in body sizes."""
+    """The moves that a search for some behaviours picks from. Lengths are in body sizes."""
 
-    moves: Moves
+    moves: Moves  # in the order of `arrivals`
     stations: Ints  # the nodes that the moves join, sorted
+    source: Ints  # (moves,): index into `stations`
+    arrivals: Arrivals  # likewise by index
     costs: dict[str, Floats]  # (moves,) for each behaviour
     length: Floats  # (moves,)
     seconds: Floats
@@ -106,7 +107,10 @@ def choice_for(network: Network, wanted: Sequence[Behaviour], *, strict: bool) -
     best = cheapest_of(
         moves.target.astype(np.int64) * len(network.nodes) + moves.source, sum(costs.values(), 0 * seams)
     )
-    moves = moves[best]
+    stations = np.union1d(moves.source[best], moves.target[best])
+    arrivals = Arrivals(np.searchsorted(stations, moves.target[best]))
+    best = best[arrivals.ways]
+    moves, costs = moves[best], {name: own[best].astype(np.float32) for name, own in costs.items()}
     length, seconds, turn, rise = (
         moves.along(network, each).astype(np.float32)
         for each in (
@@ -116,7 +120,5 @@ def choice_for(network: Network, wanted: Sequence[Behaviour], *, strict: bool) -
             motion.rise,
         )
     )
-    stations = np.union1d(moves.source, moves.target)
-    return Choice(
-        moves, stations, {name: own[best] for name, own in costs.items()}, length, seconds, turn, rise
-    )
+    source = np.searchsorted(stations, moves.source)
+    return Choice(moves, stations, source, arrivals, costs, length, seconds, turn, rise)

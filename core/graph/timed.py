@@ -6,10 +6,12 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..steps import Progress, Steps
+from .arrivals import Arrivals
 from .network import Network
 from .trees import grow
 
 MOST_CELLS = 60_000_000  # nodes times ticks; a longer walk is sought among the nodes nearest its way
+RETIMING = 8.0  # times the squared share by which a walk is too long or too short
 
 
 def whole_ticks(network: Network) -> Ints:
@@ -24,40 +26,48 @@ def timed_walk(
     ends: Floats,
     ticks: int,
     within: Flags | None = None,
+    slack: int = 0,
 ) -> Steps[tuple[int, list[int]] | None]:
     """The first node and the edges of the walk, or None if there is none.
 
     `starts` and `ends` are (nodes,) costs, and `weights(tick)` those of the edges that end on that tick.
+    It may be longer or shorter by `slack` ticks, at a price.
     """
+    spare = np.arange(-slack, slack + 1)
+    retiming, ticks = RETIMING * (spare / max(ticks, 1)) ** 2, ticks + slack
     within = np.ones(len(starts), bool) if within is None else within
     if within.sum() * ticks > MOST_CELLS:
         within = _nearest(network, weights(ticks // 2), starts, ends, within, MOST_CELLS // ticks)
     edges, nodes = network.edges, np.flatnonzero(within)
-    used = np.flatnonzero(within[edges.source] & within[edges.target])
-    used = used[np.argsort(edges.target[used], kind="stable")]
-    number, lasts = np.cumsum(within) - 1, whole_ticks(network)[used]
-    source, target, margin = number[edges.source[used]], number[edges.target[used]], lasts.max(initial=0)
-    firsts = np.flatnonzero(np.diff(target, prepend=-1))
+    used = network.kept("by target", lambda: np.argsort(edges.target, kind="stable"))
+    used = used[(within[edges.source] & within[edges.target])[used]]
+    number = np.cumsum(within) - 1
+    arrivals = Arrivals(number[edges.target[used]])
+    used = used[arrivals.ways]
+    source, lasts = number[edges.source[used]], whole_ticks(network)[used]
+    margin = lasts.max(initial=0)
     costs = np.full((margin + ticks + 1, len(nodes)), np.inf, np.float32)
     costs[margin] = starts[nodes]
-    earlier, reached = (margin - lasts) * len(nodes) + source, target[firsts]
-    given, own = None, np.zeros(0)
-    for tick in range(1, ticks + 1) if len(used) else ():
+    earlier, given, own = (margin - lasts) * len(nodes) + source, None, np.zeros(0)
+    for tick in range(1, ticks + 1):
         if tick % 32 == 0:
             yield Progress("Searching the graph", tick / ticks)
-        if weights(tick) is not given:
-            given = weights(tick)
-            own = given[used].astype(np.float32)
-        ways = costs[tick:].ravel().take(earlier)
+        if (now := weights(tick)) is not given:
+            given, own = now, now[used].astype(np.float32)
+        ways = costs[tick:].ravel().take(earlier, mode="wrap")  # none wraps, but this mode is the quickest
         ways += own
-        costs[margin + tick, reached] = np.minimum.reduceat(ways, firsts)
-    totals = costs[-1] + ends[nodes]
+        costs[margin + tick][arrivals.nodes] = arrivals.least(ways)
+    totals = costs[-len(spare) :] + ends[nodes] + retiming[:, None]
     if not np.isfinite(totals).any():
         return None
-    node, tick, walk = int(totals.argmin()), ticks, []
+    row, node = divmod(int(totals.argmin()), len(nodes))
+    tick, walk = ticks - 2 * slack + row, []
     while tick:
-        ways = np.arange(*np.searchsorted(target, [node, node + 1]))
-        way = ways[(costs[tick:].ravel()[earlier[ways]] + weights(tick)[used[ways]]).argmin()]
+        into = arrivals.at(node)
+        way = (
+            into.start
+            + into.step * (costs[tick:].ravel()[earlier[into]] + weights(tick)[used[into]]).argmin()
+        )
         walk.append(int(used[way]))
         node, tick = source[way], tick - lasts[way]
     return int(nodes[node]), walk[::-1]

@@ -59,8 +59,7 @@ def _search(
     moves, stations = choice.moves, choice.stations
     if not len(stations):
         return None
-    source, target = (np.searchsorted(stations, each) for each in (moves.source, moves.target))
-    margin, firsts = int(moves.cells.max()), np.flatnonzero(np.diff(target, prepend=-1))
+    source, arrivals, margin = choice.source, choice.arrivals, int(moves.cells.max())
     costs = np.full((margin + len(gone), len(stations)), np.inf, np.float32)
     if links[0]:
         lead = links[0].summed(network.advance)[stations]
@@ -69,17 +68,14 @@ def _search(
     else:
         costs[margin] = np.where(leg.behaviour_at(leg.start).members[stations], 0, 1)
     entered = costs[margin : margin + int(LONGEST_LINK / CELL) + SPARE].copy()
-    price, earlier = (
-        Prices(network, choice, path, leg, gone, seed),
-        (margin - moves.cells) * len(stations) + source,
-    )
-    reached = target[firsts]
+    price = Prices(network, choice, path, leg, gone, seed)
+    earlier = (margin - moves.cells) * len(stations) + source
     for cell in range(1, len(gone)):
         if cell % 64 == 1:
             yield Progress("Searching along the path", cell / len(gone))
-        ways = costs[cell:].ravel()[earlier] + price(cell, slice(None))
-        row = costs[margin + cell]
-        row[reached] = np.minimum(row[reached], np.minimum.reduceat(ways, firsts))
+        ways, row = price(cell, slice(None)), costs[margin + cell]
+        ways += costs[cell:].ravel().take(earlier, mode="wrap")
+        row[arrivals.nodes] = np.minimum(row[arrivals.nodes], arrivals.least(ways))
 
     tail = max(0, len(gone) - 2 * SPARE - int(LONGEST_LINK / CELL))
     totals = costs[margin + tail :] + _ending(network, stations, leg, gone[tail:], links[1])
@@ -89,8 +85,8 @@ def _search(
     cell += tail
     walk, route = links[1].walk(stations[station]) if links[1] else [], [(cell, 0.0)]
     while cell and not (cell < len(entered) and entered[cell, station] <= costs[margin + cell, station]):
-        own = slice(*np.searchsorted(target, [station, station + 1]))
-        move = own.start + int((costs[cell:].ravel()[earlier[own]] + price(cell, own)).argmin())
+        own = arrivals.at(station)
+        move = own.start + own.step * int((costs[cell:].ravel()[earlier[own]] + price(cell, own)).argmin())
         walk[:0] = moves.walk(network, move)
         cell, station = cell - int(moves.cells[move]), source[move]
         route.append((cell, float(choice.length[move])))

@@ -80,7 +80,7 @@ def test_a_mesh_library_walks_and_runs(data, library, feet):
     [
         ("Fox.glb", ("Walk", "Run")),
         (graphs.UAL[0], ("Walk_", "Jog_Fwd")),
-        ("Husky.glb", ("Walk", "Gallop")),
+        ("Husky.glb", ("Walk", "Gallop(?!_Jump)")),
         ("Animated Human.fbx", ("Walk", "Run|Action")),
     ],
 )

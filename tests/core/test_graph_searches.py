@@ -112,6 +112,14 @@ def test_a_walk_is_never_backwards_sideways_or_low_unless_the_user_says_so():
     assert np.cos(plan.track.yaw).max() < -0.9
 
 
+@pytest.mark.parametrize("name", ["Idle", "Walk"])
+def test_a_run_is_known_when_all_that_is_slower_lies_or_crawls(name):
+    low = clip(name).poses.copy()
+    low[:, libraries.skeleton("biped")[0].anatomy.hips, ORIGIN] -= [0, 0, 0.5]
+    network = network_of([part(replace(clip(name), poses=low), slice(40)), part(clip("Run"), slice(50))])
+    assert list(network.behaviours.named) == ["run"]
+
+
 @settings(max_examples=12)
 @given(length=st.floats(1.5, 60), swing=st.floats(0, 1.5), seed=st.integers(0, 999), stop=st.booleans())
 def test_any_curve_is_followed_from_end_to_end(length, swing, seed, stop):
@@ -263,6 +271,15 @@ def test_a_pin_too_soon_names_the_earliest_frame_that_works(names):
     assert len(attempt(earliest)[0]) == earliest
     with pytest.raises(RestrideError, match=f"works is {earliest}"):
         attempt(earliest - 1)
+
+
+def test_pins_that_are_no_whole_number_of_strides_apart_are_retimed_and_no_step_is_skipped():
+    network = library("Walk")
+    for frame in range(130, 165, 5):
+        plan = solve(network, pins=(Pin(1, "Walk", 5), Pin(frame, "Walk", 8)))[0]
+        assert len(plan) == frame
+        assert plan.cost.max() < 0.1
+        assert speeds(plan) == pytest.approx(1.25, rel=0.25)
 
 
 def test_the_timed_walk_is_the_cheapest_of_its_duration():
