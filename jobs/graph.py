@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 from bpy.types import Object
 
@@ -18,12 +17,14 @@ from ..core.steps import Progress, Steps
 from ..scene.cache import cached
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for
+from ..scene.edits import comparing_only
 from ..scene.graph import storage
 from ..scene.graph.settings import FORMAT, graph_settings, rows_of
 from ..scene.graph.tags import tags_of
 from ..scene.kinds import character_of
 from ..scene.settings import set_lines, store
-from .job import Job
+from .graph_requests import is_number
+from .job import Job, as_numbers
 
 BAN = ("source", "leaves", "target", "arrives")
 
@@ -60,9 +61,17 @@ class Library:
 
 
 def open_library(
-    obj: Object, alpha: float | None = None, mirror: bool | None = None, more_bans: tuple[Ban, ...] = ()
+    obj: Object,
+    alpha: float | None = None,
+    mirror: bool | None = None,
+    more_bans: tuple[Ban, ...] = (),
+    *,
+    thorough: bool = False,
 ) -> Steps[Library]:
-    """From memory, or from the file, or built: whichever is the first to fit the clips and settings."""
+    """From memory, or from the file, or built: whichever is the first to fit the clips and settings.
+
+    If `thorough`, every key of a large library is compared, and not only those that may have been edited.
+    """
     character, settings, owner = character_of(obj), graph_settings(obj), obj.session_uid
     if settings.format > FORMAT:
         raise RestrideError(
@@ -70,11 +79,12 @@ def open_library(
         )
     alpha = float(f"{settings.alpha if alpha is None else alpha:.5g}")
     mirror = settings.mirror if mirror is None else bool(mirror)
-    yield from character.load()
     clips = {}
-    for index, source in enumerate(character.sources):
-        yield Progress("Reading the clips", index / len(character.sources))
-        clips[source.name] = (character.source(source.name), (yield from character.clip(source)))
+    with comparing_only(character, None if thorough else ()):
+        yield from character.load()
+        for index, source in enumerate(character.sources):
+            yield Progress("Reading the clips", index / len(character.sources))
+            clips[source.name] = (character.source(source.name), (yield from character.clip(source)))
     body, read = character.body, tuple(clip for _, clip in clips.values())
     nodes, twins = yield from cached(owner, "nodes", (body, read, mirror), lambda: _nodes(body, read, mirror))
     lacking = mirror and len(twins) < len(read)
@@ -119,9 +129,9 @@ def build_graph(obj: Object, *, alpha: float | None = None, mirror: bool | None 
     A transition costs its deformation plus `alpha` times its duration. `mirror` adds each clip with left
     and right swapped. Both default to the character's settings, which start as 0.1 and False.
     """
-    if alpha is not None and not (isinstance(alpha, Real) and 0 <= float(alpha) < math.inf):
+    if alpha is not None and not (is_number(alpha) and alpha >= 0):
         raise RestrideError(f"alpha is {alpha!r}, and must be a number from zero up.")
-    library = yield from open_library(obj, alpha, mirror)
+    library = yield from open_library(obj, alpha, mirror, thorough=True)
     yield Progress("Drawing the costs", 0)
     library.character.remember(*library.clips[library.character.source().name])
     return library.keep(draw=True)
@@ -134,14 +144,14 @@ def label_clip(
     source, labels = character_of(obj).source(clip), graph_settings(obj).labels
     if not isinstance(behaviour, str):
         raise RestrideError(f"behaviour is {behaviour!r}, and must be a label such as 'walk'.")
-    if frames is not None and (len(frames) != 2 or not frames[0] <= frames[1]):
+    first, last = (-math.inf, math.inf) if frames is None else as_numbers("frames", frames, (2,)).tolist()
+    if first > last:
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     entry = entry_for(obj, source)
-    first, last = frames or (-math.inf, math.inf)
     for index, each in reversed(list(enumerate(labels))):
         if each.clip == source.name and first <= each.frames[0] and each.frames[1] <= last:
             labels.remove(index)
     if frames is None:
         entry.behaviour = behaviour
     elif behaviour:
-        store(labels.add(), clip=source.name, behaviour=behaviour, frames=frames)
+        store(labels.add(), clip=source.name, behaviour=behaviour, frames=(first, last))

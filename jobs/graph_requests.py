@@ -1,9 +1,8 @@
 """What a script or the sidebar asks of the graph, checked, and kept in the character's lists."""
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import bpy
@@ -15,18 +14,22 @@ from ..core.graph.behaviours import plain_label
 from ..core.graph.request import Marker, Pin, Request, Stretch
 from ..core.route import check_length
 from ..scene.graph.settings import FORMAT, graph_settings, rows_of, set_rows
+from ..scene.kinds import character_of
 from ..scene.selection import chosen_curve
 from ..scene.settings import store
 from ..scene.staging import scene_rate
 from .job import check_whole
 
 STRETCH, MARKER, PIN = ("share", "behaviour", "seconds"), ("share", "frame"), ("frame", "clip", "clip_frame")
-MOST_SEED = 2**31 - 1
+LARGEST = 2**31 - 1
 Rows = Iterable[Sequence[Any]]
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)
+def is_number(value: Any) -> bool:
+    """Finite, also as a .blend stores it."""
+    return (
+        isinstance(value, Real) and abs(int(value) if isinstance(value, Integral) else float(value)) < LARGEST
+    )
 
 
 def _single(value: float) -> float:
@@ -37,9 +40,9 @@ def _single(value: float) -> float:
 def _rows(name: str, rows: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]:
     """`kinds` spell the allowed rows: s for a share, w for a whole number, n for a number and t for text."""
     tests = {
-        "s": lambda value: _is_number(value) and 0 <= value <= 1,
-        "w": lambda value: _is_number(value) and value == int(value) and abs(value) < MOST_SEED,
-        "n": _is_number,
+        "s": lambda value: is_number(value) and 0 <= value <= 1,
+        "w": lambda value: is_number(value) and value == int(value),
+        "n": is_number,
         "t": lambda value: isinstance(value, str),
     }
     listed: list[Any] = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
@@ -72,7 +75,7 @@ def make_request(
     )
     marks = [each for each in marks if each != Marker(0, scene.frame_start)]
     seed = check_whole("seed", seed)
-    if frames is not None and not (_is_number(frames) and frames == int(frames) and frames > 0):
+    if frames is not None and not (is_number(frames) and frames == int(frames) and frames > 0):
         raise RestrideError(f"frames is {frames!r}, and must be a whole number above zero.")
     if marks and not curve:
         raise RestrideError(
@@ -116,7 +119,7 @@ def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> No
 
 def listed_request(obj: Object) -> dict[str, Any]:
     """The sidebar's request, as the arguments of `synthesize`."""
-    settings = graph_settings(obj)
+    settings = graph_settings(character_of(obj).obj)
     curve = chosen_curve(bpy.context, obj) if settings.use_curve else None
     return {
         "curve": curve,

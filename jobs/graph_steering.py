@@ -15,6 +15,7 @@ from ..scene.kinds import character_of
 from ..scene.results import Result
 from ..scene.settings import record_of, store
 from .graph import open_library
+from .graph_requests import is_number
 from .graph_search import graph_record, search_again
 from .job import Job
 
@@ -23,6 +24,8 @@ from .job import Job
 def ban_transition(obj: Object, frame: int) -> Steps[Result]:
     """Ban the transition that the playing result has on a scene frame, and solve the last request again."""
     character_of(obj)
+    if not is_number(frame):
+        raise RestrideError(f"frame is {frame!r}, and must be a frame of the scene.")
     record = graph_record(obj)
     spans = (each for each in (record.spans if record else ()) if each.frames[0] <= frame <= each.frames[1])
     span = next((each for each in spans if each.into), None)

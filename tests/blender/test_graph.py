@@ -10,9 +10,15 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.scene import cache
+from bl_ext.user_default.restride.jobs import graph
+from bl_ext.user_default.restride.scene import cache, edits
 from support import cast, curves, evaluated, graphs, grounds, measures, meshes
 from support.snapshot import unchanged
+
+
+@pytest.fixture(autouse=True)
+def _remembered_builds(monkeypatch):
+    monkeypatch.setattr(graph, "build", graphs.remembered_build)
 
 
 @pytest.fixture
@@ -30,6 +36,14 @@ def capture():
 def builds(steps):
     """Whether a job warps any transitions, as only building does."""
     return any(progress.label.startswith("Warping") for progress in list(steps))
+
+
+def arm_curve(obj):
+    return next(
+        curve
+        for curve in cast.fcurves(obj.restride.clips["Walk"].action)
+        if "arm" in curve.data_path and len(curve.keyframe_points) > 20 and curve.array_index == 1
+    )
 
 
 def centres(result):
@@ -88,6 +102,7 @@ def test_pins_are_met_at_any_scene_rate_and_start(person, scene, fps):
 
 
 def test_the_graph_survives_the_file_and_notices_what_makes_it_stale(person, tmp_path):
+    graphs.only(person, "Walk", "Run")
     assert builds(api.build_graph.steps(person))
     first = api.synthesize(person, frames=200, seed=4).sources
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "graph.blend"))
@@ -102,12 +117,7 @@ def test_the_graph_survives_the_file_and_notices_what_makes_it_stale(person, tmp
     api.label_clip(obj, "Run", "flee")
     assert not builds(api.build_graph.steps(obj))
     assert "flee" in api.build_graph(obj).behaviours
-    arm = next(
-        curve
-        for curve in cast.fcurves(obj.restride.clips["Walk"].action)
-        if "arm" in curve.data_path and len(curve.keyframe_points) > 20 and curve.array_index == 1
-    )
-    arm.keyframe_points[10].co.y += 0.3
+    arm_curve(obj).keyframe_points[10].co.y += 0.3
     assert builds(api.build_graph.steps(obj))
     assert builds(api.build_graph.steps(obj, alpha=1.0))
     assert not builds(api.synthesize.steps(obj, frames=50))
@@ -117,6 +127,28 @@ def test_the_graph_survives_the_file_and_notices_what_makes_it_stale(person, tmp
     assert builds(api.build_graph.steps(obj))
     cache.unregister()
     assert not builds(api.build_graph.steps(obj))
+
+
+def test_edits_to_a_large_library_are_noticed(person, monkeypatch):
+    monkeypatch.setattr(edits, "SMALL_LIBRARY", 0)
+    graphs.only(person, "Walk")
+    assert builds(api.synthesize.steps(person, frames=20))
+    assert not builds(api.synthesize.steps(person, frames=20))
+    arm = arm_curve(person)
+    keys = arm.keyframe_points
+    keys[10].co.y += 0.3
+    assert builds(api.synthesize.steps(person, frames=20))
+    points = evaluated.read(keys, "co", 2)
+    points[:, 1] -= 0.2
+    keys.foreach_set("co", points.ravel())  # Blender reports no such write
+    assert builds(api.synthesize.steps(person, frames=20))
+    points[10, 1] -= 0.3
+    keys.foreach_set("co", points.ravel())
+    arm.update()
+    assert builds(api.synthesize.steps(person, frames=20))
+    points[10, 1] += 0.3
+    keys.foreach_set("co", points.ravel())
+    assert builds(api.build_graph.steps(person))
 
 
 def test_more_alpha_keeps_more_edges_and_the_picture_shows_them(person):
@@ -258,6 +290,8 @@ REFUSED = [
     ({"markers": [(1, 5)]}, "cannot be reached by frame 5"),
     ({"poses": [(90, "Idle", 1)], "frames": 50}, "end before the pin on frame 90"),
     ({"frames": 0}, "whole number above zero"),
+    ({"frames": 10**400}, "whole number above zero"),
+    ({"poses": [(10, "Walk", 1e300)]}, "poses holds"),
     ({"seed": -1}, "seed is -1"),
     ({"curve": None, "markers": [(1, 50)]}, "there is no curve"),
     ({"curve": "Curve"}, "A path is a Bezier"),
@@ -270,8 +304,16 @@ def test_refusals_name_the_cause_and_change_nothing(person):
         for asked, message in REFUSED:
             with pytest.raises(api.RestrideError, match=message):
                 api.synthesize(person, **{"curve": curve} | asked)
-        with pytest.raises(api.RestrideError, match="alpha is nan"):
-            api.build_graph(person, alpha=float("nan"))
+        for alpha in (float("nan"), 1e300, "1"):
+            with pytest.raises(api.RestrideError, match=re.escape(f"alpha is {alpha!r}")):
+                api.build_graph(person, alpha=alpha)
+        for frames in (5, ("a", "b"), (9, 2), (1, 2, 3)):
+            with pytest.raises(api.RestrideError, match="frames is"):
+                api.label_clip(person, "Walk", "stroll", frames)
+        with pytest.raises(api.RestrideError, match="frame is 'x'"):
+            api.ban_transition(person, "x")
+        with pytest.raises(api.RestrideError, match="A character is"):
+            api.listed_request(None)
         with pytest.raises(api.RestrideError, match="2 curves and 1 seeds"):
             api.synthesize_crowd(person, [curve, other], seed=[1])
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.core.graph.graph import Graph, build
 from bl_ext.user_default.restride.core.steps import finish
 from bl_ext.user_default.restride.scene.clips import entry_for
 from bl_ext.user_default.restride.scene.surface import storage
@@ -16,6 +17,24 @@ from . import curves, evaluated, measures, meshes, rigs
 WALK_RUN_WALK = [(0, "walk"), (1 / 3, "run"), (2 / 3, "walk")]
 UAL = ("AnimationLibrary_Godot_Standard.gltf", ("Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop"))
 HORSE = ("horse-animations.glb", ("Idle", "Walk", "Run"))
+
+_built = {}
+
+
+def remembered_build(nodes, alpha, bans=()):
+    """`build`, which for the very same input replays its progress and gives the edges found before."""
+    cyclic = tuple(clip.cyclic for clip in nodes.clips)
+    key = (nodes.features.tobytes(), nodes.counts.tobytes(), cyclic, nodes.rate, alpha, tuple(bans))
+    if key not in _built:
+        steps, reports = build(nodes, alpha, bans), []
+        try:
+            while True:
+                reports.append(next(steps))
+        except StopIteration as done:
+            _built[key] = reports, done.value.transitions
+    reports, transitions = _built[key]
+    yield from reports
+    return Graph(nodes, alpha, transitions)
 
 
 def only(obj, *names):
