@@ -26,7 +26,10 @@ def opening_glitch(points: Floats, fps: float, size: float) -> int:
 
 
 def hold_length(points: Floats, fps: float, size: float) -> tuple[int, int]:
-    """For stepped (rows, points, 3): a row on which a pose starts, and for how many each is held. Else 0, 1."""
+    """For stepped (rows, points, 3): a row on which a pose starts, and for how many each is held.
+
+    Else 0, 1.
+    """
     changes = 1 + np.flatnonzero(norm(np.diff(points, axis=0)).max(axis=1, initial=0) > 1e-5 * size)
     gaps = np.diff(changes)
     length = int(np.median(gaps)) if len(gaps) > 3 else 1

@@ -99,7 +99,11 @@ def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats
     shift = running_sum(-belt)
     gone = np.ptp(shift, axis=0).max()
     # A treadmill carries every foot the same way; a lunge or a shuffle moves them apart.
-    agreed = norm(belt).sum() > 0.7 * norm(np.array(belts)).mean(axis=0).sum()
+    shares = dot(np.array(belts), belt).sum(axis=1) / max(dot(belt, belt).sum(), 1e-30)
+    agreed = shares.min() > 0.4 and norm(belt).sum() > 0.7 * norm(np.array(belts)).mean(axis=0).sum()
+    # On a treadmill no foot rests. One that stands still for long is bracing a kick or a swing.
+    resting = standing & (norm(steps) < 0.2 * norm(belt)[:, None])
+    agreed &= len(steps) >= 3 * fps or resting.mean(axis=0).max() < 0.3
     drifted = norm(centre[-1, :2] - centre[0, :2])
     if agreed and gone > max(0.2 * size, 2 * drifted) and norm(belt).max() * fps > 0.15 * size:
         travel[:, :2] = shift

@@ -48,14 +48,14 @@ def scenario() -> Iterator[Any]:
     yield from shoot("character-panel", left=250)
 
     yield from start("_path", "_loops", "_result")
-    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     api.follow_path(person, api.draw_path(person, curves.s_curve_points(8) + [-4, -5, 0]))
     context.scene.frame_set(100)
     yield from window.look_at((0.6, -4.3, 0), 10, tilt=55)
     yield from shoot("path-panel", bottom=760)
 
     yield from start("_result", "_keys", "_holds")
-    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     dog.restride.travel, context.view_layer.objects.active = "HIPS", dog
     api.follow_path(dog, curves.poly([(-2, -4), (1, -4), (0.3, -2.5)]))
     context.scene.frame_set(60)
@@ -64,7 +64,7 @@ def scenario() -> Iterator[Any]:
     yield from shoot("finishing", bottom=975, left=0)
 
     yield from start("_path")
-    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
+    person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     api.follow_path(person, curves.poly([(-2, 0), (5, 0)]), ground=grounds.stairs(8, 0.16, 0.34)[0])
     hill = grounds.landscape(lambda x, y: 0.3 * x.clip(-2, 4) + 0.6 - 9 * (1.4 - y).clip(0) - 1e-3)
     api.follow_path(dog, curves.poly([(1, 2.2), (6, 2.2)]), ground=hill)

@@ -81,7 +81,10 @@ def _without_deltas(obj: Object, bases: Floats) -> Floats:
 
 
 def choose_travel(obj: Object, body: Skeleton, asked: str, keyed: set[str], notes: list[str]) -> str:
-    """Settle "AUTO" where following the clip would do harm. `keyed` holds the data paths that the clips key."""
+    """Settle "AUTO" where following the clip would do harm.
+
+    `keyed` holds the data paths that the clips key.
+    """
     stretches = np.linalg.svd(np.array(obj.matrix_world)[:3, :3], compute_uv=False)
     if stretches[0] > 1.005 * stretches[2]:  # bones cannot hold the shear of turning within an uneven scale
         if asked in ("HIPS", "ROOT"):

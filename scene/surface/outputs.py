@@ -52,9 +52,9 @@ def result_checksum(obj: Any) -> int:
         [
             name
             for owner in (obj, mesh)
-            for name in owner.keys()
+            for name, _ in owner.items()
             if not name.startswith(("restride", "cycles"))
-        ],  # noqa: SIM118
+        ],
         [each.name for each in mesh.attributes if not each.is_internal],
         obj.parent is None,
         obj.scale[:],

@@ -88,3 +88,10 @@ def test_a_downloaded_rig_walks_at_its_own_pace(data, name, clip, legs, pace):
     assert walk.speed == pytest.approx(pace, rel=0.15)
     assert sole < 0.1 * walk.speed
     assert walk.end_miss(curve) < 15
+
+
+def test_a_kick_is_not_taken_for_a_walk_in_place(data):
+    obj = rigs.download(data / "rigs" / "horse-animations.glb")
+    api.add_clip(obj, rigs.action_like("Kick"))
+    with pytest.raises(api.RestrideError, match="goes nowhere"):
+        api.fit_path(obj)

@@ -157,7 +157,7 @@ def test_keys_follow_a_renamed_bone_on_request():
     obj, curve = cast.person(), curves.s_curve(4)
     wanted = cast.motion(api.follow_path(obj, curve)).joints
     obj.data.bones["thigh.L"].name = 'left "thigh"'
-    with unchanged(), pytest.raises(api.RestrideError, match="'thigh.L', which is now called"):
+    with unchanged(), pytest.raises(api.RestrideError, match=r"'thigh\.L', which is now called"):
         api.follow_path(obj, curve)
     assert bpy.ops.restride.rename_keys() == {"FINISHED"}
     assert np.abs(cast.motion(api.follow_path(obj, curve)).joints - wanted).max() < 1e-4
