@@ -22,17 +22,18 @@ _built = {}
 
 
 def remembered_build(nodes, alpha, bans=()):
-    """`build`, which for the very same input replays its progress and gives the edges found before."""
+    """`build`, which for poses that it has met replays its progress and gives the edges found before."""
     cyclic = tuple(clip.cyclic for clip in nodes.clips)
-    key = (nodes.features.tobytes(), nodes.counts.tobytes(), cyclic, nodes.rate, alpha, tuple(bans))
-    if key not in _built:
+    known = _built.setdefault((nodes.features.shape, *nodes.counts, cyclic, nodes.rate, alpha, *bans), [])
+    found = next((each for each in known if np.abs(each[0] - nodes.features).max() < 1e-5), None)
+    if found is None:
         steps, reports = build(nodes, alpha, bans), []
         try:
             while True:
                 reports.append(next(steps))
         except StopIteration as done:
-            _built[key] = reports, done.value.transitions
-    reports, transitions = _built[key]
+            known.append(found := (nodes.features, reports, done.value.transitions))
+    _, reports, transitions = found
     yield from reports
     return Graph(nodes, alpha, transitions)
 

@@ -55,8 +55,7 @@ def test_stretches_a_ban_and_a_drag(window, shots):
     yield from window.press("restride.synthesize")
     yield from idle(window)
     assert {span.name for span in record().spans} == {"Walk", "Run"}
-    x, y = yield from window.find_button("restride.ban_transition")
-    yield from window.click((x, y + 17))  # in a list, Blender names a button one move after the mouse met it
+    yield from window.press("restride.ban_transition")
     yield from idle(window)
     yield from window.screenshot(shots / "graph-result.png")
     assert len(obj.restride_graph.bans) == 1
