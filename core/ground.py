@@ -100,7 +100,7 @@ def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats
     gone = np.ptp(shift, axis=0).max()
     # A treadmill carries every foot the same way; a lunge or a shuffle moves them apart.
     shares = dot(np.array(belts), belt).sum(axis=1) / max(dot(belt, belt).sum(), 1e-30)
-    agreed = shares.min() > 0.4 and norm(belt).sum() > 0.7 * norm(np.array(belts)).mean(axis=0).sum()
+    agreed = shares.min() > 0.2 and norm(belt).sum() > 0.7 * norm(np.array(belts)).mean(axis=0).sum()
     # On a treadmill no foot rests. One that stands still for long is bracing a kick or a swing.
     resting = standing & (norm(steps) < 0.2 * norm(belt)[:, None])
     agreed &= len(steps) >= 3 * fps or resting.mean(axis=0).max() < 0.3
