@@ -50,7 +50,7 @@ def trusting() -> Iterator[None]:
 
 @contextmanager
 def mid_drag(dragging: bool) -> Iterator[None]:
-    """While a curve is dragged nothing else can be edited, so what `once_a_drag` finds holds until it ends."""
+    """During a drag nothing but the curve can be edited, so what `once_a_drag` finds holds until it ends."""
     if not dragging:
         _this_drag.clear()
     _dragging.append(dragging)
