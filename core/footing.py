@@ -100,13 +100,13 @@ def _landing(
 
 
 def hold_still(
-    plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: float, *, grounded: bool = False
+    plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: float, *, rests_at: float | None = None
 ) -> Footing:
     """Hold one foot during its plants, keep its roll from heel to toe, and keep it out of the ground.
 
     `sole` is (frames, points, 3) in the world. `bearing` is (frames, points) and sums to one on each
-    frame: which points carry the weight, and so must not move. `grounded` says that the points are on the
-    skin, so that a planted foot which hovers can be set down.
+    frame: which points carry the weight, and so must not move. With `rests_at`, the sole's usual height above
+    the ground, a planted foot that hovers is set down.
     """
     plants, track_up = _Plants(plan, planted), plan.track.axes[..., 2]
     pivot = (bearing[:, None] @ sole)[:, 0]
@@ -130,7 +130,10 @@ def hold_still(
         depth = (
             -lowest if plan.terrain is None else depth_under(plan.terrain, footing.moved(sole), ground, size)
         )
-        hover = np.clip(lowest, 0, HOVER * size) * (grounded & (lowest < 2 * HOVER * size))
+        hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
+        hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
+        if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg
+            hover += plants.to_constant(hover[:, None])[:, 0]
         sinking = np.maximum(plants.faded(hover[:, None])[:, 0], 0)
         footing.shift[:, 2] += plants.clearing(depth + sinking) - sinking
     return footing

@@ -50,7 +50,10 @@ def about_axis(axis: Floats, angle: Floats) -> Floats:
 
 
 def about_z(yaw: Floats) -> Floats:
-    return about_axis(np.array([0.0, 0.0, 1.0]), yaw)
+    cos, sin, matrices = np.cos(yaw), np.sin(yaw), np.zeros((*np.shape(yaw), 3, 3))
+    matrices[..., 0, 0], matrices[..., 0, 1], matrices[..., 2, 2] = cos, -sin, 1
+    matrices[..., 1, 0], matrices[..., 1, 1] = sin, cos
+    return matrices
 
 
 def between(start: Floats, end: Floats) -> Floats:

@@ -46,8 +46,11 @@ def smooth(values: Floats, sigma: float) -> Floats:
     if len(values) < 3 or sigma < 0.2:
         return values
     margin = int(4 * sigma + 1)
-    widths = [(margin, margin)] + [(0, 0)] * (values.ndim - 1)
-    padded = np.pad(values, widths, mode="reflect", reflect_type="odd")
+    padded, added = values, 0
+    while added < margin:
+        more = min(margin - added, len(padded) - 1)
+        before, after = 2 * padded[0] - padded[more:0:-1], 2 * padded[-1] - padded[::-1][1 : more + 1]
+        padded, added = np.concatenate([before, padded, after]), added + more
     return gaussian_filter1d(padded, sigma, axis=0)[margin:-margin]
 
 

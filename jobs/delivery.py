@@ -73,7 +73,7 @@ def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
         feet = order.shown_track.to_world(performance.plan.track.to_local(performance.feet))
         performance = replace(performance, plan=replace(order.plan, track=order.shown_track), feet=feet)
     warnings = [note for source, clip in order.clips for note in (*source.notes, *clip.notes)]
-    if order.lock_feet and not performance.contacts.any():
+    if order.lock_feet and len(performance.contacts) > 1 and not performance.contacts.any():
         lacking = "foot plants" if performance.contacts.shape[1] else "legs"
         warnings.append(
             f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."

@@ -22,20 +22,25 @@ class Spline:
     order: Ints  # the control that each basis function weighs; a closed spline uses some twice
     weights: Floats  # (controls,)
 
-    def basis(self, at: Floats) -> sparse.csr_array:
-        """(parameters, controls): each row sums to one."""
+    def _among_knots(self, at: Floats) -> Floats:
         first, last = self.knots[self.degree], self.knots[-self.degree - 1]
         # Exactly at a repeated last knot every basis function is zero.
-        design = BSpline.design_matrix(
-            first + np.clip(at, 0, 1 - 1e-12) * (last - first), self.knots, self.degree
-        )
+        return first + np.clip(at, 0, 1 - 1e-12) * (last - first)
+
+    def basis(self, at: Floats) -> sparse.csr_array:
+        """(parameters, controls): each row sums to one."""
+        design = BSpline.design_matrix(self._among_knots(at), self.knots, self.degree)
         columns = self.order[design.indices]
         values = (design.data * self.weights[columns]).reshape(len(at), -1)
         values /= values.sum(axis=1, keepdims=True)
         return sparse.csr_array((values.ravel(), columns, design.indptr), shape=(len(at), len(self.controls)))
 
     def at(self, at: Floats) -> Floats:
-        return self.basis(at) @ self.controls
+        weighted = np.column_stack([self.controls * self.weights[:, None], self.weights])[self.order]
+        points = BSpline.construct_fast(self.knots.astype(float), weighted, self.degree)(
+            self._among_knots(at)
+        )
+        return points[:, :-1] / points[:, -1:]
 
     def sampled(self) -> Floats:
         """Points at even steps of the parameter, close enough to stand for the curve."""

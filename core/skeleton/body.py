@@ -12,6 +12,7 @@ from ..footing import slip
 from ..glitches import glitch_note, hold_length, opening_glitch
 from ..ground import read_ground
 from ..plan import Plan
+from ..rotations import transposed
 from ..signals import smooth
 from ..steps import Progress, Steps
 from . import locking
@@ -44,7 +45,9 @@ class SkeletonPerformance(Performance):
 
     def matrices(self, frames: slice, into: Floats) -> Floats:
         """(frames, bones, 4, 4) in the space that the (frames, 4, 4) matrices `into` take the world to."""
-        matrices = (into @ track_matrices(self.plan.track[frames]))[:, None] @ self.frames.matrices(frames)
+        own, outer = self.frames.matrices(frames), into @ track_matrices(self.plan.track[frames])
+        columns = transposed(own).reshape(len(own), -1, 4)  # one product for each frame, not each bone
+        matrices = transposed((columns @ transposed(outer)).reshape(own.shape))
         for bone, matrix in self.parked.items():
             matrices[:, bone] = into @ matrix
         return matrices

@@ -23,8 +23,11 @@ DROP_EASING = 0.08  # seconds
 
 def sole_of(frames: Frames, leg: Leg) -> Floats:
     """(frames, points, 3) in the track's space."""
-    own = frames.matrices(bones=leg.sole_bones)
-    return apply(own[..., :3, :3], leg.sole_points) + own[..., :3, 3]
+    sole, points = np.empty((len(frames.heads), len(leg.sole_points), 3)), leg.sole_points
+    for bone in np.unique(leg.sole_bones):
+        own, matrices = leg.sole_bones == bone, frames.matrices(bones=slice(bone, bone + 1))[:, 0]
+        sole[:, own] = points[own] @ transposed(matrices[:, :3, :3]) + matrices[:, None, :3, 3]
+    return sole
 
 
 def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
@@ -49,7 +52,8 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
             bearing_of(sole, leg, anatomy.size),
             planted,
             anatomy.size,
-            grounded=leg.skinned,
+            # A bare bone may lie deep within its foot, so only real ground overrules the clip.
+            rests_at=anatomy.clearance if leg.skinned or plan.terrain else None,
         )
         if holds := [hold for hold in plan.holds if hold.foot == index]:
             places = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))

@@ -17,6 +17,7 @@ from .rig import subtrees
 X_AXIS, Y_AXIS, ORIGIN, STRETCH = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 15)
 # With Y as the first axis to be fixed, these are the entries that can differ from zero.
 STRETCH_CELLS = ([0, 1, 2, 1, 0, 1], [0, 1, 2, 0, 2, 2])
+UNSTRETCHED = np.array([1, 1, 1, 0, 0, 0], np.float32)
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,14 @@ class Frames:
 
     def matrices(self, frames: slice = slice(None), bones: Ints | slice = slice(None)) -> Floats:
         """(frames, bones, 4, 4)."""
-        axes = self.axes[frames][:, bones]
-        stretch = np.zeros_like(axes)
-        stretch[..., STRETCH_CELLS[0], STRETCH_CELLS[1]] = self.stretch[frames][:, bones]
+        axes, cells = self.axes[frames][:, bones], self.stretch[frames][:, bones]
+        if np.abs(cells - UNSTRETCHED).max(initial=0) > 1e-5:
+            stretch = np.zeros_like(axes)
+            stretch[..., STRETCH_CELLS[0], STRETCH_CELLS[1]] = cells
+            axes = axes @ stretch
         matrices = np.zeros((*axes.shape[:2], 4, 4))
-        matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = (
-            axes @ stretch,
-            self.heads[frames][:, bones],
-            1,
-        )
+        matrices[..., :3, :3], matrices[..., :3, 3] = axes, self.heads[frames][:, bones]
+        matrices[..., 3, 3] = 1
         return matrices
 
 

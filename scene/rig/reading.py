@@ -76,7 +76,7 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
         )
     if source.frames and not repeating and (source.frames[0] > last or source.frames[1] < first):
         raise RestrideError(
-            f"Clip '{source.name}' is trimmed to frames outside its keys, which run from {first:g} to {last:g}."
+            f"Clip '{source.name}' is trimmed to frames outside its keys, which are {first:g} to {last:g}."
         )
     if source.frames or source.action.use_frame_range:
         first, last = source.frames or source.action.frame_range

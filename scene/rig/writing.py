@@ -45,7 +45,9 @@ def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
     """
     rest, parents = rest_matrices(obj), parents_of(obj)[bones]
     offsets = np.linalg.inv(rest[parents]) @ rest[bones]
-    unposed = above @ offsets
+    # One large product for each bone is several times quicker than a small one for each frame too.
+    by_bone = above.swapaxes(0, 1).reshape(len(bones), -1, 4) @ offsets
+    unposed = by_bone.reshape(len(bones), -1, 4, 4).swapaxes(0, 1)
     unposed[:, parents < 0] = rest[bones[parents < 0]]
     bases = inverse(unposed) @ own
     for column, index in enumerate(bones.tolist()):
