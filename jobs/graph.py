@@ -13,7 +13,7 @@ from ..core.graph.graph import Ban, Graph, build
 from ..core.graph.network import Network
 from ..core.graph.nodes import Nodes, sample_nodes
 from ..core.graph.report import GraphReport, describe, picture
-from ..core.steps import Progress, Steps
+from ..core.steps import Progress, Steps, finish
 from ..scene.cache import cached
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for
@@ -23,6 +23,7 @@ from ..scene.graph.settings import FORMAT, graph_settings, rows_of
 from ..scene.graph.tags import tags_of
 from ..scene.kinds import character_of
 from ..scene.settings import set_lines, store
+from .delivery import open_clips
 from .graph_requests import is_number
 from .job import Job, as_numbers
 
@@ -147,6 +148,11 @@ def label_clip(
     first, last = (-math.inf, math.inf) if frames is None else as_numbers("frames", frames, (2,)).tolist()
     if first > last:
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
+    if frames is not None and behaviour:
+        _, [(_, motion)] = finish(open_clips(obj, clip))
+        start, end = motion.first_frame, motion.first_frame + motion.frame_step * motion.last
+        if last < start or first > end:
+            raise RestrideError(f"frames is {frames!r}, and '{source.name}' plays {start:g} to {end:g}.")
     entry = entry_for(obj, source)
     for index, each in reversed(list(enumerate(labels))):
         if each.clip == source.name and first <= each.frames[0] and each.frames[1] <= last:

@@ -307,7 +307,7 @@ def test_refusals_name_the_cause_and_change_nothing(person):
         for alpha in (float("nan"), 1e300, "1"):
             with pytest.raises(api.RestrideError, match=re.escape(f"alpha is {alpha!r}")):
                 api.build_graph(person, alpha=alpha)
-        for frames in (5, ("a", "b"), (9, 2), (1, 2, 3)):
+        for frames in (5, ("a", "b"), (9, 2), (1, 2, 3), (900, 950)):
             with pytest.raises(api.RestrideError, match="frames is"):
                 api.label_clip(person, "Walk", "stroll", frames)
         with pytest.raises(api.RestrideError, match="frame is 'x'"):
