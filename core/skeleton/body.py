@@ -46,7 +46,7 @@ class SkeletonPerformance(Performance):
     def matrices(self, frames: slice, into: Floats) -> Floats:
         """(frames, bones, 4, 4) in the space that the (frames, 4, 4) matrices `into` take the world to."""
         own, outer = self.frames.matrices(frames), into @ track_matrices(self.plan.track[frames])
-        columns = transposed(own).reshape(len(own), -1, 4)  # one product for each frame, not each bone
+        columns = transposed(own).reshape(len(own), 4 * own.shape[1], 4)  # one product for each frame
         matrices = transposed((columns @ transposed(outer)).reshape(own.shape))
         for bone, matrix in self.parked.items():
             matrices[:, bone] = into @ matrix

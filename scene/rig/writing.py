@@ -46,8 +46,8 @@ def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
     rest, parents = rest_matrices(obj), parents_of(obj)[bones]
     offsets = np.linalg.inv(rest[parents]) @ rest[bones]
     # One large product for each bone is several times quicker than a small one for each frame too.
-    by_bone = above.swapaxes(0, 1).reshape(len(bones), -1, 4) @ offsets
-    unposed = by_bone.reshape(len(bones), -1, 4, 4).swapaxes(0, 1)
+    by_bone = above.swapaxes(0, 1).reshape(len(bones), 4 * len(own), 4) @ offsets
+    unposed = by_bone.reshape(len(bones), len(own), 4, 4).swapaxes(0, 1)
     unposed[:, parents < 0] = rest[bones[parents < 0]]
     bases = inverse(unposed) @ own
     for column, index in enumerate(bones.tolist()):
