@@ -30,7 +30,7 @@ from .panels import (
     surface,
     timeline,
 )
-from .scene import cache, overrides, records, settings
+from .scene import cache, leftovers, overrides, records, settings
 from .scene.graph import settings as graph_settings
 from .scene.phase import preferences
 from .scene.phase import settings as phase_settings
@@ -44,6 +44,7 @@ MODULES = (
     phase_settings,
     preferences,
     cache,
+    leftovers,
     overrides,
     importing,
     clips,
