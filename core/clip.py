@@ -70,6 +70,10 @@ class Clip:
         return len(self.track) - 1
 
     @property
+    def last_frame(self) -> float:
+        return self.first_frame + self.frame_step * self.last
+
+    @property
     def seconds(self) -> float:
         return self.last / self.fps
 

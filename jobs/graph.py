@@ -150,7 +150,7 @@ def label_clip(
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     if frames is not None and behaviour:
         _, [(_, motion)] = finish(open_clips(obj, clip))
-        start, end = motion.first_frame, motion.first_frame + motion.frame_step * motion.last
+        start, end = motion.first_frame, motion.last_frame
         if last < start or first > end:
             raise RestrideError(f"frames is {frames!r}, and '{source.name}' plays {start:g} to {end:g}.")
     entry = entry_for(obj, source)

@@ -44,7 +44,7 @@ def locate(network: Network, pin: Pin) -> tuple[int, float]:
     if not -1e-3 <= row <= clip.last + 1e-3:
         raise RestrideError(
             f"The pin on frame {pin.frame} needs frame {pin.clip_frame:g} of clip '{pin.clip}', "
-            f"which has frames {clip.first_frame:g} to {clip.first_frame + clip.last * clip.frame_step:g}."
+            f"which has frames {clip.first_frame:g} to {clip.last_frame:g}."
         )
     return names.index(pin.clip), float(np.clip(row, 0, clip.last))
 

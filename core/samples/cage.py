@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .maths import X, unit
+from ..rotations import unit
+from .maths import X
 from .rig import SIDES, Point, Rig
 from .sample import Colour, Floats, Sample
 from .subdivide import subdivide

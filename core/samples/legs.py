@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ..rotations import unit
 from .course import MARGIN_FRAMES, Course
 from .footsteps import FootTrack, Leg, foot_track
-from .maths import X, Z, about, aim, cover, rotate, turn, unit
+from .maths import X, Z, about, aim, cover, rotate, turn
 from .rig import Rig
 from .sample import FPS, Floats
 

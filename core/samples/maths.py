@@ -3,14 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..rotations import unit
 from .sample import Floats
 
 X, Y, Z = np.eye(3)
-
-
-def unit(vectors: Floats) -> Floats:
-    """(..., 3) scaled to length 1."""
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def about(axis: Floats, angle: ArrayLike) -> Floats:
