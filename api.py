@@ -9,18 +9,15 @@ from .core.quality import Quality
 from .jobs.blending import blend_poses
 from .jobs.caching import write_cache
 from .jobs.clips import add_actions, add_clip, add_clips, detect, import_clips, play_clip, propose_scale
+from .jobs.crowd import synthesize_crowd
 from .jobs.finishing import add_hold, keep_as_strip, reduce_keys
 from .jobs.graph import build_graph, label_clip
-from .jobs.graph_crowd import synthesize_crowd
 from .jobs.graph_requests import listed_request
 from .jobs.graph_search import synthesize
 from .jobs.graph_steering import ban_transition, pin_pose
-from .jobs.live import update_live
+from .jobs.live import new_take, update_live
 from .jobs.loops import join_clips, list_loops, make_loop
-from .jobs.models import export_result
-from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
-from .jobs.phase import ClipPhase, PhaseResult, read_phase, retrieve, transfer
-from .jobs.phase_learning import (
+from .jobs.manifold import (
     ManifoldReport,
     forget_manifold,
     install_torch,
@@ -28,7 +25,10 @@ from .jobs.phase_learning import (
     learn_manifold,
     learning,
 )
+from .jobs.models import export_result
+from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.samples import add_sample_scene
+from .jobs.transfer import ClipPhase, PhaseResult, read_phase, retrieve, transfer
 from .scene.results import Result, Span
 from .scene.rig.building import add_root_bone
 from .scene.rig.renaming import rename_keys
@@ -72,6 +72,7 @@ __all__ = [
     "list_loops",
     "listed_request",
     "make_loop",
+    "new_take",
     "path_points",
     "pin_pose",
     "play_clip",

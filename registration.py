@@ -1,5 +1,7 @@
 """Everything that Restride adds to Blender. None of it imports SciPy."""
 
+from typing import Any
+
 import bpy
 
 from .operators import (
@@ -30,22 +32,28 @@ from .panels import (
     surface,
     timeline,
 )
-from .scene import cache, leftovers, overrides, records, settings
-from .scene.graph import settings as graph_settings
+from .scene import migrations, session, staging
 from .scene.phase import preferences
-from .scene.phase import settings as phase_settings
-from .scene.surface import settings as surface_settings
+from .scene.properties import character as character_properties
+from .scene.properties import graph as graph_properties
+from .scene.properties import overrides, rows
+from .scene.properties import result as result_properties
+from .scene.properties import surface as surface_properties
+from .scene.properties import transfer as transfer_properties
 
+# In this order their handlers run too: a file is forgotten, tidied, migrated and only then watched.
 MODULES = (
-    settings,
-    records,
-    surface_settings,
-    graph_settings,
-    phase_settings,
+    rows,
+    character_properties,
+    result_properties,
+    surface_properties,
+    graph_properties,
+    transfer_properties,
     preferences,
-    cache,
-    leftovers,
     overrides,
+    session,
+    staging,
+    migrations,
     importing,
     clips,
     jobs,
@@ -73,6 +81,14 @@ MODULES = (
 )
 
 
+def _handlers(module: Any) -> list[tuple[Any, Any]]:
+    """Blender 4.2 has none for appending."""
+    listed = getattr(module, "HANDLERS", ())
+    return [
+        (getattr(bpy.app.handlers, name), each) for name, each in listed if hasattr(bpy.app.handlers, name)
+    ]
+
+
 def register() -> None:
     for module in MODULES:
         for each in getattr(module, "CLASSES", ()):
@@ -80,6 +96,8 @@ def register() -> None:
             bpy.utils.register_class(each)
         for owner, name, group in getattr(module, "ATTACHED", ()):
             setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
+        for handlers, handler in _handlers(module):
+            handlers.append(handler)
         if hasattr(module, "register"):
             module.register()
 
@@ -88,6 +106,8 @@ def unregister() -> None:
     for module in reversed(MODULES):
         if hasattr(module, "unregister"):
             module.unregister()
+        for handlers, handler in _handlers(module):
+            handlers.remove(handler)
         for owner, name, _ in getattr(module, "ATTACHED", ()):
             delattr(owner, name)
         for each in reversed(getattr(module, "CLASSES", ())):

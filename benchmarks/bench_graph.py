@@ -8,10 +8,8 @@ import numpy as np
 import harness
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core.graph.composing import compose
-from bl_ext.user_default.restride.core.graph.request import Pin, Request
+from bl_ext.user_default.restride.core.graph.request import Pin, SearchRequest
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.jobs.graph import open_library
-from bl_ext.user_default.restride.scene import cache
 from support import cast, curves, graphs, session
 
 PINS = [(1, "Male1_A1_Stand", 30), (150, "Male1_C03_Run", 20), (400, "Male1_A7_Crouch", 100)]
@@ -23,7 +21,7 @@ def playing(result):
 
 def building(obj):
     def forget():
-        cache.unregister()
+        cast.forget()
         obj.restride_graph.pop("graph", None)
 
     seconds = harness.seconds(lambda: api.build_graph(obj), repeats=1, warm_up=False, setup=forget)
@@ -36,7 +34,7 @@ def building(obj):
     forget()
     peak = harness.peak_megabytes(lambda: api.build_graph(obj))
     harness.report(name, size, peak, unit="MB", target="2 GB", met=peak <= 2000)
-    again = harness.seconds(lambda: api.build_graph(obj), repeats=1, warm_up=False, setup=cache.unregister)
+    again = harness.seconds(lambda: api.build_graph(obj), repeats=1, warm_up=False, setup=cast.forget)
     harness.report("Graph: read, stored graph", size, again, baseline=("building", seconds))
 
 
@@ -75,8 +73,8 @@ def searching(obj, size, pins):
         met=long <= 12 * short,
     )
     search("three pins", "400 frames", obj, poses=pins)
-    network = finish(open_library(obj)).network
-    request = Request(30, pins=tuple(Pin(*pin) for pin in pins))
+    network = graphs.opened(obj).network
+    request = SearchRequest(30, pins=tuple(Pin(*pin) for pin in pins))
     alone = harness.seconds(lambda: finish(compose(network, request, None)), repeats=3)
     name, plays = "Graph: three pins, the search alone", 400 / 30
     harness.report(

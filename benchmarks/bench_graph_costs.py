@@ -18,7 +18,6 @@ from bl_ext.user_default.restride.core.graph.edges import joined, recorded_steps
 from bl_ext.user_default.restride.core.graph.essential import essential
 from bl_ext.user_default.restride.core.graph.graph import candidate_edges, tick_cost
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.jobs.graph import open_library
 from support import cast, graphs, images, session
 
 ACCAD = "A1_", "A7_", "B1_", "B3_", "B9_", "B24_", "C01_", "C03_", "C04_", "C05_"
@@ -40,7 +39,7 @@ def local_minima(nodes, complete, percentile):
 
 def compare(name, obj, alpha):
     """Gives the all-pairs costs of the essential graph and of the motion graph."""
-    graph = finish(open_library(obj, alpha)).graph
+    graph = graphs.opened(obj, alpha).graph
     nodes = graph.nodes
     complete, size = (
         finish(candidate_edges(nodes, alpha, complete=True)),

@@ -6,17 +6,15 @@ import harness
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.core.graph.composing import compose
-from bl_ext.user_default.restride.core.graph.request import Request, Stretch
+from bl_ext.user_default.restride.core.graph.request import SearchRequest, Stretch
 from bl_ext.user_default.restride.core.path.polyline import make_path
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.jobs.graph import open_library
-from bl_ext.user_default.restride.scene import cache
 from support import cast, curves, graphs, meshes, session
 
 
 def build(obj, size, seconds_target=None, megabytes_target=None):
     def forget():
-        cache.unregister()
+        cast.forget()
         obj.restride_graph.pop("graph", None)
 
     seconds = harness.seconds(lambda: api.build_graph(obj), repeats=1, warm_up=False)
@@ -75,8 +73,8 @@ def long_library(data):
         target="30 x",
         met=plays >= 30 * seconds,
     )
-    network = finish(open_library(obj)).network
-    request = Request(30, stretches=tuple(Stretch(*each) for each in graphs.WALK_RUN_WALK))
+    network = graphs.opened(obj).network
+    request = SearchRequest(30, stretches=tuple(Stretch(*each) for each in graphs.WALK_RUN_WALK))
     path = make_path(curves.dense_points(curve), network.size)
     alone = harness.seconds(lambda: finish(compose(network, request, path)), repeats=3)
     harness.report(

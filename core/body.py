@@ -1,10 +1,10 @@
 """What path, graph and phase code may ask of a character, be it a skeleton or a surface."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
 
 from .arrays import Flags, Floats, Ints
-from .clip import Clip
+from .clip import Clip, Track
 from .plan import Plan
 from .steps import Steps
 
@@ -14,10 +14,27 @@ class Performance:
     """A plan turned into motion. Each body extends this with the poses that its writer needs."""
 
     plan: Plan
+    size: float  # the body's
     feet: Floats  # (frames, feet, 3) in the world: the point of each foot that bears the weight
     contacts: Flags  # (frames, feet)
-    slip: Floats  # (frames - 1, feet): how far each planted foot moves over the floor to the next frame
+    soles: Floats  # (frames, feet, points, 3) in the world
+    bearing: Floats  # (frames, feet, points), summing to one: the share of a foot's weight on each point
     miss: Floats  # (frames, feet): how far each planted foot is from where it should be
+
+    def __getitem__(self, frames: slice) -> Self:
+        """Only these frames."""
+        arrays = {
+            name: getattr(self, name)[frames] for name in ("feet", "contacts", "soles", "bearing", "miss")
+        }
+        return replace(self, plan=self.plan[frames], **arrays)
+
+    def stood_on(self, track: Track) -> Self:
+        """The same poses on another track."""
+        own = self.plan.track
+        if track is own:
+            return self
+        feet, soles = (track.to_world(own.to_local(points)) for points in (self.feet, self.soles))
+        return replace(self, plan=replace(self.plan, track=track), feet=feet, soles=soles)
 
     @property
     def notes(self) -> tuple[str, ...]:

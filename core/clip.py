@@ -62,6 +62,7 @@ class Clip:
     frame_step: float = 1.0  # source frames per row
     in_place: bool = False  # the source stays on the spot, and the track's travel comes from the feet
     cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
+    number: int = 0  # tells a character's clips apart. A mirror image has its original's
     notes: tuple[str, ...] = ()  # what was left out or assumed while reading
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # derived values, by key
 

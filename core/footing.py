@@ -32,13 +32,11 @@ class Footing:
 
 
 def bearing_steps(sole: Floats, bearing: Floats) -> Floats:
-    """(frames - 1, 2): how the weight-bearing part of a sole moves over the floor. Rolling is not moving."""
-    return np.einsum("fp,fpi->fi", (bearing[1:] + bearing[:-1]) / 2, np.diff(sole[..., :2], axis=0))
+    """(frames - 1, ..., 2): how the weight-bearing part of a sole moves over the floor.
 
-
-def slip(sole: Floats, bearing: Floats, planted: Flags) -> Floats:
-    """(frames - 1,): the length of `bearing_steps` while planted."""
-    return norm(bearing_steps(sole, bearing)) * (planted[1:] & planted[:-1])
+    `sole` is (frames, ..., points, 3). Rolling from heel to toe is not moving.
+    """
+    return np.einsum("...p,...pi->...i", (bearing[1:] + bearing[:-1]) / 2, np.diff(sole[..., :2], axis=0))
 
 
 class _Plants:

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from .arrays import Floats
+from .arrays import Flags, Floats
 from .body import Performance
 from .clip import Clip
+from .footing import bearing_steps
 from .path.polyline import Path
 from .rotations import dot, norm, turned
 from .signals import rate_of, runs
 
 TIGHTEST = 0.5  # body sizes: on a smaller radius the inner foot has to step backwards
 NOTICEABLE_MISS = 0.03  # body sizes
+ON_THE_FLOOR = 0.1  # body sizes above it
+LONGEST_FLIGHT = 0.4  # seconds: in a stride with no foot down
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,42 @@ class Trouble:
     message: str
 
 
-def assess(
-    performance: Performance, kept: slice, first_frame: int, path: Path | None, distance: Floats | None
-) -> Quality:
-    """Judge the `kept` frames. `distance` is how far along `path` each frame is meant to be."""
-    plan, contacts = performance.plan[kept], performance.contacts[kept]
-    slip = performance.slip[kept][: len(plan) - 1]
-    planted = contacts[1:] & contacts[:-1]
-    fault = performance.miss[kept].max(axis=1, initial=0)
+def supports(performance: Performance) -> Flags:
+    """(frames - 1, feet): the feet that should stay still from one frame to the next.
+
+    These are the planted ones. Where none is for longer than a jump lasts, the plants were missed, and the
+    slowest foot that is on the floor counts.
+    """
+    plan, soles = performance.plan, performance.soles
+    planted = performance.contacts[1:] & performance.contacts[:-1]
+    if not planted.size:
+        return planted
+    heights = soles[:-1, :, :, 2].min(axis=2) - plan.track.position[:-1, 2:]
+    steps = np.where(heights < ON_THE_FLOOR * performance.size, foot_steps(performance), np.inf)
+    slowest = np.isfinite(steps) & (steps == steps.min(axis=1, keepdims=True))
+    for start, stop in runs(planted.sum(axis=1) == 0):
+        if stop - start > LONGEST_FLIGHT * plan.fps or stop - start == len(planted):
+            planted[start:stop] = slowest[start:stop]
+    return planted
+
+
+def foot_steps(performance: Performance) -> Floats:
+    """(frames - 1, feet): how far each foot moves over the floor to the next frame."""
+    return norm(bearing_steps(performance.soles, performance.bearing))
+
+
+def assess(performance: Performance, first_frame: int, path: Path | None, distance: Floats | None) -> Quality:
+    """`distance` is how far along `path` each frame is meant to be."""
+    plan, bearing = performance.plan, supports(performance)
+    slip = foot_steps(performance) * bearing
+    fault = performance.miss.max(axis=1, initial=0)
     fault[:-1] += slip.max(axis=1, initial=0)
     gap = 0.0
     if path is not None and distance is not None:
         offset = (plan.track.position - path.at(distance))[:, :2]
         sideways = dot(offset, turned(path.direction(distance), np.pi / 2))
         gap = float(np.abs(uniform_filter1d(sideways, max(1, round(plan.fps)))).mean())
-    slide = float(slip[planted].mean() * plan.fps) if planted.any() else 0.0
+    slide = float(slip[bearing].mean() * plan.fps) if bearing.any() else 0.0
     return Quality(slide, gap, first_frame + int(fault.argmax()))
 
 
@@ -65,15 +89,15 @@ def assess_clip(clip: Clip) -> Quality:
     )
 
 
-def troubles(performance: Performance, kept: slice, first_frame: int, size: float) -> list[Trouble]:
+def troubles(performance: Performance, first_frame: int) -> list[Trouble]:
     """Where the path is too tight for the body, and where a leg cannot reach its plant."""
-    plan = performance.plan[kept]
+    plan, size = performance.plan, performance.size
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))
     # Taking a recorded turn out of a clip is an edit too, but it leaves no tight curve.
     turning = np.minimum(*(np.abs(rate_of(angle, plan.fps)) for angle in (plan.turn, plan.track.yaw)))
     radius = speed / np.maximum(turning, 1e-9)
     tightness = np.where(speed > 0.3 * size, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
-    miss = performance.miss[kept].max(axis=1, initial=0)
+    miss = performance.miss.max(axis=1, initial=0)
     found = []
     for excess, values, wording in (
         (

@@ -13,12 +13,16 @@ from ..core.surface.faces import check_size
 from ..core.surface.space import PoseSpace
 from ..core.surface.topology import read_topology
 from ..scene import results
-from ..scene.kinds import character_of, describe
+from ..scene.evaluation import as_shown, describe, transformed
+from ..scene.kinds import character_of
+from ..scene.properties.result import record_of
+from ..scene.properties.rows import store
 from ..scene.results import Result
-from ..scene.settings import FORMAT, record_of, store
-from ..scene.surface.meshes import check_frame, frozen, set_positions, transformed, world_shape
-from ..scene.surface.outputs import new_object
-from ..scene.surface.playback import as_shown
+from ..scene.selection import result_of
+from ..scene.staging import editing_mode, remove
+from ..scene.surface.meshes import check_frame, faces_of, frozen, new_object, set_positions, world_shape
+from ..scene.surface.playback import check_not_editing
+from ..scene.surface.results import note_shapes
 from ..scene.surface.shapekeys import add_key
 from .job import Job
 
@@ -26,6 +30,7 @@ from .job import Job
 def check_mesh(obj: Any) -> None:
     if not isinstance(obj, Object) or obj.type != "MESH":
         raise RestrideError(f"This works on mesh objects, and {describe(obj)} is not one.")
+    check_not_editing(obj)
 
 
 @Job
@@ -51,15 +56,27 @@ def blend_poses(a: Object, b: Object, weight: float = 0.5) -> Steps[Result]:
     topology = read_topology(a.name, faces, np.array([first, second]))
     yield Progress("Preparing the mesh", 0.5)
     between = PoseSpace(topology).blend(first, second, float(weight))
+    key, frame = f"blend_poses: {name}", bpy.context.scene.frame_current
+    link = results.find_link(a, key)
+    earlier = link and result_of(link)
+    if earlier and not (
+        editing_mode(earlier)
+        or results.why_kept(character, earlier)
+        or faces.difference(faces_of(earlier.data))
+    ):
+        remove([made, made.data])
+        made = earlier
     made.matrix_world = place
     into_object = np.linalg.pinv(np.array(made.matrix_basis, float))
     made.matrix_world = made.matrix_basis  # without any shear, which an object with no parent cannot hold
     set_positions(made.data, transformed(into_object, first))
-    add_key(made, "Basis", transformed(into_object, first))
-    add_key(made, "Blend", transformed(into_object, between)).value = 1
-
-    key, frame = f"blend_poses: {name}", bpy.context.scene.frame_current
-    previous = results.replaceable(character, key)
-    store(record_of(made), format=FORMAT, key=key, frame_start=frame, frame_end=frame, worst_frame=frame)
-    record_of(made).fingerprint = character.fingerprint(made)
-    return Result(results.adopt(character, key, made, previous), frame, frame, (), Quality(0, 0, frame), ())
+    for index, (label, shape) in enumerate((("Basis", first), ("Blend", between))):
+        points = transformed(into_object, shape)
+        if made == earlier:
+            made.data.shape_keys.key_blocks[index].points.foreach_set("co", np.float32(points).ravel())
+        else:
+            add_key(made, label, points).value = index
+    note_shapes(made)
+    store(record_of(made), frame_start=frame, frame_end=frame, worst_frame=frame)
+    results.set_result(a, key, None, made, is_take=False)
+    return Result(character.play(made), frame, frame, (), Quality(0, 0, frame), ())

@@ -10,11 +10,11 @@ from bpy.types import Object
 from ..core.errors import RestrideError
 from ..core.steps import Progress, Steps
 from ..core.surface.pointcache import pc2_header
+from ..scene.checksums import is_animated
 from ..scene.clips import ClipSource
 from ..scene.staging import link, scene_rate
-from ..scene.surface.meshes import check_frame, frozen, set_positions, world_shape
-from ..scene.surface.movers import cache_path, moves
-from ..scene.surface.outputs import new_object
+from ..scene.surface.meshes import check_frame, frozen, new_object, set_positions, world_shape
+from ..scene.surface.movers import cache_path
 from ..scene.surface.reading import Take
 from .blending import check_mesh
 from .job import Job
@@ -24,7 +24,7 @@ from .job import Job
 def write_cache(obj: Object, path: str | os.PathLike[str]) -> Steps[Object]:
     """Write what a mesh plays, travel included, to a PC2 file. Gives a new object that plays the file."""
     check_mesh(obj)
-    if not moves(obj):
+    if not is_animated(obj):
         raise RestrideError(f"'{obj.name}' does not move, so there is nothing to cache.")
     target = Path(bpy.path.abspath(os.fspath(path))).resolve()
     for other in bpy.data.objects:
@@ -34,7 +34,9 @@ def write_cache(obj: Object, path: str | os.PathLike[str]) -> Steps[Object]:
             raise RestrideError(
                 f"'{other.name}' plays '{target}'. Choose another name, or delete that object."
             )
-    take = Take(ClipSource(obj.name, scene_rate(), object=obj), obj, None)
+    scene = bpy.context.scene
+    source = ClipSource(obj.name, scene_rate(), object=obj, scene_range=(scene.frame_start, scene.frame_end))
+    take = Take(source, obj, None)
     frames = take.frames()
     # The file gets its name last, so that a failure leaves an older one whole.
     partial = target.with_name(f".{target.name}.{os.getpid()}")

@@ -17,13 +17,13 @@ from ..core.quality import assess_clip
 from ..core.signals import standard_rate
 from ..core.steps import Progress, Steps
 from ..scene.character import Character
-from ..scene.clips import ClipSource, entry_for, unused_name
+from ..scene.clips import ClipSource, entry_for
 from ..scene.kinds import character_of, kind_of_file
 from ..scene.models import is_model
+from ..scene.properties.rows import store
 from ..scene.results import Result, Span
-from ..scene.settings import store
-from .delivery import open_clips
-from .job import Job, as_numbers, check_choice, check_positive
+from .delivery import open_clips, read_clips
+from .job import Job, as_numbers, check_choice, check_positive, in_one_step
 from .models import first_model, model_clips
 
 AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
@@ -40,14 +40,7 @@ def _take_on(character: Character, source: Any, fps: float | None, **changes: An
         found = yield from model_clips(character, source, fps)
     else:
         found = [(yield from character.source_from(source, fps))]
-    return _listed(character, [replace(each, **changes) for each in found])
-
-
-def _listed(character: Character, found: list[ClipSource]) -> list[ClipSource]:
-    for source in found:
-        name = unused_name(source.name, [each.name for each in character.sources])
-        character.sources.append(replace(source, name=name))
-    return character.sources[len(character.sources) - len(found) :]
+    return [character.add_source(replace(each, **changes)) for each in found]
 
 
 def _rate(fps: float | None) -> float | None:
@@ -90,7 +83,8 @@ def import_clips(
     else:
         obj, own = (yield from kinds.pop().from_files(files[0], scale, up)), []
     character = character_of(obj)
-    _listed(character, own)
+    for source in own:
+        character.add_source(source)
     for index, path in enumerate(files):
         yield Progress(f"Importing {path.name}", index / len(files))
         yield from _take_on(character, path, _rate(fps))
@@ -174,10 +168,7 @@ def _add(
                 f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
             )
         added += yield from _take_on(character, source, _rate(fps), **changes)
-    yield from character.load()
-    clips = []
-    for source in added:
-        clips.append((source, (yield from character.clip(source))))
+    clips = yield from read_clips(character, *added)
     for source, clip in clips:
         character.remember(source, clip)
     store(character.settings, clip_index=len(character.sources) - 1, implicit=False)
@@ -187,10 +178,15 @@ def _add(
 @Job
 def detect(obj: Object, clip: str | None = None) -> Steps[None]:
     """Find hips, legs, size, floor and plants, and show them in `obj.restride` and the Character panel."""
-    character, [(source, read)] = yield from open_clips(obj, clip)
-    character.remember(source, read)
+    character, scene = character_of(obj), bpy.context.scene
+    index = character.sources.index(character.source(clip))
+    source = character.sources[index] = replace(
+        character.sources[index], scene_range=(scene.frame_start, scene.frame_end)
+    )
+    character.remember(*(yield from read_clips(character, source))[0])
 
 
+@in_one_step
 def play_clip(obj: Object, clip: str | None = None) -> None:
     """Let the character play a clip as it was recorded, one source frame to each scene frame."""
     character = character_of(obj)

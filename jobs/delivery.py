@@ -1,107 +1,223 @@
-"""The end of every job: perform a plan, write it, judge it, and let it play."""
+"""The way of every request: choose its frames, perform them, write them, judge them, and let them play."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any
 
 import bpy
+from bpy.types import ID, Object
 
-from ..core.arrays import Floats
-from ..core.clip import Clip, Track
-from ..core.path.polyline import Path
-from ..core.plan import Plan
-from ..core.quality import assess, troubles
+from ..core.body import Performance
+from ..core.clip import Clip
+from ..core.errors import RestrideError
+from ..core.quality import Quality, Trouble, assess, troubles
 from ..core.slopes import drape, lean
 from ..core.steps import Steps
-from ..scene import results
-from ..scene.character import Character
+from ..scene import results, session
+from ..scene.character import Character, Destination, NeedsNewTakeError, Output
 from ..scene.clips import ClipSource
 from ..scene.holds import read_holds
 from ..scene.kinds import character_of
+from ..scene.properties.result import record_of
+from ..scene.properties.rows import store
 from ..scene.results import Result
-from ..scene.terrain import read_terrain
+from ..scene.selection import characters, existing_ground, ground_of, result_of
+from ..scene.staging import editing_mode, guard, scene_rate
+from ..scene.storage import FORMAT
+from ..scene.terrain import read_terrain, set_ground
+from .request import OutputSpec, Request, Setup
 
 MOST_WARNINGS = 3  # about places in the result; the panel lists more
+NOTICEABLE_SLIDE = 0.03  # body sizes a second, beyond what was solved
+# A checksum can be compared only with one that was taken the same way, of the same Blender's settings.
+STAMP = f"{FORMAT}/{bpy.app.version[0]}.{bpy.app.version[1]}"
+
+
+class Purpose(Enum):
+    JOB = auto()  # writes over the earlier result if it may, and otherwise makes a new take
+    LIVE = auto()  # only ever writes over the earlier result
+    DRAFT = auto()  # likewise, and quickly: during a drag
 
 
 @dataclass(frozen=True)
-class Order:
-    """What a job has planned."""
+class Delivery:
+    """A result that is ready to play. Nothing that exists has changed yet."""
 
-    job: str
-    name: str  # of the result. The same job replaces its earlier result of the same name
-    clips: list[tuple[ClipSource, Clip]]
-    plan: Plan
-    lock_feet: bool = True
-    kept: slice | None = None  # the frames to write, if not all
-    shown_track: Track | None = None  # where to stand the solved poses, if not on the plan's track
-    ground: Any = None  # a mesh object or a collection
-    path: Path | None = None
-    distance: Floats | None = None  # how far along `path` each frame is meant to be
-    warnings: tuple[str, ...] = ()
-    in_place: bool = False  # write over the earlier result, which is quicker but cannot be taken back
+    request: Request
+    spec: OutputSpec
+    output: Output
+    performance: Performance
+    summary: Result
+    troubles: list[Trouble]
 
 
-def open_clips(
-    obj: bpy.types.Object, *names: str | None
-) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
+def open_clips(obj: Object, *names: str | None) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
     character = character_of(obj)
-    sources = [character.source(name) for name in names]
+    return character, (yield from read_clips(character, *map(character.source, names)))
+
+
+def read_clips(character: Character, *sources: ClipSource) -> Steps[list[tuple[ClipSource, Clip]]]:
     yield from character.load()
     clips = []
     for source in sources:
         clips.append((source, (yield from character.clip(source))))
-    return character, clips
+    return clips
 
 
-def deliver(character: Character, order: Order) -> Steps[Result]:
-    return (yield from stage(character, order))()
+def deliver(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Result]:
+    return commit([(yield from prepare(request, purpose))], purpose)[0]
 
 
-def stage(character: Character, order: Order) -> Steps[Callable[[], Result]]:
-    """Make the result, and give the call that lets it play. Until then nothing that exists has changed."""
-    kept, first = order.kept or slice(None), bpy.context.scene.frame_start
-    plan, size, over_nothing = order.plan, character.body.size, list[tuple[int, int]]()
-    if order.ground is not None:
-        plan, over_nothing = drape(plan, read_terrain(order.ground), size)
-    if order.kept is None:  # a cycle is at no particular time of the shot
-        plan = replace(plan, holds=read_holds(character, len(plan)))
-    performance = yield from character.body.perform(lean(plan, size), lock_feet=order.lock_feet)
-    quality = assess(performance, kept, first, order.path, order.distance)
-    faults = troubles(performance, kept, first, size)
-    if order.shown_track is not None:
-        feet = order.shown_track.to_world(performance.plan.track.to_local(performance.feet))
-        performance = replace(performance, plan=replace(order.plan, track=order.shown_track), feet=feet)
-    warnings = [note for source, clip in order.clips for note in (*source.notes, *clip.notes)]
-    if order.lock_feet and len(performance.contacts) > 1 and not performance.contacts.any():
-        lacking = "foot plants" if performance.contacts.shape[1] else "legs"
+def earlier_result(request: Request, purpose: Purpose) -> ID | None:
+    """The one that the request may write over."""
+    character = request.character
+
+    def find() -> tuple[Any, str, str]:
+        link = results.find_link(character.obj, request.key, request.partner)
+        result = link and result_of(link)
+        mode = editing_mode(result) if isinstance(result, Object) else ""
+        return result, mode, results.why_kept(character, result) if result and not mode else ""
+
+    result, mode, reason = guard(f"The result of '{character.obj.name}'", find)
+    if mode:
+        raise RestrideError(f"'{result.name}' is in {mode}. Leave that mode first.")
+    if purpose != Purpose.JOB and (reason or not result):
+        raise NeedsNewTakeError(reason or "it was deleted")
+    return None if reason else result
+
+
+def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]:
+    character, setup, draft = request.character, request.setup, purpose == Purpose.DRAFT
+    earlier = earlier_result(request, purpose)
+    for each in request.cast:
+        each.refresh()
+    guard(f"A setting of '{character.obj.name}'", lambda: session.edit_counts[character.obj.session_uid])
+    guard(f"Something that '{request.name}' is made from", request.checksum)
+    spec = yield from request.choose(draft=draft)
+
+    first, kept, plan, size = setup.start_frame, spec.kept or slice(None), spec.plan, character.body.size
+    warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
+    if setup.ground is not None:
+        plan, over_nothing = drape(plan, read_terrain(setup.ground, setup.frame), size)
+        for start, stop in over_nothing[:1]:
+            warnings.append(
+                f"There is no ground under frames {first + start} to {first + stop - 1}, "
+                "so the height is held."
+            )
+    plan = replace(plan, holds=read_holds(character, setup.holds, range(first, first + len(plan))))
+    solved = yield from character.body.perform(lean(plan, size), lock_feet=setup.lock_feet)
+    if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any():
+        lacking = "foot plants" if solved.contacts.shape[1] else "legs"
         warnings.append(
             f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."
         )
-    for start, stop in over_nothing[:1]:
-        warnings.append(
-            f"There is no ground under frames {first + start} to {first + stop - 1}, so the height is held."
-        )
-    warnings += [*order.warnings, *performance.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
+    faults = troubles(solved[kept], first)
+    warnings += [*spec.warnings, *solved.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
 
-    key = f"{order.job}: {order.name}"
-    previous = results.replaceable(character, key)
-    made = yield from character.write(
-        performance, kept, order.name, first, previous if order.in_place else None
+    shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
+    destination = Destination(request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft)
+    output = yield from character.write(shown, kept, destination)
+    shown, solved = shown[kept], solved[kept]
+    quality = as_solved = assess(solved, first, spec.path, spec.distance)
+    if output.soles is not None:
+        # A loop in place stands on a treadmill, and its feet are judged against the belt.
+        written = replace(shown, soles=output.soles).stood_on(solved.plan.track)
+        quality = assess(written, first, spec.path, spec.distance)
+    warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
+    spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
+    summary = Result(character.obj, first, last, spans, quality, tuple(dict.fromkeys(warnings)))
+    return Delivery(request, spec, output, shown, summary, faults)
+
+
+def _slide_warnings(solved: Quality, written: Quality, size: float) -> list[str]:
+    if written.slide - solved.slide < NOTICEABLE_SLIDE * size:
+        return []
+    warning = (
+        f"As keyed, the planted feet slide at {written.slide:.3g} units a second. A constraint may hold them "
+        "back, or the character or the curve may be too far from the origin for precise keys."
     )
-    plan, warnings = order.plan[kept], warnings + character.notes
-    spans = results.spans_of(plan, first)
-    summary = Result(
-        character.obj, first, first + len(plan) - 1, spans, quality, tuple(dict.fromkeys(warnings))
+    return [warning]
+
+
+def commit(deliveries: Sequence[Delivery], purpose: Purpose = Purpose.JOB) -> list[Result]:
+    """A job's last step, and the only one that changes what exists. It cannot be refused or cancelled."""
+    shown = [_commit(delivery, purpose) for delivery in deliveries]
+    if purpose != Purpose.DRAFT:
+        session.invalidate([session.CONTENTS])
+    for delivery in deliveries:
+        request, record = delivery.request, record_of(delivery.output.result)
+        obj = request.character.obj
+        again: Request | None = request
+        if purpose == Purpose.JOB:  # as Live will find it: storing rounds numbers
+            again = restore(
+                type(request), character_of(obj), results.find_link(obj, request.key, request.partner)
+            )
+        record.request = stamped(again.checksum(), draft=purpose == Purpose.DRAFT) if again else ""
+        session.invalidate([delivery.output.result.session_uid])
+    return shown
+
+
+def _commit(delivery: Delivery, purpose: Purpose) -> Result:
+    request, spec, result = delivery.request, delivery.spec, delivery.output.result
+    character, setup, record = request.character, request.setup, record_of(result)
+    delivery.output.commit()
+    shown = character.play(result)
+    if purpose == Purpose.JOB:
+        _store_request(request, result)
+    if purpose != Purpose.DRAFT:
+        for source, clip in spec.clips:
+            request.cast[0].remember(source, clip)
+        common = {"fps": setup.fps, "frame": setup.frame}
+        if not request.follows_sidebar:
+            common["lock_feet"] = setup.lock_feet
+        store(record, options=json.dumps(common | request.options))
+        store(record, clip=spec.clips[0][0].name, clip_number=spec.clips[0][0].number)
+        if spec.finish:
+            spec.finish(result)
+    results.write_record(
+        character.obj, result, delivery.summary, delivery.troubles, delivery.performance, spec.arrays
     )
-    record = results.write_record(made, summary, faults, performance, kept)
-    record.key, record.clip = key, order.clips[0][0].name
-    record.fingerprint = record.fingerprint or character.fingerprint(made)  # `write` may know it already
+    return replace(delivery.summary, object=shown)
 
-    def adopt() -> Result:
-        for source, clip in order.clips:
-            character.remember(source, clip)
-        record.clip_number = character.settings.clips[record.clip].number
-        return replace(summary, object=results.adopt(character, key, made, previous))
 
-    return adopt
+def _store_request(request: Request, result: ID) -> None:
+    obj, settings, setup = request.character.obj, request.character.settings, request.setup
+    link = results.set_result(obj, request.key, request.partner, result, is_take=request.is_take)
+    if request.follows_sidebar:
+        store(settings, lock_feet=setup.lock_feet)
+        set_ground(obj, setup.ground)
+    else:
+        store(link, ground=setup.ground)
+    if not settings.has_start or settings.start_frame != setup.start_frame:
+        settings.start_frame = setup.start_frame
+    request.show_in_sidebar()
+
+
+def stamped(checksum: int, *, draft: bool = False) -> str:
+    """As a result's record holds it."""
+    return f"{STAMP} {checksum:08x}{' draft' * draft}"
+
+
+def restore(kind: type[Request], character: Character, link: Any) -> Request | None:
+    """The request of the result that `link` leads to, as the file has it now."""
+    options, settings = json.loads(record_of(result_of(link)).options or "{}"), character.settings
+    if "lock_feet" in options:
+        setup = Setup.of(character, existing_ground(link.ground), options["lock_feet"])
+    else:
+        setup = Setup.of(character, ground_of(character.obj), settings.lock_feet)
+    setup = replace(
+        setup, fps=_rate_for(character.obj, options.get("fps")), frame=options.get("frame", setup.frame)
+    )
+    return kind.restore(character, setup, link.partner, options)
+
+
+def _rate_for(obj: Object, made_at: float | None) -> float:
+    """A character may be in scenes of several rates. Its result keeps its own while one of them has it."""
+    session.watches(session.CONTENTS)
+    scenes = [scene for scene in (bpy.context.scene, *bpy.data.scenes) if not session.is_scratch(scene)]
+    rates = [scene_rate(scene) for scene in scenes]
+    if len(set(rates)) > 1:
+        rates = [rate for scene, rate in zip(scenes, rates, strict=True) if obj in characters(scene)] or rates
+    return made_at if made_at in rates else rates[0]

@@ -10,10 +10,11 @@ from ..core.steps import Steps, finish
 from ..scene import compat
 from ..scene.clips import companions_in
 from ..scene.kinds import character_of
+from ..scene.properties.result import record_of
 from ..scene.rig.character import RigCharacter
 from ..scene.rig.reducing import reduced
-from ..scene.settings import playing_result, record_of
-from .job import Job, as_numbers, check_positive
+from ..scene.selection import playing_result
+from .job import Job, as_numbers, check_positive, in_one_step
 
 TOLERANCE = 0.01  # body sizes
 
@@ -25,6 +26,7 @@ def _result_of(obj: Object) -> Any:
     return result
 
 
+@in_one_step
 def add_hold(obj: Object, part: str | int, target: Object, frame_start: int, frame_end: int) -> None:
     """From the next job on, hold a bone's head, or a mesh's foot by its number, on `target` over these
     frames.

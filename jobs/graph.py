@@ -1,126 +1,133 @@
 """Building a character's essential graph, and labelling its clips."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from bpy.types import Object
 
 from ..core.body import Body
 from ..core.clip import Clip
 from ..core.errors import RestrideError
-from ..core.graph.behaviours import Tag
 from ..core.graph.graph import Ban, Graph, build
 from ..core.graph.network import Network
 from ..core.graph.nodes import Nodes, sample_nodes
 from ..core.graph.report import GraphReport, describe, picture
+from ..core.names import MIRRORED
 from ..core.steps import Progress, Steps, finish
-from ..scene.cache import cached
+from ..scene import graphs
 from ..scene.character import Character
-from ..scene.clips import ClipSource, entry_for
-from ..scene.edits import comparing_only
-from ..scene.graph import storage
-from ..scene.graph.settings import FORMAT, graph_settings, rows_of
-from ..scene.graph.tags import tags_of
+from ..scene.checksums import checksum
+from ..scene.clips import entry_for
 from ..scene.kinds import character_of
-from ..scene.settings import set_lines, store
-from .delivery import open_clips
+from ..scene.library import Library
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.links import linked_name
+from ..scene.properties.rows import remove_row, rows, set_lines, store
+from ..scene.session import cached
+from ..scene.storage import FORMAT
+from .delivery import read_clips
 from .graph_requests import is_number
-from .job import Job, as_numbers
-
-BAN = ("source", "leaves", "target", "arrives")
+from .job import Job, as_numbers, in_one_step
 
 
 @dataclass(frozen=True)
-class Library:
-    """A character's clips and their graph. Nothing is stored until `keep`."""
+class GraphSource:
+    """All that a character's graph is made from."""
 
-    character: Character
-    clips: dict[str, tuple[ClipSource, Clip]]  # by name; a mirrored clip's name gives its original
+    library: Library
+    alpha: float
+    mirror: bool
+    bans: tuple[Ban, ...]
+
+    @classmethod
+    def of(cls, character: Character, alpha: float | None = None, mirror: bool | None = None) -> Self:
+        obj, settings = character.obj, graph_settings(character.obj)
+        if settings.format > FORMAT:
+            raise RestrideError(
+                f"The graph of '{obj.name}' was set up by a newer Restride. Update the extension."
+            )
+        bans = []
+        for row in rows(settings.bans):
+            source, target = linked_name(obj, row, "source"), linked_name(obj, row, "target")
+            if source and target:
+                bans.append(Ban(source, row.leaves, target, row.arrives))
+        alpha = float(f"{settings.alpha if alpha is None else alpha:.5g}")
+        return cls(
+            Library(character), alpha, settings.mirror if mirror is None else bool(mirror), tuple(bans)
+        )
+
+    def checksum(self) -> int:
+        identity = self.library.identity
+        bans = [
+            (identity(each.source), each.leaves, identity(each.target), each.arrives) for each in self.bans
+        ]
+        return checksum(self.library.checksum(), self.alpha, self.mirror, bans)
+
+    def open(self) -> Steps["OpenGraph"]:
+        """From memory, or from the file, or built: whichever is the first to fit the clips and settings."""
+        library, alpha, bans = self.library, self.alpha, self.bans
+        yield from library.load()
+        obj, body, clips = library.character.obj, library.character.body, tuple(library.clips.values())
+        nodes = yield from cached(
+            obj, "nodes", (body, clips, self.mirror), lambda: _nodes(body, clips, self.mirror)
+        )
+        notes = library.notes
+        if self.mirror and len(nodes.clips) < 2 * len(clips):
+            notes += (f"'{obj.name}' is not symmetric, so its clips were not mirrored.",)
+
+        def find() -> Steps[Graph]:
+            return graphs.stored_graph(obj, nodes, alpha) or (yield from build(nodes, alpha))
+
+        graph = yield from cached(obj, "graph", (nodes, alpha), find)
+        tags = library.tags()
+        if len(nodes.clips) > len(clips):
+            tags += tuple(replace(tag, clip=tag.clip + MIRRORED) for tag in tags)
+
+        def prepare() -> Steps[Network]:
+            # A small graph may have had only the banned way between two clips, and is quick to build again.
+            searched = (yield from build(nodes, alpha, bans)) if bans and graph.exact else graph
+            yield Progress("Labelling the clips", 0)
+            return Network(body, searched, tags, bans)
+
+        network = yield from cached(obj, "network", (graph, tags, bans), prepare)
+        return OpenGraph(self, graph, network, notes)
+
+
+@dataclass(frozen=True)
+class OpenGraph:
+    """Nothing is stored until `keep`."""
+
+    source: GraphSource
     graph: Graph
     network: Network
-    mirror: bool
     notes: tuple[str, ...]
 
     def keep(self, *, draw: bool = False) -> GraphReport:
-        obj, network = self.character.obj, self.network
-        settings, report = graph_settings(obj), network.kept("report", lambda: describe(network, self.notes))
-        store(settings, alpha=self.graph.alpha, mirror=self.mirror)
-        fresh = storage.stored_graph(obj, self.graph.nodes, self.graph.alpha) is None
+        obj, network = self.source.library.character.obj, self.network
+        settings = graph_settings(obj)
+        report = network.kept(("report", self.notes), lambda: describe(network, self.notes))
+        if f"{settings.alpha:.5g}" != f"{self.source.alpha:.5g}":
+            settings.alpha = self.source.alpha
+        store(settings, mirror=self.source.mirror)
+        fresh = graphs.stored_graph(obj, self.graph.nodes, self.graph.alpha) is None
         if fresh:
-            storage.store_graph(obj, self.graph)
+            graphs.store_graph(obj, self.graph)
         if (fresh and settings.image) or (draw and not settings.image):
-            storage.store_picture(obj, picture(network))
-        stops = [name for name, each in network.behaviours.named.items() if not each.pace]
-        for lines, texts in (
-            (settings.summary, report.summary),
-            (settings.problems, report.problems),
-            (settings.stops, stops),
-        ):
-            if [line.name for line in lines] != texts:
-                set_lines(lines, texts)
+            graphs.store_picture(obj, picture(network))
+        set_lines(settings.summary, report.summary)
+        set_lines(settings.problems, report.problems)
+        set_lines(settings.stops, (name for name, each in network.behaviours.named.items() if not each.pace))
         return report
 
 
-def open_library(
-    obj: Object,
-    alpha: float | None = None,
-    mirror: bool | None = None,
-    more_bans: tuple[Ban, ...] = (),
-    *,
-    thorough: bool = False,
-) -> Steps[Library]:
-    """From memory, or from the file, or built: whichever is the first to fit the clips and settings.
-
-    If `thorough`, every key of a large library is compared, and not only those that may have been edited.
-    """
-    character, settings, owner = character_of(obj), graph_settings(obj), obj.session_uid
-    if settings.format > FORMAT:
-        raise RestrideError(
-            f"The graph of '{obj.name}' was set up by a newer Restride. Update the extension."
-        )
-    alpha = float(f"{settings.alpha if alpha is None else alpha:.5g}")
-    mirror = settings.mirror if mirror is None else bool(mirror)
-    clips = {}
-    with comparing_only(character, None if thorough else ()):
-        yield from character.load()
-        for index, source in enumerate(character.sources):
-            yield Progress("Reading the clips", index / len(character.sources))
-            clips[source.name] = (character.source(source.name), (yield from character.clip(source)))
-    body, read = character.body, tuple(clip for _, clip in clips.values())
-    nodes, twins = yield from cached(owner, "nodes", (body, read, mirror), lambda: _nodes(body, read, mirror))
-    lacking = mirror and len(twins) < len(read)
-    notes = (f"'{obj.name}' is not symmetric, so its clips were not mirrored.",) if lacking else ()
-
-    def find() -> Steps[Graph]:
-        return storage.stored_graph(obj, nodes, alpha) or (yield from build(nodes, alpha))
-
-    graph = yield from cached(owner, "graph", (nodes, alpha), find)
-    tags = tags_of(character)
-    labels = tags + tuple(
-        Tag(twin, tag.label, tag.frames) for tag in tags for twin, name in twins.items() if name == tag.clip
-    )
-    bans = (*(Ban(*row) for row in rows_of(settings.bans, *BAN)), *more_bans)
-
-    def prepare() -> Steps[Network]:
-        # A small graph may have had only the banned way between two clips, and is quick to build again.
-        searched = (yield from build(nodes, alpha, bans)) if bans and graph.exact else graph
-        yield Progress("Labelling the clips", 0)
-        return Network(body, searched, labels, bans)
-
-    network = yield from cached(owner, "network", (graph, labels, bans), prepare)
-    clips |= {twin: clips[name] for twin, name in twins.items()}
-    return Library(character, clips, graph, network, mirror, notes)
-
-
-def _nodes(body: Body, clips: tuple[Clip, ...], mirror: bool) -> Steps[tuple[Nodes, dict[str, str]]]:
-    """With the name of each mirrored clip's original."""
-    everything, twins = list(clips), {}
+def _nodes(body: Body, clips: tuple[Clip, ...], mirror: bool) -> Steps[Nodes]:
+    everything = list(clips)
     for index, clip in enumerate(clips if mirror else ()):
         yield Progress("Mirroring the clips", index / len(clips))
         if twin := body.mirrored(clip):
             everything.append(twin)
-            twins[twin.name] = clip.name
-    return (yield from sample_nodes(body, everything)), twins
+    return (yield from sample_nodes(body, everything))
 
 
 @Job
@@ -132,31 +139,40 @@ def build_graph(obj: Object, *, alpha: float | None = None, mirror: bool | None 
     """
     if alpha is not None and not (is_number(alpha) and alpha >= 0):
         raise RestrideError(f"alpha is {alpha!r}, and must be a number from zero up.")
-    library = yield from open_library(obj, alpha, mirror, thorough=True)
+    character = character_of(obj)
+    opened = yield from GraphSource.of(character, alpha, mirror).open()
     yield Progress("Drawing the costs", 0)
-    library.character.remember(*library.clips[library.character.source().name])
-    return library.keep(draw=True)
+    selected = character.source()
+    if clip := opened.source.library.clips.get(selected.number):
+        character.remember(selected, clip)
+    return opened.keep(draw=True)
 
 
+@in_one_step
 def label_clip(
     obj: Object, clip: str | None, behaviour: str, frames: tuple[float, float] | None = None
 ) -> None:
     """Label a clip, or a first to a last frame of it. That wins over what is detected; "" clears it."""
-    source, labels = character_of(obj).source(clip), graph_settings(obj).labels
+    character = character_of(obj)
+    source, labels = character.source(clip), graph_settings(obj).labels
     if not isinstance(behaviour, str):
         raise RestrideError(f"behaviour is {behaviour!r}, and must be a label such as 'walk'.")
     first, last = (-math.inf, math.inf) if frames is None else as_numbers("frames", frames, (2,)).tolist()
     if first > last:
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     if frames is not None and behaviour:
-        _, [(_, motion)] = finish(open_clips(obj, clip))
+        [(_, motion)] = finish(read_clips(character, source))
         start, end = motion.first_frame, motion.last_frame
         if last < start or first > end:
             raise RestrideError(f"frames is {frames!r}, and '{source.name}' plays {start:g} to {end:g}.")
     entry = entry_for(obj, source)
     for index, each in reversed(list(enumerate(labels))):
-        if each.clip == source.name and first <= each.frames[0] and each.frames[1] <= last:
-            labels.remove(index)
+        if (
+            linked_name(obj, each, "clip") == source.name
+            and first <= each.frames[0]
+            and each.frames[1] <= last
+        ):
+            remove_row(labels, index)
     if frames is None:
         entry.behaviour = behaviour
     elif behaviour:

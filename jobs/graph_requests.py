@@ -1,6 +1,7 @@
 """What a script or the sidebar asks of the graph, checked, and kept in the character's lists."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -11,16 +12,18 @@ from bpy.types import Object
 
 from ..core.errors import RestrideError
 from ..core.graph.behaviours import plain_label
-from ..core.graph.request import Marker, Pin, Request, Stretch
+from ..core.graph.request import Marker, Pin, SearchRequest, Stretch
 from ..core.route import check_length
-from ..scene.graph.settings import FORMAT, graph_settings, rows_of, set_rows
 from ..scene.kinds import character_of
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.links import linked_name
+from ..scene.properties.rows import rows, set_rows, store, values_of
 from ..scene.selection import chosen_curve
-from ..scene.settings import store
-from ..scene.staging import scene_rate
+from ..scene.storage import FORMAT
 from .job import check_whole
+from .request import Setup
 
-STRETCH, MARKER, PIN = ("share", "behaviour", "seconds"), ("share", "frame"), ("frame", "clip", "clip_frame")
+STRETCH, MARKER = ("share", "behaviour", "seconds"), ("share", "frame")
 LARGEST = 2**31 - 1
 Rows = Iterable[Sequence[Any]]
 
@@ -37,7 +40,7 @@ def _single(value: float) -> float:
     return float(np.float32(value))
 
 
-def _rows(name: str, rows: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]:
+def _rows(name: str, given: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]:
     """`kinds` spell the allowed rows: s for a share, w for a whole number, n for a number and t for text."""
     tests = {
         "s": lambda value: is_number(value) and 0 <= value <= 1,
@@ -45,7 +48,7 @@ def _rows(name: str, rows: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]
         "n": is_number,
         "t": lambda value: isinstance(value, str),
     }
-    listed: list[Any] = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
+    listed: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for row in listed:
         fits = isinstance(row, tuple | list) and any(
             len(row) == len(kind)
@@ -58,22 +61,31 @@ def _rows(name: str, rows: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]
 
 
 def make_request(
-    behaviours: Rows, poses: Rows, markers: Rows, frames: Any, seed: Any, *, curve: bool
-) -> Request:
-    scene = bpy.context.scene
-    rows = _rows(
+    behaviours: Rows,
+    poses: Rows,
+    markers: Rows,
+    frames: Any,
+    seed: Any,
+    setup: Setup,
+    usual_frames: int | None,
+) -> SearchRequest:
+    """With no curve, `usual_frames` is the length of a result that nothing else gives one."""
+    curve = usual_frames is None
+    given = _rows(
         "behaviours", behaviours, "(share from 0 to 1, label), with a stop's seconds if wanted", "st", "stn"
     )
-    if any(row[2] < 0 for row in rows if len(row) > 2):
+    if any(row[2] < 0 for row in given if len(row) > 2):
         raise RestrideError("A stop cannot last less than no time. Give its seconds, or leave them out.")
-    stretches = [Stretch(_single(row[0]), plain_label(row[1]), _single(sum(row[2:])) or None) for row in rows]
-    rows = _rows("poses", poses, "(whole scene frame, clip name, frame of that clip)", "wtn")
-    pins = sorted({Pin(int(row[0]), row[1], _single(row[2])) for row in rows}, key=lambda pin: pin.frame)
-    rows = _rows("markers", markers, "(share from 0 to 1, whole scene frame)", "sw")
+    stretches = [
+        Stretch(_single(row[0]), plain_label(row[1]), _single(sum(row[2:])) or None) for row in given
+    ]
+    given = _rows("poses", poses, "(whole scene frame, clip name, frame of that clip)", "wtn")
+    pins = sorted({Pin(int(row[0]), row[1], _single(row[2])) for row in given}, key=lambda pin: pin.frame)
+    given = _rows("markers", markers, "(share from 0 to 1, whole scene frame)", "sw")
     marks = sorted(
-        {Marker(_single(row[0]), int(row[1])) for row in rows}, key=lambda each: (each.share, each.frame)
+        {Marker(_single(row[0]), int(row[1])) for row in given}, key=lambda each: (each.share, each.frame)
     )
-    marks = [each for each in marks if each != Marker(0, scene.frame_start)]
+    marks = [each for each in marks if each != Marker(0, setup.start_frame)]
     seed = check_whole("seed", seed)
     if frames is not None and not (is_number(frames) and frames == int(frames) and frames > 0):
         raise RestrideError(f"frames is {frames!r}, and must be a whole number above zero.")
@@ -81,16 +93,16 @@ def make_request(
         raise RestrideError(
             "A marker is a place on the curve, and there is no curve. Give one, or remove the markers."
         )
-    _check_order(pins, marks, scene.frame_start)
-    if frames and pins and scene.frame_start + frames <= pins[-1].frame:
+    _check_order(pins, marks, setup.start_frame)
+    if frames and pins and setup.start_frame + frames <= pins[-1].frame:
         raise RestrideError(f"{frames} frames end before the pin on frame {pins[-1].frame}. Ask for more.")
-    if frames is None and not curve and (not pins or pins[-1].frame == scene.frame_start):
-        frames = max(scene.frame_end - scene.frame_start + 1, 1)
+    if frames is None and not curve and (not pins or pins[-1].frame == setup.start_frame):
+        frames = usual_frames
     due = [pin.frame for pin in pins] + [marker.frame for marker in marks]
-    check_length(max(frames or 0, max(due, default=scene.frame_start) - scene.frame_start))
-    return Request(
-        fps=scene_rate(),
-        first_frame=scene.frame_start,
+    check_length(max(frames or 0, max(due, default=setup.start_frame) - setup.start_frame))
+    return SearchRequest(
+        fps=setup.fps,
+        first_frame=setup.start_frame,
         stretches=tuple(sorted(stretches, key=lambda each: each.share)),
         markers=tuple(marks),
         pins=tuple(pins),
@@ -102,7 +114,7 @@ def make_request(
 def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> None:
     if pins and pins[0].frame < first_frame:
         raise RestrideError(
-            f"The pin on frame {pins[0].frame} is before the scene's first frame, {first_frame}."
+            f"The pin on frame {pins[0].frame} is before the character's start frame, {first_frame}."
         )
     for a, b in pairwise(pins):
         if a.frame == b.frame:
@@ -119,29 +131,32 @@ def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> No
 
 def listed_request(obj: Object) -> dict[str, Any]:
     """The sidebar's request, as the arguments of `synthesize`."""
-    settings = graph_settings(character_of(obj).obj)
-    curve = chosen_curve(bpy.context, obj) if settings.use_curve else None
+    curve = chosen_curve(bpy.context, obj) if graph_settings(character_of(obj).obj).use_curve else None
+    return {"curve": curve, **listed_cues(obj, along_curve=curve is not None)}
+
+
+def listed_cues(obj: Object, *, along_curve: bool) -> dict[str, Any]:
+    settings = graph_settings(obj)
+    pins = rows(settings.pins)
     return {
-        "curve": curve,
-        "behaviours": rows_of(settings.stretches, *STRETCH),
-        "poses": rows_of(settings.pins, *PIN),
-        "markers": rows_of(settings.markers, *MARKER) if curve else [],
+        "behaviours": values_of(settings.stretches, *STRETCH),
+        "poses": [(pin.frame, linked_name(obj, pin, "clip") or pin.clip, pin.clip_frame) for pin in pins],
+        "markers": values_of(settings.markers, *MARKER) if along_curve else [],
         "frames": settings.frames or None,
         "seed": settings.seed,
     }
 
 
-def list_request(obj: Object, request: Request, frames: int | None, *, curve: bool) -> None:
-    settings = graph_settings(obj)
-    shown = [
-        (share, plain_label(label), seconds)
-        for share, label, seconds in rows_of(settings.stretches, *STRETCH)
-    ]
-    rows = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
-    if sorted(shown, key=lambda row: row[0]) != rows:
-        settings.stretches.clear()
-        set_rows(settings.stretches, STRETCH, rows)
-    set_rows(settings.pins, PIN, [(each.frame, each.clip, each.clip_frame) for each in request.pins])
-    if curve:
-        set_rows(settings.markers, MARKER, [(each.share, each.frame) for each in request.markers])
-    store(settings, format=FORMAT, use_curve=curve, frames=int(frames or 0), seed=request.seed)
+def list_request(obj: Object, request: SearchRequest, frames: int | None, *, along_curve: bool) -> None:
+    """A list that holds these cues already keeps its order, so that no row jumps away under the mouse."""
+    settings, shown = graph_settings(obj), listed_cues(obj, along_curve=along_curve)
+    stretches = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
+    plain = [(share, plain_label(label), seconds) for share, label, seconds in shown["behaviours"]]
+    if sorted(plain, key=lambda row: row[0]) != stretches:
+        set_rows(settings.stretches, (dict(zip(STRETCH, row, strict=True)) for row in stretches))
+    if set(shown["poses"]) != set(map(astuple, request.pins)):
+        set_rows(settings.pins, map(asdict, request.pins))
+    at_start = (0, request.first_frame)
+    if along_curve and set(shown["markers"]) - {at_start} != set(map(astuple, request.markers)):
+        set_rows(settings.markers, map(asdict, request.markers))
+    store(settings, format=FORMAT, use_curve=along_curve, frames=int(frames or 0), seed=request.seed)

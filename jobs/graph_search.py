@@ -1,119 +1,125 @@
 """Making motion from the graph."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
 
+import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ..core.clip import Clip
 from ..core.graph.composing import Composition, compose, lay
-from ..core.graph.request import Request
-from ..core.path.polyline import Path, make_path
-from ..core.path.spline import Spline
-from ..core.plan import Plan
+from ..core.graph.request import SearchRequest
+from ..core.path.polyline import make_path
 from ..core.steps import Steps
+from ..scene import session
 from ..scene.character import Character
-from ..scene.curves import read_curve
-from ..scene.graph.settings import graph_settings, rows_of
-from ..scene.keys import checksum
+from ..scene.curves import check_curve, read_path
+from ..scene.evaluation import exists
 from ..scene.kinds import character_of
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.rows import store
 from ..scene.results import Result
-from ..scene.selection import ground_of
-from ..scene.settings import playing_result, record_of, settings_of, store, store_array
-from ..scene.terrain import set_ground
-from .delivery import Order, deliver
-from .graph import BAN, Library, open_library
-from .graph_requests import Rows, list_request, listed_request, make_request
+from .delivery import deliver
+from .graph import GraphSource
+from .graph_requests import Rows, list_request, listed_cues, make_request
 from .job import Job
-from .paths import request_of
-
-JOB = "synthesize"
-MOST_CHOSEN = 4  # each keeps its clips in memory
+from .request import OutputSpec, Request, Setup
 
 
 @dataclass(frozen=True)
-class Chosen:
-    """The last search's motion, kept so that a drag of the curve needs none. It holds no Blender data."""
+class Synthesis(Request):
+    job = "synthesize"
 
-    wishes: str
-    composition: Composition
-    clips: dict[str, Clip]
+    graph: GraphSource
+    curve: Object | None
+    search: SearchRequest
+    frames: int | None = field(compare=False)  # as it was asked for
+
+    @classmethod
+    def restore(
+        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+    ) -> Self | None:
+        obj, curve = character.obj, character.settings.curve
+        if not graph_settings(obj).use_curve:
+            curve = None
+        elif not exists(curve):
+            return None
+        cues = listed_cues(obj, along_curve=curve is not None)
+        usual = None if curve else options.get("frames") or _scene_length()
+        search = make_request(**cues, setup=setup, usual_frames=usual)
+        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"])
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """A length that came from the scene's range stays, whatever that becomes."""
+        return {"frames": self.search.frames}
+
+    @property
+    def key(self) -> str:
+        return f"{self.job}:"
+
+    @property
+    def name(self) -> str:
+        return f"{self.character.obj.name} Motion"
+
+    def inputs(self) -> list[Any]:
+        identity = self.graph.library.identity
+        pins = [(pin.frame, identity(pin.clip), pin.clip_frame) for pin in self.search.pins]
+        return [self.character, self.setup, self.graph, self.curve, replace(self.search, pins=()), pins]
+
+    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
+        """A draft bends the last search's motion onto the curve."""
+        library, owner = self.graph.library, self.graph.library.character
+        spline = self.curve and read_path(self.curve, self.setup.frame)
+        pinned = [library.source_named(pin.clip) for pin in self.search.pins]  # before a long build
+        opened = yield from self.graph.open()
+        for source in pinned:
+            library.clip(source)
+        self.character.body = owner.body
+        path = spline and make_path(spline.sampled(), owner.body.size)
+
+        def search() -> Steps[Composition]:
+            return compose(opened.network, self.search, path)
+
+        name, inputs = (
+            ("composition", self.partner and self.partner.session_uid),
+            (opened.network, self.search, bool(path)),
+        )
+        composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        laid = lay(composition, path)
+
+        def finish(_result: ID) -> None:
+            opened.keep()
+            session.keep(owner.obj, name, inputs, composition)
+
+        plan = laid.plan
+        numbers = dict.fromkeys(clip.number for clip in plan.clips)
+        # For pinning: which side of a blend counts for more on each frame, and that side's own frame.
+        second = plan.weight > 0.5
+        clip_frames = np.where(second, plan.side(1, Clip.frame_at), plan.side(0, Clip.frame_at))
+        return OutputSpec(
+            clips=[(owner.numbered(number), library.clips[number]) for number in numbers],
+            plan=plan,
+            path=path,
+            distance=laid.distance,
+            warnings=(*laid.warnings, *library.notes),
+            arrays={"clip_frames": np.column_stack([second, clip_frames])},
+            finish=finish,
+        )
+
+    def show_in_sidebar(self) -> None:
+        obj = self.character.obj
+        list_request(obj, self.search, self.frames, along_curve=self.curve is not None)
+        store(self.character.settings, curve=self.curve or self.character.settings.curve)
+        listed = GraphSource.of(self.character).bans
+        for ban in self.graph.bans[len(listed) :]:
+            store(graph_settings(obj).bans.add(), **asdict(ban))
 
 
-last_chosen: dict[int, Chosen] = {}  # by the character's session id, oldest first
-
-
-def wishes_of(obj: Object) -> str:
-    """Changes with anything but the curve that a search depends on, short of the clips themselves."""
-    settings, asked = graph_settings(obj), listed_request(obj)
-    labels = [(each.clip, each.behaviour, tuple(each.frames)) for each in settings.labels]
-    labels += rows_of(settings_of(obj).clips, "name", "behaviour")
-    del asked["curve"]
-    return f"{checksum(asked, labels, rows_of(settings.bans, *BAN)):08x}"
-
-
-def used_clips(library: Library, plan: Plan) -> dict[str, Clip]:
-    return {source.name: clip for source, clip in (library.clips[each.name] for each in plan.clips)}
-
-
-def order_for(
-    character: Character,
-    name: str,
-    composition: Composition,
-    clips: dict[str, Clip],
-    path: Path | None,
-    **options: Any,
-) -> Order:
-    laid = lay(composition, path)
-    pairs = [(character.source(clip_name), clip) for clip_name, clip in clips.items()]
-    return Order(
-        JOB, name, pairs, laid.plan, path=path, distance=laid.distance, warnings=laid.warnings, **options
-    )
-
-
-def deliver_chosen(
-    character: Character, chosen: Chosen, path: Path | None, **options: Any
-) -> Steps[tuple[Result, Any]]:
-    """With the result's record, which also gets the frame that plays on each of its frames, for pinning."""
-    order = order_for(
-        character, f"{character.obj.name} Motion", chosen.composition, chosen.clips, path, **options
-    )
-    result = yield from deliver(character, order)
-    record, plan = record_of(playing_result(result.object)), order.plan
-    sides = [plan.side(side, Clip.frame_at) for side in (0, 1)]
-    store_array(
-        record, "clip_frames", np.column_stack([plan.weight > 0.5, np.where(plan.weight > 0.5, *sides[::-1])])
-    )
-    return result, record
-
-
-def searching(
-    library: Library,
-    curve: Object | None,
-    spline: Spline | None,
-    request: Request,
-    frames: int | None,
-    **options: Any,
-) -> Steps[Result]:
-    """`options` are those of an `Order`."""
-    character, obj = library.character, library.character.obj
-    path = spline and make_path(spline.sampled(), character.body.size)
-    composition = yield from compose(library.network, request, path)
-    clips = used_clips(library, composition.plan)
-    result, record = yield from deliver_chosen(character, Chosen("", composition, clips), path, **options)
-    library.keep()
-    list_request(obj, request, frames, curve=curve is not None)
-    store(character.settings, lock_feet=options["lock_feet"], curve=curve or character.settings.curve)
-    set_ground(obj, options["ground"])
-    for ban in library.network.bans[len(graph_settings(obj).bans) :]:
-        store(graph_settings(obj).bans.add(), **vars(ban))
-    for owner in [obj.session_uid, *list(last_chosen)[: 1 - MOST_CHOSEN]]:
-        last_chosen.pop(owner, None)
-    if spline:
-        last_chosen[obj.session_uid] = Chosen(wishes_of(obj), composition, clips)
-        record.request = f"{request_of(obj, spline)} {wishes_of(obj)}"
-    return result
+def _scene_length() -> int:
+    scene = bpy.context.scene
+    return max(scene.frame_end - scene.frame_start + 1, 1)
 
 
 @Job
@@ -136,31 +142,11 @@ def synthesize(
     `markers` (share of the curve's length, scene frame). `frames` is the result's length. With neither
     curve nor poses the motion is varied, or follows `behaviours` by shares of the time.
     """
-    character_of(obj)
-    request = make_request(behaviours, poses, markers, frames, seed, curve=curve is not None)
-    spline = None if curve is None else read_curve(curve).spline
-    for pin in request.pins:  # before a build, which may take a while
-        if not pin.clip.endswith(" (mirrored)"):
-            character_of(obj).source(pin.clip)
-    library = yield from open_library(obj)
-    return (
-        yield from searching(
-            library, curve, spline, request, frames, lock_feet=bool(lock_feet), ground=ground
-        )
+    character = character_of(obj)
+    setup = Setup.of(character, ground, lock_feet)
+    search = make_request(
+        behaviours, poses, markers, frames, seed, setup, _scene_length() if curve is None else None
     )
-
-
-def search_again(library: Library, *, in_place: bool = False) -> Steps[Result]:
-    """With the request that the sidebar shows."""
-    obj = library.character.obj
-    asked = listed_request(obj)
-    curve = asked.pop("curve")
-    options = {"lock_feet": settings_of(obj).lock_feet, "ground": ground_of(obj), "in_place": in_place}
-    request, spline = make_request(**asked, curve=curve is not None), curve and read_curve(curve).spline
-    return searching(library, curve, spline, request, asked["frames"], **options)
-
-
-def graph_record(obj: Object) -> Any:
-    """The record of the playing result, if the graph made it."""
-    result = playing_result(obj)
-    return record_of(result) if result and record_of(result).key.startswith(f"{JOB}:") else None
+    if curve is not None:
+        check_curve(curve)
+    return (yield from deliver(Synthesis(character, setup, GraphSource.of(character), curve, search, frames)))

@@ -13,7 +13,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
-from ..scene.staging import transaction
+from ..scene.staging import Transaction
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,18 +25,31 @@ class Job(Generic[P, T]):
         functools.update_wrapper(self, work)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
-        return finish(self.steps(*args, **kwargs))
+        return finish(_transacted(self._work(*args, **kwargs), pauses=False))
 
     def steps(self, *args: P.args, **kwargs: P.kwargs) -> Steps[T]:
         """The same job as a generator of `Progress`.
 
         Closing it cancels the job and leaves the file as it was.
         """
-        bpy.context.view_layer.update()  # a script may just have moved something
-        with transaction():
-            result = yield from self._work(*args, **kwargs)
-        bpy.context.view_layer.update()
-        return result
+        return _transacted(self._work(*args, **kwargs), pauses=True)
+
+
+def _transacted(steps: Steps[T], *, pauses: bool) -> Steps[T]:
+    bpy.context.view_layer.update()  # a script may just have moved something
+    result = yield from Transaction().run(steps, pauses=pauses)
+    bpy.context.view_layer.update()
+    return result
+
+
+def in_one_step(work: Callable[P, T]) -> Callable[P, T]:
+    """For a job that is too short to need progress."""
+
+    def steps(*args: P.args, **kwargs: P.kwargs) -> Steps[T]:
+        yield from ()
+        return work(*args, **kwargs)
+
+    return functools.wraps(work)(Job(steps))
 
 
 def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -1,45 +1,163 @@
-"""Keeping results in step with their curves."""
+"""Keeping results in step with all that they were made from."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
 from bpy.types import Object
 
+from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene.cache import mid_drag
-from ..scene.curves import read_curve
+from ..scene import session
+from ..scene.character import NeedsNewTakeError
+from ..scene.checksums import checksum
 from ..scene.kinds import character_of
-from ..scene.results import Result, replaceable
-from ..scene.selection import ground_of, live_result
-from ..scene.settings import record_of, settings_of
-from .graph_live import update_synthesized
-from .graph_search import graph_record
+from ..scene.properties.character import settings_of
+from ..scene.properties.result import job_of, record_of
+from ..scene.results import Result, why_kept
+from ..scene.selection import current_link, has_clips, result_of
+from ..scene.staging import editing_mode
+from .crowd import CrowdMember
+from .delivery import STAMP, Purpose, deliver, restore, stamped
+from .graph_search import Synthesis
 from .job import Job
-from .paths import following, request_of
+from .loops import JoinClips, MakeLoop
+from .paths import FollowPath
+from .request import Request
+from .transfer import Retrieval, TransferTo
+
+REQUESTS: dict[str, type[Request]] = {
+    kind.job: kind
+    for kind in (FollowPath, MakeLoop, JoinClips, Synthesis, CrowdMember, TransferTo, Retrieval)
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    """How a result stands to its inputs."""
+
+    inputs: str  # their checksum now, as a record holds it; "" if the curve is gone
+    answers: str  # that of the inputs which the result was made from
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.inputs) and self.inputs != self.answers
+
+
+def watched_links(obj: Object) -> list[Any]:
+    """Those of the results that can follow their inputs: the character's take, and a mesh's crowd."""
+    if not has_clips(obj):
+        return []
+    links = [
+        current_link(obj),
+        *(link for link in settings_of(obj).results if link.object and not link.serial),
+    ]
+    results = ((link, link and result_of(link)) for link in links)
+    return [
+        link for link, result in results if result and record_of(result).request and job_of(link) in REQUESTS
+    ]
+
+
+def request_of(obj: Object, link: Any) -> Request | None:
+    return restore(REQUESTS[job_of(link)], character_of(obj), link)
+
+
+def status_of(obj: Object, link: Any) -> Status:
+    """Outside a job it is read again only after Blender has reported an edit to one of the inputs."""
+    result = result_of(link)
+
+    def read() -> str:
+        session.watches(obj.session_uid)
+        session.watches(result.session_uid)
+        try:
+            request = request_of(obj, link)
+            return stamped(request.checksum()) if request else ""
+        except RestrideError as error:  # solving gives the same refusal
+            return stamped(checksum(str(error)))
+
+    with session.trusting():
+        inputs = session.reading(("inputs", obj.session_uid, result.session_uid), read)
+    return Status(inputs, record_of(result).request)
+
+
+def accept_inputs(obj: Object) -> None:
+    """A result from another version cannot be compared with its inputs, so it counts as up to date."""
+    for link in watched_links(obj):
+        record = record_of(result_of(link))
+        if not record.request.startswith(f"{STAMP} ") and (inputs := status_of(obj, link).inputs):
+            record.request = inputs
+
+
+def why_waiting(obj: Object, link: Any) -> str:
+    """Why Live leaves a stale result as it is, in words; "" if it does not."""
+
+    def read() -> str:
+        status_of(obj, link)  # this reading is dropped with that one
+        if not settings_of(obj).live:
+            return "Live is off"
+        try:
+            request = request_of(obj, link)
+        except RestrideError:  # solving will report it
+            return ""
+        return _in_the_way(request, link) if request else ""
+
+    with session.trusting():
+        return session.reading(("waiting", obj.session_uid, result_of(link).session_uid), read)
+
+
+def _in_the_way(request: Request, link: Any) -> str:
+    """Writing into an object that Blender is editing would be lost, or crash the next undo."""
+    parts = [link.object, *(part for character in request.cast for part in character.parts())]
+    for part in filter(None, parts):
+        if mode := editing_mode(part):
+            return f"'{part.name}' is in {mode}"
+    result, character = result_of(link), request.character
+    if character.is_being_posed(result):
+        return f"you are posing '{character.obj.name}'"
+    return why_kept(character, result)
+
+
+def _update(obj: Object, result: int, dragging: bool) -> Steps[Result | None]:
+    """`result` is a session id. Raises `NeedsNewTakeError` if the new motion does not fit that result."""
+    link = next((each for each in watched_links(obj) if result_of(each).session_uid == result), None)
+    status = link and status_of(obj, link)
+    if not status or not status.is_stale or why_waiting(obj, link):
+        return None
+    request = request_of(obj, link)
+    if dragging and (status.answers.startswith(status.inputs) or not request.character.follows_drags):
+        return None
+    return (yield from deliver(request, Purpose.DRAFT if dragging else Purpose.LIVE))
 
 
 @Job
 def update_live(obj: Object, *, dragging: bool = False) -> Steps[Result | None]:
-    """Solve the playing path result again if what it was made from has changed. Edits by hand are left alone.
+    """Solve the character's result again if anything that it was made from has changed; else give None.
 
-    While `dragging`, keys are checked for edits only once, and a result of the graph is only bent. Its
-    search waits for a call without.
+    It also gives None where Live would wait: the user has edited the result, or it is in Edit Mode. While
+    `dragging`, the result is a quick draft, which the next call without that finishes.
     """
-    with mid_drag(dragging):
-        return (yield from _update(obj, dragging))
+    if dragging:
+        session.trust()
+    links, last = watched_links(character_of(obj).obj), None
+    for result in [result_of(link).session_uid for link in links]:
+        with suppress(NeedsNewTakeError):
+            last = (yield from _update(obj, result, dragging)) or last
+    return last
 
 
-def _update(obj: Object, dragging: bool) -> Steps[Result | None]:
-    result, settings = live_result(obj), settings_of(obj)
-    if result is None:
-        return None
-    if graph_record(obj):
-        return update_synthesized(obj, result, dragging)
-    record, curve = record_of(result), settings.curve
-    entry = next((each for each in settings.clips if each.number == record.clip_number), None)
-    if entry is None or record.request == request_of(obj, read_curve(curve).spline, entry.action):
-        return None
-    if replaceable(character_of(obj), record.key) != result:
-        return None
-    return (
-        yield from following(
-            obj, curve, entry.name, settings.timing, settings.lock_feet, ground_of(obj), live=True
-        )
-    )
+@Job
+def update_result(obj: Object, result: int, *, dragging: bool) -> Steps[Result | None]:
+    """For the watch on edits, which says why a result cannot be written. `result` is a session id."""
+    if dragging:
+        session.trust()
+    return (yield from _update(obj, result, dragging))
+
+
+@Job
+def new_take(obj: Object) -> Steps[Result]:
+    """Run the job of the character's result again. If the user has edited that result, it stays as it is."""
+    link = next(iter(watched_links(character_of(obj).obj)), None)
+    request = link and request_of(obj, link)
+    if request is None:
+        raise RestrideError(f"'{obj.name}' has no result whose job can be run again, or its curve is gone.")
+    return (yield from deliver(request))

@@ -1,9 +1,10 @@
 """Loops and joins."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ..core.errors import RestrideError
 from ..core.joins import join
@@ -12,11 +13,14 @@ from ..core.path.cycles import plan_laps, without_travel
 from ..core.route import plan_route
 from ..core.steps import Steps
 from ..scene.character import Character
+from ..scene.clips import ClipSource
+from ..scene.kinds import character_of
+from ..scene.properties.result import record_of
+from ..scene.properties.rows import set_lines, store
 from ..scene.results import Result
-from ..scene.settings import playing_result, record_of, set_lines
-from ..scene.staging import scene_rate
-from .delivery import Order, deliver, open_clips
-from .job import Job
+from .delivery import deliver, open_clips, read_clips
+from .job import Job, check_whole
+from .request import OutputSpec, Request, Setup
 
 
 class LoopChoice(NamedTuple):
@@ -40,6 +44,70 @@ def list_loops(obj: Object, clip: str | None = None) -> Steps[list[LoopChoice]]:
     return _choices(character, find_loops(character.body, read))
 
 
+@dataclass(frozen=True)
+class MakeLoop(Request):
+    job = "make_loop"
+
+    source: ClipSource
+    in_place: bool
+    rank: int
+
+    @classmethod
+    def restore(cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]) -> Self:
+        return cls.of(
+            character, setup, character.numbered(options["clip"]), options["in_place"], options["rank"]
+        )
+
+    @classmethod
+    def of(cls, character: Character, setup: Setup, source: ClipSource, in_place: bool, rank: int) -> Self:
+        """A cycle is at no particular time of the shot, so it has no holds."""
+        return cls(character, replace(setup, holds=()), source, in_place, rank)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"clip": self.source.number, "in_place": self.in_place, "rank": self.rank}
+
+    @property
+    def key(self) -> str:
+        return f"{self.job}: {self.source.number}{' in place' * self.in_place}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.source.name} Loop{' in Place' * self.in_place}"
+
+    @property
+    def follows_sidebar(self) -> bool:
+        return False
+
+    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
+        clips = yield from read_clips(self.character, self.source)
+        body, clip = self.character.body, clips[0][1]
+        loops = find_loops(body, clip)
+        if not loops:
+            raise RestrideError(
+                f"Clip '{clip.name}' never comes back to an earlier pose, so it holds no cycle."
+            )
+        if self.rank >= len(loops):
+            raise RestrideError(
+                f"Clip '{clip.name}' has loops of rank 0 to {len(loops) - 1}, and none of rank {self.rank}."
+            )
+
+        def list_choices(result: ID) -> None:
+            choices = _choices(self.character, loops)
+            store(record_of(result), rank=self.rank)
+            set_lines(
+                record_of(result).choices,
+                [
+                    f"From frame {each.frame:.0f}, {each.seconds:.2f} s, seam {each.error:.3g}"
+                    for each in choices
+                ],
+            )
+
+        laps = plan_laps(loops[self.rank], self.setup.fps, body.size)
+        shown_track = without_travel(laps, clip.track) if self.in_place else None
+        return OutputSpec(clips, laps.plan, laps.kept, shown_track, finish=list_choices)
+
+
 @Job
 def make_loop(
     obj: Object, clip: str | None = None, *, in_place: bool = False, rank: int = 0, ground: Any = None
@@ -48,43 +116,50 @@ def make_loop(
 
     `rank` 0 is the best, 1 the next, and so on.
     """
-    character, clips = yield from open_clips(obj, clip)
-    [(source, read)] = clips
-    loops = find_loops(character.body, read)
-    if not loops:
-        raise RestrideError(
-            f"Clip '{source.name}' never comes back to an earlier pose, so it holds no cycle."
-        )
-    if rank not in range(len(loops)):
-        raise RestrideError(
-            f"Clip '{source.name}' has loops of rank 0 to {len(loops) - 1}, and none of rank {rank}."
-        )
-    rank = int(rank)
-    laps = plan_laps(loops[rank], scene_rate(), character.body.size)
-    order = Order(
-        job="make_loop",
-        name=f"{source.name} Loop{' in Place' if in_place else ''}",
-        clips=clips,
-        plan=laps.plan,
-        kept=laps.kept,
-        ground=ground,
-        shown_track=without_travel(laps, read.track) if in_place else None,
+    character = character_of(obj)
+    setup, source = Setup.of(character, ground), character.source(clip)
+    return (
+        yield from deliver(MakeLoop.of(character, setup, source, bool(in_place), check_whole("rank", rank)))
     )
-    result = yield from deliver(character, order)
-    record = record_of(playing_result(result.object))
-    record.rank, choices = rank, _choices(character, loops)
-    set_lines(
-        record.choices,
-        [f"From frame {each.frame:.0f}, {each.seconds:.2f} s, seam {each.error:.3g}" for each in choices],
-    )
-    return result
+
+
+@dataclass(frozen=True)
+class JoinClips(Request):
+    job = "join_clips"
+
+    first: ClipSource
+    second: ClipSource
+
+    @classmethod
+    def restore(cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]) -> Self:
+        return cls(character, setup, *map(character.numbered, options["clips"]))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"clips": [self.first.number, self.second.number]}
+
+    @property
+    def key(self) -> str:
+        return f"{self.job}: {self.first.number} {self.second.number}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.first.name} to {self.second.name}"
+
+    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
+        clips = yield from read_clips(self.character, self.first, self.second)
+        return OutputSpec(
+            clips, plan_route(join(self.character.body, clips[0][1], clips[1][1]), self.setup.fps)
+        )
 
 
 @Job
-def join_clips(obj: Object, first: str, second: str, *, ground: Any = None) -> Steps[Result]:
+def join_clips(
+    obj: Object, first: str, second: str, *, lock_feet: bool = True, ground: Any = None
+) -> Steps[Result]:
     """One clip into the other, through the transition that deforms the body least."""
-    character, clips = yield from open_clips(obj, first, second)
-    plan = plan_route(join(character.body, clips[0][1], clips[1][1]), scene_rate())
+    character = character_of(obj)
+    setup = Setup.of(character, ground, lock_feet)
     return (
-        yield from deliver(character, Order("join_clips", f"{first} to {second}", clips, plan, ground=ground))
+        yield from deliver(JoinClips(character, setup, character.source(first), character.source(second)))
     )

@@ -13,8 +13,10 @@ from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.kinds import character_of
 from ..scene.models import SUFFIXES, export_model, import_model, is_model
+from ..scene.properties.result import record_of
 from ..scene.rig.structure import moved_meshes
-from ..scene.settings import playing_result, record_of
+from ..scene.selection import playing_result
+from ..scene.staging import made, remove
 
 
 def _own_clips(obj: Object, actions: list[Action], fps: float, path: Path) -> Steps[list[ClipSource]]:
@@ -38,7 +40,7 @@ def first_model(path: Path, scale: float, fps: float | None) -> Steps[tuple[Obje
     """The file's character, with its meshes, and its clips."""
     obj, actions, rate, _ = import_model(path)
     if scale != 1:  # on a parent, since the file's actions may key the object's own scale
-        top, holder = obj, bpy.data.objects.new(f"{obj.name} Scale", None)
+        top, holder = obj, made(bpy.data.objects.new(f"{obj.name} Scale", None))
         while top.parent:
             top = top.parent
         top.users_collection[0].objects.link(holder)
@@ -49,7 +51,7 @@ def first_model(path: Path, scale: float, fps: float | None) -> Steps[tuple[Obje
 
 def model_clips(character: Character, path: Path, fps: float | None) -> Steps[list[ClipSource]]:
     """The file's clips, copied onto a character of the same build. Nothing else of the file stays."""
-    other, actions, rate, made = import_model(path)
+    other, actions, rate, imported = import_model(path)
     if character.obj.type != "ARMATURE" or other.type != "ARMATURE" or not actions:
         raise RestrideError(f"'{path}' holds no armature's animation to add to '{character.obj.name}'.")
     copies = []
@@ -59,7 +61,7 @@ def model_clips(character: Character, path: Path, fps: float | None) -> Steps[li
         copy = yield from character.source_from(other, source.fps)
         copy.action.name = source.name
         copies.append(replace(copy, name=source.name))
-    bpy.data.batch_remove(made)
+    remove(imported)
     return copies
 
 
@@ -76,4 +78,4 @@ def export_result(obj: Object, path: str | os.PathLike[str]) -> None:
             f"'{shown.name}' is hidden, and Blender exports only what it can select. Show it."
         )
     meshes = [each for each in moved_meshes(shown) if each.visible_get()]
-    export_model([shown, *meshes], target, record.frame_start, record.frame_end)
+    export_model([shown, *meshes], target, result.name, record.frame_start, record.frame_end)

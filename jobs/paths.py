@@ -1,33 +1,32 @@
 """Motion path editing: fit, draw and drag a path, and follow it."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
-import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.path.editing import TIES, Fitting
 from ..core.path.following import TIMINGS, follow, goes_nowhere, own_path
 from ..core.path.polyline import floor_distances, make_path
-from ..core.path.spline import Spline, fit_spline
+from ..core.path.spline import fit_spline
 from ..core.signals import interpolate
 from ..core.steps import Steps
-from ..scene import compat
-from ..scene.cache import once_a_drag
-from ..scene.curves import move_controls, new_curve, read_curve
-from ..scene.holds import holds_checksum
-from ..scene.keys import checksum, fingerprint
+from ..scene.character import Character
+from ..scene.clips import ClipSource
+from ..scene.curves import check_curve, move_controls, new_curve, read_controls, read_path
+from ..scene.evaluation import exists, world_matrix
 from ..scene.kinds import character_of
+from ..scene.properties.character import settings_of
+from ..scene.properties.rows import store
 from ..scene.results import Result
-from ..scene.selection import ground_of
-from ..scene.settings import playing_result, record_of, settings_of, store
 from ..scene.staging import scene_rate
-from ..scene.terrain import read_terrain, set_ground
-from .delivery import Order, deliver, open_clips
+from .delivery import deliver, open_clips, read_clips
 from .job import Job, as_numbers, check_choice, check_positive
+from .request import OutputSpec, Request, Setup
 
 NOTICEABLE_STRETCH = 0.2
 
@@ -96,87 +95,69 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
 def floor_height(obj: Object) -> Steps[float]:
     """The height of the ground that the character stands on: that of its origin, if the feet are near it."""
     character, [(_, clip)] = yield from open_clips(obj, None)
-    floor, origin = float(np.median(clip.track.position[:, 2])), obj.matrix_world.translation.z
+    floor, origin = float(np.median(clip.track.position[:, 2])), world_matrix(obj).translation.z
     return next((level for level in (0.0, origin) if abs(floor - level) < 0.15 * character.body.size), floor)
 
 
 def path_points(curve: Object, count: int) -> Floats:
     """(count, 3): the curve in the world, at even steps of its parameter."""
-    return read_curve(curve).spline.at(np.linspace(0, 1, count))
+    return read_path(curve).at(np.linspace(0, 1, count))
 
 
 def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
     """Move the curve's point at parameter `at`, 0 to 1, by a world-space `offset`, changing the curve
     least.
     """
-    found = read_curve(curve, deformed=False)
+    found = read_controls(curve)
     move = np.append(as_numbers("offset", offset, (2,), (3,)), 0)[:3]
     if not 0 <= as_numbers("at", at, ()) <= 1:
         raise RestrideError(f"Cannot drag the point at {at}: the parameter runs from 0 to 1.")
     move_controls(curve, found, found.spline.dragged(at, move, found.groups))
 
 
-def request_of(obj: Object, spline: Spline, action: Action | None = None) -> str:
-    """Changes with what a live result depends on. Of the clips' own keys, it knows those of `action`."""
-    settings = settings_of(obj)
-    body = (
-        settings.use_hips and settings.hips,
-        settings.use_legs and [(leg.top, leg.toe) for leg in settings.legs],
-        settings.use_size and settings.size,
-        settings.facing,
-    )
-    clips = [
-        (
-            (clip.fps, clip.use_frames and tuple(clip.frames), clip.use_floor and clip.floor),
-            clip.use_plants and [(plant.foot, plant.start, plant.end) for plant in clip.plants],
-        )
-        for clip in settings.clips
-    ]
-    shape = (spline.controls, spline.knots, spline.weights)
-    ground = ground_of(obj)
-    options = (
-        settings.timing,
-        settings.lock_feet,
-        settings.travel,
-        holds_checksum(obj),
-        _fitting(obj, settings.curve),
-    )
-    keys = action and once_a_drag(("keys", action.session_uid), lambda: fingerprint(compat.fcurves(action)))
-    staging = (scene_rate(), bpy.context.scene.frame_start, character_of(obj).placement())
-    terrain = ground and once_a_drag(
-        ("ground", ground.session_uid), lambda: checksum(read_terrain(ground).triangles)
-    )
-    return f"{checksum(*shape, terrain, options, body, clips, keys, staging):08x}"
+@dataclass(frozen=True)
+class FollowPath(Request):
+    job = "follow_path"
 
+    source: ClipSource
+    curve: Object
+    timing: str
+    fitting: Fitting
 
-def following(
-    obj: Object, curve: Object, clip: str | None, timing: str, lock_feet: bool, ground: Any, live: bool
-) -> Steps[Result]:
-    spline = read_curve(curve).spline
-    character, clips = yield from open_clips(obj, clip)
-    [(source, read)] = clips
-    path = make_path(spline.sampled(), character.body.size)
-    done = follow(character.body, read, path, scene_rate(), timing, _fitting(obj, curve))
-    warnings = list(done.warnings)
-    if abs(done.stretch - 1) > NOTICEABLE_STRETCH:
-        warnings.append(f"Strides are {done.stretch:.0%} of their recorded length, to fit the curve.")
-    order = Order(
-        job="follow_path",
-        name=f"{source.name} on Path",
-        clips=clips,
-        plan=done.plan,
-        lock_feet=lock_feet,
-        ground=ground,
-        path=done.path,
-        distance=done.distance,
-        warnings=tuple(warnings),
-        in_place=live,
-    )
-    result = yield from deliver(character, order)
-    store(character.settings, curve=curve, timing=timing, lock_feet=lock_feet)
-    set_ground(obj, ground)
-    record_of(playing_result(result.object)).request = request_of(obj, spline, source.action)
-    return result
+    @classmethod
+    def restore(
+        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+    ) -> Self | None:
+        curve, source = character.settings.curve, character.numbered(options["clip"])
+        if not exists(curve):
+            return None
+        return cls(character, setup, source, curve, character.settings.timing, _fitting(character.obj, curve))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"clip": self.source.number}
+
+    @property
+    def key(self) -> str:
+        return f"{self.job}: {self.source.number}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.source.name} on Path"
+
+    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
+        spline = read_path(self.curve, self.setup.frame)
+        clips = yield from read_clips(self.character, self.source)
+        body = self.character.body
+        path = make_path(spline.sampled(), body.size)
+        done = follow(body, clips[0][1], path, self.setup.fps, self.timing, self.fitting)
+        warnings = list(done.warnings)
+        if abs(done.stretch - 1) > NOTICEABLE_STRETCH:
+            warnings.append(f"Strides are {done.stretch:.0%} of their recorded length, to fit the curve.")
+        return OutputSpec(clips, done.plan, path=done.path, distance=done.distance, warnings=tuple(warnings))
+
+    def show_in_sidebar(self) -> None:
+        store(self.character.settings, curve=self.curve, timing=self.timing)
 
 
 @Job
@@ -196,4 +177,7 @@ def follow_path(
     spline parameters. `ground` is a mesh object or a collection to walk on.
     """
     check_choice("timing", timing, TIMINGS)
-    return (yield from following(obj, curve, clip, timing, bool(lock_feet), ground, live=False))
+    check_curve(curve)
+    character = character_of(obj)
+    setup, source = Setup.of(character, ground, lock_feet), character.source(clip)
+    return (yield from deliver(FollowPath(character, setup, source, curve, timing, _fitting(obj, curve))))

@@ -8,8 +8,8 @@ from ..core.path.spline import uniform_cubic
 from ..core.samples import biped, quadruped
 from ..core.steps import Steps
 from ..scene.curves import new_curve
+from ..scene.properties.character import settings_of
 from ..scene.samples import sample_rig
-from ..scene.settings import settings_of
 from ..scene.surface.samples import sample_capture
 from .delivery import open_clips
 from .job import Job

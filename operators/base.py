@@ -8,8 +8,7 @@ from bpy.types import Context, Event, Object, Operator
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
-from ..scene.selection import active_character, chosen_curve, has_motion
-from ..scene.settings import playing_result
+from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
 
 SLICE = 0.15  # seconds of work between redraws
@@ -85,6 +84,7 @@ class JobOperator(CharacterOperator):
     """A click works in slices, with progress in the status bar, until the job is done or Esc cancels it."""
 
     slice = SLICE
+    _steps: Steps[Any] | None = None
 
     def work(self, context: Context) -> Steps[Any]:
         raise NotImplementedError
@@ -110,7 +110,10 @@ class JobOperator(CharacterOperator):
         return state
 
     def start(self, context: Context) -> set[str]:
-        self._steps = self.work(context)
+        try:
+            self._steps = self.work(context)
+        except RestrideError as error:
+            return self.refuse(error)
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         return self._advance(context)
 
@@ -125,7 +128,10 @@ class JobOperator(CharacterOperator):
         return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
+        if self._steps is None:  # it was still asking for a file, or for its settings
+            return
         self._steps.close()
+        self._steps = None
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)

@@ -7,8 +7,10 @@ from bpy.types import Context
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
+from ..scene.properties.character import selected_clip, settings_of
+from ..scene.properties.rows import remove_row
 from ..scene.selection import active_character
-from ..scene.settings import changed, selected_clip, settings_of
+from ..scene.session import edited
 from .base import CharacterOperator, JobOperator, activate, api, missing
 
 
@@ -92,7 +94,13 @@ class RESTRIDE_OT_remove_clip(ListedClipOperator):
         settings, entry = settings_of(obj), selected_clip(obj)
         if entry.action and not entry.action.library:
             entry.action.use_fake_user = True
-        settings.clips.remove(list(settings.clips).index(entry))
+        try:
+            settings.clips.remove(list(settings.clips).index(entry))
+        except TypeError:
+            return self.refuse(
+                RestrideError(f"Clip '{entry.name}' is linked from another file. Remove it there.")
+            )
+        edited(settings)
         settings.clip_index = max(0, min(settings.clip_index, len(settings.clips) - 1))
         return {"FINISHED"}
 
@@ -108,8 +116,10 @@ class RESTRIDE_OT_edit_legs(CharacterOperator):
 
     def execute(self, context: Context) -> set[str]:
         legs = settings_of(active_character(context)).legs
-        legs.add() if self.remove < 0 else legs.remove(self.remove)
-        changed(self, context)
+        if self.remove < 0:
+            edited(legs.add())
+        else:
+            remove_row(legs, self.remove)
         return {"FINISHED"}
 
 

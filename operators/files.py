@@ -5,8 +5,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..core.errors import RestrideError
-from ..scene.selection import active_character
-from ..scene.settings import playing_result
+from ..scene.selection import active_character, playing_result
 from .base import CharacterOperator, api, missing, no_result
 
 

@@ -8,9 +8,9 @@ from bpy.types import Context
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene.graph.settings import USUAL_ALPHA, graph_settings
+from ..scene.properties.character import settings_of
+from ..scene.properties.graph import USUAL_ALPHA, graph_settings
 from ..scene.selection import active_character, ground_of
-from ..scene.settings import settings_of
 from .base import CharacterOperator, JobOperator, api, missing, show_all
 
 MOST_REPORTED = 3  # warnings in the status bar; the panels list them all

@@ -4,9 +4,11 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
-from ..scene.graph.settings import graph_settings
+from ..scene.properties.character import selected_clip, settings_of
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.rows import lines_of, remove_row, rows, store
 from ..scene.selection import active_character
-from ..scene.settings import changed, selected_clip, store
+from ..scene.session import edited
 from .base import CharacterOperator, missing
 
 
@@ -18,7 +20,7 @@ class RESTRIDE_OT_add_stretch(CharacterOperator):
 
     def execute(self, context: Context) -> set[str]:
         stretches = graph_settings(active_character(context)).stretches
-        last = max(stretches, key=lambda each: each.share, default=None)
+        last = max(rows(stretches), key=lambda each: each.share, default=None)
         share = 0.0 if last is None else (last.share + 1) / 2
         behaviour = "run" if last and last.behaviour == "walk" else "walk"
         store(stretches.add(), share=share, behaviour=behaviour)
@@ -33,9 +35,9 @@ class RESTRIDE_OT_add_marker(CharacterOperator):
 
     def execute(self, context: Context) -> set[str]:
         markers, frame = graph_settings(active_character(context)).markers, context.scene.frame_current
-        before = max((each.share for each in markers if each.frame < frame), default=0.0)
-        after = min((each.share for each in markers if each.frame > frame), default=1.0)
-        share = 0.0 if frame <= context.scene.frame_start else (before + after) / 2
+        before = max((each.share for each in rows(markers) if each.frame < frame), default=0.0)
+        after = min((each.share for each in rows(markers) if each.frame > frame), default=1.0)
+        share = 0.0 if frame <= settings_of(active_character(context)).start_frame else (before + after) / 2
         store(markers.add(), share=share, frame=frame)
         return {"FINISHED"}
 
@@ -68,8 +70,9 @@ class RESTRIDE_OT_ignore_bones(CharacterOperator):
         ignored = graph_settings(obj).ignored
         names = [bone.name for bone in context.selected_pose_bones or () if bone.id_data == obj]
         # With none selected, an empty row lets the user pick one.
-        for name in [each for each in names if each not in ignored] or [""]:
+        for name in [each for each in names if each not in lines_of(ignored)] or [""]:
             ignored.add().name = name
+        edited(ignored)
         return {"FINISHED"}
 
 
@@ -84,11 +87,10 @@ class RESTRIDE_OT_remove_row(CharacterOperator):
     index: IntProperty(description="Which entry of it", min=0)
 
     def execute(self, context: Context) -> set[str]:
-        rows = getattr(graph_settings(active_character(context)), self.rows, ())
-        if not (hasattr(rows, "remove") and self.index < len(rows)):
+        items = getattr(graph_settings(active_character(context)), self.rows, ())
+        if not (hasattr(items, "remove") and self.index < len(items)):
             return {"CANCELLED"}
-        rows.remove(self.index)
-        changed(None, context)
+        remove_row(items, self.index)
         return {"FINISHED"}
 
 

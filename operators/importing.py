@@ -9,8 +9,8 @@ from bpy.types import Context, Event, OperatorFileListElement
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
+from ..scene.properties.character import settings_of
 from ..scene.selection import active_character
-from ..scene.settings import settings_of
 from .base import BrowsingOperator, activate, api, missing
 
 UP_AXES = (

@@ -7,8 +7,8 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from bpy.types import Context
 
 from ..core.steps import Steps
+from ..scene.properties.character import TIES, TIMINGS, selected_clip, settings_of
 from ..scene.selection import active_character, chosen_curve, ground_of
-from ..scene.settings import TIES, TIMINGS, selected_clip, settings_of
 from .base import JobOperator, api, missing
 
 
@@ -124,9 +124,9 @@ class RESTRIDE_OT_join_clips(JobOperator):
     def work(self, context: Context) -> Steps[Any]:
         obj = active_character(context)
         first = self.first or selected_clip(obj).name
-        return api().join_clips.steps(
-            obj, first, self.second or settings_of(obj).join_into or first, ground=ground_of(obj)
-        )
+        settings = settings_of(obj)
+        second = self.second or settings.join_into or first
+        return api().join_clips.steps(obj, first, second, lock_feet=settings.lock_feet, ground=ground_of(obj))
 
 
 CLASSES = (RESTRIDE_OT_fit_path, RESTRIDE_OT_follow_path, RESTRIDE_OT_make_loop, RESTRIDE_OT_join_clips)

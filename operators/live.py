@@ -1,24 +1,83 @@
-"""Live results. The action is derived data: whenever it may disagree with its curve, it is checked.
+"""Live: a result is solved again when the user has edited something that it was made from.
 
 Solving waits for a timer, so that it never holds up a mouse move, and so that it runs after undo has
 finished putting data back. It makes no undo step of its own.
 """
 
-from typing import Any, cast
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.app.handlers import persistent
 from bpy.props import IntProperty
-from bpy.types import Context
+from bpy.types import Context, Event, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene import cache, settings
-from ..scene.selection import characters, live_refusals, live_result, watched_objects
-from ..scene.staging import jobs_running, scene_rate
-from .base import JobOperator, api, show_all
+from ..scene import session
+from ..scene.migrations import upgrade_file
+from ..scene.properties.character import settings_of
+from ..scene.properties.result import record_of
+from ..scene.selection import active_character, characters, result_of
+from ..scene.staging import open_transactions
+from .base import JobOperator, api, no_result
 
-_timing: list[float] = []  # the scene's rate and first frame, when last seen
+AGAIN = 0.2  # seconds until the next look, while a job or a drag is under way
+LONGEST_DRAFT = 0.6  # seconds; a result that takes longer waits for the end of the drag
+DRAGS = ("TRANSFORM_OT", "RESTRIDE_OT_drag_path")
+
+
+class State(NamedTuple):
+    """A stale result, and how things stood. Live tries each state at most once."""
+
+    result: int  # its session id
+    inputs: str
+    answers: str
+    live: bool
+    kept: bool
+
+
+@dataclass
+class Watch:
+    """What Live has seen since the file was opened. Results are known by their session ids."""
+
+    left_alone: dict[State, str] = field(default_factory=dict)  # each with its refusal, if there was one
+    answers: dict[int, str] = field(default_factory=dict)  # of every result, at the last look
+    current: set[int] = field(default_factory=set)  # those that were watched then
+    too_slow: set[int] = field(default_factory=set)  # for the present drag
+    solved: set[int] = field(default_factory=set)  # since the user's last edit: results may feed each other
+    solving: bool = False
+    undone: bool = False
+
+
+watch = Watch()
+
+
+def _live() -> Any:
+    """Imported on first use, since it brings SciPy with it."""
+    from ..jobs import live
+
+    return live
+
+
+def state_of(obj: Object, link: Any) -> State | None:
+    """None if the result is up to date."""
+    result, status = result_of(link), _live().status_of(obj, link)
+    state = State(
+        result.session_uid, status.inputs, status.answers, settings_of(obj).live, record_of(result).kept
+    )
+    return state if status.is_stale else None
+
+
+def why_out_of_date(obj: Object) -> str | None:
+    """Why the character's result does not follow its inputs. None if it does, or is about to."""
+    link = next(iter(_live().watched_links(obj)), None) if settings_of(obj).results else None
+    state = link and state_of(obj, link)
+    if not state:
+        return None
+    return _live().why_waiting(obj, link) or watch.left_alone.get(state)
 
 
 class RESTRIDE_OT_update_live(JobOperator):
@@ -28,106 +87,171 @@ class RESTRIDE_OT_update_live(JobOperator):
     bl_label = "Update Live Result"
     bl_options = {"INTERNAL"}
 
-    character: IntProperty(description="The character's session id")
+    result: IntProperty(description="The result's session id")
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         return None
 
     def work(self, context: Context) -> Steps[Any]:
-        return api().update_live.steps(
-            next(obj for obj in characters(context) if obj.session_uid == self.character)
+        found = (
+            (obj, state) for obj, _, state in _stale_results(context.scene) if state.result == self.result
         )
+        obj, state = next(found, (None, None))
+        if obj is not None:
+            yield from _solving(obj, state, dragging=False)
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        """The edit may be the drag of a slider, which must go on, and end."""
+        if event.type in ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE") or event.value == "RELEASE":
+            return {"PASS_THROUGH"}
+        return super().modal(context, event)
 
     def done(self, context: Context, result: Any) -> None:
-        if result:
-            show_all(context, result)
+        """The scene's range is the user's."""
 
-    def refuse(self, error: RestrideError) -> set[str]:
-        live_refusals[self.character] = str(error)
-        return {"CANCELLED"}
+
+class RESTRIDE_OT_new_take(JobOperator):
+    """Run the result's job again. If you have edited the result it is kept, and a new one is made"""
+
+    bl_idname = "restride.new_take"
+    bl_label = "New Take"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return no_result(context)
+
+    def work(self, context: Context) -> Steps[Any]:
+        return api().new_take.steps(active_character(context))
+
+
+def _solving(obj: Object, state: State, *, dragging: bool) -> Steps[None]:
+    watch.solving = True
+    if not dragging:
+        watch.left_alone[state] = "its update was cancelled"
+    try:
+        if (yield from _live().update_result.steps(obj, state.result, dragging=dragging)):
+            watch.solved.add(state.result)
+            watch.left_alone.pop(state, None)  # an undo may bring this state back
+    except RestrideError as error:
+        watch.left_alone[state] = str(error).rstrip(".")
+    finally:
+        watch.solving = False
+
+
+def _draft(obj: Object, state: State) -> None:
+    steps, until = _solving(obj, state, dragging=True), time.perf_counter() + LONGEST_DRAFT
+    for _ in steps:
+        if time.perf_counter() > until:
+            watch.too_slow.add(state.result)
+            steps.close()
+
+
+def _stale_results(scene: Any) -> Iterator[tuple[Object, Any, State]]:
+    for obj in characters(scene):
+        for link in _live().watched_links(obj) if settings_of(obj).results else ():
+            if state := state_of(obj, link):
+                yield obj, link, state
+
+
+def _take_stock(*, is_opening: bool) -> None:
+    """A result that is stale when it is opened or chosen stays as it is: the user has edited nothing."""
+    answers, current = dict[int, str](), set()
+    for obj in (each for each in characters() if settings_of(each).results):
+        _live().accept_inputs(obj)
+        results = filter(None, map(result_of, settings_of(obj).results))
+        answers |= {result.session_uid: record_of(result).request for result in results}
+        for link in () if bpy.app.background else _live().watched_links(obj):
+            current.add(uid := result_of(link).session_uid)
+            is_chosen = watch.answers.get(uid) == answers[uid] and not watch.undone
+            if uid not in watch.current and (is_opening or is_chosen) and (state := state_of(obj, link)):
+                watch.left_alone[state] = "what it was made from has changed"
+    watch.answers, watch.current, watch.undone = answers, current, False
 
 
 def refresh() -> float | None:
-    context, operators = bpy.context, cast(Any, bpy.ops)
+    context, operators = bpy.context, bpy.ops.restride  # type: ignore[attr-defined]
     windows = context.window_manager.windows
-    if jobs_running or bpy.app.is_job_running("RENDER"):
-        return 0.2
-    live_refusals.clear()
-    modal = (each.bl_idname for window in windows for each in window.modal_operators)
-    dragging = any(name.startswith(("TRANSFORM_OT", "RESTRIDE_OT")) for name in modal)
-    live = [obj for obj in characters(context) if live_result(obj) is not None]
-    for obj in live:
-        if jobs_running:  # the update before this one is taking a while
-            return 0.2
-        if not dragging:
-            with context.temp_override(window=windows[0]):
-                operators.restride.update_live("INVOKE_DEFAULT", character=obj.session_uid)
-        elif obj.type != "MESH":  # a mesh is too slow to follow the mouse, and waits for the release
-            try:
-                if result := api().update_live(obj, dragging=True):
-                    show_all(context, result)
-            except RestrideError as error:
-                live_refusals[obj.session_uid] = str(error)
-    for area in (area for window in windows for area in window.screen.areas) if live else ():
-        area.tag_redraw()
-    return 0.2 if dragging and live else None  # the release makes no update of its own
+    if open_transactions or bpy.app.is_job_running("RENDER"):
+        return AGAIN
+    dragging = any(each.bl_idname.startswith(DRAGS) for window in windows for each in window.modal_operators)
+    if not dragging:
+        watch.too_slow.clear()
+    _take_stock(is_opening=False)
+    waits = False
+    for window in {window.scene: window for window in reversed(windows)}.values():
+        with context.temp_override(window=window):
+            for obj, link, state in list(_stale_results(window.scene)):
+                _redraw_sidebars()
+                if state in watch.left_alone or _live().why_waiting(obj, link):
+                    continue
+                waits = True
+                if dragging:
+                    if not state.answers.startswith(state.inputs) and state.result not in watch.too_slow:
+                        _draft(obj, state)
+                elif state.result in watch.solved and not state.answers.startswith(state.inputs):
+                    watch.left_alone[state] = "it depends on another result that depends on it"
+                else:
+                    operators.update_live("INVOKE_DEFAULT", result=state.result)
+                    return 0.0  # solving may have changed any list
+    return AGAIN if waits and dragging else None  # the end of a drag makes no update of its own
 
 
-def schedule() -> None:
-    if not bpy.app.timers.is_registered(refresh):
+def _redraw_sidebars() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
+                area.tag_redraw()
+
+
+def _schedule(_changed: Any = None) -> None:
+    if not watch.solving:
+        watch.solved.clear()
+    if not bpy.app.background and not bpy.app.timers.is_registered(refresh):
         bpy.app.timers.register(refresh)
 
 
 @persistent
-def doubt_edited(scene: Any, depsgraph: Any) -> None:
-    """Also after a change of frame, which takes up the edits that no update has reported yet."""
-    if scene != bpy.context.scene:  # a scratch scene's first update reports every action
-        return
-    actions = [each.id.original for each in depsgraph.updates if isinstance(each.id, bpy.types.Action)]
-    # A result may be on a list of clips too, but a live one is rewritten all the time, on the same channels.
-    by_hand = any(not settings.record_of(action).format for action in actions)
-    cache.doubt({action.session_uid for action in actions}, summaries=by_hand)
+def _after_undo(*_: Any) -> None:
+    """Live's own writes are in no undo step, so an undo can part a result from its inputs."""
+    watch.undone = True
+    _schedule()
 
 
 @persistent
-def after_update(_scene: Any, depsgraph: Any) -> None:
-    moved = {
-        each.id.original
-        for each in depsgraph.updates
-        if each.is_updated_geometry or each.is_updated_transform
-    }
-    timing = [scene_rate(), bpy.context.scene.frame_start]
-    if timing != _timing or (moved and any(moved & watched_objects(obj) for obj in characters(bpy.context))):
-        _timing[:] = timing
-        schedule()
+def _after_loading(*_: Any) -> None:
+    vars(watch).update(vars(Watch()))
+    _take_stock(is_opening=True)
 
 
 @persistent
-def after_undo(*_: Any) -> None:
-    cache.doubt()
-    schedule()
+def _after_appending(*_: Any) -> None:
+    session.invalidate([session.CONTENTS])
+    _take_stock(is_opening=True)
 
 
-CLASSES = (RESTRIDE_OT_update_live,)
+def _after_enabling() -> None:
+    upgrade_file()
+    _take_stock(is_opening=True)
+
+
+CLASSES = (RESTRIDE_OT_update_live, RESTRIDE_OT_new_take)
 HANDLERS = (
-    (bpy.app.handlers.depsgraph_update_post, doubt_edited),
-    (bpy.app.handlers.frame_change_post, doubt_edited),
-    (bpy.app.handlers.depsgraph_update_post, after_update),
-    (bpy.app.handlers.undo_post, after_undo),
-    (bpy.app.handlers.redo_post, after_undo),
-    (settings.listeners, schedule),
+    ("undo_post", _after_undo),
+    ("redo_post", _after_undo),
+    ("load_post", _after_loading),
+    ("blend_import_post", _after_appending),
 )
 
 
 def register() -> None:
-    for handlers, handler in HANDLERS:
-        handlers.append(handler)
+    session.listeners.append(_schedule)
+    bpy.app.timers.register(_after_enabling)  # the file cannot be read while an extension registers
 
 
 def unregister() -> None:
-    for handlers, handler in HANDLERS:
-        handlers.remove(handler)
-    if bpy.app.timers.is_registered(refresh):
-        bpy.app.timers.unregister(refresh)
-    live_refusals.clear()
+    session.listeners.remove(_schedule)
+    for timer in (refresh, _after_enabling):
+        if bpy.app.timers.is_registered(timer):
+            bpy.app.timers.unregister(timer)
+    vars(watch).update(vars(Watch()))

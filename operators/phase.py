@@ -9,7 +9,8 @@ from bpy.types import Context, Object
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.phase.selection import targets_of
-from ..scene.phase.settings import TRAVELS, manifold_of, phase_of
+from ..scene.properties.character import settings_of
+from ..scene.properties.transfer import TRAVELS, manifold_of, phase_of
 from ..scene.selection import active_character, ground_of
 from .base import JobOperator, api, missing
 from .jobs import clip_property
@@ -50,7 +51,11 @@ class RESTRIDE_OT_transfer(JobOperator):
         options = self.given(travel=stored.travel, swap_sides=stored.swap_sides)
         grounds = (ground_of(obj) for obj in (*targets, source) if isinstance(obj, Object))
         ground = next(filter(None, grounds), None)
-        return (yield from api().transfer.steps(source, targets, self.clip or None, ground=ground, **options))
+        options |= {
+            "ground": ground,
+            "lock_feet": all(settings_of(obj).lock_feet for obj in targets if isinstance(obj, Object)),
+        }
+        return (yield from api().transfer.steps(source, targets, self.clip or None, **options))
 
     def done(self, context: Context, result: Any) -> None:
         for each in result:
@@ -88,7 +93,9 @@ class RESTRIDE_OT_retrieve(JobOperator):
         obj = active_character(context)
         stored = phase_of(obj)
         options = self.given(code=stored.code, frequency=stored.frequency, cycles=stored.cycles)
-        return api().retrieve.steps(obj, ground=ground_of(obj), **options)
+        return api().retrieve.steps(
+            obj, lock_feet=settings_of(obj).lock_feet, ground=ground_of(obj), **options
+        )
 
 
 class RESTRIDE_OT_read_phase(JobOperator):

@@ -10,7 +10,7 @@ from bpy.types import Context, Event
 from ..core.steps import Steps
 from ..scene.phase.preferences import preferences
 from ..scene.phase.selection import background, targets_of
-from ..scene.phase.settings import PRESETS, manifold_of, phase_of
+from ..scene.properties.transfer import PRESETS, manifold_of, phase_of
 from ..scene.selection import active_character
 from .base import SLICE, CharacterOperator, JobOperator, api, missing
 

@@ -5,8 +5,11 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
-from ..scene.selection import active_character
-from ..scene.settings import changed, playing_result, record_of, selected_clip
+from ..scene.properties.character import selected_clip
+from ..scene.properties.result import record_of
+from ..scene.properties.rows import remove_row
+from ..scene.selection import active_character, playing_result
+from ..scene.session import edited
 from ..scene.staging import scene_rate
 from .clips import ListedClipOperator
 
@@ -25,7 +28,7 @@ def clip_frame(obj: Object, entry: Any, frame: int) -> float:
     first, last = entry.frames
     for span in record_of(result).spans if result else ():
         (start, end), (begins, ends) = span.frames, span.clip_frames
-        if span.name == entry.name and start <= frame <= end:
+        if span.name_link.number == entry.number and start <= frame <= end:
             pace = entry.fps / scene_rate() if span.into else (ends - begins) / max(end - start, 1)
             return min(round(begins + (frame - start) * pace), last)
     return min(max(frame, first), last)
@@ -54,7 +57,11 @@ class RESTRIDE_OT_edit_plants(ListedClipOperator):
         )
         chosen = plants[index] if 0 <= index < len(plants) else None
         if self.change == "PICK":
-            under = [number for number, each in enumerate(plants) if each.start <= now <= each.end]
+            under = [
+                number
+                for number, each in enumerate(plants)
+                if each.start <= now <= each.end and not each.removed
+            ]
             entry.plant_index = min(under, key=lambda number: number <= index, default=index)
             return {"FINISHED"}
         if self.change == "ADD":
@@ -65,14 +72,14 @@ class RESTRIDE_OT_edit_plants(ListedClipOperator):
         elif chosen is None:
             return {"CANCELLED"}
         elif self.change == "REMOVE":
-            plants.remove(index)
+            remove_row(plants, index)
             entry.plant_index = max(index - 1, 0)
         elif self.change == "START":
             chosen.start, chosen.end = now, max(chosen.end, now)
         else:
             chosen.start, chosen.end = min(chosen.start, now), now
         entry.use_plants = True
-        changed(self, context)
+        edited(entry)
         return {"FINISHED"}
 
 

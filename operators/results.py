@@ -8,9 +8,11 @@ from bpy.types import Context, Operator
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene import compat
-from ..scene.selection import active_character
-from ..scene.settings import changed, playing_result, settings_of
-from .base import CharacterOperator, JobOperator, api, no_result
+from ..scene.properties.character import settings_of
+from ..scene.properties.result import record_of
+from ..scene.properties.rows import remove_row
+from ..scene.selection import active_character, playing_result
+from .base import CharacterOperator, JobOperator, api, no_result, show_all
 
 
 class RESTRIDE_OT_jump(Operator):
@@ -24,6 +26,21 @@ class RESTRIDE_OT_jump(Operator):
 
     def execute(self, context: Context) -> set[str]:
         context.scene.frame_set(self.frame)
+        return {"FINISHED"}
+
+
+class RESTRIDE_OT_fit_range(CharacterOperator):
+    """Lengthen the scene's range so that all of the result plays"""
+
+    bl_idname = "restride.fit_range"
+    bl_label = "Lengthen the Scene"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return no_result(context)
+
+    def execute(self, context: Context) -> set[str]:
+        show_all(context, record_of(playing_result(active_character(context))))
         return {"FINISHED"}
 
 
@@ -94,8 +111,7 @@ class RESTRIDE_OT_edit_holds(CharacterOperator):
         obj, scene = active_character(context), context.scene
         holds = settings_of(obj).holds
         if self.remove >= 0:
-            holds.remove(self.remove)
-            changed(self, context)
+            remove_row(holds, self.remove)
             return {"FINISHED"}
         hold, bone = holds.add(), obj.data.bones.active if obj.type == "ARMATURE" else None
         hold.bone, hold.start, hold.end = (
@@ -109,4 +125,10 @@ class RESTRIDE_OT_edit_holds(CharacterOperator):
         return {"FINISHED"}
 
 
-CLASSES = (RESTRIDE_OT_jump, RESTRIDE_OT_keep_as_strip, RESTRIDE_OT_reduce_keys, RESTRIDE_OT_edit_holds)
+CLASSES = (
+    RESTRIDE_OT_jump,
+    RESTRIDE_OT_fit_range,
+    RESTRIDE_OT_keep_as_strip,
+    RESTRIDE_OT_reduce_keys,
+    RESTRIDE_OT_edit_holds,
+)

@@ -10,8 +10,9 @@ from mathutils import Vector
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..panels.shapes import STROKE_COLOUR, draw_line
+from ..scene.properties.character import settings_of
 from ..scene.selection import active_character, chosen_curve, ground_of
-from ..scene.settings import settings_of
+from ..scene.session import is_deleted
 from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing
 from .pointer import Pointer, outside_viewport
 
@@ -133,7 +134,7 @@ class RESTRIDE_OT_drag_path(CharacterOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        if event.type in ("ESC", "RIGHTMOUSE"):
+        if event.type in ("ESC", "RIGHTMOUSE") or is_deleted(self._curve):
             self.cancel(context)
             return {"CANCELLED"}
         if self._grip is None:
@@ -150,7 +151,7 @@ class RESTRIDE_OT_drag_path(CharacterOperator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        if self._grip is not None:
+        if self._grip is not None and not is_deleted(self._curve):
             self._pull(Vector())
         self._pointer.close()
 

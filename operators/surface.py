@@ -7,8 +7,7 @@ from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ..core.steps import Steps
-from ..scene.selection import active_character, has_motion
-from ..scene.settings import playing_result
+from ..scene.selection import active_character, has_motion, playing_result
 from .base import BrowsingOperator, JobOperator, api
 
 

@@ -41,3 +41,8 @@ def overridable(layout: Any, group: Any, name: str, bones: Any = None) -> None:
         field.prop(group, name)
     else:
         field.prop_search(group, name, bones, "bones")
+
+
+def shown_rows(items: Any) -> list[tuple[int, Any]]:
+    """A list's entries with their indices, without those that an override has marked as removed."""
+    return [(index, item) for index, item in enumerate(items) if not item.removed]

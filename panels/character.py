@@ -4,10 +4,11 @@ from typing import Any
 
 from bpy.types import Context, Menu, UIList
 
+from ..scene.properties.character import selected_clip, settings_of
+from ..scene.properties.rows import lines_of, rows
 from ..scene.rig.renaming import renamed_bones
 from ..scene.selection import active_character
-from ..scene.settings import selected_clip, settings_of
-from .base import CharacterPanel, SidebarPanel, overridable, paragraph
+from .base import CharacterPanel, SidebarPanel, overridable, paragraph, shown_rows
 
 
 class RESTRIDE_UL_clips(UIList):
@@ -35,6 +36,9 @@ class RESTRIDE_UL_plants(UIList):
         row.enabled = data.use_plants
         for name in ("foot", "start", "end"):
             row.prop(item, name, text="Foot" if name == "foot" else "", emboss=False)
+
+    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+        return [0 if item.removed else self.bitflag_filter_item for item in getattr(data, name)], []
 
 
 class RESTRIDE_MT_add_clip(Menu):
@@ -90,7 +94,7 @@ class RESTRIDE_PT_body(CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, context: Context) -> None:
-        legs = settings_of(active_character(context)).legs
+        legs = rows(settings_of(active_character(context)).legs)
         self.layout.label(text=f"{len(legs)} legs  " if legs else "")
 
     def draw(self, context: Context) -> None:
@@ -106,7 +110,7 @@ class RESTRIDE_PT_body(CharacterPanel):
         layout.prop(settings, "use_legs")
         column = layout.column(align=True)
         column.enabled = settings.use_legs
-        for index, leg in enumerate(settings.legs):
+        for index, leg in shown_rows(settings.legs):
             row = column.row(align=True)
             row.prop_search(leg, "top", obj.data, "bones", text="")
             row.prop_search(leg, "toe", obj.data, "bones", text="")
@@ -135,8 +139,8 @@ class RESTRIDE_PT_clip(CharacterPanel):
             layout.operator("restride.detect", icon="VIEWZOOM")
             return
         column = layout.column(align=True)
-        for line in entry.findings:
-            paragraph(context, column, line.name)
+        for line in lines_of(entry.findings):
+            paragraph(context, column, line)
         overridable(layout, entry, "frames")
         overridable(layout, entry, "floor")
         layout.prop(entry, "use_plants")

@@ -5,10 +5,11 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..scene.graph.settings import graph_settings, is_stop
+from ..scene.properties.character import selected_clip
+from ..scene.properties.graph import graph_settings, is_stop
+from ..scene.properties.rows import lines_of
 from ..scene.selection import active_character, chosen_curve
-from ..scene.settings import selected_clip
-from .base import CharacterPanel, paragraph
+from .base import CharacterPanel, paragraph, shown_rows
 from .graph_overlay import colour_of
 
 MOST_PROBLEMS = 8
@@ -17,7 +18,7 @@ MOST_PROBLEMS = 8
 def rows(layout: Any, settings: Any, name: str) -> Iterator[tuple[Any, Any]]:
     """A row for each entry of a list, to fill; its Remove button comes after."""
     column = layout.column(align=True)
-    for index, entry in enumerate(getattr(settings, name)):
+    for index, entry in shown_rows(getattr(settings, name)):
         row = column.row(align=True)
         yield row, entry
         button = row.operator("restride.remove_row", text="", icon="REMOVE")
@@ -94,7 +95,7 @@ class RESTRIDE_PT_graph_building(CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, context: Context) -> None:
-        if problems := graph_settings(active_character(context)).problems:
+        if problems := lines_of(graph_settings(active_character(context)).problems):
             self.layout.label(text=f"{len(problems)}  ", icon="ERROR")
 
     def draw(self, context: Context) -> None:
@@ -110,12 +111,13 @@ class RESTRIDE_PT_graph_building(CharacterPanel):
         row = layout.row(align=True)
         row.operator("restride.build_graph", icon="NODETREE")
         row.operator("restride.show_costs", icon="IMAGE_DATA")
-        for line in settings.summary:
-            paragraph(context, layout, line.name)
-        for line in settings.problems[:MOST_PROBLEMS]:
-            paragraph(context, layout, line.name, "ERROR")
-        if len(settings.problems) > MOST_PROBLEMS:
-            layout.label(text=f"And {len(settings.problems) - MOST_PROBLEMS} more")
+        problems = lines_of(settings.problems)
+        for line in lines_of(settings.summary):
+            paragraph(context, layout, line)
+        for line in problems[:MOST_PROBLEMS]:
+            paragraph(context, layout, line, "ERROR")
+        if len(problems) > MOST_PROBLEMS:
+            layout.label(text=f"And {len(problems) - MOST_PROBLEMS} more")
 
 
 CLASSES = (RESTRIDE_PT_graph, RESTRIDE_PT_graph_labels, RESTRIDE_PT_graph_building)

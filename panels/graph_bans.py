@@ -2,9 +2,9 @@
 
 from bpy.types import Context
 
-from ..scene.graph.settings import graph_settings
+from ..scene.properties.graph import graph_settings
 from ..scene.selection import active_character
-from .base import CharacterPanel
+from .base import CharacterPanel, shown_rows
 from .graph import rows
 
 
@@ -14,7 +14,7 @@ class RESTRIDE_PT_graph_bans(CharacterPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and bool(graph_settings(active_character(context)).bans)
+        return super().poll(context) and bool(shown_rows(graph_settings(active_character(context)).bans))
 
     def draw(self, context: Context) -> None:
         for row, ban in rows(self.layout, graph_settings(active_character(context)), "bans"):

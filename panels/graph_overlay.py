@@ -11,9 +11,11 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..core.errors import RestrideError
 from ..operators.base import api
-from ..scene.graph.settings import graph_settings, is_stop
+from ..scene.properties.character import settings_of
+from ..scene.properties.graph import graph_settings, is_stop
+from ..scene.properties.rows import rows
 from ..scene.selection import active_character, chosen_curve
-from ..scene.settings import settings_of
+from ..scene.session import trusting
 from .shapes import Colour, draw_line, draw_rings
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -45,7 +47,8 @@ def draw_request() -> None:
     if not (curve and settings.use_curve and (settings.stretches or settings.markers)):
         return
     try:
-        points = api().path_points(curve, 400)
+        with trusting():
+            points = api().path_points(curve, 400)
     except RestrideError:
         return
     along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points[:, :2], axis=0).T))])
@@ -54,7 +57,7 @@ def draw_request() -> None:
         return np.column_stack([np.interp(np.array(shares) * along[-1], along, axis) for axis in points.T])
 
     size = settings_of(obj).size or along[-1] / 20
-    stretches = sorted(settings.stretches, key=lambda each: each.share)
+    stretches = sorted(rows(settings.stretches), key=lambda each: each.share)
     moving = [each for each in stretches if not is_stop(obj, each.behaviour)]
     for stretch, stop in zip(moving, [*(each.share for each in moving[1:]), 1.0], strict=False):
         draw_line(at(*np.linspace(stretch.share, stop, 150)), colour_of(stretch.behaviour), 6)
@@ -65,7 +68,7 @@ def draw_request() -> None:
         draw_rings(at(stretch.share), 0.35 * size, colour_of(stretch.behaviour), 5)
         text = f"{stretch.behaviour} {stretch.seconds:.1f} s" if stretch.seconds else stretch.behaviour
         _captions.append((at(stretch.share)[0] + [0.35 * size, 0, 0], text, colour_of(stretch.behaviour)))
-    for marker in settings.markers:
+    for marker in rows(settings.markers):
         pole = at(marker.share) + np.outer([0, 0.5 * size], [0, 0, 1])
         draw_line(pole, WHITE, 2)
         _captions.append((pole[1], f"frame {marker.frame}", WHITE))

@@ -5,8 +5,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.selection import active_character
-from ..scene.settings import playing_result, record_of, settings_of
+from ..scene.properties.character import settings_of
+from ..scene.properties.result import record_of
+from ..scene.selection import active_character, playing_result
+from ..scene.storage import read_arrays
 from .shapes import draw_line, draw_rings
 
 TRAIL_COLOUR, TROUBLE_COLOUR = (1.0, 1.0, 1.0, 0.55), (1.0, 0.15, 0.1, 1.0)
@@ -27,7 +29,8 @@ def draw() -> None:
     if not record:
         return
     now, radius = bpy.context.scene.frame_current, 0.07 * settings_of(active_character(bpy.context)).size
-    trail = np.array(record.get("trail", ())).reshape(-1, 4)  # frame, x, y, z
+    arrays = read_arrays(record)
+    trail = arrays.get("trail", np.zeros((0, 4)))  # frame, x, y, z
     draw_line(trail[:, 1:], TRAIL_COLOUR, 2)
     for trouble in record.troubles:
         draw_line(
@@ -35,7 +38,7 @@ def draw() -> None:
             TROUBLE_COLOUR,
             6,
         )
-    plants = np.array(record.get("plants", ())).reshape(-1, 6)  # foot, first frame, last frame, x, y, z
+    plants = arrays.get("plants", np.zeros((0, 6)))  # foot, first frame, last frame, x, y, z
     for foot in np.unique(plants[:, 0]):
         own, colour = plants[plants[:, 0] == foot], FOOT_COLOURS[int(foot) % len(FOOT_COLOURS)]
         draw_rings(own[:, 3:], radius, (*colour, 0.7), 1.5)

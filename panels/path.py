@@ -2,9 +2,9 @@
 
 from bpy.types import Context
 
+from ..scene.properties.character import settings_of
 from ..scene.selection import active_character
-from ..scene.settings import settings_of
-from .base import CharacterPanel, paragraph
+from .base import CharacterPanel, paragraph, shown_rows
 
 
 class RESTRIDE_PT_path(CharacterPanel):
@@ -28,6 +28,7 @@ class RESTRIDE_PT_path(CharacterPanel):
         row.prop(settings, "ground_collection" if settings.use_ground_collection else "ground")
         row.prop(settings, "use_ground_collection", text="", icon="OUTLINER_COLLECTION")
         layout.prop(settings, "timing")
+        layout.prop(settings, "start_frame")
         row = layout.row()
         row.prop(settings, "lock_feet")
         row.prop(settings, "live")
@@ -72,7 +73,7 @@ class RESTRIDE_PT_holds(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         obj = active_character(context)
-        for index, hold in enumerate(settings_of(obj).holds):
+        for index, hold in shown_rows(settings_of(obj).holds):
             column = self.layout.column(align=True)
             row = column.row(align=True)
             if obj.type == "ARMATURE":

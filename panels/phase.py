@@ -4,9 +4,10 @@ from bpy.types import Context
 
 from ..scene.phase.preferences import ADDON, chosen_python
 from ..scene.phase.selection import background, classmates, targets_of
-from ..scene.phase.settings import manifold_of, phase_of, read_arrays
-from ..scene.selection import active_character
-from ..scene.settings import playing_result, record_of
+from ..scene.properties.result import job_of, record_of
+from ..scene.properties.transfer import manifold_of, phase_of
+from ..scene.selection import active_character, playing_result
+from ..scene.storage import read_arrays
 from .base import CharacterPanel, paragraph
 
 DOINGS = ("stands", "walks", "runs", "does something else")
@@ -35,7 +36,7 @@ class RESTRIDE_PT_transfer(CharacterPanel):
                 text=f"{target.name}: {'learned' if learned else 'untrained'} phase", translate=False
             )
             result = playing_result(target)
-            if result and record_of(result).key.startswith("transfer"):
+            if result and job_of(record_of(result)) == "transfer":
                 for warning in record_of(result).warnings:
                     paragraph(context, layout, warning.name, "ERROR")
 

@@ -12,8 +12,9 @@ from gpu_extras.batch import batch_for_shader
 from ..core.arrays import Floats
 from ..core.phase.views import SHARED, average_pose, code_colour, ellipse_points
 from ..scene.phase.selection import classmates, shown_chart
-from ..scene.phase.settings import phase_of, read_arrays
+from ..scene.properties.transfer import phase_of
 from ..scene.selection import active_character
+from ..scene.storage import read_arrays
 from .shapes import Colour, draw_line
 
 WIDTH, MARGIN, TOP, ROW, CHART = 460, 8, 150, 20, 44  # pixels before the interface's scale

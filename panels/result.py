@@ -3,10 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy.types import Context, UIList
+from bpy.types import Context, Object, UIList
 
-from ..scene.selection import active_character, live_refusals
-from ..scene.settings import playing_result, record_of, settings_of
+from ..operators.live import why_out_of_date
+from ..scene.properties.character import settings_of
+from ..scene.properties.links import linked_name
+from ..scene.properties.result import job_of, record_of
+from ..scene.selection import active_character, playing_result
 from .base import CharacterPanel, paragraph
 
 
@@ -21,20 +24,19 @@ class RESTRIDE_UL_spans(UIList):
     def draw_item(
         self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, prop: str
     ) -> None:
-        row = layout.split(factor=0.2)
+        obj, row = active_character(context), layout.split(factor=0.2)
+        name, into = (linked_name(obj, item, field) or getattr(item, field) for field in ("name", "into"))
         row.operator("restride.jump", text=f"{item.frames[0]:.0f}", emboss=False).frame = round(
             item.frames[0]
         )
         if item.into:
             row = row.row(align=True)
-            row.label(text=f"{item.cost:.3f} into {item.into}", icon="IPO_EASE_IN_OUT", translate=False)
-            if data.key.startswith("synthesize:"):
+            row.label(text=f"{item.cost:.3f} into {into}", icon="IPO_EASE_IN_OUT", translate=False)
+            if job_of(data) == "synthesize":
                 ban = row.operator("restride.ban_transition", text="", icon="CANCEL", emboss=False)
                 ban.frame = round(item.frames[0])
         else:
-            row.label(
-                text=f"{item.name} {item.clip_frames[0]:.0f}-{item.clip_frames[1]:.0f}", translate=False
-            )
+            row.label(text=f"{name} {item.clip_frames[0]:.0f}-{item.clip_frames[1]:.0f}", translate=False)
 
 
 class RESTRIDE_PT_result(CharacterPanel):
@@ -53,19 +55,21 @@ class RESTRIDE_PT_result(CharacterPanel):
         row = layout.row(align=True)
         row.prop(result, "name", text="")
         row.prop(record, "kept", text="", icon="PINNED" if record.kept else "UNPINNED")
-        if obj.session_uid in live_refusals:
+        if reason := why_out_of_date(obj):
             box = layout.box()
-            box.alert = True
-            paragraph(context, box, live_refusals[obj.session_uid], "CANCEL")
+            paragraph(context, box, f"The result is out of date: {reason}.", "ERROR")
+            box.operator("restride.new_take", icon="FILE_REFRESH")
         column = layout.column(align=True)
         column.label(text=f"Frames {record.frame_start} to {record.frame_end}")
+        if record.frame_end > context.scene.frame_end:
+            column.operator("restride.fit_range", icon="PREVIEW_RANGE")
         column.label(
             text=f"Slide {length_text(context, record.slide)}/s, gap {length_text(context, record.gap)}"
         )
         jump = layout.operator("restride.jump", text=f"Worst Frame: {record.worst_frame}", icon="TIME")
         jump.frame = record.worst_frame
         if len(record.choices) > 1:
-            _draw_choices(layout, record)
+            _draw_choices(layout, obj, record)
         for warning in record.warnings:
             paragraph(context, layout, warning.name, "ERROR")
             if warning.name in record.troubles:
@@ -80,13 +84,16 @@ class RESTRIDE_PT_result(CharacterPanel):
         row.operator("restride.export_result", icon="EXPORT")
 
 
-def _draw_choices(layout: Any, record: Any) -> None:
+def _draw_choices(layout: Any, obj: Object, record: Any) -> None:
+    clip = next(
+        (each.name for each in settings_of(obj).clips if each.number == record.clip_number), record.clip
+    )
     column = layout.column(align=True)
     row = column.row(align=True)
     row.label(text=f"Loop {record.rank + 1} of {len(record.choices)}")
     for step, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")):
         button = row.operator("restride.make_loop", text="", icon=icon)
-        button.clip, button.in_place = record.clip, record.key.endswith(" in Place")
+        button.clip, button.in_place = clip, record.key.endswith(" in place")
         button.rank = (record.rank + step) % len(record.choices)
     column.label(text=record.choices[record.rank].name)
 

@@ -2,8 +2,8 @@
 
 from bpy.types import Context
 
+from ..scene.properties.surface import surface_settings
 from ..scene.selection import active_character
-from ..scene.surface.settings import surface_settings
 from .base import CharacterPanel
 
 

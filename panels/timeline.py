@@ -6,8 +6,10 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
+from ..scene.properties.character import selected_clip, settings_of
+from ..scene.properties.rows import values_of
 from ..scene.selection import active_character
-from ..scene.settings import selected_clip, settings_of
+from ..scene.storage import read_arrays
 from .overlay import FOOT_COLOURS, shown_record
 from .shapes import draw_line
 
@@ -19,15 +21,13 @@ _handles: list[Any] = []
 def shown_plants() -> Floats:
     """(plants, 3): foot, first and last frame, of the playing result or else of the playing clip."""
     if record := shown_record():
-        return np.array(record.get("plants", ())).reshape(-1, 6)[:, :3]
+        return read_arrays(record).get("plants", np.zeros((0, 6)))[:, :3]
     obj = active_character(bpy.context)
     entry = obj and settings_of(obj).show_overlay and selected_clip(obj)
     playing = entry and (
         obj.type == "MESH" or (obj.animation_data and obj.animation_data.action == entry.action)
     )
-    return np.array([(each.foot, each.start, each.end) for each in entry.plants] if playing else []).reshape(
-        -1, 3
-    )
+    return np.array(values_of(entry.plants, "foot", "start", "end") if playing else []).reshape(-1, 3)
 
 
 def draw() -> None:

@@ -1,31 +1,79 @@
 """The seam between jobs and Blender data: what a job may ask of an armature or a mesh object."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import bpy
 import numpy as np
 from bpy.types import ID, Action, Object
 
+from ..core.arrays import Floats
 from ..core.body import Body, Performance
 from ..core.clip import Clip
 from ..core.errors import RestrideError
 from ..core.path.travel import read_travel
 from ..core.signals import runs
-from ..core.steps import Steps
-from .clips import ClipSource, entry_for, listed, unused_name
-from .settings import FORMAT, set_lines, settings_of, store
+from ..core.steps import Steps, finish
+from . import session
+from .checksums import checksum
+from .clips import ClipSource, entry_for, listed, next_number, unused_name
+from .evaluation import exists
+from .properties.character import settings_of
+from .properties.rows import set_lines, set_rows, store
+from .staging import guard
+from .storage import FORMAT
+
+
+class NeedsNewTakeError(RestrideError):
+    """Live cannot write over its result. The message says why."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a performance is to be written."""
+
+    name: str  # for a new result
+    first_frame: int
+    earlier: ID | None  # the result to write over, if it fits
+    live: bool = False  # nothing new may be made
+    draft: bool = False  # it is not measured
+
+
+@dataclass(frozen=True)
+class Output:
+    """A performance that is ready to show."""
+
+    result: ID
+    soles: Floats | None  # like the performance's, but where the keys put them; None for a draft
+    commit: Callable[[], None]  # the one call that changes an existing result
+    notes: tuple[str, ...] = ()
+
+
+def writing(result: ID, steps: Steps[None], destination: Destination) -> Steps[Callable[[], None]]:
+    """The `commit` of an output. A new result is written now, and the earlier one only by that call."""
+    if result != destination.earlier:
+        yield from steps
+    return lambda: finish(steps)
+
+
+def check_may_make(destination: Destination, reason: str) -> None:
+    """The earlier result does not fit, for this reason."""
+    if destination.live:
+        raise NeedsNewTakeError(reason)
 
 
 class Character(ABC):
     """Cheap to make, and good for one job: it holds Blender data, which undo may take away."""
 
     body: Body  # set by `load`
-    results_are_objects = False  # if not, the object itself plays them, one at a time
+    follows_drags = True  # whether a result is quick enough to write on every move of the mouse
 
     def __init__(self, obj: Object) -> None:
-        self.obj, self.settings = obj, settings_of(obj)
+        self.obj = obj
+        session.uses(obj)
         if self.settings.format > FORMAT:
             raise RestrideError(
                 f"'{obj.name}' was set up by a newer Restride. Update the extension to work on it."
@@ -33,7 +81,10 @@ class Character(ABC):
         self.sources = listed(obj)
         self._switched: ClipSource | None = None
         self._was_unlisted = not self.sources
-        self.notes: list[str] = []  # what `write` has to say
+
+    @property
+    def settings(self) -> Any:
+        return settings_of(self.obj)
 
     @classmethod
     @abstractmethod
@@ -48,10 +99,6 @@ class Character(ABC):
     @abstractmethod
     def playing(self) -> ClipSource | None:
         """What moves the object now."""
-
-    def placement(self) -> Any:
-        """Whatever about the object's own place a result's keys depend on."""
-        return None
 
     def switched_to(self) -> ClipSource | None:
         """What the user has made the object play since its last job, if that is not a result."""
@@ -69,33 +116,48 @@ class Character(ABC):
         """
 
     @abstractmethod
-    def load(self) -> Steps[None]:
-        """Work out `body` from `sources`. What has not changed since the last time is not read again."""
+    def body_checksum(self) -> int:
+        """Of all that `load` reads. It is the body's key in the cache, and one of a result's inputs."""
+
+    @abstractmethod
+    def motion_checksum(self, source: ClipSource) -> int:
+        """Likewise, of what `read` reads beyond that."""
+
+    @abstractmethod
+    def output_checksum(self) -> int:
+        """Of what `write` reads beyond the body and the clips."""
+
+    @abstractmethod
+    def read_body(self) -> Steps[Body]:
+        """Cached: the same body comes back for as long as its checksum is the same."""
 
     @abstractmethod
     def read(self, source: ClipSource) -> Steps[Clip]:
-        """Likewise cached: the same `Clip` comes back for as long as its source is the same."""
+        """Likewise cached."""
 
     @abstractmethod
-    def write(
-        self, performance: Performance, kept: slice, name: str, first_frame: int, reuse: ID | None
-    ) -> Steps[ID]:
-        """The `kept` frames as a new result that does not play yet, or written over the result `reuse`."""
+    def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
+        """The `kept` frames. Nothing that exists changes until `commit`, and nothing plays until `play`."""
 
     @abstractmethod
     def play(self, result: ID | ClipSource) -> Object:
         """Let a result or a clip play. Gives the object that shows it."""
 
     @abstractmethod
-    def fingerprint(self, result: ID) -> str:
-        """Changes when the user edits the result."""
+    def edit_of(self, result: ID) -> str:
+        """What the user has done to the parts of a result that `write` replaces, in words; "" if nothing."""
 
     @abstractmethod
-    def is_used(self, result: ID) -> bool:
-        """Whether anything needs the result, beyond this character's list of results and its playing it."""
+    def parts(self) -> list[Object]:
+        """The objects that the body is read from."""
 
     @abstractmethod
-    def discard(self, result: ID) -> None: ...
+    def origin(self) -> tuple[float, float] | None:
+        """Where the object stands on the floor. None if its clips move it, so that this says nothing."""
+
+    @abstractmethod
+    def crowd_member(self, curve: Object) -> Self:
+        """Who gets a crowd's result for this curve. It has this character's clips."""
 
     @abstractmethod
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
@@ -106,10 +168,50 @@ class Character(ABC):
         if not self.settings.use_size:
             store(self.settings, size=float(np.float32(self.body.size)))
 
+    def refresh(self) -> None:  # noqa: B027
+        """Bring the object's data up to what the user sees."""
+
+    def is_being_posed(self, result: ID) -> bool:
+        """Whether writing the result now would take away a pose that the user has not keyed yet."""
+        return False
+
+    def load(self) -> Steps[None]:
+        """Work out `body` from `sources`."""
+        name, settings = f"'{self.obj.name}'", self.settings
+        if settings.use_size and not settings.size:
+            raise RestrideError(f"The hip height of {name} is set to zero. Enter it, or clear Own Size.")
+        if not self.sources:
+            self.source()
+        self.refresh()
+        guard(name, lambda: (exists(self.obj), self.body_checksum()))
+        self.body = yield from self.read_body()
+
+    def clip_checksum(self, source: ClipSource) -> int:
+        """Of all that a result takes from a clip."""
+        return checksum(self.motion_checksum(source), source.plants)
+
+    def add_source(self, source: ClipSource) -> ClipSource:
+        """With a name and a number of its own, for this job only until it is remembered."""
+        scene = bpy.context.scene
+        added = replace(
+            source,
+            name=unused_name(source.name, [each.name for each in self.sources]),
+            number=next_number(self.obj, self.sources),
+            scene_range=(scene.frame_start, scene.frame_end),
+        )
+        self.sources.append(added)
+        return added
+
+    def numbered(self, number: int) -> ClipSource:
+        for source in self.sources:
+            if source.number == number:
+                return source
+        raise RestrideError(f"The result's clip is no longer on the list of '{self.obj.name}'.")
+
     def source(self, name: str | None = None) -> ClipSource:
         """The clip of that name, or the selected one. An object with no list uses what it is playing."""
         if not self.sources and (playing := self.playing()):
-            self.sources = [playing]
+            self.add_source(playing)
         if not self.sources:
             raise RestrideError(
                 f"'{self.obj.name}' has no clips and is not animated. Import or add a clip first."
@@ -117,11 +219,7 @@ class Character(ABC):
         # Until the user makes a list, it only remembers what was played.
         if name is None and self.settings.implicit and (playing := self.switched_to()):
             known = next((each for each in self.sources if each.action == playing.action), None)
-            if known is None:
-                self.sources.append(
-                    replace(playing, name=unused_name(playing.name, [each.name for each in self.sources]))
-                )
-            self._switched = known or self.sources[-1]
+            self._switched = known or self.add_source(playing)
             return self._switched
         if name is None:
             return self.sources[min(max(self.settings.clip_index, 0), len(self.sources) - 1)]
@@ -137,6 +235,7 @@ class Character(ABC):
 
     def clip(self, source: ClipSource) -> Steps[Clip]:
         """`read`, with the user's own plants."""
+        guard(f"Clip '{source.name}'", lambda: self.motion_checksum(source))
         clip = yield from self.read(source)
         if source.plants is None:
             return clip
@@ -154,7 +253,7 @@ class Character(ABC):
         self.show_body()
         entry = entry_for(self.obj, source)
         store(self.settings, implicit=self.settings.implicit or self._was_unlisted)
-        if source is self._switched:
+        if self._switched and source.number == self._switched.number:
             store(self.settings, clip_index=self.settings.clips.find(source.name))
         frames = clip.frame_at(np.arange(clip.last + 1.0))
         plants = [
@@ -174,15 +273,12 @@ class Character(ABC):
             *source.notes,
             *clip.notes,
         ]
-        if findings == [line.name for line in entry.findings] and len(plants) == len(entry.plants):
-            return
         set_lines(entry.findings, findings)
+        store(entry, scene_range=source.scene_range)
         if not entry.use_frames:
-            entry.frames = frames[[0, -1]]
+            store(entry, frames=tuple(np.float32(frames[[0, -1]]).tolist()))
         if not entry.use_floor:
-            entry.floor = float(np.median(clip.track.position[:, 2]))
+            store(entry, floor=float(np.float32(np.median(clip.track.position[:, 2]))))
         if not entry.use_plants:
-            entry.plants.clear()
-            for plant in sorted(plants, key=lambda each: each[1]):
-                item = entry.plants.add()
-                item.foot, item.start, item.end = plant
+            ordered = np.array(sorted(plants, key=lambda each: each[1]), np.float32).tolist()
+            set_rows(entry.plants, ({"foot": int(foot), "start": a, "end": b} for foot, a, b in ordered))

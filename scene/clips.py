@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 
 from bpy.types import Action, Key, Object
 
-from .settings import FORMAT, set_lines, settings_of
+from . import session
+from .properties.character import settings_of
+from .properties.links import link_named_clips
+from .properties.rows import lines_of, rows, set_lines, set_rows, store, values_of
+from .storage import FORMAT
 
 
 class Companion(NamedTuple):
@@ -14,7 +18,7 @@ class Companion(NamedTuple):
 
     keys: Key
     action: Action
-    slot: str
+    slot: int
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class ClipSource:
     name: str
     fps: float
     action: Action | None = None
-    slot: str = ""
+    slot: int = 0
     object: Object | None = None
     folder: str = ""
     frames: tuple[float, float] | None = None
@@ -33,21 +37,21 @@ class ClipSource:
     plants: tuple[tuple[int, float, float], ...] | None = None  # foot, first frame, last frame
     notes: tuple[str, ...] = ()  # about the file that it came from
     companions: tuple[Companion, ...] = ()
+    number: int = 0  # its identity on the character's list
+    scene_range: tuple[int, int] = (0, 0)  # stands in for the range of a source that has none
 
 
 def companions_in(group: Any) -> tuple[Companion, ...]:
     return tuple(
-        Companion(each.shape_keys, each.action, each.slot)
-        for each in group.companions
+        Companion(each.shape_keys, each.action, each.slot_handle)
+        for each in rows(group.companions)
         if each.shape_keys and each.action
     )
 
 
 def set_companions(group: Any, companions: Iterable[Companion]) -> None:
-    group.companions.clear()
-    for each in companions:
-        item = group.companions.add()
-        item.shape_keys, item.action, item.slot = each
+    fields = ("shape_keys", "action", "slot_handle")
+    set_rows(group.companions, (dict(zip(fields, each, strict=True)) for each in companions))
 
 
 def listed(obj: Object) -> list[ClipSource]:
@@ -56,19 +60,19 @@ def listed(obj: Object) -> list[ClipSource]:
             name=entry.name,
             fps=entry.fps,
             action=entry.action,
-            slot=entry.slot,
+            slot=entry.slot_handle,
             object=entry.object,
             folder=entry.folder,
             frames=tuple(entry.frames) if entry.use_frames else None,
             behaviour=entry.behaviour,
             floor=entry.floor if entry.use_floor else None,
-            plants=tuple((each.foot, each.start, each.end) for each in entry.plants)
-            if entry.use_plants
-            else None,
-            notes=tuple(line.name for line in entry.file_notes),
+            plants=tuple(values_of(entry.plants, "foot", "start", "end")) if entry.use_plants else None,
+            notes=tuple(lines_of(entry.file_notes)),
             companions=companions_in(entry),
+            number=entry.number or -1 - index,  # a row that a script added has none
+            scene_range=tuple(entry.scene_range),
         )
-        for entry in settings_of(obj).clips
+        for index, entry in enumerate(settings_of(obj).clips)
     ]
 
 
@@ -77,24 +81,27 @@ def unused_name(name: str, taken: list[str]) -> str:
     return next(each for each in names if each not in taken)
 
 
+def next_number(obj: Object, sources: Iterable[Any]) -> int:
+    """Above that of every clip that the character has had."""
+    return int(max([settings_of(obj).last_clip_number, *(each.number for each in sources)]) + 1)
+
+
 def entry_for(obj: Object, source: ClipSource) -> Any:
-    """The list's entry of that name, added if there is none."""
+    """The source's entry on the list, added if there is none."""
     settings = settings_of(obj)
-    if source.name in settings.clips:
-        return settings.clips[source.name]
-    settings.format = FORMAT
-    number = max((each.number for each in settings.clips), default=0) + 1
+    for index, entry in enumerate(settings.clips):
+        if (entry.number or -1 - index) == source.number:
+            return entry
+    number = source.number or next_number(obj, settings.clips)
+    store(settings, format=FORMAT, last_clip_number=max(number, settings.last_clip_number))
     entry = settings.clips.add()
-    entry.number = number
-    entry.name, entry.fps, entry.behaviour = source.name, source.fps, source.behaviour
-    entry.action, entry.slot, entry.object, entry.folder = (
-        source.action,
-        source.slot,
-        source.object,
-        source.folder,
-    )
+    store(entry, number=number, name=source.name, fps=source.fps, behaviour=source.behaviour)
+    store(entry, action=source.action, object=source.object, folder=source.folder)
+    store(entry, slot_handle=source.slot, scene_range=source.scene_range)
     if source.frames:
-        entry.use_frames, entry.frames = True, source.frames
+        store(entry, use_frames=True, frames=source.frames)
     set_lines(entry.file_notes, source.notes)
     set_companions(entry, source.companions)
+    link_named_clips(obj)
+    session.invalidate([session.CONTENTS])
     return entry

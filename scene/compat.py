@@ -1,4 +1,8 @@
-"""Everything that differs between Blender versions. Actions have slots from 4.4 on."""
+"""Everything that differs between Blender versions.
+
+Actions have slots from 4.4 on. A slot is known by its handle, which survives renaming it. Before 4.4 every
+action counts as having one slot, with the handle 0.
+"""
 
 from typing import Any
 
@@ -8,67 +12,61 @@ from bpy.types import ID, Action, FCurve
 SLOTTED = bpy.app.version >= (4, 4, 0)
 
 
-def slots(action: Action) -> list[str]:
-    """The identifiers of an action's slots. Before 4.4 every action has one, with no name."""
-    return [slot.identifier for slot in action.slots] if SLOTTED else [""]
-
-
-def slot_of(user: Any) -> str:
-    """The slot that an `AnimData` or an NLA strip plays."""
-    slot = user.action_slot if SLOTTED else None
-    return slot.identifier if slot else ""
-
-
-def _channels(action: Any, slot: str) -> Any:
+def slots(action: Action, id_type: str | None = None) -> list[int]:
+    """All of an action's slots, or those that could animate this type of data-block."""
     if not SLOTTED:
-        return action
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return next((bag for bag in bags if bag.slot and bag.slot.identifier == slot), None)
+        return [0]
+    return [
+        slot.handle for slot in action.slots if not id_type or slot.target_id_type in (id_type, "UNSPECIFIED")
+    ]
 
 
-def fcurves(action: Action, slot: str | None = None) -> list[FCurve]:
+def _slot(action: Any, handle: int) -> Any:
+    return next((slot for slot in action.slots if slot.handle == handle), None)
+
+
+def slot_name(action: Action, handle: int) -> str:
+    return _slot(action, handle).name_display if SLOTTED else ""
+
+
+def slot_with_identifier(action: Any, identifier: str) -> int:
+    """0 if there is none."""
+    slot = action.slots.get(identifier) if SLOTTED else None
+    return slot.handle if slot else 0
+
+
+def slot_of(player: Any) -> int:
+    """The slot that an `AnimData` or an NLA strip plays."""
+    return player.action_slot_handle if SLOTTED else 0
+
+
+def fcurves(action: Any, slot: int | None = None) -> list[FCurve]:
     """Those of one slot, or of all."""
-    bags = (_channels(action, each) for each in (slots(action) if slot is None else [slot]))
-    return [curve for bag in bags if bag is not None for curve in bag.fcurves]
+    if not SLOTTED:
+        return list(action.fcurves)
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [curve for bag in bags if slot in (None, bag.slot_handle) for curve in bag.fcurves]
 
 
 def channels_for(action: Any, owner: ID) -> Any:
     """What holds `fcurves` and `groups` in an action of ours, which has a slot for each type of `owner`."""
     if not SLOTTED:
-        action.id_root = owner.id_type  # or the first job to read it would leave this as a mark
+        if action.id_root != owner.id_type:
+            action.id_root = owner.id_type  # or the first job to read it would leave this as a mark
         return action
-    own = (slot for slot in action.slots if slot.target_id_type == owner.id_type)
-    slot = next(own, None) or action.slots.new(id_type=owner.id_type, name=owner.name)
+    own = slots(action, owner.id_type)
+    slot = _slot(action, own[0]) if own else action.slots.new(id_type=owner.id_type, name=owner.name)
     if not action.layers:
         action.layers.new("Layer").strips.new(type="KEYFRAME")
     return action.layers[0].strips[0].channelbag(slot, ensure=True)
 
 
-def assign(owner: Any, action: Action | None, slot: str | None = None) -> None:
+def assign(owner: Any, action: Action | None, slot: int | None = None) -> None:
     """Make `action` the active one. Blender picks no slot by itself if the owner's name is new to it."""
     animation = owner.animation_data_create()
     animation.action = action
-    if SLOTTED and action is not None and len(action.slots):
-        animation.action_slot = action.slots[slot or 0]
-
-
-def replace_action(owner: Any, action: Action, slot: str) -> None:
-    """Let `action` have the last word over the NLA, and keep the one before it in the file."""
-    animation = owner.animation_data_create()
-    if animation.action == action and slot_of(animation) == slot:
-        return
-    animation.use_tweak_mode = False
-    if animation.action and animation.action.users == 1 and not animation.action.library:
-        animation.action.use_fake_user = True
-    assign(owner, action, slot)
-    animation.action_influence, animation.action_blend_type, animation.action_extrapolation = (
-        1,
-        "REPLACE",
-        "HOLD",
-    )
-    for track in animation.nla_tracks:
-        if track.is_solo:
-            track.is_solo = False
+    if SLOTTED and action is not None and (fitting := slots(action, owner.id_type)):
+        animation.action_slot = _slot(action, slot or fitting[0])
 
 
 def push_down(animation: Any) -> Any:
@@ -77,5 +75,15 @@ def push_down(animation: Any) -> Any:
     track.name, strip = action.name, track.strips.new(action.name, int(action.frame_range[0]), action)
     if SLOTTED:
         strip.action_slot = animation.action_slot
+    strip.blend_type, strip.extrapolation = animation.action_blend_type, animation.action_extrapolation
+    if animation.action_influence < 1:
+        strip.influence = animation.action_influence
+        strip.use_animated_influence = True  # which keys the influence that the strip has
     animation.action = None
     return strip
+
+
+def import_fbx(path: str) -> None:
+    """With the importer of Blender's own menu. The one since 5.0 reads ASCII files too."""
+    operators: Any = bpy.ops
+    (operators.wm.fbx_import if bpy.app.version >= (5, 0, 0) else operators.import_scene.fbx)(filepath=path)

@@ -10,7 +10,10 @@ from bpy.types import Object
 from ..core.arrays import Floats, Ints
 from ..core.errors import RestrideError
 from ..core.path.spline import Spline
-from .staging import link
+from . import session
+from .evaluation import as_shown, describe, transformed, world_matrix
+from .modified_curves import check_one_line, shown_line
+from .staging import link, made
 
 BEZIER_PARTS = ("handle_left", "co", "handle_right")
 
@@ -22,17 +25,41 @@ class SceneCurve:
     groups: Ints  # controls that move together
 
 
-def read_curve(obj: Any, *, deformed: bool = True) -> SceneCurve:
-    """The one spline of a curve object. `deformed` includes its hooks, other modifiers and shape keys."""
-    if not isinstance(obj, Object) or obj.type != "CURVE":
-        raise RestrideError(
-            f"A path is a Bezier, NURBS or poly curve object, and {getattr(obj, 'name', obj)!r} is not."
-        )
-    data: Any = obj.data
-    if deformed and (obj.modifiers or data.shape_keys) and obj.mode != "EDIT":
-        graph = bpy.context.evaluated_depsgraph_get()
-        data = obj.evaluated_get(graph).to_curve(graph, apply_modifiers=True)
-    world = np.array(obj.matrix_world)
+def check_curve(obj: Any) -> None:
+    if not isinstance(obj, Object) or session.is_deleted(obj) or obj.type != "CURVE":
+        raise RestrideError(f"A path is a Bezier, NURBS or poly curve object, and {describe(obj)} is not.")
+
+
+def read_path(obj: Any, frame: float | None = None) -> Spline:
+    """The line that a curve object shows on `frame`, in the world: after its shape keys and modifiers."""
+    check_curve(obj)
+    modifiers = [each for each in obj.modifiers if each.show_viewport]
+    if not modifiers and (not obj.data.shape_keys or obj.data.is_editmode):
+        return _only_spline(obj, obj.data, world_matrix(obj, frame)).spline
+    with as_shown(obj, frame) as (shown, depsgraph):
+        world = shown.matrix_world.copy()
+        if all(map(_moves_control_points, modifiers)) and not obj.data.is_editmode:
+            return _only_spline(obj, shown.to_curve(depsgraph, apply_modifiers=True), world).spline
+        points, closed = shown_line(obj, shown, frame)
+    order = np.append(np.arange(len(points)), np.zeros(int(closed), int))
+    knots = np.concatenate([[0.0], np.arange(len(order)), [len(order) - 1.0]])
+    return Spline(transformed(world, points), 1, knots, order, np.ones(len(points)))
+
+
+def _moves_control_points(modifier: Any) -> bool:
+    """Any other works on the points that Blender puts between them."""
+    return modifier.type in ("HOOK", "SOFT_BODY", "MESH_DEFORM") or (
+        modifier.use_apply_on_spline and modifier.type != "NODES"
+    )
+
+
+def read_controls(obj: Any) -> SceneCurve:
+    """The spline that the user edits, before shape keys and modifiers."""
+    check_curve(obj)
+    return _only_spline(obj, obj.data, world_matrix(obj))
+
+
+def _only_spline(obj: Object, data: Any, world: Any) -> SceneCurve:
     found = []
     for index, each in enumerate(data.splines):
         if max(len(each.bezier_points), len(each.points)) < 2:
@@ -43,15 +70,8 @@ def read_curve(obj: Any, *, deformed: bool = True) -> SceneCurve:
             raise RestrideError(f"Curve '{obj.name}' has a point that is not a number. Delete that point.")
         if np.ptp(controls, axis=0).any():
             groups = np.arange(len(controls)) // (3 if each.type == "BEZIER" else 1)
-            found.append(
-                SceneCurve(replace(spline, controls=controls @ world[:3, :3].T + world[:3, 3]), index, groups)
-            )
-    if not found:
-        raise RestrideError(f"Curve '{obj.name}' has no length. Draw a path, or give it two points apart.")
-    if len(found) > 1:
-        raise RestrideError(
-            f"Curve '{obj.name}' has {len(found)} separate splines. Join them, or delete all but one."
-        )
+            found.append(SceneCurve(replace(spline, controls=transformed(world, controls)), index, groups))
+    check_one_line(obj, len(found))
     return found[0]
 
 
@@ -94,8 +114,8 @@ def _nurbs(spline: Any) -> Spline:
 
 def move_controls(obj: Object, curve: SceneCurve, spline: Spline) -> None:
     """Give the object's spline the control points of `spline`, which has the same layout as `curve`'s."""
-    inverse = np.linalg.pinv(np.array(obj.matrix_world))
-    local = (spline.controls @ inverse[:3, :3].T + inverse[:3, 3]).astype(np.float32)
+    inverse = np.linalg.pinv(np.array(world_matrix(obj)))
+    local = transformed(inverse, spline.controls).astype(np.float32)
     target = obj.data.splines[curve.index]
     if target.type == "BEZIER":
         for offset, part in enumerate(BEZIER_PARTS):
@@ -108,7 +128,7 @@ def move_controls(obj: Object, curve: SceneCurve, spline: Spline) -> None:
 
 def new_curve(name: str, spline: Spline) -> Object:
     """A uniform cubic B-spline is exactly a NURBS of order four with no options. Its origin is its start."""
-    data = bpy.data.curves.new(name, "CURVE")
+    data = made(bpy.data.curves.new(name, "CURVE"))
     data.dimensions = "3D"
     start = spline.at(np.zeros(1))[0].astype(np.float32)
     target = data.splines.new("NURBS")
@@ -116,7 +136,7 @@ def new_curve(name: str, spline: Spline) -> Object:
     points = np.column_stack([spline.controls - start, np.ones(len(spline.controls))])
     target.points.foreach_set("co", points.astype(np.float32).ravel())
     target.order_u = 4
-    obj = bpy.data.objects.new(name, data)
+    obj = made(bpy.data.objects.new(name, data))
     obj.matrix_world.translation = obj.location = start.tolist()
     link(obj)
     return obj

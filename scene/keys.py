@@ -1,16 +1,33 @@
-"""F-curves in bulk."""
+"""F-curves in bulk, and telling the keys that Restride wrote from the user's own."""
 
+import ctypes
+import json
+import re
 import zlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import ID, Action, FCurve
 
 from ..core.arrays import Floats
-from . import compat
+from . import compat, session
+from .properties.result import record_of
+from .properties.rows import store
+from .storage import FORMAT
 
 LINEAR, BEZIER, ALIGNED = 1, 2, 3  # Keyframe.interpolation and handle type, as foreach_set takes them
+# The start of Blender's `BezTriple`: the left handle, the key and the right handle, and how it interpolates.
+KEYFRAME = {
+    "names": ["points", "interpolation", "easing", "easing_settings"],
+    "formats": [("f4", (3, 3)), "u1", "u1", ("f4", 3)],
+    "offsets": [0, 48, 55, 56],
+}
+KEYFRAME_BYTES = 68
+CUSTOM_PROPERTY = re.compile(r'(.*?)\["((?:[^"\\]|\\.)*)"\]')
+
+Address = tuple[str, int]  # an F-curve's data path and array index
 
 
 class Channel(NamedTuple):
@@ -21,15 +38,21 @@ class Channel(NamedTuple):
     frames: Floats | None = None  # where the keys go, if not on consecutive frames from the first
     slopes: Floats | None = None  # per frame, for Bezier keys; without them the keys are linear
 
+    @property
+    def address(self) -> Address:
+        return self.path, self.axis
 
-def write_channels(
-    action: Action, owner: ID, channels: Iterable[Channel], first_frame: float, *, keep_others: bool = False
-) -> int:
-    """Make `action` hold these curves and no others, refilling those it has. Gives their `fingerprint`."""
-    bag, total = compat.channels_for(action, owner), 0
-    unused = {(curve.data_path, curve.array_index): curve for curve in bag.fcurves}
+
+def by_address(curves: Iterable[FCurve]) -> dict[Address, FCurve]:
+    return {(curve.data_path, curve.array_index): curve for curve in curves}
+
+
+def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first_frame: float) -> None:
+    """Give `action` these curves, refilling those that it has already."""
+    bag = compat.channels_for(action, owner)
+    existing = by_address(bag.fcurves)
     for channel in channels:
-        curve = unused.pop((channel.path, channel.axis), None)
+        curve = existing.get(channel.address)
         if curve is None:
             curve = bag.fcurves.new(channel.path, index=channel.axis)
             if channel.group:
@@ -47,11 +70,8 @@ def write_channels(
         if channel.slopes is not None:
             _set_handles(keys, points, channel.slopes)
         curve.update()
-        total += _curve_checksum(curve, points)
-    for curve in () if keep_others else unused.values():
-        bag.fcurves.remove(curve)
     action.update_tag()
-    return total
+    session.invalidate([action.session_uid])
 
 
 def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:
@@ -65,60 +85,109 @@ def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:
         )
 
 
-def channel_value(owner: Any, path: str, axis: int) -> Any:
-    """What an F-curve with this data path and index animates, or None."""
+def written_addresses(action: Action) -> set[Address]:
+    """The curves of a result's action that Restride wrote. Any other is the user's."""
+    return {(path, axis) for path, axis in json.loads(record_of(action).channels or "[]")}
+
+
+def write_result_channels(action: Action, parts: dict[ID, list[Channel]], first_frame: int) -> None:
+    """Replace what Restride wrote in a result's action with these channels, for each owner."""
+    wanted = {channel.address for channels in parts.values() for channel in channels}
+    surplus = written_addresses(action) - wanted
+    for owner, channels in parts.items():
+        write_channels(action, owner, channels, first_frame)
+        curves = compat.channels_for(action, owner).fcurves
+        for address in surplus:
+            if curve := curves.find(address[0], index=address[1]):
+                curves.remove(curve)
+    claim_channels(action, wanted)
+
+
+def claim_channels(action: Action, addresses: set[Address]) -> None:
+    """Note these curves, as they are now, as Restride's own."""
+    record = record_of(action)
+    store(record, format=FORMAT, channels=json.dumps(sorted(addresses)))
+    store(record, fingerprint=_written_checksum(action))
+
+
+def _written_checksum(action: Action) -> str:
+    curves, total = by_address(compat.fcurves(action)), 0
+    for address in sorted(written_addresses(action)):
+        total = keys_checksum(curves[address], total) if address in curves else total + 1
+    return f"{total:08x}"
+
+
+def edit_of(action: Action) -> str:
+    """What the user has done to the curves that Restride wrote, in words; "" if nothing."""
+    record, written = record_of(action), written_addresses(action)
+    if not record.channels or record.fingerprint != _written_checksum(action):
+        return "you have edited its keys"
+    own = (curve for address, curve in by_address(compat.fcurves(action)).items() if address in written)
+    if any(curve.lock or (curve.group and curve.group.lock) for curve in own):
+        return "you have locked some of its curves"
+    return ""
+
+
+def would_overwrite(action: Action, channels: Iterable[Channel]) -> bool:
+    """Whether writing these would replace a curve that the user added, or remove one that they modified."""
+    wanted, written = {channel.address for channel in channels}, written_addresses(action)
+    return any(
+        (curve.modifiers and address not in wanted) if address in written else address in wanted
+        for address, curve in by_address(compat.fcurves(action)).items()
+    )
+
+
+def keyframes(curve: FCurve) -> Any:
+    """A view of the curve's keys in Blender's memory, with the fields of `KEYFRAME`. Use it at once.
+
+    Every job compares all the keys of its clips. Through `foreach_get` that takes Blender 5.2 more than a
+    second for half an hour of capture, and ten times less this way.
+    """
+    keys = curve.keyframe_points
+    count, layout = len(keys), np.dtype({**KEYFRAME, "itemsize": KEYFRAME_BYTES})  # type: ignore[call-overload]
+    if not count:
+        return np.zeros(0, layout)
+    first = keys[0].as_pointer()
+    span = keys[count - 1].as_pointer() - first
+    memory = (ctypes.c_char * (span + KEYFRAME_BYTES)).from_address(first)
+    return np.ndarray(count, layout, memory, strides=(span // max(count - 1, 1),))
+
+
+def key_points(curve: FCurve) -> Floats:
+    """(keys, 2): frames and values."""
+    return keyframes(curve)["points"][:, 1, :2].copy()
+
+
+def keys_checksum(curve: FCurve, start: int = 0) -> int:
+    """Of all that the keys hold which affects the curve's values."""
+    keys = keyframes(curve)
+    interpolation = keys["interpolation"].tobytes()
+    parts = [keys["points"][:, 1, :2]]
+    if interpolation.strip(bytes([LINEAR])):
+        parts = [keys["points"][..., :2], keys["easing"], keys["easing_settings"]]
+    total = zlib.crc32(interpolation, start)
+    for part in parts:
+        total = zlib.crc32(np.ascontiguousarray(part), total)
+    return total
+
+
+def channel_value(owner: Any, path: str, axis: int | None = None) -> Any:
+    """What an F-curve with this data path and index animates, or None. With no index, an array's tuple."""
     try:
         value = owner.path_resolve(path)
     except ValueError:  # a bone or property that is gone, which Blender passes over too
         return None
-    return (
-        value[min(axis, len(value) - 1)]
-        if hasattr(value, "__len__") and not isinstance(value, str)
-        else value
-    )
+    if isinstance(value, str) or not hasattr(value, "__len__"):
+        return value
+    return tuple(value) if axis is None else value[min(axis, len(value) - 1)]
 
 
-def key_points(curve: FCurve, part: str = "co") -> Floats:
-    """(keys, 2): frames and values."""
-    points = np.empty(2 * len(curve.keyframe_points), np.float32)
-    curve.keyframe_points.foreach_get(part, points)
-    return points.reshape(-1, 2)
-
-
-def plain_values(struct: Any) -> list[Any]:
-    """A Blender struct's settings, with any data-block as its name."""
-    values = []
-    for each in struct.bl_rna.properties:
-        if each.is_readonly or each.identifier in ("active", "show_expanded", "select"):
-            continue
-        value = getattr(struct, each.identifier)
-        if each.type == "POINTER":
-            value = getattr(value, "name", None)
-        elif getattr(each, "is_array", False):
-            value = np.array(value).tolist()
-        values.append(sorted(value) if isinstance(value, set) else value)
-    return values
-
-
-def checksum(*parts: Any, start: int = 0) -> int:
-    """Of arrays by their bytes, and of anything else by its `repr`."""
-    for part in parts:
-        start = zlib.crc32(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode(), start)
-    return start
-
-
-def fingerprint(curves: Iterable[FCurve]) -> int:
-    """Changes whenever what the curves evaluate to may have. Their order does not matter."""
-    return sum(_curve_checksum(curve, key_points(curve)) for curve in curves)
-
-
-def _curve_checksum(curve: FCurve, points: Floats) -> int:
-    keys = curve.keyframe_points
-    shape: list[Any] = [keys[0].interpolation] if len(points) else []
-    # With a key on every frame, how each is joined to the next hardly matters, and is slow to read.
-    if 1 < len(points) < 0.9 * (points[-1, 0] - points[0, 0]):
-        kinds = [(key.interpolation, key.easing) for key in keys]
-        shape = [kinds, key_points(curve, "handle_left"), key_points(curve, "handle_right")]
-    muted = curve.mute or (curve.group is not None and curve.group.mute)
-    settings = (curve.data_path, curve.array_index, muted, curve.extrapolation)
-    return checksum(settings, points, *shape, *map(plain_values, curve.modifiers))
+def set_channel_value(owner: Any, path: str, value: Any) -> None:
+    if channel_value(owner, path) in (None, value):
+        return
+    if custom := CUSTOM_PROPERTY.fullmatch(path):
+        holder = owner.path_resolve(custom[1]) if custom[1] else owner
+        holder[bpy.utils.unescape_identifier(custom[2])] = value
+    else:
+        inner, _, name = path.rpartition(".")
+        setattr(owner.path_resolve(inner) if inner else owner, name, value)

@@ -8,17 +8,21 @@ from bpy.types import Object
 
 from ..core.errors import RestrideError
 from .character import Character
+from .evaluation import describe
+from .migrations import upgrade_character
 from .rig.character import RigCharacter
+from .session import is_deleted
 from .surface.character import SurfaceCharacter
 
 KINDS: dict[str, type[Character]] = {"ARMATURE": RigCharacter, "MESH": SurfaceCharacter}
 
 
 def character_of(obj: Any) -> Character:
-    if not isinstance(obj, Object) or _is_deleted(obj) or obj.type not in KINDS:
+    if not isinstance(obj, Object) or is_deleted(obj) or obj.type not in KINDS:
         raise RestrideError(f"A character is an armature or a mesh object, and {describe(obj)} is not.")
     if obj.library:
         raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")
+    upgrade_character(obj)
     return KINDS[obj.type](obj)
 
 
@@ -32,17 +36,3 @@ def kind_of_file(path: Path) -> type[Character]:
     if not path.exists():
         raise RestrideError(f"There is no file or folder '{path}'.")
     return KINDS["MESH" if path.is_dir() else "ARMATURE"]
-
-
-def _is_deleted(value: Any) -> bool:
-    try:
-        hasattr(value, "name")
-    except ReferenceError:
-        return True
-    return False
-
-
-def describe(value: Any) -> str:
-    if _is_deleted(value):
-        return "a deleted one"
-    return f"'{value.name}'" if hasattr(value, "name") else repr(value)

@@ -9,7 +9,8 @@ import bpy
 from bpy.types import Action, Object
 
 from ..core.errors import RestrideError
-from .staging import all_blocks, object_mode, scene_rate, select_only
+from . import compat
+from .staging import importing, object_mode, scene_rate, select_only
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
 
@@ -35,17 +36,15 @@ def _scene_kept() -> Iterator[Any]:
 
 def import_model(path: Path) -> tuple[Object, list[Action], float, list[Any]]:
     """The file's character, its actions, their frame rate, and every data-block that came with them."""
-    before = set(all_blocks())
-    with _scene_kept():
+    with importing() as made, _scene_kept():
         try:
-            importer = (
-                bpy.ops.import_scene.fbx if path.suffix.lower() == ".fbx" else bpy.ops.import_scene.gltf
-            )
-            importer(filepath=str(path))
+            if path.suffix.lower() == ".fbx":
+                compat.import_fbx(str(path))
+            else:
+                bpy.ops.import_scene.gltf(filepath=str(path))
         except (RuntimeError, AttributeError) as error:  # the second: that importer's add-on is off
             raise RestrideError(f"Cannot import '{path}': {str(error).strip().splitlines()[-1]}") from error
         rate = scene_rate()  # the FBX importer sets the scene's to the file's
-    made = [block for block in all_blocks() if block not in before]
     objects = [block for block in made if isinstance(block, Object)]
     rigs = sorted((obj for obj in objects if obj.type == "ARMATURE"), key=lambda obj: -len(obj.data.bones))
     morphing = [obj for obj in objects if obj.type == "MESH" and obj.data.shape_keys]
@@ -54,17 +53,34 @@ def import_model(path: Path) -> tuple[Object, list[Action], float, list[Any]]:
     return (rigs or morphing)[0], [block for block in made if isinstance(block, Action)], rate, made
 
 
-def export_model(objects: list[Object], path: Path, first: int, last: int) -> None:
-    """Only what the objects play. With its defaults the FBX exporter drops the animation of shape keys."""
-    with _scene_kept() as scene:
-        scene.frame_start, scene.frame_end = first, last
+@contextmanager
+def _selectable(objects: list[Object]) -> Iterator[None]:
+    """The exporters take what is selected, and a skin or its collection may not be selectable."""
+    collections = [each for each in bpy.data.collections if each.hide_select]
+    locked: list[Any] = [*(obj for obj in objects if obj.hide_select), *collections]
+    try:
+        for each in locked:
+            each.hide_select = False
+        bpy.context.view_layer.update()
         select_only(objects)
+        yield
+    finally:
+        for each in locked:
+            each.hide_select = True
+
+
+def export_model(objects: list[Object], path: Path, name: str, first: int, last: int) -> None:
+    """Only what the objects play, as one animation of this name. A glTF file's starts at time zero."""
+    with _scene_kept() as scene, _selectable(objects):
+        scene.frame_start, scene.frame_end, own_name = first, last, scene.name
         try:
+            scene.name = name  # both exporters name the animation after the scene
             if path.suffix.lower() == ".fbx":
                 bpy.ops.export_scene.fbx(
                     filepath=str(path),
                     use_selection=True,
                     add_leaf_bones=False,
+                    # With these two on, the animation of shape keys is dropped.
                     bake_anim_use_all_actions=False,
                     bake_anim_use_nla_strips=False,
                     bake_anim_simplify_factor=0,
@@ -74,9 +90,13 @@ def export_model(objects: list[Object], path: Path, first: int, last: int) -> No
                     filepath=str(path),
                     export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
                     use_selection=True,
+                    use_active_scene=True,
                     export_animation_mode="SCENE",  # Blender 4.3 gets "ACTIVE_ACTIONS" wrong for armatures
                     export_anim_scene_split_object=False,
+                    export_anim_slide_to_zero=True,
                     export_morph_normal=False,
                 )
         except (RuntimeError, AttributeError) as error:
             raise RestrideError(f"Cannot write '{path}': {str(error).strip().splitlines()[-1]}") from error
+        finally:
+            scene.name = own_name

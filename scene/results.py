@@ -1,19 +1,27 @@
-"""A character's results: which one a job may replace, and the report that each one carries."""
+"""A character's results: which one a job may write over, and the report that each one carries."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from bpy.types import ID, Object
 
+from ..core.arrays import Floats
 from ..core.body import Performance
 from ..core.clip import Clip
 from ..core.plan import Plan
 from ..core.quality import Quality, Trouble
 from ..core.signals import runs
-from .cache import once_a_drag
+from . import session
 from .character import Character
-from .settings import FORMAT, record_of, set_lines, store_array
+from .playing import active_action
+from .properties.character import settings_of
+from .properties.links import set_link
+from .properties.result import record_of
+from .properties.rows import set_lines, set_rows, store
+from .selection import characters, has_clips
+from .storage import FORMAT, write_arrays
 
 MOST_TROUBLES = 50
 MOST_TRAIL_POINTS = 4000
@@ -65,66 +73,91 @@ def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def replaceable(character: Character, key: str) -> ID | None:
-    """The result that the same job made before, unless the user has kept, renamed, edited or used it."""
-    link = character.settings.results.get(key)
-    result: ID | None = link and (link.action or link.object)
-    if result is None or result.library:
-        return None
-    record = record_of(result)
-    if record.kept or record.name != result.name or result.asset_data or character.is_used(result):
-        return None
-    untouched = once_a_drag(
-        ("untouched", result.session_uid), lambda: record.fingerprint == character.fingerprint(result)
+def find_link(obj: Object, key: str, partner: Object | None = None) -> Any:
+    """That of the result which the same job made before, if there is one."""
+    return next(
+        (link for link in settings_of(obj).results if (link.key, link.partner) == (key, partner)), None
     )
-    return result if untouched else None
 
 
-def adopt(character: Character, key: str, result: ID, previous: ID | None) -> Object:
-    """Let `result` play in place of `previous`, which is removed."""
-    shown = character.play(result)
-    links = character.settings.results
-    link = links.get(key) or links.add()
-    link.name = key
-    setattr(link, "object" if isinstance(result, Object) else "action", result)
-    links.move(links.find(key), len(links) - 1)
-    if previous is not None and previous != result:
-        name = previous.name
-        character.discard(previous)
-        result.name = name
-    record_of(result).name = result.name
-    return shown
+def why_kept(character: Character, result: ID) -> str:
+    """Why no job may write over this result, in words; "" if one may."""
+    session.watches(result.session_uid)
+    record = record_of(result)
+    if result.library or result.override_library:
+        return "it comes from another file"
+    if record.format > FORMAT:
+        return "a newer Restride made it"
+    if record.kept:
+        return "you have pinned it"
+    if record.name != result.name:
+        return "you have renamed it"
+    if result.asset_data or _is_used_elsewhere(character.obj, result):
+        return "it is used elsewhere"
+    return character.edit_of(result)
+
+
+def _is_used_elsewhere(obj: Object, result: Any) -> bool:
+    """A duplicated character links to its original's results too. They belong to whoever plays them."""
+    if not isinstance(result, Object):
+        plays = active_action(obj) == result
+        extra_users = result.users - result.use_fake_user - plays - 1
+        return extra_users > (_links_to(result) - 1 if plays and extra_users else 0)
+    as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
+    return as_clip or has_clips(result) or _links_to(result) > 1
+
+
+def _links_to(result: ID) -> int:
+    return sum(
+        result in (link.action, link.object) for each in characters() for link in settings_of(each).results
+    )
+
+
+def set_result(obj: Object, key: str, partner: Object | None, result: ID, *, is_take: bool) -> Any:
+    """Note `result` as the one that this job updates from now on. Gives its link."""
+    links = settings_of(obj).results
+    link = find_link(obj, key, partner) or links.add()
+    last = max(each.serial for each in links)
+    serial = link.serial if link.serial == last > 0 else last + 1
+    action, shown = (None, result) if isinstance(result, Object) else (result, None)
+    store(link, key=key, partner=partner, action=action, object=shown, serial=serial if is_take else 0)
+    store(record_of(result), format=FORMAT, key=key, name=result.name)
+    return link
 
 
 def write_record(
-    result: ID, summary: Result, troubles: list[Trouble], performance: Performance, kept: slice
-) -> Any:
-    record = record_of(result)
-    record.format, record.frame_start, record.frame_end = FORMAT, summary.frame_start, summary.frame_end
-    quality = summary.quality
-    record.slide, record.gap, record.worst_frame = quality.slide, quality.gap, quality.worst_frame
+    obj: Object,
+    result: ID,
+    summary: Result,
+    troubles: list[Trouble],
+    performance: Performance,
+    arrays: Mapping[str, Floats],
+) -> None:
+    """What the Result panel and the overlays show."""
+    record, first, quality = record_of(result), summary.frame_start, summary.quality
+    store(record, frame_start=first, frame_end=summary.frame_end)
+    store(record, slide=quality.slide, gap=quality.gap, worst_frame=quality.worst_frame)
     set_lines(record.warnings, summary.warnings)
-    record.troubles.clear()
-    for trouble in troubles[:MOST_TROUBLES]:
-        item = record.troubles.add()
-        item.name, item.first, item.last, item.worst = (
-            trouble.message,
-            trouble.first,
-            trouble.last,
-            trouble.worst,
-        )
+    set_rows(
+        record.troubles,
+        (
+            {"name": each.message, "first": each.first, "last": each.last, "worst": each.worst}
+            for each in troubles[:MOST_TROUBLES]
+        ),
+    )
     record.spans.clear()
     for span in summary.sources:
-        item = record.spans.add()
-        item.name, item.into, item.cost = span.clip, span.into or "", span.cost
-        item.frames, item.clip_frames = (span.frame_start, span.frame_end), (span.clip_start, span.clip_end)
-    trail, feet = performance.plan.track.position[kept], performance.feet[kept]
-    rows = np.unique(np.linspace(0, len(trail) - 1, MOST_TRAIL_POINTS).astype(int))
-    store_array(record, "trail", np.column_stack([summary.frame_start + rows, trail[rows]]))
+        row = record.spans.add()
+        row.name, row.into, row.cost = span.clip, span.into or "", span.cost
+        row.frames, row.clip_frames = (span.frame_start, span.frame_end), (span.clip_start, span.clip_end)
+        set_link(obj, row, "name")
+        set_link(obj, row, "into")
+    trail, feet = performance.plan.track.position, performance.feet
+    shown = np.unique(np.linspace(0, len(trail) - 1, MOST_TRAIL_POINTS).astype(int))
     plants = [
-        (foot, summary.frame_start + start, summary.frame_start + stop - 1, *feet[(start + stop) // 2, foot])
-        for foot, planted in enumerate(performance.contacts[kept].T)
+        (foot, first + start, first + stop - 1, *feet[(start + stop) // 2, foot])
+        for foot, planted in enumerate(performance.contacts.T)
         for start, stop in runs(planted)
     ]
-    store_array(record, "plants", np.array(plants, float))
-    return record
+    own = {"trail": np.column_stack([first + shown, trail[shown]]), "plants": np.reshape(plants, (-1, 6))}
+    write_arrays(record, {**own, **arrays})

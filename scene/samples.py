@@ -11,14 +11,14 @@ from ..core.steps import Steps
 from . import compat
 from .clips import ClipSource, entry_for
 from .rig.building import new_action, new_armature
-from .staging import link
+from .staging import link, made
 
 
 def sample_mesh(sample: Sample, name: str, scale: float) -> Object:
-    mesh = bpy.data.meshes.new(name)
+    mesh = made(bpy.data.meshes.new(name))
     mesh.from_pydata((scale * sample.vertices).tolist(), [], sample.faces)
     for colour in sample.colours:
-        material: Any = bpy.data.materials.new(sample.name)
+        material: Any = made(bpy.data.materials.new(sample.name))
         material.diffuse_color = colour
         for node in material.node_tree.nodes if material.node_tree else ():
             if node.type == "BSDF_PRINCIPLED":
@@ -26,7 +26,7 @@ def sample_mesh(sample: Sample, name: str, scale: float) -> Object:
         mesh.materials.append(material)
     mesh.polygons.foreach_set("material_index", sample.face_colours.astype(np.int32))
     mesh.shade_smooth()
-    obj = bpy.data.objects.new(name, mesh)
+    obj = made(bpy.data.objects.new(name, mesh))
     link(obj)
     return obj
 

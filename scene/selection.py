@@ -2,53 +2,60 @@
 
 from typing import Any
 
+import bpy
 from bpy.types import Collection, Context, Object
 
-from .settings import playing_result, record_of, settings_of
+from . import session
+from .evaluation import exists
+from .properties.character import settings_of
+from .properties.result import is_result
 
-live_refusals: dict[int, str] = {}  # by a character's session id: why its result is not following just now
+
+def has_clips(obj: Object) -> bool:
+    """Asking first keeps settings from being made on every other object."""
+    return obj.is_property_set("restride") and bool(settings_of(obj).clips)
 
 
-def owner_of(obj: Object, everyone: Any) -> Object | None:
+def characters(scene: Any = None) -> list[Object]:
+    """The objects that have clips: those of a scene, or of the whole file."""
+
+    def read() -> list[Object]:
+        session.watches(session.CONTENTS)
+        found = [obj for obj in (scene or bpy.data).objects if has_clips(obj)]
+        return [obj for obj in found if not session.is_scratch(obj) and exists(obj)]
+
+    with session.trusting():
+        found = session.reading(("characters", scene and scene.session_uid), read)
+    return [obj for obj in found if not session.is_deleted(obj) and has_clips(obj)]
+
+
+def owner_of(obj: Object, everyone: list[Object]) -> Object | None:
+    """The character that `obj` is, or is the curve, the skin or a result of."""
     if obj.type == "CURVE":
         return next((each for each in everyone if settings_of(each).curve == obj), None)
-    if obj.type == "MESH" and not settings_of(obj).clips:
-        if record_of(obj).format:
-            makers = (
-                each for each in everyone if any(link.object == obj for link in settings_of(each).results)
-            )
-            return next(makers, obj)
-        held = obj.parent if obj.parent and obj.parent.type == "ARMATURE" else None
-        return obj.find_armature() or held or obj
-    return obj if obj.type in ("ARMATURE", "MESH") else None
-
-
-def characters(context: Context) -> list[Object]:
-    """Those in the scene that have clips.
-
-    Asking first keeps settings from being made on every other object.
-    """
-    return [
-        obj for obj in context.scene.objects if obj.is_property_set("restride") and settings_of(obj).clips
-    ]
+    if obj.type not in ("ARMATURE", "MESH"):
+        return None
+    if has_clips(obj):
+        return obj
+    if is_result(obj):
+        makers = (each for each in everyone if any(link.object == obj for link in settings_of(each).results))
+        return next(makers, obj)
+    rig = obj.find_armature() or (obj.parent if obj.parent and obj.parent.type == "ARMATURE" else None)
+    return owner_of(rig, everyone) if rig and obj.type == "MESH" else obj
 
 
 def active_character(context: Context) -> Object | None:
-    """The active object, or the character that it is the skin, the curve or a result of; else a selected
-    one.
-    """
-    objects = context.view_layer.objects
-    if objects.active and objects.active.type == "ARMATURE":
-        return objects.active
-    everyone = characters(context)
-    owners = (owner_of(obj, everyone) for obj in (objects.active, *objects.selected) if obj)
-    return next((owner for owner in owners if owner), everyone[0] if len(everyone) == 1 else None)
+    """That of the active object, or else of a selected one, or else the scene's only one."""
+    objects, everyone = context.view_layer.objects, characters(context.scene)
+    if objects.active and (owner := owner_of(objects.active, everyone)):
+        return owner
+    owners = (owner_of(obj, everyone) for obj in objects.selected)
+    return next(filter(None, owners), everyone[0] if len(everyone) == 1 else None)
 
 
 def chosen_curve(context: Context, obj: Object) -> Object | None:
     """The character's curve, unless it was deleted; else the selected one."""
-    own = settings_of(obj).curve
-    if own and own.users_collection:
+    if exists(own := settings_of(obj).curve):
         return own
     return next((each for each in context.view_layer.objects.selected if each.type == "CURVE"), None)
 
@@ -56,26 +63,40 @@ def chosen_curve(context: Context, obj: Object) -> Object | None:
 def ground_of(obj: Object) -> Object | Collection | None:
     """The character's ground, unless it was deleted."""
     settings = settings_of(obj)
-    ground = settings.ground_collection if settings.use_ground_collection else settings.ground
-    return None if isinstance(ground, Object) and not ground.users_collection else ground
+    return existing_ground(settings.ground_collection if settings.use_ground_collection else settings.ground)
+
+
+def existing_ground(ground: Any) -> Object | Collection | None:
+    return ground if isinstance(ground, Collection) or exists(ground) else None
 
 
 def has_motion(obj: Object) -> bool:
     moving_mesh = obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys)
-    return bool(settings_of(obj).clips or obj.animation_data or moving_mesh)
+    return bool(has_clips(obj) or obj.animation_data or moving_mesh)
 
 
-def live_result(obj: Object) -> Any:
-    """The result that should follow edits to the character's curve, if there is one."""
-    settings, result = settings_of(obj), playing_result(obj)
-    following = result and record_of(result).request and not record_of(result).kept
-    return (
-        result if following and settings.live and settings.curve and settings.curve.users_collection else None
-    )
+def result_of(link: Any) -> Any:
+    """The action or the object that a link leads to. None if it was deleted."""
+    return link.action or (link.object if exists(link.object) else None)
 
 
-def watched_objects(obj: Object) -> set[Object]:
-    """What a character's live result depends on."""
-    settings, ground = settings_of(obj), ground_of(obj)
-    scenery = ground.all_objects if isinstance(ground, Collection) else [ground]
-    return {obj, settings.curve, *scenery, *(hold.target for hold in settings.holds)} - {None}
+def current_link(obj: Object) -> Any:
+    """That of the character's take: the last one if that is an object, or else the action that it plays."""
+    links = list(settings_of(obj).results)
+    last = max(links, key=lambda link: link.serial, default=None)
+    if last and last.serial and exists(last.object):
+        return last
+    action = obj.animation_data.action if obj.animation_data else None
+    return next((link for link in links if action and link.action == action), None)
+
+
+def playing_result(obj: Object) -> Any:
+    """The result that `obj` is, plays or made last. None if there is none."""
+    if is_result(obj):
+        return obj
+    link, action = current_link(obj), obj.animation_data.action if obj.animation_data else None
+    if link:
+        return result_of(link)
+    if action and is_result(action):
+        return action
+    return next((link.object for link in reversed(settings_of(obj).results) if exists(link.object)), None)

@@ -1,55 +1,153 @@
-"""Working on the file without leaving marks: a transaction, a scratch scene, and modes that come back."""
+"""Working on the file without leaving marks: a job's transaction, and modes that come back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.app.handlers import persistent
+from bpy.types import ID, Object
 
-jobs_running: list[object] = []  # live updates wait while there is one
+from ..core.errors import RestrideError
+from ..core.steps import Steps
+from . import session
+
+T = TypeVar("T")
+Block = TypeVar("Block", bound=ID)
+
+# The kinds of data-block that Blender's importers make.
+IMPORTED = (
+    "objects", "collections", "actions", "armatures", "meshes", "curves",
+    "materials", "images", "textures", "node_groups", "cameras", "lights",
+)  # fmt: skip
+
+DELETED = "Something that the job needs was deleted while it ran. Nothing was written."
+
+open_transactions: list["Transaction"] = []
+_running: list["Transaction"] = []  # those whose code is running now, the innermost last
 
 
-def all_blocks() -> list[Any]:
-    """Every data-block that a job or an importer can make."""
-    kinds = ("scenes", "objects", "collections", "actions", "armatures", "meshes", "curves")
-    looks = ("materials", "images", "textures", "node_groups", "cameras", "lights")
-    return [block for kind in (*kinds, *looks) for block in getattr(bpy.data, kind)]
+class Transaction:
+    """One run of a job. If it fails or is cancelled, the data-blocks that it made are removed.
+
+    A job makes its new data first, and changes what exists in its last step, so a failure needs no more.
+    Between steps the user may work in another window. Before each step the job's inputs are checked.
+    """
+
+    def __init__(self) -> None:
+        self.look: session.Look = _running[-1].look if _running else session.Look(trusts=False)
+        self.made: list[ID] = []
+        self.guards: list[tuple[str, Callable[[], Any], Any]] = []  # a name, a reading and its first value
+        self._steps: Steps[Any] | None = None
+        self._in_doubt = False  # whether Blender has reported an input since the last step
+        self._interruption = ""
+
+    def run(self, steps: Steps[T], *, pauses: bool) -> Steps[T]:
+        """The same steps, within this transaction. Without `pauses` they all run at once."""
+        self._steps = steps
+        open_transactions.append(self)
+        session.listeners.append(self._hear)
+        try:
+            while True:
+                with self._stepping():
+                    progress = next(steps)
+                    while not pauses:
+                        progress = next(steps)
+                yield progress
+                self._check_inputs()
+        except StopIteration as done:
+            for outer in _running[-1:]:
+                outer.made += self.made
+            result: T = done.value
+            return result
+        except BaseException:
+            self._roll_back()
+            raise
+        finally:
+            open_transactions.remove(self)
+            session.listeners.remove(self._hear)
+
+    def interrupt(self, reason: str) -> None:
+        """Stop now, while the job's data still exists. Its next step is a refusal."""
+        if self not in _running:
+            self._interruption = reason
+            self._roll_back()
+
+    @contextmanager
+    def _stepping(self) -> Iterator[None]:
+        _running.append(self)
+        try:
+            with session.looking(self.look):
+                yield
+        except ReferenceError as error:
+            raise RestrideError(DELETED) from error
+        finally:
+            _running.pop()
+
+    def _hear(self, changed: set[int]) -> None:
+        if self not in _running and not changed.isdisjoint(self.look.used.ids):
+            self._in_doubt = True
+
+    def _check_inputs(self) -> None:
+        if self._interruption:
+            raise RestrideError(f"The job was stopped by {self._interruption}. Nothing was written.")
+        if any(map(session.is_deleted, self.look.used.needed.values())):
+            raise RestrideError(DELETED)
+        if self._in_doubt:
+            self._in_doubt = False
+            with self._stepping():
+                for name, read, first in self.guards:
+                    if read() != first:
+                        raise RestrideError(
+                            f"{name} was changed or deleted while the job ran. Nothing was written."
+                        )
+
+    def _roll_back(self) -> None:
+        if self._steps is not None:
+            self._steps.close()
+        remove(self.made)
+        self.made = []
+
+
+def guard(name: str, read: Callable[[], T]) -> T:
+    """`read()`. The job is refused if that changes before its last step. `name` starts the refusal."""
+    value = read()
+    for transaction in _running[-1:]:
+        transaction.guards.append((name, read, value))
+    return value
+
+
+def made(block: Block) -> Block:
+    """Note a new data-block as the running job's own."""
+    for transaction in _running[-1:]:
+        transaction.made.append(block)
+    return block
+
+
+def scratch(block: Block) -> Block:
+    """Mark a data-block that its maker removes again. A save or an undo step in mid-job may still hold it."""
+    block[session.SCRATCH] = True
+    return block
 
 
 @contextmanager
-def transaction() -> Iterator[None]:
-    """If the block fails or is cancelled, remove every data-block made in it.
+def importing() -> Iterator[list[ID]]:
+    """For Blender's importers. After the block, the list holds all that was made in it."""
 
-    Jobs make all their new data first and touch what exists last, so this is all that a failure needs.
-    """
-    before = {block.session_uid for block in all_blocks()}
-    jobs_running.append(before)
+    def all_blocks() -> list[ID]:
+        return [block for kind in IMPORTED for block in getattr(bpy.data, kind)]
+
+    before, new = {block.session_uid for block in all_blocks()}, list[ID]()
     try:
-        yield
-    except BaseException:
-        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in before])
-        raise
+        yield new
     finally:
-        jobs_running.remove(before)
+        new += [made(block) for block in all_blocks() if block.session_uid not in before]
 
 
-@contextmanager
-def stand_in(obj: Object) -> Iterator[tuple[Scene, Object]]:
-    """A copy of `obj`, alone in a scene of its own.
-
-    Stepping through that scene leaves the user's frame and pose alone, evaluates no mesh that hangs from
-    the object, and works when the object is hidden.
-    """
-    scene, copy = bpy.data.scenes.new("Restride scratch"), obj.copy()
-    try:
-        render = bpy.context.scene.render
-        scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
-        copy.hide_viewport = False
-        scene.collection.objects.link(copy)
-        yield scene, copy
-    finally:
-        bpy.data.batch_remove([scene, copy])
+def remove(blocks: list[ID]) -> None:
+    if existing := {block for block in blocks if not session.is_deleted(block)}:
+        session.release(existing)
+        bpy.data.batch_remove(existing)
 
 
 @contextmanager
@@ -81,6 +179,13 @@ def editing(obj: Object) -> Iterator[None]:
         yield
 
 
+def editing_mode(obj: Object) -> str:
+    """The name of the object's mode if Blender keeps a copy of its data there, as in "Sculpt Mode"."""
+    if obj.mode in ("OBJECT", "POSE"):
+        return "Edit Mode" if getattr(obj.data, "is_editmode", False) else ""
+    return f"{obj.mode.replace('_', ' ').title()} Mode"
+
+
 def select_only(objects: list[Object]) -> None:
     for obj in list(bpy.context.view_layer.objects.selected):
         obj.select_set(False)
@@ -95,6 +200,36 @@ def link(obj: Object) -> None:
     (active.collection if usable else bpy.context.scene.collection).objects.link(obj)
 
 
-def scene_rate() -> float:
-    render = bpy.context.scene.render
-    return render.fps / render.fps_base
+def scene_rate(scene: Any = None) -> float:
+    render = (scene or bpy.context.scene).render
+    return float(render.fps / render.fps_base)
+
+
+@persistent
+def _before_undo(*_: Any) -> None:
+    for transaction in open_transactions[::-1]:
+        transaction.interrupt("an undo")
+
+
+@persistent
+def _before_loading(*_: Any) -> None:
+    for transaction in open_transactions[::-1]:
+        transaction.interrupt("opening another file")
+
+
+@persistent
+def _remove_scratch(*_: Any) -> None:
+    data = bpy.data
+    if scenes := [scene for scene in data.scenes if session.is_scratch(scene) and not scene.library]:
+        kinds = (data.objects, data.actions, data.armatures, data.meshes, data.curves, data.node_groups)
+        remove([*scenes, *(block for kind in kinds for block in kind if session.is_scratch(block))])
+
+
+HANDLERS = (
+    ("undo_pre", _before_undo),
+    ("redo_pre", _before_undo),
+    ("load_pre", _before_loading),
+    ("undo_post", _remove_scratch),
+    ("redo_post", _remove_scratch),
+    ("load_post", _remove_scratch),
+)

@@ -7,6 +7,7 @@ from scipy.interpolate import PchipInterpolator
 
 from ..arrays import Floats
 from ..clip import Track
+from ..errors import RestrideError
 from ..path.editing import Fitting, Split, bend, place, split
 from ..path.polyline import Path
 from ..plan import Plan
@@ -16,11 +17,12 @@ from ..signals import running_sum, runs, smooth
 from ..steps import Progress, Steps
 from .drafting import draft_route
 from .network import ROUGH, Network
-from .request import Draft, Request
+from .request import Draft, SearchRequest
 
 FITTING = Fitting(smoothness=0.7)  # close enough for the clips' own corners to count as path
 NOTICEABLE_STRETCH = 0.2
 DRIFT = 0.08  # a floor less steep than this is a capture's error, and not a climb
+OFF_MARK = 0.3  # body sizes: further than this from its place, a marker is missed
 JUMP, SPRING = 0.3, 0.15  # seconds with no foot down, and of taking off or landing
 
 
@@ -41,7 +43,7 @@ class Laid:
     warnings: tuple[str, ...]
 
 
-def compose(network: Network, request: Request, path: Path | None) -> Steps[Composition]:
+def compose(network: Network, request: SearchRequest, path: Path | None) -> Steps[Composition]:
     draft = yield from draft_route(network, request, path)
     yield Progress("Joining the clips", 0)
     times = _times(draft, request)
@@ -57,11 +59,17 @@ def compose(network: Network, request: Request, path: Path | None) -> Steps[Comp
     if path is None:
         return Composition(_levelled(plan), None, np.zeros((0, 2)), tuple(draft.warnings))
     source = split(plan, network.size, FITTING) if len(plan) > 1 else None
-    anchors = _anchors(source, times, draft.places) if source else np.zeros((0, 2))
+    if source is None:
+        return Composition(plan, None, np.zeros((0, 2)), tuple(draft.warnings))
+    gone = _distances_gone(source)
+    anchors = _anchors(gone, times, draft.places, network.size, may_overrun=bool(request.pins))
+    if (beyond := gone[-1] - anchors[-1, 0]) > OFF_MARK * network.size:
+        draft.warnings.append(f"To meet a pin, the character goes {beyond:.3g} units past the curve's end.")
+    _check_markers(request, np.interp(gone, *anchors.T), path.length / network.size)
     return Composition(plan, source, anchors, tuple(draft.warnings))
 
 
-def _times(draft: Draft, request: Request) -> Floats:
+def _times(draft: Draft, request: SearchRequest) -> Floats:
     """(frames,): the route's seconds on each frame. The pace changes smoothly from beat to beat."""
     beats = {request.first_frame: 0.0} | {frame: seconds for seconds, frame in draft.beats}
     frame, seconds = max(beats.items())
@@ -84,21 +92,36 @@ def _levelled(plan: Plan) -> Plan:
     return replace(plan, track=Track(position, plan.track.yaw), lift=lift)
 
 
-def _anchors(source: Split, times: Floats, places: list[tuple[float, float]]) -> Floats:
-    ahead = dot(
-        (source.plan.track.position - source.path.at(source.distance))[:, :2],
-        source.path.direction(source.distance),
-    )
-    gone = source.distance + ahead
-    anchors = [(gone[0], 0.0)]
+def _distances_gone(source: Split) -> Floats:
+    """(frames,): how far along its own path the body is."""
+    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
+    return source.distance + dot(offset, source.path.direction(source.distance))
+
+
+def _anchors(
+    gone: Floats, times: Floats, places: list[tuple[float, float]], size: float, *, may_overrun: bool
+) -> Floats:
+    """With `may_overrun`, the motion may reach the path's end early, and go on past it."""
+    anchors, end = [(gone[0], 0.0)], gone[-1]
     for seconds, share in sorted(places):
         own = float(np.interp(seconds, times, gone))
-        if (
-            anchors[-1][0] + 0.1 * source.size < own < gone[-1] - 0.1 * source.size
-            and anchors[-1][1] < share < 1
-        ):
-            anchors.append((own, share))
-    return np.array([*anchors, (max(gone[-1], anchors[-1][0] + 1e-6 * source.size), 1.0)])
+        if anchors[-1][0] + 0.1 * size < own < end - 0.1 * size and anchors[-1][1] < share:
+            if share < 1:
+                anchors.append((own, share))
+            elif may_overrun and own < end - OFF_MARK * size:
+                end = own
+    return np.array([*anchors, (max(end, anchors[-1][0] + 1e-6 * size), 1.0)])
+
+
+def _check_markers(request: SearchRequest, shares: Floats, length: float) -> None:
+    """Pins can keep a marker from being met. `shares` are those of the path on each frame."""
+    for marker in request.markers if request.pins else ():
+        share = shares[min(marker.frame - request.first_frame, len(shares) - 1)]
+        if abs(share - marker.share) * length > OFF_MARK:
+            raise RestrideError(
+                f"The marker at {marker.share:.0%} of the curve cannot be met together with the pins: on frame "
+                f"{marker.frame} they put the character at {share:.0%}. Move the marker or a pin."
+            )
 
 
 def lay(composition: Composition, path: Path | None) -> Laid:

@@ -12,11 +12,11 @@ from .journey import NEAR, extended, read_itinerary
 from .network import Network
 from .pinned_paths import pinned_along
 from .pins import through_pins, timeline
-from .request import Draft, Marker, Request
+from .request import Draft, Marker, SearchRequest
 from .schedule import judge_retiming, on_schedule
 
 
-def draft_route(network: Network, request: Request, path: Path | None) -> Steps[Draft]:
+def draft_route(network: Network, request: SearchRequest, path: Path | None) -> Steps[Draft]:
     if path is not None:
         return (yield from _along(network, request, path))
     last = max([request.first_frame + (request.frames or 1) - 1, *(pin.frame for pin in request.pins)])
@@ -29,7 +29,7 @@ def draft_route(network: Network, request: Request, path: Path | None) -> Steps[
     return (yield from through_pins(network, request, weights, last))
 
 
-def _along(network: Network, request: Request, path: Path) -> Steps[Draft]:
+def _along(network: Network, request: SearchRequest, path: Path) -> Steps[Draft]:
     plan, markers = read_itinerary(network, request, path.length / network.size), list(request.markers)
     if request.frames:
         markers.append(Marker(1.0, request.first_frame + request.frames - 1))

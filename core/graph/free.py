@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..route import Play
 from ..steps import Progress, Steps
 from .network import Network
-from .request import Draft, Request
+from .request import Draft, SearchRequest
 from .trees import grow
 
 STAY = (1.5, 4.0)  # seconds of playing on from a chosen moment
@@ -15,7 +15,7 @@ CURIOSITY = 0.02  # the odds of even the remotest moment, since in a game's libr
 PATIENCE = 0.15  # the cost of the way there and back that makes a moment eight times less likely
 
 
-def wander(network: Network, request: Request, frames: int) -> Steps[Draft]:
+def wander(network: Network, request: SearchRequest, frames: int) -> Steps[Draft]:
     nodes, seconds = network.nodes, (frames - 1) / request.fps
     beats = [(seconds, request.first_frame + frames - 1)]
     if not network.core.any():

@@ -15,7 +15,7 @@ from .behaviours import Behaviour
 from .gaits import RUN, WALK
 from .legs import Leg, Zone
 from .network import Network
-from .request import Draft, Request
+from .request import Draft, SearchRequest
 from .stations import CELL
 from .stops import Stop, hold, make_stop
 from .travel import travel
@@ -67,7 +67,7 @@ def usual_gait(network: Network) -> Behaviour:
     )
 
 
-def read_itinerary(network: Network, request: Request, length: float) -> Itinerary:
+def read_itinerary(network: Network, request: SearchRequest, length: float) -> Itinerary:
     """After a stop, the stretch before it goes on."""
     zones, stops = [], []
     for stretch in request.stretches:

@@ -16,14 +16,14 @@ from .journey import NEAR, Itinerary, Journey, extended
 from .network import Network
 from .pins import through_pins, timeline
 from .prices import link_weights
-from .request import Draft, Marker, Request
+from .request import Draft, Marker, SearchRequest
 from .schedule import judge_retiming, on_schedule
 from .trees import grow
 
 
 def pinned_along(
     network: Network,
-    request: Request,
+    request: SearchRequest,
     path: Path,
     plan: Itinerary,
     markers: list[Marker],
@@ -77,7 +77,7 @@ def pinned_along(
 
 def _after_pins(
     network: Network,
-    request: Request,
+    request: SearchRequest,
     path: Path,
     plan: Itinerary,
     markers: list[Marker],

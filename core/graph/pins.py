@@ -13,7 +13,7 @@ from .behaviours import Behaviour
 from .gates import Gate, coasting, gates, locate
 from .network import Network
 from .prices import straying
-from .request import Draft, Pin, Request
+from .request import Draft, Pin, SearchRequest
 from .timed import first_possible, timed_walk
 
 LOOKED_AHEAD = 60.0  # seconds, for the earliest frame that would work
@@ -23,7 +23,7 @@ SLACK = 0.15  # of the time between two pins, at most
 Weights = Callable[[float], Floats]  # (edges,) for a time in seconds
 
 
-def through_pins(network: Network, request: Request, weights: Weights, last_frame: int) -> Steps[Draft]:
+def through_pins(network: Network, request: SearchRequest, weights: Weights, last_frame: int) -> Steps[Draft]:
     """From the first frame to `last_frame`, which is no earlier than the last pin."""
     draft, before, frame = Draft(), None, request.first_frame
     for pin in [*request.pins, None]:
@@ -39,7 +39,13 @@ def through_pins(network: Network, request: Request, weights: Weights, last_fram
 
 
 def _between(
-    network: Network, request: Request, weights: Weights, a: Pin | None, b: Pin | None, start: int, stop: int
+    network: Network,
+    request: SearchRequest,
+    weights: Weights,
+    a: Pin | None,
+    b: Pin | None,
+    start: int,
+    stop: int,
 ) -> Steps[list[Piece]]:
     rate, seconds = network.nodes.rate, (stop - start) / request.fps
     if a and b and (played := _recorded(network, a, b, seconds)):

@@ -32,7 +32,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Request:
+class SearchRequest:
     """Stretches and markers are sorted by share, and pins by frame."""
 
     fps: float

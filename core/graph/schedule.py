@@ -13,7 +13,7 @@ from .gaits import IDLE, RUN
 from .journey import NEAR, Itinerary, Journey, make_journey
 from .legs import Zone
 from .network import Network
-from .request import Marker, Request
+from .request import Marker, SearchRequest
 from .stops import Stop
 
 ROUNDS = 5
@@ -27,7 +27,7 @@ def on_schedule(
     network: Network,
     path: Path,
     plan: Itinerary,
-    request: Request,
+    request: SearchRequest,
     markers: Sequence[Marker],
     begin: float = 0.0,
     node: int | None = None,
@@ -105,7 +105,7 @@ def _cut(zones: list[Zone], place: float) -> list[Zone]:
     return [*before, replace(before[-1], start=place), *zones[len(before) :]]
 
 
-def judge_retiming(request: Request, markers: Sequence[Marker], times: Sequence[float]) -> list[str]:
+def judge_retiming(request: SearchRequest, markers: Sequence[Marker], times: Sequence[float]) -> list[str]:
     """Warnings for retiming that shows; a refusal for more."""
     warnings, frame, before = [], request.first_frame, 0.0
     for marker, time in zip(markers, times, strict=True):

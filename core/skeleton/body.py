@@ -1,6 +1,7 @@
 """The skeleton as a `Body`."""
 
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from ..arrays import Floats, Ints
 from ..body import Performance
 from ..clip import Clip, Track
 from ..errors import RestrideError
-from ..footing import slip
 from ..glitches import glitch_note, hold_length, opening_glitch
 from ..ground import read_ground
+from ..names import MIRRORED
 from ..plan import Plan
 from ..rotations import transposed
 from ..signals import smooth
@@ -38,6 +39,10 @@ class SkeletonPerformance(Performance):
     frames: Frames
     parked: dict[int, Floats]
     shortfalls: tuple[str, ...]
+
+    def __getitem__(self, frames: slice) -> Self:
+        posed = Frames(self.frames.axes[frames], self.frames.heads[frames], self.frames.stretch[frames])
+        return replace(super().__getitem__(frames), frames=posed)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -154,7 +159,8 @@ class Skeleton:
         return points.reshape(len(points), -1) / (self.size * points.shape[1] ** 0.5)
 
     def mirrored(self, clip: Clip) -> Clip | None:
-        return mirror_clip(self.rig, self.anatomy, clip, f"{clip.name} (mirrored)")
+        twin = mirror_clip(self.rig, self.anatomy, clip, clip.name + MIRRORED)
+        return twin and replace(twin, number=clip.number)
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
         anatomy, bones = self.anatomy, len(self.anatomy.parents)
@@ -180,11 +186,13 @@ class Skeleton:
             for bone, short in hold_limbs(frames, anatomy, plan).items()
             if short.max() > 0.01 * self.size
         )
-        feet, slips = np.zeros((*contacts.shape, 3)), np.zeros((len(plan) - 1, len(anatomy.legs)))
+        soles = np.zeros((*contacts.shape, SOLE_POINTS, 3))
+        bearing = np.zeros(soles.shape[:-1])
         for index, leg in enumerate(anatomy.legs):
-            sole = plan.track.to_world(locking.sole_of(frames, leg))
-            feet[:, index] = sole[:, 0]
-            slips[:, index] = slip(sole, locking.bearing_of(sole, leg, self.size), contacts[:, index])
+            soles[:, index] = plan.track.to_world(locking.sole_of(frames, leg))
+            bearing[:, index] = locking.bearing_of(soles[:, index], leg, self.size)
         left = [clip.parked for clip in plan.clips if isinstance(clip, SkeletonClip)]
         parked = {bone: matrix for bone, matrix in left[0].items() if all(bone in other for other in left)}
-        return SkeletonPerformance(plan, feet, contacts, slips, miss, frames, parked, notes)
+        return SkeletonPerformance(
+            plan, self.size, soles[:, :, 0], contacts, soles, bearing, miss, frames, parked, notes
+        )

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..arrays import Flags, Floats, Ints
 from ..body import Performance
 from ..clip import Clip
 from ..errors import RestrideError
-from ..footing import slip
+from ..names import MIRRORED
 from ..plan import Plan
 from ..rotations import norm, turned
 from ..steps import Progress, Steps, finish
@@ -39,6 +40,9 @@ class SurfacePerformance(Performance):
     shapes: Shapes
     holds: Shapes  # what keeps the plants still
     allowed: float  # the tolerance, in world units
+
+    def __getitem__(self, frames: slice) -> Self:
+        return replace(super().__getitem__(frames), shapes=self.shapes[frames], holds=self.holds[frames])
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -109,9 +113,11 @@ class Surface:
         frames = np.empty_like(clip.poses)
         for rows in chunks(*frames.shape[:2]):
             frames[rows] = clip.track[rows].to_world(clip.poses[rows][:, self._partners]) * MIRROR
-        name = f"{clip.name} (mirrored)"
+        name = clip.name + MIRRORED
         twin = finish(self.read(Recording(name, frames, clip.fps, clip.first_frame, clip.frame_step)))
-        return replace(twin, in_place=clip.in_place, cyclic=clip.cyclic and twin.last == clip.last)
+        return replace(
+            twin, number=clip.number, in_place=clip.in_place, cyclic=clip.cyclic and twin.last == clip.last
+        )
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[SurfacePerformance]:
         def pose(frame: int) -> Floats:
@@ -130,10 +136,9 @@ class Surface:
         soles = plan.track.to_world(sole_points(anatomy, shapes) + sole_points(anatomy, holds))
         shares = bearing(soles, self.size)
         feet, places = (np.einsum("nfp,nfpi->nfi", shares, each) for each in (soles, wanted))
-        slips = [slip(soles[:, foot], shares[:, foot], planted) for foot, planted in enumerate(contacts.T)]
         miss = norm(feet - places) * contacts
         return SurfacePerformance(
-            plan, feet, contacts, np.column_stack(slips), miss, shapes, holds, float(tolerances.max())
+            plan, self.size, feet, contacts, soles, shares, miss, shapes, holds, float(tolerances.max())
         )
 
     def _blend(self, firsts: Floats, seconds: Floats, weights: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import eigh
@@ -33,9 +34,10 @@ class Shapes:
     def __getitem__(self, frames: slice) -> "Shapes":
         return Shapes(self.base, self.keys, self.weights[frames], self.error)
 
-    def one_sided(self) -> Iterator[tuple[Floats, Floats]]:
-        """The same motion as (vertices, 3) offsets with (frames,) weights from 0 to 1, as importers expect.
+    def one_sided(self) -> Iterator[tuple[Callable[[], Floats], Floats]]:
+        """The same motion with (frames,) weights from 0 to 1, as importers expect.
 
+        Each comes with a call that gives its (vertices, 3) offsets, so that only one need exist at a time.
         Large keys are split in two, so that each still shows a likely shape. The weights of the others are
         raised, and one more key, which is always on, takes back what that adds.
         """
@@ -45,12 +47,13 @@ class Shapes:
             key, weights = self.keys[index], self.weights[:, index]
             low, high = min(weights.min(), 0), max(weights.max(), 0)
             if rank < BOTH_WAYS:
-                yield from ((peak * key, np.maximum(weights / peak, 0)) for peak in (high, low) if peak)
+                for peak in filter(None, (high, low)):
+                    yield partial(np.multiply, peak, key), np.maximum(weights / peak, 0)
             elif high > low:
                 taken_back += low * key
-                yield (high - low) * key, (weights - low) / (high - low)
+                yield partial(np.multiply, high - low, key), (weights - low) / (high - low)
         if taken_back.any():
-            yield taken_back, np.ones(len(self.weights))
+            yield taken_back.copy, np.ones(len(self.weights))
 
 
 def most_keys(vertices: int) -> int:

@@ -15,9 +15,10 @@ from ...core.rotations import between, norm
 from ...core.skeleton.bvh import Bvh
 from ...core.skeleton.rig import Take
 from ...core.steps import Steps
+from ..evaluation import world_matrix
 from ..keys import Channel, write_channels
-from ..settings import settings_of
-from ..staging import editing, link
+from ..properties.character import settings_of
+from ..staging import editing, link, made
 from .structure import parents_of, rest_matrices
 from .writing import bone_channels, solve_bases
 
@@ -30,7 +31,7 @@ def upright(up: str) -> Floats:
 
 def new_armature(name: str, names: Sequence[str], parents: Any, rest: Floats, lengths: Floats) -> Object:
     """`rest` is (bones, 4, 4). No bone is connected, so that clips with other bone lengths land exactly."""
-    obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    obj = made(bpy.data.objects.new(name, made(bpy.data.armatures.new(name))))
     link(obj)
     with editing(obj):
         bones = [obj.data.edit_bones.new(each) for each in names]
@@ -77,7 +78,7 @@ def new_action(
         held = channels.pop(0) if channels else Channel(bone.path_from_id("scale"), 0, bone.name, np.ones(1))
         channels.append(held._replace(values=np.repeat(held.values, count)))
     frames = first_frame + step * np.arange(count)
-    action = bpy.data.actions.new(name)
+    action = made(bpy.data.actions.new(name))
     action.use_fake_user = True
     write_channels(
         action, obj, (each._replace(frames=frames[: len(each.values)]) for each in channels), first_frame
@@ -156,7 +157,7 @@ def copied_action(obj: Object, other: Object, take: Take) -> Steps[Action]:
     own, theirs = rest_matrices(obj)[bones], rest_matrices(other)
     inner = np.flatnonzero(parents_of(other) >= 0)
     spans = [norm(each[inner, :3, 3] - each[parents_of(other)[inner], :3, 3]) for each in (own, theirs)]
-    scales = [np.array(each.matrix_world).astype(float) for each in (obj, other)]
+    scales = [np.array(world_matrix(each), float) for each in (obj, other)]
     own_scale, their_scale = (abs(np.linalg.det(each[:3, :3])) ** (1 / 3) for each in scales)
     ratio = (
         np.median(spans[0]) * own_scale / (np.median(spans[1]) * their_scale) if np.median(spans[1]) else 1

@@ -1,17 +1,17 @@
-"""Which of a rig's transform channels its actions key, and what the others hold."""
+"""Which of a rig's channels its actions key, and what the others hold."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import bpy
 from bpy.types import Action, Object
-from mathutils import Euler, Matrix, Quaternion, Vector
 
-from .. import compat
-from ..cache import recalled
-from ..settings import record_of
+from .. import compat, session
+from ..keys import channel_value, set_channel_value, written_addresses
+from ..playing import active_action, stored_standing, unanimated_values
+from ..properties.character import settings_of
+from ..properties.result import is_result
 
 NEUTRAL = {
     "location": (0.0, 0.0, 0.0),
@@ -25,6 +25,7 @@ ROTATION_MODES = {
     "rotation_axis_angle": "AXIS_ANGLE",
     "rotation_euler": "XYZ",
 }
+MOVING = ("pose.bones[", "constraints[", '["', "delta_", *NEUTRAL)  # how data paths that can move bones start
 
 
 def rotation_channel(mode: str) -> str:
@@ -36,100 +37,95 @@ def bone_paths(obj: Object) -> dict[str, Any]:
     return {bone.path_from_id(): bone for bone in obj.pose.bones}
 
 
-def keyed_paths(action: Action, slot: str | None) -> set[str]:
-    return {curve.data_path for curve in compat.fcurves(action, slot)}
+def keyed_paths(action: Action, slot: int | None) -> frozenset[str]:
+    def read() -> frozenset[str]:
+        session.watches(action.session_uid)
+        return frozenset(curve.data_path for curve in compat.fcurves(action, slot))
+
+    return session.reading(("keyed paths", action.session_uid, slot), read)
 
 
-def fits(paths: set[str], bones: dict[str, Any], share: float = 0.5) -> bool:
+def fits(paths: Iterable[str], bones: Iterable[str], share: float = 0.5) -> bool:
     """Whether more than this share of the bones that these data paths key are among `bones`."""
     keyed = {path.rpartition(".")[0] for path in paths if path.startswith("pose.bones[") and path[-1] != "]"}
-    return len(keyed & bones.keys()) > share * len(keyed)
+    return len(keyed.intersection(bones)) > share * len(keyed)
 
 
-def fitting_slot(obj: Object, action: Action, share: float = 0.5) -> str | None:
+def fitting_slot(obj: Object, action: Action, share: float = 0.5) -> int | None:
     """The slot of `action` that animates this armature: the one that it plays, bears its name, or fits."""
-    if (
-        obj.animation_data
-        and obj.animation_data.action == action
-        and keyed_paths(action, compat.slot_of(obj.animation_data))
-    ):
+    if active_action(obj) == action and keyed_paths(action, compat.slot_of(obj.animation_data)):
         return compat.slot_of(obj.animation_data)
     bones = bone_paths(obj)
     slots = [slot for slot in compat.slots(action) if fits(keyed_paths(action, slot), bones, share)]
-    return next((slot for slot in slots if slot[2:] == obj.name), slots[0] if slots else None)
+    named = (slot for slot in slots if compat.slot_name(action, slot) == obj.name)
+    return next(named, slots[0] if slots else None)
 
 
 @dataclass(frozen=True)
 class Standing:
-    """What the transform channels hold while no action keys them.
+    """What a rig's channels hold while no action keys them. It is the same on every frame.
 
-    A channel that some action keys holds whatever was played last, so it counts as neutral. Any other holds
-    what the user set, and is left alone. The object stands where it is, or where it stood before a result
-    carried it off.
+    A bone's transform that some clip keys holds whatever was played last, so it counts as neutral. Any other
+    channel holds what the user set, or what it held before a result took it over.
     """
 
-    animated: frozenset[str]  # every data path that some action for this rig keys
-    values: dict[str, tuple[float, ...]]  # by data path
-
-    def posed(self) -> list[tuple[str, tuple[float, ...]]]:
-        """The bone channels that the user has set."""
-        return [
-            (path, own)
-            for path, own in self.values.items()
-            if own != NEUTRAL[path.rpartition(".")[2]] and path not in NEUTRAL
-        ]
+    animated: frozenset[str]  # the data paths that a result must key, or another action's values would stay
+    values: dict[str, Any]  # by data path: every transform, and every other channel that is keyed
+    posed: dict[str, Any]  # those of them that are no bone's neutral transform
 
     def restore(self, obj: Object, paths: Iterable[str]) -> None:
         for path in self.values.keys() & paths:
-            owner, _, name = path.rpartition(".")
-            setattr(obj.path_resolve(owner) if owner else obj, name, self.values[path])
-
-    def basis(self, obj: Object) -> Matrix:
-        """The object's own transform."""
-        own = self.values[rotation_channel(obj.rotation_mode)]
-        if obj.rotation_mode == "AXIS_ANGLE":
-            turn: Quaternion | Euler = Quaternion(own[1:], own[0])
-        else:
-            turn = (
-                Quaternion(own).normalized()
-                if obj.rotation_mode == "QUATERNION"
-                else Euler(own, obj.rotation_mode)
-            )
-        location, delta_turn, scale = deltas_of(obj)
-        turn = delta_turn @ turn.to_matrix().to_quaternion()
-        return Matrix.LocRotScale(
-            location + Vector(self.values["location"]), turn, scale * Vector(self.values["scale"])
-        )
+            set_channel_value(obj, path, self.values[path])
 
 
-def deltas_of(obj: Object) -> tuple[Any, Any, Any]:
-    """Location, quaternion and scale. Blender gives an axis and angle no delta that can be set."""
-    if obj.rotation_mode in ("QUATERNION", "AXIS_ANGLE"):
-        turn = (
-            obj.delta_rotation_quaternion.normalized() if obj.rotation_mode == "QUATERNION" else Quaternion()
-        )
-    else:
-        turn = Euler(obj.delta_rotation_euler[:], obj.rotation_mode).to_quaternion()
-    return obj.delta_location, turn, obj.delta_scale
+def neutral_transforms(bones: Iterable[str]) -> dict[str, Any]:
+    return {f"{path}.{name}": neutral for path in bones for name, neutral in NEUTRAL.items()}
 
 
 def standing_of(obj: Object) -> Standing:
-    bones = bone_paths(obj)
+    return session.reading(("standing", obj.session_uid), lambda: _read_standing(obj))
 
-    def keyed_anywhere() -> frozenset[str]:
-        every = (keyed_paths(action, slot) for action in bpy.data.actions for slot in compat.slots(action))
-        return frozenset(path for paths in every if fits(paths, bones) for path in paths)
 
-    action = obj.animation_data.action if obj.animation_data else None
-    playing = keyed_paths(action, compat.slot_of(obj.animation_data)) if action else set()
-    animated = recalled(obj.session_uid, keyed_anywhere) | playing
-    values = {
-        f"{path}.{name}": neutral if f"{path}.{name}" in animated else tuple(getattr(bone, name))
-        for path, bone in bones.items()
-        for name, neutral in NEUTRAL.items()
+def _read_standing(obj: Object) -> Standing:
+    session.uses(obj)
+    bones, settings, playing = bone_paths(obj), settings_of(obj), active_action(obj)
+    clips = [entry.action for entry in settings.clips if entry.action]
+    own = [*(link.action for link in settings.results), playing]
+    results = [each for each in dict.fromkeys(own) if each and is_result(each) and each not in clips]
+    by_clips = _keyed_for(frozenset(bones)).union(
+        *(keyed_paths(each, None) for each in clips if is_result(each))
+    )
+    if playing and playing not in results:
+        by_clips |= keyed_paths(playing, compat.slot_of(obj.animation_data))
+    by_results = frozenset().union(*(keyed_paths(each, None) for each in results))
+    earlier = {path: value for each in results for path, value in stored_standing(each).items()}
+
+    neutral = neutral_transforms(bones)
+    values: dict[str, Any] = {
+        f"{path}.{name}": tuple(getattr(bone, name)) for path, bone in bones.items() for name in NEUTRAL
     }
-    home = iter(record_of(action).get("home", ()) if action else ())
-    for name, neutral in NEUTRAL.items():
-        stored = tuple(islice(home, len(neutral)))
-        values[name] = stored if stored and name in playing else tuple(getattr(obj, name))
-    return Standing(animated, values)
+    values |= {path: earlier.get(path, neutral[path]) for path in by_results & neutral.keys()}
+    values |= {path: neutral[path] for path in by_clips & neutral.keys()}
+    others = {path for path in by_clips | by_results if path.startswith(MOVING)}.union(
+        NEUTRAL
+    ) - neutral.keys()
+    unanimated = unanimated_values(obj, others.__contains__)
+    for path in sorted(others):
+        value = unanimated.get(path, channel_value(obj, path))
+        if isinstance(value, tuple | float | int):
+            values[path] = value
+    written = {path for each in results for path, _ in written_addresses(each)}
+    posed = {path: value for path, value in values.items() if value != neutral.get(path)}
+    return Standing(by_clips | written, values, posed)
+
+
+def _keyed_for(bones: frozenset[str]) -> frozenset[str]:
+    """Every data path that an action for these bones keys, other than Restride's results."""
+
+    def read() -> frozenset[str]:
+        session.watches(session.CONTENTS)
+        actions = (each for each in bpy.data.actions if not is_result(each) and not session.is_scratch(each))
+        every = (keyed_paths(action, slot) for action in actions for slot in compat.slots(action))
+        return frozenset().union(*(paths for paths in set(every) if fits(paths, bones)))
+
+    return session.reading(("keyed for", bones), read)

@@ -1,33 +1,38 @@
 """An armature as a `Character`."""
 
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import bpy
 import numpy as np
-from bpy.types import ID, Action, Object
+from bpy.types import Action, Object
 
 from ...core.body import Performance
 from ...core.clip import Clip
 from ...core.errors import RestrideError
+from ...core.path.editing import steady_track
 from ...core.skeleton.anatomy import Overrides, detect
 from ...core.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.skeleton.bvh import read_bvh
 from ...core.skeleton.rig import lineage
 from ...core.steps import Progress, Steps
-from .. import compat
-from ..cache import cached, recalled
-from ..character import Character
-from ..clips import ClipSource, Companion, companions_in, set_companions
-from ..graph.settings import graph_settings
-from ..keys import checksum, fingerprint, write_channels
-from ..settings import record_of, settings_of, store, store_array
-from . import building, extras, reading, renaming, results, sources
-from .channels import NEUTRAL, Standing, deltas_of, fitting_slot, keyed_paths, standing_of
+from .. import compat, session
+from ..character import Character, Destination, Output, check_may_make
+from ..checksums import checksum, content_of
+from ..clips import ClipSource, Companion, companions_in
+from ..keys import set_channel_value
+from ..playing import active_action, play_action, stored_standing
+from ..properties.character import settings_of
+from ..properties.graph import graph_settings
+from ..properties.result import is_result, record_of
+from ..properties.rows import lines_of, set_rows, store, values_of
+from . import baking, building, doubles, extras, reading, renaming, results, sources
+from .channels import NEUTRAL, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
-from .structure import read_rig, structure_checksum
-from .travel import choose_travel, stage_result
+from .measuring import written_soles
+from .placing import standing_place
+from .structure import moved_meshes, read_rig, structure_checksum
+from .travel import choose_travel, read_place, stage_result
 
 SURVEYED_CLIPS = 12
 
@@ -48,22 +53,12 @@ class RigCharacter(Character):
         body = joints[1:] if len(joints) > 2 else joints  # a root may stay far behind
         return float(np.ptp(body, axis=0).max())
 
-    @cached_property
-    def _standing(self) -> Standing:
-        return standing_of(self.obj)
-
     def playing(self) -> ClipSource | None:
         return sources.playing(self.obj)
 
-    def placement(self) -> Any:
-        parent = self.obj.parent
-        return [
-            self._standing.values[name] for name in NEUTRAL
-        ], parent and not parent.animation_data and parent.matrix_world.copy()
-
     def switched_to(self) -> ClipSource | None:
-        action = self.obj.animation_data and self.obj.animation_data.action
-        fits = action and not record_of(action).format and fitting_slot(self.obj, action) is not None
+        action = active_action(self.obj)
+        fits = action and not is_result(action) and fitting_slot(self.obj, action) is not None
         return sources.from_action(self.obj, action, None) if fits else None
 
     def fitting_actions(self) -> list[Action]:
@@ -83,61 +78,87 @@ class RigCharacter(Character):
             return sources.from_action(source, theirs.action, fps or theirs.fps)
         return (yield from sources.from_armature(self.obj, source, theirs, fps))
 
-    def _inputs(self, source: ClipSource) -> Any:
-        """All that decides where a clip puts the bones, beyond the rig's structure."""
-        if source.name not in self._checksums:
-            action, obj, keys, keyed = source.action, self.obj, 0, set[str]()
-            if action is not None:
-                slot = source.slot if source.slot in compat.slots(action) else None
-                keys, keyed = recalled(
-                    (action.session_uid, slot),
-                    lambda: (fingerprint(compat.fcurves(action, slot)), keyed_paths(action, slot)),
-                )
-            place = [self._standing.values[name] for name in NEUTRAL if name not in keyed]
-            place += [each[:] for each in deltas_of(obj)]
-            # An animated parent is somewhere else on every frame, and its keys count as structure.
-            parent = obj.parent and not obj.parent.animation_data and np.array(obj.parent.matrix_world)
-            span = source.frames or (action and action.use_frame_range and tuple(action.frame_range))
-            self._checksums[source.name] = checksum(keys, place, parent, span, source.fps, source.name)
-        return self._checksums[source.name]
+    def parts(self) -> list[Object]:
+        return [self.obj, *moved_meshes(self.obj)]
 
-    def load(self) -> Steps[None]:
-        obj, settings = self.obj, self.settings
-        if obj.mode == "EDIT":
-            raise RestrideError(f"'{obj.name}' is in Edit Mode. Leave Edit Mode first.")
-        if settings.use_size and not settings.size:
-            raise RestrideError(
-                f"The hip height of '{obj.name}' is set to zero. Enter it, or clear Own Size."
-            )
-        self.source()
-        renaming.check_names(obj, self.sources)
-        structure = structure_checksum(obj, self._standing.animated)
-        self._checksums: dict[str, int] = {}
+    def origin(self) -> tuple[float, float] | None:
+        if any(each.action and "location" in keyed_paths(each.action, None) for each in self.sources):
+            return None
+        x, y = standing_place(self.obj, standing_of(self.obj))[:2, 3].tolist()
+        return x, y
+
+    def crowd_member(self, curve: Object) -> Self:
+        member = type(self)(doubles.double_for(self.obj, curve, self.sources))
+        shared = {mesh.data.shape_keys for mesh in moved_meshes(member.obj)}  # writing these would move both
+        member.sources = [
+            replace(source, companions=tuple(each for each in source.companions if each.keys not in shared))
+            for source in self.sources
+        ]
+        return member
+
+    def _surveyed(self) -> list[ClipSource]:
         picks = np.unique(np.linspace(0, len(self.sources) - 1, SURVEYED_CLIPS).round().astype(int))
-        surveyed = [self.sources[index] for index in picks]
-        overrides = Overrides(
+        return [self.sources[index] for index in picks]
+
+    def _overrides(self) -> Overrides:
+        settings = self.settings
+        return Overrides(
             hips=settings.hips if settings.use_hips else None,
-            legs=tuple((leg.top, leg.toe) for leg in settings.legs) if settings.use_legs else None,
+            legs=tuple(values_of(settings.legs, "top", "toe")) if settings.use_legs else None,
             size=settings.size if settings.use_size else None,
             facing=settings.facing,
-            ignored=tuple(bone.name for bone in graph_settings(obj).ignored if bone.name),
+            ignored=tuple(filter(None, lines_of(graph_settings(self.obj).ignored))),
         )
 
-        def make() -> Steps[Skeleton]:
-            survey = yield from reading.read_survey(obj, surveyed, self._standing)
-            rig = read_rig(obj)
-            return Skeleton(rig, detect(rig, survey, overrides))
+    def body_checksum(self) -> int:
+        clips = [self.motion_checksum(source) for source in self._surveyed()]
+        return checksum(structure_checksum(self.obj), self._overrides(), clips)
 
-        inputs = (structure, checksum(self._standing.posed()), overrides, *map(self._inputs, surveyed))
-        self.body = yield from cached(obj.session_uid, "body", inputs, make)
+    def motion_checksum(self, source: ClipSource) -> int:
+        if source.action is None:
+            return 0
+        slots = compat.slots(source.action)
+        slot = source.slot if source.slot in slots else fitting_slot(self.obj, source.action)
+        keyed = keyed_paths(source.action, slot)
+        posed = [each for each in standing_of(self.obj).posed.items() if each[0] not in keyed]
+        return checksum(content_of(source.action).checksum, slot, posed, source.frames, source.fps)
+
+    def clip_checksum(self, source: ClipSource) -> int:
+        faces = [(content_of(each.action).checksum, each.slot) for each in source.companions]
+        return checksum(super().clip_checksum(source), source.floor, faces)
+
+    def output_checksum(self) -> int:
+        place = [standing_of(self.obj).values[name] for name in NEUTRAL]
+        return checksum(structure_checksum(self.obj), place, self.settings.travel)
+
+    def refresh(self) -> None:
+        if self.obj.mode == "EDIT":
+            self.obj.update_from_editmode()
+            session.invalidate([self.obj.session_uid, self.obj.data.session_uid])
+
+    def is_being_posed(self, result: Any) -> bool:
+        if self.obj.mode != "POSE" or not isinstance(result, Action):
+            return False
+        now, before = standing_of(self.obj).posed, stored_standing(result)
+        return any(now.get(path) != before.get(path) for path in now | before if path.startswith("pose."))
+
+    def read_body(self) -> Steps[Skeleton]:
+        renaming.check_names(self.obj, self.sources)
+
+        def make() -> Steps[Skeleton]:
+            survey = yield from reading.read_survey(self.obj, self._surveyed(), standing_of(self.obj))
+            rig = read_rig(self.obj)
+            return Skeleton(rig, detect(rig, survey, self._overrides()))
+
+        return (yield from session.cached(self.obj, "body", self.body_checksum(), make))
 
     def read(self, source: ClipSource) -> Steps[Clip]:
         def make() -> Steps[Clip]:
-            take = yield from reading.read_take(self.obj, source, self._standing)
-            return self.body.read(take, source.floor)
+            take = yield from reading.read_take(self.obj, source, standing_of(self.obj))
+            return replace(self.body.read(take, source.floor), number=source.number)
 
-        inputs = (self.body, self._inputs(source), source.floor)
-        return (yield from cached(self.obj.session_uid, ("clip", source.name), inputs, make))
+        inputs = (self.body, self.motion_checksum(source), source.floor, source.name)
+        return (yield from session.cached(self.obj, ("clip", source.number), inputs, make))
 
     def show_body(self) -> None:
         super().show_body()
@@ -146,10 +167,8 @@ class RigCharacter(Character):
         if not settings.use_hips:
             store(settings, hips=names[anatomy.hips])
         legs = [(names[leg.chain[0]], names[leg.toe]) for leg in anatomy.legs]
-        if not settings.use_legs and legs != [(leg.top, leg.toe) for leg in settings.legs]:
-            settings.legs.clear()
-            for top, toe in legs:
-                store(settings.legs.add(), top=top, toe=toe)
+        if not settings.use_legs:
+            set_rows(settings.legs, ({"top": top, "toe": toe} for top, toe in legs))
 
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
         rig, anatomy = self.body.rig, self.body.anatomy
@@ -170,91 +189,85 @@ class RigCharacter(Character):
             raise RestrideError(f"Bone '{bone}' is above the foot. Hold the foot or the toe instead.")
         return (legs[0] if legs else None), line[0]
 
-    def _source_of(self, clip: Clip) -> ClipSource:
-        """A mirrored clip bears its source's name and more."""
-        return max(
-            (each for each in self.sources if clip.name.startswith(each.name)),
-            key=lambda each: len(each.name),
+    def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
+        assert isinstance(whole, SkeletonPerformance)
+        obj, body, standing, performance = self.obj, self.body, standing_of(self.obj), whole[kept]
+        plan, first, notes = performance.plan, destination.first_frame, list[str]()
+        frames, played = (
+            range(first, first + len(plan)),
+            {clip: self.numbered(clip.number) for clip in plan.clips},
         )
-
-    def write(
-        self, performance: Performance, kept: slice, name: str, first_frame: int, reuse: ID | None
-    ) -> Steps[ID]:
-        assert isinstance(performance, SkeletonPerformance)
-        obj, body, standing, plan = self.obj, self.body, self._standing, performance.plan[kept]
-        played = {clip: self._source_of(clip) for clip in plan.clips}
         curves = {
             clip: compat.fcurves(each.action, reading.slot_of(obj, each)) for clip, each in played.items()
         }
-        keyed = {curve.data_path for own in curves.values() for curve in own}
-        travel = choose_travel(obj, body, self.settings.travel, keyed, self.notes)
-        staging = yield from stage_result(obj, body, performance, kept, first_frame, travel, standing)
-        if self.settings.bake_copy:
-            return (yield from results.baked_copy(obj, body, staging, name, first_frame))
+        keyed = {
+            path for each in played.values() for path in keyed_paths(each.action, reading.slot_of(obj, each))
+        }
         controls = find_controls(obj, body, keyed)
-        others = extras.other_channels(obj, plan, curves, controls.skipped)
-        channels, miss = yield from results.rig_channels(
-            obj, body, staging, controls, others, first_frame, standing
+        others = extras.other_channels(obj, plan, curves, controls.skipped, standing)
+        faces = extras.shape_key_channels(obj, plan, played)
+        place = yield from read_place(obj, frames, standing)
+        travel = choose_travel(obj, body, place, self.settings.travel, keyed, notes)
+        staging = stage_result(
+            obj, body, performance, lambda: steady_track(whole.plan, body.size)[kept], place, travel, standing
         )
-        if miss:
-            self.notes.append(
-                f"The controls of '{obj.name}' cannot show this motion: they miss {miss}. "
-                "The result is a baked copy of the deforming bones."
-            )
-            return (yield from results.baked_copy(obj, body, staging, name, first_frame))
-        if obj.data.pose_position == "REST":
-            self.notes.append(
-                f"'{obj.name}' is shown in Rest Position. Switch to Pose Position to see it move."
-            )
 
-        action = reuse if isinstance(reuse, Action) else bpy.data.actions.new(name)
-        record, companions, total = record_of(action), [], 0
-        earlier = {each.keys: each.action for each in companions_in(record)}
-        for keys, own in extras.shape_key_channels(plan, played.__getitem__).items():
-            faces = earlier.get(keys) or bpy.data.actions.new(f"{name} Shape Keys")
-            total += write_channels(faces, keys, own, first_frame)
-            companions.append(Companion(keys, faces, compat.slots(faces)[0]))
-        record.fingerprint = f"{total + write_channels(action, obj, channels, first_frame):08x}"
-        results.finish_action(action, first_frame, len(plan))
-        set_companions(record, companions)
-        store_array(record, "home", np.concatenate([standing.values[each] for each in NEUTRAL]))
-        return action
+        # Live keeps to the kind of result that there is.
+        as_copy = isinstance(destination.earlier, Object) if destination.live else self.settings.bake_copy
+        if not as_copy:
+            channels, miss = yield from results.rig_channels(
+                obj, body, staging, controls, others, first, standing
+            )
+            if as_copy := bool(miss):
+                check_may_make(destination, f"the controls of '{obj.name}' would miss {miss}")
+                notes.append(
+                    f"The controls of '{obj.name}' cannot show this motion: they miss {miss}. "
+                    "The result is a baked copy of the deforming bones."
+                )
+        result: Any
+        if as_copy:
+            result, channels, standing, commit = yield from baking.baked_copy(obj, body, staging, destination)
+        else:
+            result, commit = yield from results.write_action(
+                obj, channels, faces, frames, standing, destination
+            )
+            if obj.data.pose_position == "REST":
+                notes.append(
+                    f"'{obj.name}' is shown in Rest Position. Switch to Pose Position to see it move."
+                )
+        soles = None
+        if not destination.draft:
+            shown = result if as_copy else obj
+            soles = yield from written_soles(shown, body, performance, channels, first, standing)
+        return Output(result, soles, commit, tuple(notes))
 
     def play(self, result: Any) -> Object:
         if isinstance(result, Object):
             return result
         is_clip, obj = isinstance(result, ClipSource), self.obj
         action = result.action if is_clip else result
-        slot = reading.slot_of(obj, result) if is_clip else compat.slots(action)[0]
-        animation = obj.animation_data_create()
-        if animation.action != action or compat.slot_of(animation) != slot:
-            standing = self._standing
-            compat.replace_action(obj, action, slot)
-            standing.restore(obj, standing.animated - keyed_paths(action, slot))
-        for each in result.companions if is_clip else companions_in(record_of(action)):
-            compat.replace_action(each.keys, each.action, each.slot)
+        slot = reading.slot_of(obj, result) if is_clip else compat.slots(action, "OBJECT")[0]
+        if (active_action(obj), obj.animation_data and compat.slot_of(obj.animation_data)) == (action, slot):
+            if not is_clip:  # the user may have given the shape keys another action since
+                return obj
+        else:
+            standing, last = standing_of(obj), active_action(obj)
+            left_over = standing.animated | (keyed_paths(last, None) if last else set())
+            play_action(obj, action, slot)
+            standing.restore(obj, left_over - keyed_paths(action, slot))
+        for each in extras.own_companions(obj, result) if is_clip else companions_in(record_of(action)):
+            _play_face(each)
         return obj
 
-    def _actions(self, result: Any) -> list[Action]:
+    def edit_of(self, result: Any) -> str:
         if isinstance(result, Object):
-            return [each for each in results.parts_of_copy(result) if isinstance(each, Action)]
-        return [result, *(each.action for each in companions_in(record_of(result)))]
+            return baking.edit_of_copy(result)
+        return results.edit_of_action(result, record_of(result))
 
-    def fingerprint(self, result: ID) -> str:
-        actions = self._actions(result)
-        keys = fingerprint(curve for each in actions for curve in compat.fcurves(each))
-        return f"{keys + sum(map(results.alterations, actions)):08x}"
 
-    def is_used(self, result: ID) -> bool:
-        if isinstance(result, Object):
-            own = {self.obj, *results.parts_of_copy(result), *result.users_collection, *result.users_scene}
-            skins = all(each.type == "MESH" and each.data.users > 1 for each in result.children)
-            return not skins or bool(bpy.data.user_map(subset=[result])[result] - own)
-        animation = self.obj.animation_data
-        return result.users > 1 + result.use_fake_user + bool(animation and animation.action == result)
-
-    def discard(self, result: Any) -> None:
-        faces = [each for each in self._actions(result)[1:] if each.users == 1 + each.use_fake_user]
-        bpy.data.batch_remove(
-            results.parts_of_copy(result) if isinstance(result, Object) else [result, *faces]
-        )
+def _play_face(companion: Companion) -> None:
+    keys, action, slot = companion
+    last = active_action(keys)
+    play_action(keys, action, slot if slot in compat.slots(action) else None)
+    for path, value in stored_standing(last).items() if last and last != action else ():
+        set_channel_value(keys, path, value)

@@ -2,7 +2,6 @@
 timing.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,9 @@ from ...core.plan import Plan
 from .. import compat
 from ..clips import ClipSource, Companion
 from ..keys import Channel, channel_value
-from .channels import NEUTRAL
+from ..playing import unanimated_values
+from ..properties.result import is_result
+from .channels import NEUTRAL, Standing
 from .structure import moved_meshes
 
 
@@ -31,24 +32,17 @@ def find_companions(obj: Object, action: Action) -> tuple[Companion, ...]:
         own = keys.animation_data
         # A slot of the same action; a track of the same name, as importers make; or what plays alongside it.
         slots = [
-            slot
-            for slot in compat.slots(action)
-            if slot.startswith("KE") and _keys_fit(keys, compat.fcurves(action, slot))
+            slot for slot in compat.slots(action, "KEY") if _keys_fit(keys, compat.fcurves(action, slot))
         ]
-        options = [(action, slot) for slot in sorted(slots, key=lambda slot: slot[2:] != keys.name)]
+        slots.sort(key=lambda slot: compat.slot_name(action, slot) != keys.name)
+        options = [(action, slot) for slot in slots]
         strips = (
             [strip for track in own.nla_tracks if track.name in tracks for strip in track.strips]
             if own
             else []
         )
         options += [(strip.action, compat.slot_of(strip)) for strip in strips if strip.action]
-        if (
-            own
-            and own.action
-            and animation
-            and animation.action == action
-            and not own.action.restride_result.format
-        ):
+        if own and own.action and animation and animation.action == action and not is_result(own.action):
             options.append((own.action, compat.slot_of(own)))
         found += [Companion(keys, *option) for option in options[:1]]
     return tuple(found)
@@ -58,15 +52,17 @@ def _keys_fit(keys: Key, curves: list[FCurve]) -> bool:
     return any(channel_value(keys, curve.data_path, curve.array_index) is not None for curve in curves)
 
 
-def retimed(owner: Any, plan: Plan, curves_of: Callable[[Clip], list[FCurve]]) -> list[Channel]:
+def retimed(
+    owner: Any, plan: Plan, curves_of: dict[Clip, list[FCurve]], standing: dict[str, Any]
+) -> list[Channel]:
     """Each of the clips' curves on `owner`, as the plan plays it.
 
-    A clip that lacks one holds its present value.
+    A clip that lacks one holds its `standing` value.
     """
     curves = {
         clip: {
             (each.data_path, each.array_index): each
-            for each in curves_of(clip)
+            for each in curves_of.get(clip, ())
             if not each.mute and len(each.keyframe_points)
         }
         for clip in plan.clips
@@ -75,7 +71,7 @@ def retimed(owner: Any, plan: Plan, curves_of: Callable[[Clip], list[FCurve]]) -
     for (path, axis), example in {
         key: curve for own in curves.values() for key, curve in own.items()
     }.items():
-        present = channel_value(owner, path, axis)
+        present = _standing_value(owner, standing, path, axis)
         if present is None:
             continue
 
@@ -96,31 +92,55 @@ def retimed(owner: Any, plan: Plan, curves_of: Callable[[Clip], list[FCurve]]) -
     return channels
 
 
+def _standing_value(owner: Any, standing: dict[str, Any], path: str, axis: int) -> Any:
+    value = standing.get(path, channel_value(owner, path))
+    return value[min(axis, len(value) - 1)] if isinstance(value, tuple) else value
+
+
 def other_channels(
-    obj: Object, plan: Plan, curves: dict[Clip, list[FCurve]], solved: frozenset[str]
+    obj: Object, plan: Plan, curves: dict[Clip, list[FCurve]], solved: frozenset[str], standing: Standing
 ) -> list[Channel]:
     """All that the clips key on the armature, beyond the `solved` data paths and the object's transform."""
     skipped = solved | NEUTRAL.keys()
-    channels = retimed(
-        obj, plan, lambda clip: [each for each in curves[clip] if each.data_path not in skipped]
-    )
+    unsolved = {clip: [each for each in own if each.data_path not in skipped] for clip, own in curves.items()}
+    values = unanimated_values(obj, lambda path: path not in standing.values) | standing.values
+    channels = retimed(obj, plan, unsolved, values)
     # The travel that the object's deltas and constraints gave a clip is in the solve, so they are held still.
     return [
-        each._replace(values=np.array([channel_value(obj, each.path, each.axis)], float))
+        each._replace(values=np.array([_standing_value(obj, values, each.path, each.axis)], float))
         if each.path.startswith(("constraints[", "delta_"))
         else each
         for each in channels
     ]
 
 
-def shape_key_channels(plan: Plan, source_of: Callable[[Clip], ClipSource]) -> dict[Key, list[Channel]]:
-    def curves_for(keys: Key) -> Callable[[Clip], list[FCurve]]:
-        return lambda clip: [
-            curve
-            for each in source_of(clip).companions
-            if each.keys == keys
-            for curve in compat.fcurves(each.action, each.slot)
-        ]
+def companion_curves(companion: Companion) -> list[FCurve]:
+    """A clip from before there were slots takes the one that is for shape keys."""
+    slots = compat.slots(companion.action, "KEY")
+    slot = companion.slot if companion.slot in slots else next(iter(slots), -1)
+    return compat.fcurves(companion.action, slot)
 
-    owners = dict.fromkeys(each.keys for clip in plan.clips for each in source_of(clip).companions)
-    return {keys: retimed(keys, plan, curves_for(keys)) for keys in owners if not keys.library}
+
+def own_companions(obj: Object, source: ClipSource) -> list[Companion]:
+    """The clip's companions, on this rig's own skins. A duplicate's clips still point at its original's."""
+    own = [mesh.data.shape_keys for mesh in moved_meshes(obj) if mesh.data.shape_keys]
+    found: list[Companion] = []
+    for each in source.companions:
+        taken = [*(other.keys for other in source.companions), *(other.keys for other in found)]
+        alike = (
+            keys
+            for keys in own
+            if keys not in taken and keys.key_blocks.keys() == each.keys.key_blocks.keys()
+        )
+        keys = each.keys if each.keys in own else next(alike, None)
+        if keys and not keys.library:
+            found.append(each._replace(keys=keys))
+    return found
+
+
+def shape_key_channels(obj: Object, plan: Plan, sources: dict[Clip, ClipSource]) -> dict[Key, list[Channel]]:
+    curves: dict[Key, dict[Clip, list[FCurve]]] = {}
+    for clip, source in sources.items():
+        for each in own_companions(obj, source):
+            curves.setdefault(each.keys, {}).setdefault(clip, []).extend(companion_curves(each))
+    return {keys: retimed(keys, plan, own, unanimated_values(keys)) for keys, own in curves.items()}

@@ -1,14 +1,13 @@
 """An action played on an armature, as evaluated world-space matrices."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object, Scene
+from bpy.types import Action, Object
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.errors import RestrideError
 from ...core.skeleton.anatomy import Survey
 from ...core.skeleton.body import check_size
@@ -16,11 +15,10 @@ from ...core.skeleton.rig import Take
 from ...core.steps import Progress, Steps
 from .. import compat
 from ..clips import ClipSource
-from ..keys import key_points
-from ..settings import store
-from ..staging import stand_in
+from ..evaluation import ScratchScene, scratch_scene
+from ..keys import Channel, key_points, write_channels
+from ..properties.rows import store
 from .channels import (
-    NEUTRAL,
     ROTATION_MODES,
     Standing,
     bone_paths,
@@ -34,7 +32,7 @@ SURVEYED_POSES = 360
 MOMENT = 1 / 30  # seconds
 
 
-def slot_of(obj: Object, source: ClipSource) -> str:
+def slot_of(obj: Object, source: ClipSource) -> int:
     if source.action is None:
         raise RestrideError(
             f"The action of clip '{source.name}' was deleted. Choose another, or remove the clip."
@@ -90,70 +88,86 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
 
 
 @contextmanager
-def player(obj: Object) -> Iterator[tuple[Scene, Object]]:
-    """A stand-in for the armature that plays nothing but its active action."""
-    posable = obj.data.copy() if obj.data.pose_position == "REST" else None
-    try:
-        with stand_in(obj) as (scene, copy):
-            animation = copy.animation_data_create()
-            animation.use_tweak_mode = animation.use_nla = False
-            animation.action_influence, animation.action_blend_type = 1, "REPLACE"
-            if posable:
-                copy.data, posable.pose_position = posable, "POSE"
-            yield scene, copy
-    finally:
-        if posable:
-            bpy.data.armatures.remove(posable)
+def player(obj: Object) -> Iterator[ScratchScene]:
+    """With a stand-in for the armature that plays nothing but its active action."""
+    with scratch_scene([obj]) as stage:
+        solo(stage, obj)
+        yield stage
 
 
-def cue(obj: Object, copy: Object, action: Action, slot: str, standing: Standing) -> None:
+def solo(stage: ScratchScene, obj: Object) -> None:
+    """Let an armature's stand-in show its active action and nothing else, whatever the user's shows."""
+    copy = stage.stand_ins[obj]
+    animation = copy.animation_data_create()
+    animation.use_tweak_mode = animation.use_nla = False
+    animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+    if obj.data.pose_position == "REST" or obj.data.is_editmode:
+        copy.data = stage.own(obj.data.copy())
+        copy.data.pose_position = "POSE"
+
+
+def cue(stage: ScratchScene, obj: Object, action: Action, slot: int | None, standing: Standing) -> None:
     """Let the stand-in play an action, with nothing left over from any other."""
-    keyed = keyed_paths(action, slot)
+    copy, keyed = stage.stand_ins[obj], keyed_paths(action, slot)
     for (path, bone), own in zip(bone_paths(copy).items(), obj.pose.bones, strict=True):
         # An action made for another rotation mode would otherwise not turn the bone at all.
         modes = [mode for name, mode in ROTATION_MODES.items() if f"{path}.{name}" in keyed]
         foreign = modes and f"{path}.{rotation_channel(own.rotation_mode)}" not in keyed
         store(bone, rotation_mode=modes[0] if foreign else own.rotation_mode)
-    standing.restore(copy, standing.animated | NEUTRAL.keys())
+    standing.restore(copy, standing.values)
     compat.assign(copy, action, slot)
+    stage.keep_visible(copy)
+
+
+@contextmanager
+def trial(obj: Object, standing: Standing) -> Iterator[Callable[[list[Channel], int, Ints], Steps[Floats]]]:
+    """For trying keys on the rig: from channels, their first frame and some rows to what `evaluate` gives."""
+    with player(obj) as stage:
+
+        def show(channels: list[Channel], first_frame: int, rows: Ints) -> Steps[Floats]:
+            action = stage.own(bpy.data.actions.new("Restride scratch"))
+            write_channels(action, obj, channels, first_frame)
+            cue(stage, obj, action, None, standing)
+            return (yield from evaluate(stage, obj, first_frame + rows.astype(float), "the rig"))
+
+        yield show
 
 
 def read_places(obj: Object, frames: Floats, standing: Standing) -> Steps[Floats]:
     """(frames, 4, 4): where its parents and constraints take the object while no action moves it."""
     places = np.empty((len(frames), 4, 4))
-    with player(obj) as (scene, copy):
-        compat.assign(copy, None)
-        standing.restore(copy, NEUTRAL)
+    with player(obj) as stage:
+        compat.assign(stage.stand_ins[obj], None)
+        standing.restore(stage.stand_ins[obj], standing.values)
         for row, frame in enumerate(frames.tolist()):
             if row % 50 == 0:
                 yield Progress(f"Following {obj.name}", row / len(frames))
-            scene.frame_set(int(frame))
-            places[row] = np.array(copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world)
+            stage.go_to(frame)
+            places[row] = np.array(stage.evaluated(obj).matrix_world)
     return places
 
 
-def evaluate(scene: Scene, copy: Object, frames: Floats, name: str) -> Steps[Floats]:
-    """(frames, bones, 4, 4) in the world."""
-    matrices = np.empty((len(frames), len(copy.pose.bones), 4, 4), np.float32)
+def evaluate(stage: ScratchScene, obj: Object, frames: Floats, name: str) -> Steps[Floats]:
+    """(frames, bones, 4, 4) in the world, of the stand-in for `obj`."""
+    matrices = np.empty((len(frames), len(obj.pose.bones), 4, 4), np.float32)
     for row, frame in enumerate(frames.tolist()):
         if row % (1 + 2000 // len(matrices[0])) == 0:
             yield Progress(f"Reading {name}", row / len(frames))
-        whole, part = divmod(round(frame, 4), 1)
-        scene.frame_set(int(whole), subframe=part)
-        posed: Any = copy.evaluated_get(scene.view_layers[0].depsgraph)
+        stage.go_to(frame)
+        posed = stage.evaluated(obj)
         matrices[row] = np.array(posed.matrix_world, np.float32) @ matrices_of(posed.pose.bones, "matrix")
     if not np.isfinite(matrices).all():
         row, bone = np.argwhere(~np.isfinite(matrices))[0, :2]
-        broken = copy.pose.bones[int(bone)].name
+        broken = obj.pose.bones[int(bone)].name
         raise RestrideError(f"In clip '{name}' bone '{broken}' has no valid pose at frame {frames[row]:g}.")
     return matrices
 
 
 def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Take]:
     frames = clip_frames(obj, source)
-    with player(obj) as (scene, copy):
-        cue(obj, copy, source.action, slot_of(obj, source), standing)
-        matrices = yield from evaluate(scene, copy, frames, source.name)
+    with player(obj) as stage:
+        cue(stage, obj, source.action, slot_of(obj, source), standing)
+        matrices = yield from evaluate(stage, obj, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
     return Take(source.name, source.fps / step, matrices, float(frames[0]), step)
 
@@ -161,7 +175,7 @@ def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Take
 def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> Steps[Survey]:
     """A broken clip is passed over here, and refused when it is used; unless there is no other."""
     parts, refusals = [], []
-    with player(obj) as (scene, copy):
+    with player(obj) as stage:
         for source in sources:
             try:
                 frames = clip_frames(obj, source)
@@ -170,13 +184,13 @@ def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> S
                 # the stride.
                 first, last = frames[len(frames) // 20], max(frames[0], frames[-1] - MOMENT * source.fps)
                 picks = first + (last - first) * np.sort((0.5 + np.arange(count) * 0.618034) % 1)
-                cue(obj, copy, source.action, slot_of(obj, source), standing)
+                cue(stage, obj, source.action, slot_of(obj, source), standing)
                 both = np.column_stack([picks, picks + MOMENT * source.fps]).ravel()
-                parts.append((yield from evaluate(scene, copy, both, source.name)))
+                parts.append((yield from evaluate(stage, obj, both, source.name)))
             except RestrideError as error:
                 refusals.append(error)
-        stage = copy.evaluated_get(scene.view_layers[0].depsgraph).matrix_world.translation.z if parts else 0
+        height = stage.evaluated(obj).matrix_world.translation.z if parts else 0
     if not parts:
         raise refusals[0]
     matrices = np.concatenate(parts)
-    return Survey(matrices[::2], matrices[1::2], stage)
+    return Survey(matrices[::2], matrices[1::2], height)

@@ -13,7 +13,9 @@ from ...core.skeleton.rig import lineage, subtrees
 from ...core.steps import Progress, Steps
 from .. import compat
 from ..keys import Channel, key_points, write_channels
-from ..settings import record_of
+from ..properties.result import record_of
+from ..staging import made
+from ..storage import read_arrays
 from . import reading
 from .channels import NEUTRAL, bone_paths, standing_of
 
@@ -22,7 +24,7 @@ PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
 
 def _planted(result: Action, frames: Floats, feet: int) -> Flags:
     planted = np.zeros((len(frames), feet), bool)
-    for foot, first, last in np.array(record_of(result).get("plants", ())).reshape(-1, 6)[:, :3]:
+    for foot, first, last in read_arrays(record_of(result)).get("plants", np.zeros((0, 6)))[:, :3]:
         planted[(frames >= first) & (frames <= last), int(foot) : int(foot) + 1] = True
     return planted
 
@@ -40,18 +42,18 @@ def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> St
         for path, own in groups.items()
     }
     index = {path: number for number, path in enumerate(bone_paths(obj))}
-    below, copy = subtrees(body.anatomy.parents), result.copy()
+    below, copy = subtrees(body.anatomy.parents), made(result.copy())
     allowed = np.where(body.anatomy.body, tolerance, np.inf) * np.ones((len(frames), 1))
     for leg, planted in zip(legs, _planted(result, frames, len(legs)).T, strict=True):
         allowed[np.ix_(planted, below[leg.toe if leg.foot is None else leg.foot] & body.anatomy.body)] *= (
             PLANT_SHARE
         )
 
-    with reading.player(obj) as (scene, player):
+    with reading.player(obj) as stage:
 
         def ends(action: Action) -> Steps[tuple[Floats, Floats]]:
-            reading.cue(obj, player, action, compat.slots(action)[0], standing)
-            shown = yield from reading.evaluate(scene, player, frames, action.name)
+            reading.cue(stage, obj, action, None, standing)
+            shown = yield from reading.evaluate(stage, obj, frames, action.name)
             heads = shown[..., :3, 3]
             return np.stack([heads, heads + shown[..., :3, 1] * body.rig.lengths[:, None]]), norm(
                 shown[0, :, :3, 1]
@@ -86,7 +88,7 @@ def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> St
                         )
                         for axis, curve in enumerate(groups[path])
                     ]
-            write_channels(copy, obj, channels, record.frame_start, keep_others=True)
+            write_channels(copy, obj, channels, record.frame_start)
             shown = (yield from ends(copy))[0]
             if (norm(shown - wanted).max(axis=0) <= allowed).all():
                 break

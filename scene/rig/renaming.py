@@ -8,7 +8,8 @@ from bpy.types import FCurve, Object
 from ...core.errors import RestrideError
 from .. import compat
 from ..clips import ClipSource, listed
-from ..settings import settings_of, store
+from ..properties.character import settings_of
+from ..properties.rows import store
 
 
 def note_names(obj: Object) -> None:
@@ -35,7 +36,9 @@ def _stale(obj: Object, sources: list[ClipSource]) -> list[tuple[ClipSource, FCu
         for old, new in renamed_bones(obj).items()
         for source in sources
         if source.action
-        for curve in compat.fcurves(source.action, source.slot)
+        for curve in compat.fcurves(
+            source.action, source.slot if source.slot in compat.slots(source.action) else None
+        )
         if curve.data_path.startswith(_prefix(old))
     ]
 

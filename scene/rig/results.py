@@ -1,23 +1,32 @@
-"""A skeleton's performance as an action on its rig or, where the rig cannot show it, on a plain copy."""
+"""A skeleton's performance as an action on its own rig."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, Key, Object
 
 from ...core.arrays import Floats
 from ...core.skeleton.body import Skeleton
-from ...core.steps import Steps
-from .. import compat
-from ..keys import LINEAR, Channel, write_channels
-from ..settings import record_of
-from ..staging import link
+from ...core.steps import Progress, Steps
+from ..character import Destination, check_may_make, writing
+from ..clips import Companion, companions_in, set_companions
+from ..keys import (
+    Channel,
+    edit_of,
+    set_channel_value,
+    would_overwrite,
+    write_result_channels,
+    written_addresses,
+)
+from ..playing import active_action, play_action, store_standing, unanimated_values
+from ..properties.result import record_of
+from ..properties.rows import store
+from ..staging import made
 from . import reading
-from .building import new_action, new_armature
 from .channels import Standing
 from .controls import Controls, corrected, is_settled, worst_miss
-from .structure import moved_meshes
 from .travel import Staging
 from .writing import bone_channels, inverse, solve_bases
 
@@ -42,92 +51,100 @@ def rig_channels(
 
     if not body.rig.driven.any():
         return channels_for(bases), None
-    trial = bpy.data.actions.new("Restride trial")
-    try:
-        with reading.player(obj) as (scene, copy):
-
-            def show(channels: list[Channel], part: slice) -> Steps[Floats]:
-                write_channels(trial, obj, channels, first_frame)
-                reading.cue(obj, copy, trial, compat.slots(trial)[0], standing)
-                frames = first_frame + np.arange(len(staging), dtype=float)[part]
-                return (yield from reading.evaluate(scene, copy, frames, "the rig"))
-
-            # Most rigs agree at once, which a few frames are enough to show.
-            part, channels = slice(None, None, len(staging) // TRIED_FRAMES + 1), channels_for(bases)
-            wanted, shown = staging.world(part), (yield from show(channels, part))
-            if not is_settled(controls, wanted, shown, body.size):
-                part, into = slice(None), inverse(staging.place)[:, None]
-                wanted, shown = staging.world(part), (yield from show(channels, part))
-                for _ in range(MOST_ROUNDS):
-                    bases = corrected(obj, body, controls, bases, into @ wanted, into @ shown)
-                    channels = channels_for(bases)
-                    shown = yield from show(channels, part)
-                    if is_settled(controls, wanted, shown, body.size):
-                        break
-    finally:
-        bpy.data.actions.remove(trial)
+    with reading.trial(obj, standing) as show:
+        # Most rigs agree at once, which a few frames are enough to show.
+        rows, channels = np.arange(len(staging)), channels_for(bases)
+        few = slice(None, None, len(staging) // TRIED_FRAMES + 1)
+        wanted, shown = staging.world(few), (yield from show(channels, first_frame, rows[few]))
+        if not is_settled(controls, wanted, shown, body.size):
+            into = inverse(staging.place)[:, None]
+            wanted, shown = staging.world(slice(None)), (yield from show(channels, first_frame, rows))
+            for _ in range(MOST_ROUNDS):
+                bases = corrected(obj, body, controls, bases, into @ wanted, into @ shown)
+                channels = channels_for(bases)
+                shown = yield from show(channels, first_frame, rows)
+                if is_settled(controls, wanted, shown, body.size):
+                    break
     return channels, worst_miss(body, wanted, shown)
 
 
-def finish_action(action: Action, first_frame: int, count: int) -> None:
-    action.use_fake_user = action.use_frame_range = True
-    action.frame_start, action.frame_end = first_frame, first_frame + count - 1
+def write_action(
+    obj: Object,
+    channels: list[Channel],
+    faces: dict[Key, list[Channel]],
+    frames: range,
+    standing: Standing,
+    destination: Destination,
+) -> Steps[tuple[Action, Callable[[], None]]]:
+    """The result, and its `commit`. `faces` are the channels of the skins' shape keys."""
+    action: Any = destination.earlier
+    if not isinstance(action, Action) or _would_overwrite(action, channels, faces):
+        check_may_make(destination, "it would replace curves that you have added or modified")
+        action = made(bpy.data.actions.new(destination.name))
+        action.use_fake_user = True
+
+    def write() -> Steps[None]:
+        yield Progress("Writing keys", 1)
+        record = record_of(action)
+        companions = {each.keys: each.action for each in companions_in(record)}
+        for keys in {**companions, **faces}:
+            if is_new := keys not in companions:
+                companions[keys] = made(bpy.data.actions.new(f"{action.name} Shape Keys"))
+            rewrite(companions[keys], keys, faces.get(keys, []), frames.start, face_standing(keys))
+            if is_new and active_action(obj) == action:
+                play_action(keys, companions[keys])
+        set_companions(record, (Companion(keys, each, 0) for keys, each in companions.items()))
+        rewrite(action, obj, channels, frames.start, standing.values)
+        store_standing(action, standing.posed)
+        set_frames(action, frames)
+
+    return action, (yield from writing(action, write(), destination))
 
 
-def alterations(action: Action) -> int:
-    """How much the user has done to a result's action, beyond the keys' places. It is made with none."""
-    record, count = record_of(action), len(action.pose_markers) + action.use_cyclic
-    count += sum(not name.startswith("restride") for name in action.keys())  # noqa: SIM118
-    count += bool(record.format) and (action.frame_start, action.frame_end) != (
-        record.frame_start,
-        record.frame_end,
+def face_standing(keys: Key) -> dict[str, Any]:
+    """The shape keys' values while no action keys them, by data path."""
+    present = {key.path_from_id("value"): key.value for key in keys.key_blocks}
+    return present | unanimated_values(keys)
+
+
+def rewrite(
+    action: Action, owner: Any, channels: list[Channel], first_frame: int, standing: dict[str, Any]
+) -> None:
+    """A channel that is no longer keyed goes back to its `standing` value."""
+    keyed = {channel.path for channel in channels}
+    dropped = {path for path, _ in written_addresses(action)} - keyed
+    write_result_channels(action, {owner: channels}, first_frame)
+    if isinstance(owner, Key):
+        store_standing(action, {path: value for path, value in standing.items() if path in keyed})
+    for path in dropped & standing.keys() if active_action(owner) == action else ():
+        set_channel_value(owner, path, standing[path])
+
+
+def set_frames(action: Action, frames: range) -> None:
+    # The end first: Blender keeps the start from passing it.
+    store(action, use_frame_range=True, frame_end=frames[-1], frame_start=frames[0])
+    store(action, frame_end=frames[-1])
+
+
+def _would_overwrite(action: Action, channels: list[Channel], faces: dict[Key, list[Channel]]) -> bool:
+    companions = companions_in(record_of(action))
+    return would_overwrite(action, channels) or any(
+        would_overwrite(each.action, faces.get(each.keys, [])) for each in companions
     )
-    for curve in compat.fcurves(action):
-        kinds = np.empty(len(curve.keyframe_points), np.int32)
-        curve.keyframe_points.foreach_get("interpolation", kinds)
-        count += int((kinds != LINEAR).sum())
-    return count
 
 
-def baked_copy(obj: Object, body: Skeleton, staging: Staging, name: str, first_frame: int) -> Steps[Object]:
-    """A new armature of the body's bones alone, with no constraints, and copies of the meshes that they
-    move.
-    """
-    rig, parents = body.rig, body.anatomy.parents
-    kept = np.flatnonzero(body.anatomy.body | rig.deforms)
-    above = [int(np.flatnonzero(kept == parent)[0]) if parent in kept else -1 for parent in parents[kept]]
-    copy = new_armature(
-        name, [rig.names[bone] for bone in kept], above, staging.rest[kept], rig.lengths[kept]
-    )
-    copy.matrix_world = staging.place[0].T.tolist()
-    order = [rig.names.index(bone.name) for bone in copy.pose.bones]
-    for bone in copy.data.bones:
-        bone.inherit_scale = "NONE"  # a stretched limb would shear all that hangs from it
-    into = np.linalg.inv(staging.place[0])
-    action = yield from new_action(
-        copy, name, len(staging), lambda part: into @ staging.world(part)[:, order], first_frame
-    )
-    finish_action(action, first_frame, len(staging))
-    action.use_fake_user = False
-    compat.assign(copy, action)
-    for mesh in moved_meshes(obj):
-        twin: Any = mesh.copy()
-        if mesh.parent != obj or mesh.parent_type != "BONE":
-            twin.parent_type, twin.matrix_parent_inverse = (
-                "OBJECT",
-                obj.matrix_world.inverted_safe() @ mesh.matrix_world @ mesh.matrix_basis.inverted_safe(),
-            )
-        twin.parent = copy
-        if mesh.parent_type == "BONE":
-            twin.parent_type, twin.parent_bone = "BONE", mesh.parent_bone
-        for modifier in twin.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == obj:
-                modifier.object = copy
-        link(twin)
-    return copy
-
-
-def parts_of_copy(copy: Object) -> list[Any]:
-    """What `baked_copy` made."""
-    action = copy.animation_data.action if copy.animation_data else None
-    return [copy, copy.data, *copy.children, *([action] if action and action.users == 1 else [])]
+def edit_of_action(action: Action, record: Any) -> str:
+    """`record` is that of the result which the action is, or belongs to."""
+    if (
+        action.frame_range[:] != (record.frame_start, record.frame_end)
+        and record.frame_start < record.frame_end
+    ):
+        return "you have changed its frame range"
+    if action.pose_markers:
+        return "you have put markers on it"
+    for keys, face, _ in companions_in(record):
+        if face.users > 1 + face.use_fake_user + (active_action(keys) == face):
+            return "its shape key action is used elsewhere"
+        if edit := edit_of(face):
+            return edit
+    return edit_of(action)

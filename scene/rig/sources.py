@@ -12,9 +12,10 @@ from ...core.skeleton.bvh import read_bvh
 from ...core.steps import Steps
 from .. import compat
 from ..clips import ClipSource
+from ..evaluation import scratch_scene
 from ..keys import Channel, channel_value, write_channels
-from ..settings import record_of
-from ..staging import scene_rate, stand_in
+from ..properties.result import is_result
+from ..staging import made, scene_rate
 from . import building, reading
 from .channels import fitting_slot, standing_of
 from .extras import find_companions
@@ -30,9 +31,7 @@ def from_action(obj: Object, action: Action, fps: float | None) -> ClipSource:
 def fitting_actions(obj: Object) -> list[Action]:
     """Those that key this rig's bones, other than results. A dog and a person may share half their names."""
     return [
-        each
-        for each in bpy.data.actions
-        if not record_of(each).format and fitting_slot(obj, each, 0.85) is not None
+        each for each in bpy.data.actions if not is_result(each) and fitting_slot(obj, each, 0.85) is not None
     ]
 
 
@@ -63,13 +62,13 @@ def playing(obj: Object) -> ClipSource | None:
         round(min(each.frame_start for each in strips)),
         round(max(each.frame_end for each in strips)),
     )
-    with stand_in(obj) as (scene, copy):
+    with scratch_scene([obj]) as stage:
         rows = []
         for frame in range(first, last + 1):
-            scene.frame_set(frame)
-            shown = copy.evaluated_get(scene.view_layers[0].depsgraph)
+            stage.go_to(frame)
+            shown = stage.evaluated(obj)
             rows.append([channel_value(shown, *path) for path in paths])
-    action = bpy.data.actions.new(f"{obj.name} NLA")
+    action = made(bpy.data.actions.new(f"{obj.name} NLA"))
     columns = zip(paths, zip(*rows, strict=True), strict=True)
     write_channels(
         action,

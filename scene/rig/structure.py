@@ -5,12 +5,16 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.errors import RestrideError
 from ...core.skeleton.rig import Rig
-from .. import compat
-from ..keys import checksum, fingerprint, plain_values
+from .. import session
+from ..checksums import Content, checksum, content_of, deep_checksum, read_content, weights_checksum
+from ..evaluation import exists, positions, world_matrix
+from .channels import standing_of
+from .placing import ancestors, basis_matrices, standing_place
 
 SKIN_SAMPLES = 3000  # vertices per mesh; as many again are taken from its lowest part
 POINTS_PER_BONE = 300
@@ -35,19 +39,67 @@ def parents_of(obj: Object) -> Any:
     return np.array([index[bone.parent.name] if bone.parent else -1 for bone in obj.pose.bones])
 
 
+def inherits_all(bone: Any) -> bool:
+    """Whether a bone's pose is simply its parent's, its rest offset and its keys, multiplied."""
+    inherits = not bone.parent or (bone.use_inherit_rotation and bone.inherit_scale == "FULL")
+    return bool(inherits and bone.use_local_location)
+
+
 def moved_meshes(obj: Object) -> list[Object]:
-    return [
-        mesh
-        for mesh in bpy.data.objects
-        if mesh.type == "MESH"
-        and mesh.users_collection
-        and (
-            (mesh.parent == obj and mesh.parent_type in ("BONE", "ARMATURE"))
-            or any(
-                each.type == "ARMATURE" and getattr(each, "object", None) == obj for each in mesh.modifiers
-            )
+    """The rig's skins, and the meshes that hang from its bones."""
+
+    def is_moved(mesh: Any) -> bool:
+        deformed = any(each.type == "ARMATURE" and each.object == obj for each in mesh.modifiers)
+        return deformed or (mesh.parent == obj and mesh.parent_type in ("BONE", "ARMATURE"))
+
+    def read() -> list[Object]:
+        session.watches(session.CONTENTS)
+        session.uses(obj)
+        users: Any = bpy.data.user_map(subset=[obj], value_types={"OBJECT"})[obj]
+        meshes = [each for each in users if each.type == "MESH" and not session.is_scratch(each)]
+        meshes = [each for each in meshes if is_moved(each) and exists(each)]
+        for mesh in meshes:
+            session.uses(mesh)
+        return sorted(meshes, key=lambda mesh: (content_of(mesh.data).checksum, mesh.name))
+
+    return session.reading(("moved meshes", obj.session_uid), read)
+
+
+def rest_offset(obj: Object, mesh: Object) -> Floats:
+    """(4, 4) from a mesh's space to its armature's, with the bones at rest."""
+    shared = set(ancestors(obj)[1:]) & set(ancestors(mesh))
+    own = [each for each in ancestors(obj) if each not in shared]
+    theirs = [each for each in ancestors(mesh) if each not in shared and each not in own]
+    between = theirs if obj in ancestors(mesh) else [*theirs, *own]
+    if any(each.constraints or not _hangs_simply(each, obj) for each in between if each != obj):
+        return np.linalg.pinv(np.array(world_matrix(obj))) @ np.array(world_matrix(mesh))
+    if obj in ancestors(mesh):
+        return _product(theirs, obj)
+    return np.linalg.pinv(_product(own, obj)) @ _product(theirs, obj)
+
+
+def _hangs_simply(child: Object, rig: Object) -> bool:
+    return child.parent_type in ("OBJECT", "ARMATURE") or (
+        child.parent_type == "BONE" and child.parent == rig
+    )
+
+
+def _product(line: list[Object], rig: Object) -> Floats:
+    """Of the local matrices of an object and some of its ancestors, with the rig at rest."""
+    product = np.eye(4)
+    for each in line:
+        local = (
+            basis_matrices(rig, standing_of(rig).values)[0] if each == rig else np.array(each.matrix_basis)
         )
-    ]
+        if each.parent:
+            local = np.array(each.matrix_parent_inverse) @ local
+        bone = (
+            rig.data.bones.get(each.parent_bone) if (each.parent, each.parent_type) == (rig, "BONE") else None
+        )
+        if bone and not bone.use_relative_parent:
+            local = np.array(bone.matrix_local @ Matrix.Translation((0, bone.length, 0))) @ local
+        product = local @ product
+    return product
 
 
 def driver_owners(obj: Object) -> set[str]:
@@ -65,45 +117,30 @@ def active_constraints(bone: Any, drivers: set[str]) -> list[Any]:
     ]
 
 
-def structure_checksum(obj: Object, animated: frozenset[str]) -> int:
-    """Changes when the same action would move the bones differently."""
+def cued_content(obj: Object) -> Content:
+    """The armature object apart from what it plays."""
+    return session.reading(("cued", obj.session_uid), lambda: read_content(obj, standing_of(obj).values))
+
+
+def structure_checksum(obj: Object) -> int:
+    """Changes when the same action would move the bones or the skin differently."""
     if not obj.pose or not obj.pose.bones:
         raise RestrideError(f"Armature '{obj.name}' has no bones.")
-    bones = [
-        (
+
+    def read() -> int:
+        skins = [
             (
-                bone.name,
-                bone.parent and bone.parent.name,
-                bone.bone.length,
-                bone.bone.use_deform,
-                bone.rotation_mode,
-            ),
-            (
-                bone.bone.use_connect,
-                bone.bone.use_inherit_rotation,
-                bone.bone.inherit_scale,
-                bone.bone.use_local_location,
-            ),
-            [(each.name, each.enabled, getattr(each, "subtarget", "")) for each in bone.constraints],
-        )
-        for bone in obj.pose.bones
-    ]
-    meshes = [
-        (mesh.session_uid, len(mesh.data.vertices), len(mesh.vertex_groups)) for mesh in moved_meshes(obj)
-    ]
-    drivers = fingerprint(obj.animation_data.drivers) if obj.animation_data else 0
-    holders = [plain_values(each) for each in obj.constraints]
-    holders += [
-        (key, value)
-        for bone in obj.pose.bones
-        for key, value in bone.items()
-        if isinstance(value, float | int)
-        and f'{bone.path_from_id()}["{bpy.utils.escape_identifier(key)}"]' not in animated
-    ]
-    above = obj.parent.animation_data.action if obj.parent and obj.parent.animation_data else None
-    return checksum(
-        bones, meshes, drivers, holders, above and fingerprint(compat.fcurves(above)), rest_matrices(obj)
-    )
+                content_of(mesh.data).checksum,
+                weights_checksum(mesh.data),
+                mesh.vertex_groups.keys(),
+                mesh.parent_type == "BONE" and mesh.parent_bone,
+                (rest_offset(obj, mesh).round(4) + 0).tolist(),
+            )
+            for mesh in moved_meshes(obj)
+        ]
+        return checksum(deep_checksum([obj], {obj: cued_content(obj)}), skins)
+
+    return session.reading(("structure", obj.session_uid), read)
 
 
 def read_rig(obj: Object) -> Rig:
@@ -137,16 +174,16 @@ def _skin(
     used.
     """
     vertices = mesh.data.vertices
-    points = np.empty(3 * len(vertices), np.float32)
-    vertices.foreach_get("co", points)
-    world = np.column_stack([points.reshape(-1, 3), np.ones(len(vertices))]) @ np.array(mesh.matrix_world).T
-    in_armature = world @ np.linalg.pinv(np.array(obj.matrix_world)).T
-    lowest = np.argsort(world[:, 2], kind="stable")[: len(world) // 10]
-    sample = np.union1d(*(each[:: len(each) // SKIN_SAMPLES + 1] for each in (np.arange(len(world)), lowest)))
+    in_armature = np.column_stack([positions(mesh.data), np.ones(len(vertices))]) @ rest_offset(obj, mesh).T
+    heights = in_armature @ standing_place(obj, standing_of(obj))[2]
+    lowest = np.argsort(heights, kind="stable")[: len(vertices) // 10]
+    sample = np.union1d(
+        *(each[:: len(each) // SKIN_SAMPLES + 1] for each in (np.arange(len(vertices)), lowest))
+    )
     if mesh.parent == obj and mesh.parent_type == "BONE" and mesh.parent_bone in names:
         bone = names.index(mesh.parent_bone)
-        posed = np.linalg.pinv(np.array(obj.pose.bones[bone].matrix))
-        return np.full(len(sample), bone), (in_armature[sample] @ posed.T)[:, :3], [bone]
+        into_bone = np.linalg.inv(rest_matrices(obj)[bone])
+        return np.full(len(sample), bone), (in_armature[sample] @ into_bone.T)[:, :3], [bone]
     bone_of = {
         group.index: names.index(group.name)
         for group in mesh.vertex_groups

@@ -3,33 +3,35 @@
 The body ends up the same.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Flags, Floats
+from ...core.clip import Track
 from ...core.errors import RestrideError
-from ...core.path.editing import steady_track
 from ...core.rotations import about_z, norm
 from ...core.skeleton.anatomy import facing
 from ...core.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.skeleton.poses import track_matrices
 from ...core.skeleton.rig import hanging_from, lineage
 from ...core.steps import Steps
+from ..checksums import is_animated
 from ..keys import Channel
 from . import reading
-from .channels import Standing, deltas_of, rotation_channel
+from .channels import Standing, rotation_channel
+from .placing import basis_matrices, deltas_of, standing_place
 from .structure import rest_matrices
 from .writing import inverse, transform_channels
 
 
 @dataclass(frozen=True)
 class Staging:
-    """A performance as the rig is to show it. Frames count from the first one that is written."""
+    """A performance as the rig is to show it."""
 
     performance: SkeletonPerformance
-    first: int
     place: Floats  # (frames, 4, 4): the object in the world
     channels: list[Channel]  # the object's own keys
     stage: Flags  # (bones,): roots and their helpers, which rest on `carrier` rather than play their clip
@@ -40,8 +42,7 @@ class Staging:
         return len(self.place)
 
     def _matrices(self, part: slice, into: Floats) -> Floats:
-        start, stop, _ = part.indices(len(self))
-        matrices = self.performance.matrices(slice(self.first + start, self.first + stop, part.step), into)
+        matrices = self.performance.matrices(part, into)
         matrices[:, self.stage] = (into @ self.carrier[part])[:, None] @ self.rest[self.stage]
         return matrices
 
@@ -65,27 +66,24 @@ def roots_of(body: Skeleton) -> list[int]:
     ]
 
 
-def _moves_by_itself(obj: Object) -> bool:
-    parent = obj.parent
-    return bool(obj.constraints or (parent and (parent.animation_data or _moves_by_itself(parent))))
-
-
 def _without_deltas(obj: Object, bases: Floats) -> Floats:
     location, turn, scale = deltas_of(obj)
     own = bases.copy()
     own[:, :3, :3], own[:, :3, 3] = (
-        np.array(turn.to_matrix()).T @ bases[:, :3, :3] / scale[:],
-        bases[:, :3, 3] - location[:],
+        turn.T @ bases[:, :3, :3] / scale,
+        bases[:, :3, 3] - location,
     )
     return own
 
 
-def choose_travel(obj: Object, body: Skeleton, asked: str, keyed: set[str], notes: list[str]) -> str:
+def choose_travel(
+    obj: Object, body: Skeleton, place: Floats, asked: str, keyed: set[str], notes: list[str]
+) -> str:
     """Settle "AUTO" where following the clip would do harm.
 
     `keyed` holds the data paths that the clips key.
     """
-    stretches = np.linalg.svd(np.array(obj.matrix_world)[:3, :3], compute_uv=False)
+    stretches = np.linalg.svd(place[0, :3, :3], compute_uv=False)
     if stretches[0] > 1.005 * stretches[2]:  # bones cannot hold the shear of turning within an uneven scale
         if asked in ("HIPS", "ROOT"):
             notes.append(
@@ -98,26 +96,28 @@ def choose_travel(obj: Object, body: Skeleton, asked: str, keyed: set[str], note
     return "STILL ROOT" if asked == "AUTO" and unkeyed else asked
 
 
+def read_place(obj: Object, frames: range, standing: Standing) -> Steps[Floats]:
+    """(frames, 4, 4): the object in the world, if the result does not move it."""
+    if obj.constraints or (obj.parent and is_animated(obj.parent)):
+        place = yield from reading.read_places(obj, np.array(frames, float), standing)
+    else:
+        place = np.broadcast_to(standing_place(obj, standing), (len(frames), 4, 4))
+    if abs(np.linalg.det(place[0])) < 1e-30:
+        raise RestrideError(f"'{obj.name}' has a scale of zero.")
+    return place
+
+
 def stage_result(
     obj: Object,
     body: Skeleton,
     performance: SkeletonPerformance,
-    kept: slice,
-    first_frame: int,
+    glide: Callable[[], Track],
+    place: Floats,
     travel: str,
     standing: Standing,
-) -> Steps[Staging]:
-    frames, rest = range(len(performance.plan))[kept], rest_matrices(obj)
-    basis = np.array(standing.basis(obj), float)
-    if _moves_by_itself(obj):
-        place = yield from reading.read_places(
-            obj, first_frame + np.arange(len(frames), dtype=float), standing
-        )
-    else:
-        above = np.array(obj.matrix_world @ obj.matrix_basis.inverted_safe(), float)
-        place = np.broadcast_to(above @ basis, (len(frames), 4, 4))
-    if abs(np.linalg.det(place[0])) < 1e-30:
-        raise RestrideError(f"'{obj.name}' has a scale of zero.")
+) -> Staging:
+    """`glide` gives the performance's track without the sway of its steps."""
+    rest, basis = rest_matrices(obj), basis_matrices(obj, standing.values)[0]
     # Another action may move the object, so the result holds it where it is.
     held = [
         name
@@ -131,7 +131,7 @@ def stage_result(
     ]
     stage, carrier = np.zeros(len(rest), bool), place
     if travel == "AUTO":
-        return Staging(performance, frames.start, place, channels, stage, carrier, rest)
+        return Staging(performance, place, channels, stage, carrier, rest)
 
     anatomy = body.anatomy
     stage = ~hanging_from(anatomy.parents, anatomy.body) & (travel != "STILL ROOT")
@@ -147,10 +147,10 @@ def stage_result(
         front = facing((home @ rest)[None], anatomy.trunk, anatomy.ahead)
         front = np.pi / 2 * np.round(front / (np.pi / 2)) if np.cos(4 * front) > 0.7 else front
         home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
-        carrier = track_matrices(steady_track(performance.plan, body.size))[kept] @ home
+        carrier = track_matrices(glide()) @ home
     if travel == "OBJECT":
         channels = transform_channels(
             [obj], _without_deltas(obj, basis @ inverse(place) @ carrier)[:, None], body.size
         )
         place = carrier
-    return Staging(performance, frames.start, place, channels, stage, carrier, rest)
+    return Staging(performance, place, channels, stage, carrier, rest)

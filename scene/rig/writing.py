@@ -14,7 +14,7 @@ from ...core.skeleton.rig import subtrees
 from ...core.steps import Progress, Steps
 from ..keys import Channel
 from .channels import NEUTRAL, Standing, rotation_channel
-from .structure import parents_of, rest_matrices
+from .structure import inherits_all, parents_of, rest_matrices
 
 STILL = 2e-5  # a channel that moves less is constant: radians, scale, or rig extents
 
@@ -52,9 +52,8 @@ def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
     bases = inverse(unposed) @ own
     for column, index in enumerate(bones.tolist()):
         bone = obj.pose.bones[index].bone
-        inherits = not bone.parent or (bone.use_inherit_rotation and bone.inherit_scale == "FULL")
         # Blender alone knows all the ways of inheriting less.
-        for row in range(0 if inherits and bone.use_local_location else len(own)):
+        for row in range(0 if inherits_all(bone) else len(own)):
             parent = bone.parent and {
                 "parent_matrix": Matrix(above[row, column].tolist()),
                 "parent_matrix_local": bone.parent.matrix_local,

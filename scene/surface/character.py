@@ -1,44 +1,57 @@
 """A mesh object as a `Character`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Object
+from bpy.types import Action, Object
 
+from ...core.arrays import Flags
 from ...core.body import Performance
 from ...core.clip import Clip
 from ...core.errors import RestrideError
 from ...core.steps import Progress, Steps
 from ...core.surface.body import Surface, SurfacePerformance, make_surface
 from ...core.surface.faces import Faces, check_size
-from ..cache import cached
-from ..character import Character
+from .. import session
+from ..character import Character, Destination, Output
+from ..checksums import checksum, is_animated, weights_checksum
 from ..clips import ClipSource
-from ..keys import checksum
-from ..settings import settings_of, store
-from ..staging import link, scene_rate
-from . import movers, outputs, storage
+from ..evaluation import exists, positions, world_matrix
+from ..playing import active_action, play_action
+from ..properties.character import settings_of
+from ..properties.rows import set_rows, store
+from ..properties.surface import surface_settings
+from ..rig.channels import keyed_paths, standing_of
+from ..staging import link, made, scene_rate
+from . import imported, movers, results
 from .files import Folder
-from .meshes import faces_of, frozen, group_members, positions
-from .playback import cue, player
+from .meshes import faces_of, frozen, group_members, new_object
+from .playback import check_not_editing, clear_shapes, player
 from .reading import Take
-from .settings import surface_settings
+
+
+@dataclass(frozen=True)
+class _Read:
+    """Feet and forward come from all the clips together, so they are read together."""
+
+    body: Surface
+    clips: dict[int, Clip]  # by number
+    refusals: dict[int, str]
 
 
 class SurfaceCharacter(Character):
     body: Surface
-    results_are_objects = True
-    _shown: Object | None = None  # the result that takes the place of any that is discarded
+    follows_drags = False
 
     @classmethod
     def from_files(cls, path: Path, scale: float, up: str | None) -> Steps[Object]:
         yield Progress(f"Reading {path.name}", 0)
         folder = Folder(path, scale, up)
-        obj = bpy.data.objects.new(folder.name, folder.mesh())
-        obj.data[storage.MARK] = 0
+        obj = new_object(folder.name, folder.mesh())
+        obj.data[imported.MARK] = 0
         store(settings_of(obj), import_scale=scale, import_up=up or "")
         link(obj)
         return obj
@@ -48,7 +61,7 @@ class SurfaceCharacter(Character):
         return float(np.ptp(Folder(path).frame(0), axis=0).max())
 
     def playing(self) -> ClipSource | None:
-        return _playing(self.obj, None) if movers.moves(self.obj) else None
+        return _playing(self.obj, None) if is_animated(self.obj) else None
 
     def source_from(self, source: Any, fps: float | None) -> Steps[ClipSource]:
         if isinstance(source, Path):
@@ -60,7 +73,7 @@ class SurfaceCharacter(Character):
             raise RestrideError(
                 f"A clip for '{self.obj.name}' comes from a mesh, an action or a folder of frames."
             )
-        if not movers.moves(source):
+        if not is_animated(source):
             raise RestrideError(f"'{source.name}' does not move: it has no action, cache or simulation.")
         return _playing(source, fps)
 
@@ -68,13 +81,13 @@ class SurfaceCharacter(Character):
         obj, folder = self.obj, Folder(path, self.settings.import_scale, self.settings.import_up or None)
         held = sum(len(Take.of(obj, source).frames()) for source in self.sources)
         check_size(str(path), len(folder.files), folder.faces.vertex_count, held)
-        imported = storage.is_stored(obj.data)
-        if difference := (faces_of(obj.data) if imported else self._faces()).difference(folder.faces):
+        is_imported = imported.is_stored(obj.data)
+        if difference := (faces_of(obj.data) if is_imported else self._faces()).difference(folder.faces):
             raise RestrideError(
                 f"'{folder.files[0]}' {difference}, unlike '{obj.name}'. Import it as a character of its own."
             )
-        mesh = obj.data.copy() if imported and not obj.data.shape_keys else folder.mesh()
-        source = yield from storage.store_frames(
+        mesh = made(obj.data.copy()) if is_imported and not obj.data.shape_keys else folder.mesh()
+        source = yield from imported.store_frames(
             folder.name, mesh, folder.frame, len(folder.files), fps or scene_rate()
         )
         return replace(source, folder=str(path), notes=folder.notes + source.notes)
@@ -83,46 +96,103 @@ class SurfaceCharacter(Character):
         with player(self.obj) as show:
             return faces_of(show(bpy.context.scene.frame_current)[0].data)
 
-    def load(self) -> Steps[None]:
-        obj, settings, own = self.obj, self.settings, surface_settings(self.obj)
-        self.source()
-        takes = [Take.of(obj, source) for source in self.sources]
+    def parts(self) -> list[Object]:
+        return [self.obj, *(source.object for source in self.sources if source.object)]
+
+    def origin(self) -> tuple[float, float] | None:
+        action = active_action(self.obj)
+        if action and "location" in keyed_paths(action, None):
+            return None
+        place = world_matrix(self.obj).translation
+        return place.x, place.y
+
+    def crowd_member(self, curve: Object) -> Self:
+        return self
+
+    def body_checksum(self) -> int:
+        settings, group = self.settings, surface_settings(self.obj).ignored
+        ignored = group and (group, self.obj.vertex_groups.keys(), weights_checksum(self._meshes()[0]))
+        size = settings.use_size and settings.size
+        return checksum(list(map(self.motion_checksum, self.sources)), ignored, size, settings.facing)
+
+    def _meshes(self) -> list[Any]:
+        return [source.object.data for source in self.sources if source.object] or [self.obj.data]
+
+    def motion_checksum(self, source: ClipSource) -> int:
+        try:
+            return Take.of(self.obj, source).checksum()
+        except RestrideError:  # reading the clip says why
+            return 0
+
+    def output_checksum(self) -> int:
+        return checksum(surface_settings(self.obj).tolerance)
+
+    def read_body(self) -> Steps[Surface]:
+        for obj in self.parts():
+            check_not_editing(obj)
+        takes, refusals, spot_checks, held = dict[int, Take](), {}, [], 0
+        for source in self.sources:
+            yield Progress("Checking the clips", len(takes) / len(self.sources))
+            try:
+                take = Take.of(self.obj, source)
+                count = len(take.frames())
+            except RestrideError as error:
+                refusals[source.number] = str(error)
+                continue
+            check_size(source.name, count, len((take.holder or take.obj).data.vertices), held)
+            held += count
+            takes[source.number] = take
+            spot_checks.append(take.spot_check())
+        if not takes:
+            raise RestrideError(next(iter(refusals.values())))
+        ignored = self._ignored(next(iter(takes.values())))
+        names = [(source.number, source.name) for source in self.sources]
+        inputs = (self.body_checksum(), checksum(spot_checks, names, ignored))
+        self._read = yield from session.cached(
+            self.obj, "body", inputs, lambda: self._read_all(takes, refusals, ignored)
+        )
+        self._read.body.tolerance = surface_settings(self.obj).tolerance / 100
+        return self._read.body
+
+    def _ignored(self, first: Take) -> Flags | None:
+        if not (group := surface_settings(self.obj).ignored):
+            return None
+        with player(self.obj) as show:
+            return group_members(self.obj, show(first.frames()[0])[0].data, group)
+
+    def _read_all(
+        self, takes: dict[int, Take], refusals: dict[int, str], ignored: Flags | None
+    ) -> Steps[_Read]:
+        obj, settings, recordings, held = self.obj, self.settings, {}, 0
         with player(obj) as show:
-            mesh = show(takes[0].frames()[0])[0].data
-            faces = faces_of(mesh)
-            ignored = group_members(obj, mesh, own.ignored) if own.ignored else None
-        held, checksums = 0, list[int]()
-        for take in takes:
-            yield Progress("Checking the clips", len(checksums) / len(takes))
+            faces = faces_of(show(next(iter(takes.values())).frames()[0])[0].data)
+        for take in takes.values():  # modifiers may have added vertices
             check_size(take.source.name, len(take.frames()), faces.vertex_count, held)
             held += len(take.frames())
-            checksums.append(take.checksum())
-        size, facing = settings.size if settings.use_size else None, settings.facing
-        if size == 0:
-            raise RestrideError(
-                f"The hip height of '{obj.name}' is set to zero. Enter it, or clear Own Size."
+        for number, take in takes.items():
+            try:
+                recordings[number] = yield from take.record(faces, f"'{obj.name}'")
+            except RestrideError as error:
+                refusals[number] = str(error)
+        if not recordings:
+            raise RestrideError(next(iter(refusals.values())))
+        rest = positions(obj.data) if len(obj.data.vertices) == faces.vertex_count else None
+        size = settings.size if settings.use_size else None
+        body = yield from make_surface(
+            faces, list(recordings.values()), rest=rest, size=size, facing=settings.facing
+        )
+        body, clips = body if ignored is None else body.ignoring(ignored), {}
+        for number, recording in recordings.items():
+            clips[number] = replace(
+                (yield from body.read(recording, takes[number].source.floor)), number=number
             )
-
-        def make() -> Steps[tuple[Surface, dict[str, Clip]]]:
-            recordings, clips = [], {}
-            for take in takes:
-                recording = yield from take.record(faces, f"'{obj.name}'")
-                recordings.append(recording)
-            rest = positions(obj.data) if len(obj.data.vertices) == faces.vertex_count else None
-            body = yield from make_surface(faces, recordings, rest=rest, size=size, facing=facing)
-            body = body if ignored is None else body.ignoring(ignored)
-            for take, recording in zip(takes, recordings, strict=True):
-                clips[recording.name] = yield from body.read(recording, take.source.floor)
-            return body, clips
-
-        # Feet and forward come from all the clips together, so they are read together.
-        inputs = (*checksums, checksum(faces.corners, ignored, size, facing))
-        self.body, self._clips = yield from cached(obj.session_uid, "surface", inputs, make)
-        self.body.tolerance = own.tolerance / 100
+        return _Read(body, clips, refusals)
 
     def read(self, source: ClipSource) -> Steps[Clip]:
         yield Progress(f"Reading '{source.name}'", 1)
-        return self._clips[source.name]
+        if source.number in self._read.refusals:
+            raise RestrideError(self._read.refusals[source.number])
+        return self._read.clips[source.number]
 
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
         count = len(self.body.anatomy.feet)
@@ -134,59 +204,52 @@ class SurfaceCharacter(Character):
 
     def show_body(self) -> None:
         super().show_body()
-        legs, count = self.settings.legs, len(self.body.anatomy.feet)
-        if len(legs) != count:
-            legs.clear()
-            for _ in range(count):
-                legs.add()
+        set_rows(self.settings.legs, [{}] * len(self.body.anatomy.feet))
 
-    def write(
-        self, performance: Performance, kept: slice, name: str, first_frame: int, reuse: ID | None
-    ) -> Steps[ID]:
-        """Always a new object, which then replaces `reuse`: none of its shape keys could be kept."""
-        assert isinstance(performance, SurfacePerformance)
-        with player(self.obj) as show:
-            shown, graph = show(Take.of(self.obj, self.sources[0]).frames()[0])
-            made = outputs.new_object(name, frozen(name, shown, graph))
-            if shown.matrix_world.is_negative:
-                made.data.flip_normals()
-        yield from outputs.write_performance(made, performance, kept, first_frame)
-        return made
+    def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
+        assert isinstance(whole, SurfacePerformance)
+        performance = whole[kept]
+
+        def lookalike() -> Object:
+            first = self.numbered(next(iter(self._read.clips)))
+            with player(self.obj) as show:
+                shown, graph = show(Take.of(self.obj, first).frames()[0])
+                mesh = frozen(destination.name, shown, graph)
+                if shown.matrix_world.is_negative:
+                    mesh.flip_normals()
+            return new_object(destination.name, mesh)
+
+        faces = self.body.space.topology.faces
+        result, commit = yield from results.write_object(performance, faces, lookalike, destination)
+        return Output(result, results.written_soles(performance), commit)
 
     def play(self, result: Any) -> Object:
         if not isinstance(result, ClipSource):
-            if not result.users_collection:
+            if not exists(result):
                 link(result)
-            self._shown = result
+                session.invalidate([session.CONTENTS])
             return result
         take = Take.of(self.obj, result)
         if take.holder:
-            storage.show(self.obj, take.holder)
+            imported.show(self.obj, take.holder)
         elif result.action:
             owner, slot = movers.fitting_owner(take.obj, result.action)
-            last = owner.animation_data and owner.animation_data.action
-            if last and last != result.action and last.users == 1:  # Blender would not save it
-                last.use_fake_user = True
-            cue(owner, result.action, slot)
+            if isinstance(owner, Object):
+                standing = standing_of(owner)
+                standing.restore(owner, standing.animated)
+            else:
+                clear_shapes(owner)
+            play_action(owner, result.action, slot)
         return self.play(take.obj)
 
-    def fingerprint(self, result: ID) -> str:
-        return f"{outputs.result_checksum(result):08x}"
-
-    def is_used(self, result: Any) -> bool:
-        return outputs.has_other_users(result, self.obj)
-
-    def discard(self, result: Any) -> None:
-        name = result.name
-        outputs.remove_whole(result)
-        if self._shown:
-            outputs.name_parts(self._shown, name)
+    def edit_of(self, result: Any) -> str:
+        return results.edit_of_object(result)
 
 
 def _playing(obj: Object, fps: float | None) -> ClipSource:
     """An imported character gives the stored clip that it shows, which stays when it shows another."""
     for source in SurfaceCharacter(obj).sources:
-        if storage.is_stored(source.object) and source.object.data == obj.data:
+        if imported.is_stored(source.object) and source.object.data == obj.data:
             return replace(source, fps=fps or source.fps, plants=None)
     action = movers.main_action(obj)
     name = action.name if action and movers.fitting_owner(obj, action)[0] != obj.data.shape_keys else obj.name

@@ -14,8 +14,10 @@ from ...core.errors import RestrideError
 from ...core.surface.faces import Faces, check_size
 from ...core.surface.folders import check_file, list_frames
 from ...core.surface.objfile import ObjReader, read_look
+from ..evaluation import positions
 from ..rig.building import upright
-from .meshes import check_frame, faces_of, new_mesh, positions, set_positions
+from ..staging import importing, made, remove
+from .meshes import check_frame, faces_of, new_mesh, set_positions
 
 
 class Folder:
@@ -44,7 +46,7 @@ class Folder:
             mesh = _dressed(new_mesh(self.name, points, self.faces), path)
         else:
             with _imported(bpy.ops.wm.ply_import, path) as found:
-                mesh = found.copy()
+                mesh = made(found.copy())
             mesh.name = self.name
             set_positions(mesh, points)
             # The file's normals fit its first frame in its own axes, and no other.
@@ -71,7 +73,7 @@ def _dressed(mesh: Any, path: Path) -> Any:
         )
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Color"
     if look.materials:
-        with _imported(bpy.ops.wm.obj_import, path, use_split_objects=False) as found:
+        with importing(), _imported(bpy.ops.wm.obj_import, path, use_split_objects=False) as found:
             for material in found.materials:
                 mesh.materials.append(material)
         mesh.polygons.foreach_set("material_index", look.face_materials.astype(np.int32))
@@ -95,4 +97,4 @@ def _imported(importer: Any, path: Path, **options: Any) -> Iterator[Any]:
             raise RestrideError(f"'{path}' holds no mesh. Export that frame again.")
         yield scene.objects[0].data
     finally:
-        bpy.data.batch_remove([scene, *scene.objects, *(obj.data for obj in scene.objects)])
+        remove([scene, *scene.objects, *(obj.data for obj in scene.objects)])

@@ -9,14 +9,8 @@ from bpy.types import Mesh, Object
 from ...core.arrays import Flags, Floats
 from ...core.errors import RestrideError
 from ...core.surface.faces import Faces
-
-
-def positions(mesh: Any) -> Floats:
-    """(vertices, 3) float32"""
-    values = np.empty(3 * len(mesh.vertices), np.float32)
-    if len(values):
-        mesh.attributes["position"].data.foreach_get("vector", values)
-    return values.reshape(-1, 3)
+from ..evaluation import positions, transformed
+from ..staging import made
 
 
 def set_positions(mesh: Any, points: Floats) -> None:
@@ -30,12 +24,6 @@ def faces_of(mesh: Any) -> Faces:
         mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
     mesh.polygons.foreach_get("loop_start", starts)
     return Faces(len(mesh.vertices), corners, np.diff(starts, append=len(corners)))
-
-
-def transformed(matrix: Any, points: Floats) -> Floats:
-    """(..., 3) points through a 4 x 4 matrix."""
-    matrix = np.array(matrix, float)
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def world_shape(shown: Any) -> tuple[Floats, Faces]:
@@ -55,7 +43,7 @@ def check_frame(what: str, points: Floats, faces: Faces, wanted: Faces, model: s
 
 
 def new_mesh(name: str, points: Floats, faces: Faces) -> Mesh:
-    mesh: Any = bpy.data.meshes.new(name)
+    mesh: Any = made(bpy.data.meshes.new(name))
     mesh.vertices.add(len(points))
     mesh.loops.add(len(faces.corners))
     mesh.polygons.add(len(faces.sizes))
@@ -68,7 +56,7 @@ def new_mesh(name: str, points: Floats, faces: Faces) -> Mesh:
 
 def frozen(name: str, shown: Any, graph: Any) -> Mesh:
     """A new mesh with an evaluated object's faces, UVs, materials and attributes, and no shape keys."""
-    mesh = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
+    mesh = made(bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph))
     mesh.name = name
     for index, slot in enumerate(shown.material_slots):
         if slot.link == "OBJECT" and index < len(mesh.materials):
@@ -86,3 +74,9 @@ def group_members(obj: Object, mesh: Any, name: str) -> Flags:
     return np.array(
         [any(g.group == group.index and g.weight >= 0.5 for g in v.groups) for v in mesh.vertices]
     )
+
+
+def new_object(name: str, mesh: Mesh) -> Object:
+    """Not in any scene until it is complete, so that Blender does not evaluate it after every key."""
+    mesh.name = name
+    return made(bpy.data.objects.new(name, mesh))

@@ -8,15 +8,12 @@ from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
 from ...core.surface.pointcache import PC2, frames_in
-from .. import compat
-from ..keys import checksum, fingerprint, plain_values
-from ..rig.channels import fitting_slot, keyed_paths
-from .meshes import positions
-from .shapekeys import key_points_of
-from .storage import MARK, is_stored
-
-SIMULATIONS = ("CLOTH", "SOFT_BODY")
-TIMED = (*SIMULATIONS, "MESH_CACHE", "MESH_SEQUENCE_CACHE", "NODES", "WAVE", "OCEAN")
+from .. import compat, session
+from ..checksums import SIMULATIONS, Content, checksum, content_of, deep_checksum, influences, read_content
+from ..properties.result import is_result
+from ..rig.channels import fitting_slot, keyed_paths, standing_of
+from ..rig.structure import cued_content
+from .imported import MARK, is_stored
 
 
 def armature_of(obj: Object) -> Object | None:
@@ -27,33 +24,14 @@ def modifiers_of(obj: Object, *kinds: str) -> list[Any]:
     return [each for each in obj.modifiers if each.show_viewport and each.type in kinds]
 
 
-def influences(obj: Object) -> list[Any]:
-    """The object, its shape keys, and the objects and shape keys that it hangs from or is deformed by."""
-    found: list[Any] = [obj]
-    for each in found:
-        if isinstance(each, Object):
-            parts = (*each.modifiers, *each.constraints)
-            others = [getattr(part, name, None) for part in parts for name in ("object", "target")]
-            others += [each.parent, getattr(each.data, "shape_keys", None)]
-            found += [other for other in dict.fromkeys(others) if other and other not in found]
-    return found
-
-
 def _actions(owner: Any) -> list[tuple[Action, tuple[float, float]]]:
     """What the owner plays, each with its frames in the scene."""
-    animation = owner.animation_data
+    animation = getattr(owner, "animation_data", None)
     if animation is None:
         return []
     strips = [s for track in animation.nla_tracks if not track.mute for s in track.strips if not s.mute]
     played = [(s.action, (s.frame_start, s.frame_end)) for s in strips if s.action and animation.use_nla]
     return played + ([(animation.action, animation.action.frame_range[:])] if animation.action else [])
-
-
-def moves(obj: Object) -> bool:
-    driven = (
-        each.animation_data and (_actions(each) or each.animation_data.drivers) for each in influences(obj)
-    )
-    return any(driven) or bool(modifiers_of(obj, *TIMED))
 
 
 def main_action(obj: Object) -> Action | None:
@@ -66,7 +44,7 @@ def main_action(obj: Object) -> Action | None:
     return None
 
 
-def fitting_owner(obj: Object, action: Action) -> tuple[Any, str]:
+def fitting_owner(obj: Object, action: Action) -> tuple[Any, int]:
     """The armature or the shape keys that `action` can play on, and its slot for that."""
     armature, keys = armature_of(obj), obj.data.shape_keys
     if armature and (slot := fitting_slot(armature, action)) is not None:
@@ -110,37 +88,48 @@ def span_of(obj: Object, action: Action | None) -> tuple[float, float] | None:
     caches = [_cache_span(obj, modifier) for modifier in modifiers_of(obj, "MESH_CACHE")]
     if None in caches or modifiers_of(obj, *SIMULATIONS, "MESH_SEQUENCE_CACHE"):
         return None
-    spans = [*filter(None, caches)] or [span for each in influences(obj) for _, span in _actions(each)]
+    spans = [*filter(None, caches)] or [span for each in influences([obj]) for _, span in _actions(each)]
     return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
 
 
 def shows_basis(obj: Object, action: Action | None, frame: float) -> bool:
     """Whether `action` keys the object's shape keys, and has all of them off on this frame."""
     keys = obj.data.shape_keys
-    owner, slot = fitting_owner(obj, action) if action else (None, "")
+    owner, slot = fitting_owner(obj, action) if action else (None, 0)
     if action is None or owner != keys or not keys.use_relative:
         return False
     return not any(curve.evaluate(frame) for curve in compat.fcurves(action, slot))
 
 
-def motion_checksum(obj: Object, action: Action | None) -> int:
-    """Of the keys, shapes, modifiers and cache files behind a clip."""
-    owner = action and fitting_owner(obj, action)[0]
-    actions = [played for each in influences(obj) if each != owner for played in _actions(each)]
-    actions += [(action, (action.frame_range[0], action.frame_range[1]))] if action else []
-    total = checksum(
-        positions(obj.data), [(fingerprint(compat.fcurves(each)), span) for each, span in actions]
+def keyed_shapes(keys: Any) -> list[str]:
+    """The data paths of the shape keys' values that some action keys."""
+    session.watches(session.CONTENTS)
+    keyed = frozenset().union(
+        *(keyed_paths(action, None) for action in bpy.data.actions if not is_result(action))
     )
-    for points in key_points_of(obj.data):
-        total = checksum(points, start=total)
-    files = [cache_path(modifier) for modifier in modifiers_of(obj, "MESH_CACHE")]
-    simulations = [
-        (
-            plain_values(getattr(each, "settings", each)),
-            plain_values(each.point_cache),
-            each.point_cache.is_baked,
-        )
-        for each in modifiers_of(obj, *SIMULATIONS)
+    return [
+        path
+        for path in ("eval_time", *(key.path_from_id("value") for key in keys.key_blocks))
+        if path in keyed
     ]
-    stamps = [file.stat().st_mtime_ns for file in files if file.exists()]
-    return checksum(list(map(plain_values, obj.modifiers)), simulations, stamps, start=total)
+
+
+def motion_checksum(obj: Object, action: Action | None, holder: Object | None) -> int:
+    """Of all that moves the vertices of `obj`, with this action or with the mesh of `holder`."""
+
+    def read() -> int:
+        replaced: dict[Any, Content] = {obj: read_content(obj, data=holder.data)} if holder else {}
+        if action is None:
+            return deep_checksum([obj], replaced)
+        owner, slot = fitting_owner(obj, action)
+        posed = []
+        if isinstance(owner, Object):
+            replaced[owner] = cued_content(owner)
+            posed = [
+                each for each in standing_of(owner).posed.items() if each[0] not in keyed_paths(action, slot)
+            ]
+        else:
+            replaced[owner] = read_content(owner, keyed_shapes(owner))
+        return checksum(deep_checksum([obj], replaced), content_of(action).checksum, slot, posed)
+
+    return session.reading(("motion", *(each and each.session_uid for each in (obj, action, holder))), read)

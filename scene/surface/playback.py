@@ -1,8 +1,7 @@
 """Evaluating a mesh object on any frame, without touching it."""
 
-import math
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -10,94 +9,76 @@ from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
 from .. import compat
+from ..checksums import SIMULATIONS
+from ..evaluation import ScratchScene, scratch_scene
+from ..keys import set_channel_value
 from ..rig.channels import standing_of
-from ..staging import stand_in
-from .movers import (
-    SIMULATIONS,
-    fitting_owner,
-    main_action,
-    modifiers_of,
-)
+from ..rig.reading import cue, solo
+from .movers import fitting_owner, keyed_shapes, main_action, modifiers_of
 
 Show = Callable[[float], tuple[Any, Any]]  # from a frame to the evaluated object and its dependency graph
 
 
-def cue(owner: Any, action: Action, slot: str) -> None:
-    """Let an armature or shape keys play `action` alone, with nothing left over from other actions."""
-    if isinstance(owner, Object):
-        standing = standing_of(owner)
-        standing.restore(owner, {path for path in standing.animated if path.startswith("pose.")})
-    else:
-        keyed = {curve.data_path for each in bpy.data.actions for curve in compat.fcurves(each)}
-        for key in owner.key_blocks:
-            if key.path_from_id("value") in keyed:
-                key.value = 0
-    owner.animation_data_create().use_tweak_mode = False
-    compat.assign(owner, action, slot)
+def clear_shapes(keys: Any) -> None:
+    """Leave nothing over from any action that has played on these shape keys."""
+    for path in keyed_shapes(keys):
+        set_channel_value(keys, path, 0.0)
+
+
+def check_not_editing(obj: Object) -> None:
+    if obj.mode == "EDIT":
+        raise RestrideError(f"'{obj.name}' is in Edit Mode. Leave Edit Mode first.")
 
 
 @contextmanager
 def player(obj: Object, action: Action | None = None, holder: Object | None = None) -> Iterator[Show]:
     """Plays `obj` without touching it: with `action`, or with the mesh of `holder`, if there is one."""
-    if obj.mode == "EDIT":
-        raise RestrideError(f"'{obj.name}' is in Edit Mode. Leave Edit Mode first.")
-    with ExitStack() as stack:
-        if modifiers_of(obj, *SIMULATIONS) and not holder:
-            # A copy would have neither the cache nor the things that it collides with.
-            scene, layer, actor = bpy.context.scene, bpy.context.view_layer, obj
-            if obj.hide_viewport or obj.name not in layer.objects:
-                raise RestrideError(
-                    f"'{obj.name}' is disabled in viewports, so it is not simulated. Enable it."
-                )
-            stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        else:
-            scene, actor = stack.enter_context(stand_in(obj))
-            layer, actor.show_only_shape_key = scene.view_layers[0], False
-            if holder:
-                actor.data = holder.data
-            if action:
-                _recast(actor, action, stack)
+    check_not_editing(obj)
+    if modifiers_of(obj, *SIMULATIONS) and not holder:
+        with _simulation(obj) as show_simulated:
+            yield show_simulated
+        return
+    owner, slot = fitting_owner(obj, action) if action else (None, 0)
+    with scratch_scene([obj], recast=owner if isinstance(owner, Object) else None) as stage:
+        actor = stage.stand_ins[obj]
+        actor.show_only_shape_key = False
+        if holder:
+            actor.data = holder.data
+        if isinstance(owner, Object):
+            solo(stage, owner)
+            cue(stage, owner, action, slot, standing_of(owner))
+        elif action and main_action(obj) != action:  # a copy of all the shape keys may be large
+            _recast_shapes(stage, actor, action, slot)
 
         def show(frame: float) -> tuple[Any, Any]:
-            # Not `layer.update()`: that makes the graph an active one, which writes poses back to the file.
-            scene.frame_set(math.floor(frame), subframe=frame % 1)
-            return actor.evaluated_get(layer.depsgraph), layer.depsgraph
+            stage.go_to(frame)
+            return stage.evaluated(obj), stage.depsgraph
 
         yield show
 
 
 @contextmanager
-def as_shown(obj: Object) -> Iterator[tuple[Any, Any]]:
-    """The evaluated object as it is now, unkeyed changes included, and its dependency graph."""
-    graph = bpy.context.evaluated_depsgraph_get()
-    if obj.mode != "EDIT" and obj.evaluated_get(graph) != obj and not obj.hide_viewport:
-        yield obj.evaluated_get(graph), graph
-    else:
-        with player(obj) as show:
-            yield show(bpy.context.scene.frame_current_final)
+def _simulation(obj: Object) -> Iterator[Show]:
+    """In the user's own scene: a copy would have neither the cache nor the things that it collides with."""
+    scene, layer = bpy.context.scene, bpy.context.view_layer
+    if obj.hide_viewport or obj.name not in layer.objects:
+        raise RestrideError(f"'{obj.name}' is disabled in viewports, so it is not simulated. Enable it.")
+
+    def show(frame: float) -> tuple[Any, Any]:
+        scene.frame_set(int(frame // 1), subframe=frame % 1)
+        return obj.evaluated_get(layer.depsgraph), layer.depsgraph
+
+    now = scene.frame_current_final
+    try:
+        yield show
+    finally:
+        scene.frame_set(int(now // 1), subframe=now % 1)
 
 
-def _recast(actor: Any, action: Action, stack: ExitStack) -> None:
-    """Give a stand-in an armature or shape keys of its own, which play `action`."""
-    owner, slot = fitting_owner(actor, action)
-    if isinstance(owner, Object):
-        twin: Any = owner.copy()
-        stack.callback(bpy.data.objects.remove, twin)
-        twin.hide_viewport = False
-        for modifier in actor.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == owner:
-                modifier.object = twin
-        if actor.parent == owner:
-            inverse, kind, bone = actor.matrix_parent_inverse.copy(), actor.parent_type, actor.parent_bone
-            actor.parent = twin
-            actor.parent_type, actor.parent_bone, actor.matrix_parent_inverse = kind, bone, inverse
-    elif main_action(actor) == action:
-        return  # a copy of all the shape keys would be large
-    else:
-        mesh = actor.data
-        actor.data = mesh.copy()
-        stack.callback(bpy.data.meshes.remove, actor.data)
-        stack.callback(setattr, actor, "data", mesh)
-        twin = actor.data.shape_keys
-    cue(twin, action, slot)
-    twin.animation_data.use_nla = False
+def _recast_shapes(stage: ScratchScene, actor: Any, action: Action, slot: int) -> None:
+    actor.data = stage.own(actor.data.copy())
+    keys = actor.data.shape_keys
+    clear_shapes(keys)
+    animation = keys.animation_data_create()
+    animation.use_tweak_mode = animation.use_nla = False
+    compat.assign(keys, action, slot)

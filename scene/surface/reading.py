@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -14,18 +13,12 @@ from ...core.rotations import norm
 from ...core.steps import Progress, Steps
 from ...core.surface.anatomy import Recording
 from ...core.surface.faces import Faces
+from ..checksums import SIMULATIONS, checksum
 from ..clips import ClipSource
-from ..keys import checksum
+from .imported import is_stored
 from .meshes import check_frame, world_shape
-from .movers import (
-    SIMULATIONS,
-    modifiers_of,
-    motion_checksum,
-    shows_basis,
-    span_of,
-)
+from .movers import modifiers_of, motion_checksum, shows_basis, span_of
 from .playback import player
-from .storage import is_stored
 
 
 @dataclass(frozen=True)
@@ -50,9 +43,9 @@ class Take:
         return player(self.obj, self.source.action, self.holder)
 
     def frames(self) -> Floats:
-        scene, source = bpy.context.scene, self.source
+        source = self.source
         whole = span_of(self.holder or self.obj, source.action)
-        first, last = source.frames or whole or (scene.frame_start, scene.frame_end)
+        first, last = source.frames or whole or source.scene_range
         if whole and is_stored(source.object):
             first, last = max(first, whole[0]), min(last, whole[1])
         if last < first:
@@ -60,14 +53,18 @@ class Take:
         return np.linspace(first, last, min(round(last - first), 10**7) + 1)
 
     def checksum(self) -> int:
-        """Changes when the clip does. Two frames stand in for what cannot be listed, such as drivers."""
-        source, frames = self.source, self.frames()
-        total = checksum(source.name, source.fps, source.floor, frames)
-        total = checksum(motion_checksum(self.holder or self.obj, source.action), start=total)
+        source = self.source
+        moves = motion_checksum(self.obj, source.action, self.holder)
+        return checksum(moves, source.fps, source.floor, self.frames()[[0, -1]])
+
+    def spot_check(self) -> int:
+        """Of two evaluated frames, for what modifiers read from beyond their settings, such as an image."""
+        if not self.obj.modifiers:
+            return 0
+        frames = self.frames()
         with self.player() as show:
-            for frame in frames[[0] if modifiers_of(self.obj, *SIMULATIONS) else [0, 2 * len(frames) // 5]]:
-                total = checksum(world_shape(show(frame)[0])[0], start=total)
-        return total
+            rows = [0] if modifiers_of(self.obj, *SIMULATIONS) else [0, 2 * len(frames) // 5]
+            return checksum(*(world_shape(show(frame)[0])[0] for frame in frames[rows].tolist()))
 
     def record(self, faces: Faces, model: str) -> Steps[Recording]:
         source, frames = self.source, self.frames()

@@ -6,7 +6,8 @@ from ...core.samples import Sample
 from ...core.steps import Steps
 from ..clips import entry_for
 from ..samples import sample_mesh
-from .storage import MARK, store_frames
+from ..staging import made
+from .imported import MARK, store_frames
 
 CLIPS = ("Idle", "Walk", "Run")
 
@@ -15,7 +16,7 @@ def sample_capture(sample: Sample, name: str, scale: float) -> Steps[Object]:
     obj = sample_mesh(sample, name, scale)
     obj.data[MARK] = 0
     for clip in CLIPS:
-        frames, mesh = scale * sample.skin(sample.clips[clip]), obj.data.copy()
+        frames, mesh = scale * sample.skin(sample.clips[clip]), made(obj.data.copy())
         mesh.name = f"{name} {clip}"
         entry_for(obj, (yield from store_frames(clip, mesh, frames.__getitem__, len(frames), sample.fps)))
     return obj

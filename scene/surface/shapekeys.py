@@ -1,7 +1,7 @@
 """Writing shape keys, and the actions that play them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -10,10 +10,29 @@ from bpy.types import Action, Object
 from ...core.arrays import Floats
 from ...core.clip import Track
 from ...core.steps import Progress, Steps
-from ...core.surface.shapes import BOTH_WAYS, Shapes
+from ...core.surface.shapes import Shapes
 from .. import compat
-from ..keys import Channel, write_channels
+from ..keys import Channel, write_result_channels
+from ..playing import active_action
+from ..staging import made
 from .meshes import set_positions
+
+
+class ShapeKey(NamedTuple):
+    name: str
+    offsets: Callable[[], Floats]  # (vertices, 3) from the Basis; made when needed, since there are many
+    weights: Floats  # (frames,) from 0 to 1
+
+
+def value_path(name: str) -> str:
+    return f'key_blocks["{bpy.utils.escape_identifier(name)}"].value'
+
+
+def key_points(key: Any) -> Floats:
+    """(vertices, 3)"""
+    points = np.empty(3 * len(key.points), np.float32)
+    key.points.foreach_get("co", points)
+    return points.reshape(-1, 3)
 
 
 def add_key(obj: Object, name: str, points: Floats) -> Any:
@@ -35,18 +54,28 @@ def key_frames(obj: Object, frame: Callable[[int], Floats], count: int, label: s
     return [Channel("eval_time", 0, "", np.array(times))]
 
 
-def key_shapes(obj: Object, parts: Sequence[tuple[str, Shapes]]) -> Steps[list[Channel]]:
+def named_keys(parts: Sequence[tuple[str, Shapes]]) -> list[ShapeKey]:
     """Relative keys for the sum of some `Shapes`, each with a name for its keys."""
-    base = np.sum([shapes.base for _, shapes in parts], axis=0)
-    set_positions(obj.data, base)
-    add_key(obj, "Basis", base)
-    channels = []
-    for name, shapes in parts:
-        for number, (offsets, weights) in enumerate(shapes.one_sided(), 1):
-            yield Progress("Writing shape keys", min(1, number / (len(shapes.keys) + BOTH_WAYS)))
-            key = add_key(obj, f"{name} {number}", base + offsets)
-            channels.append(Channel(key.path_from_id("value"), 0, name, weights))
-    return channels
+    return [
+        ShapeKey(f"{name} {number}", offsets, weights)
+        for name, shapes in parts
+        for number, (offsets, weights) in enumerate(shapes.one_sided(), 1)
+    ]
+
+
+def write_keys(obj: Any, keys: list[ShapeKey]) -> Steps[list[Channel]]:
+    """Add these to an object that has a Basis, or refill those that it has. Gives their channels."""
+    shapes = obj.data.shape_keys
+    basis = key_points(shapes.reference_key)
+    for index, key in enumerate(keys):
+        yield Progress("Writing shape keys", index / len(keys))
+        if key.name in shapes.key_blocks:
+            shapes.key_blocks[key.name].points.foreach_set("co", np.float32(basis + key.offsets()).ravel())
+        else:
+            add_key(obj, key.name, basis + key.offsets())
+    shapes.update_tag()
+    obj.data.update_tag()
+    return [Channel(value_path(key.name), 0, key.name.partition(" ")[0], key.weights) for key in keys]
 
 
 def travel_channels(track: Track) -> list[Channel]:
@@ -65,29 +94,39 @@ def animate(obj: Object, shape: list[Channel], travel: list[Channel], first_fram
 
     That takes one action with two slots or, before there were slots, two NLA tracks of one name.
     """
-    action = None
-    for owner, channels, suffix in ((obj, travel, ""), (obj.data.shape_keys, shape, " Shape")):
-        if not channels:
-            continue
-        if action is None or not compat.SLOTTED:
-            action = bpy.data.actions.new(obj.name + suffix * bool(travel))
-        write_channels(action, owner, channels, first_frame)
-        compat.assign(owner, action, compat.slots(action)[-1])
-        if travel and not compat.SLOTTED:
-            track = owner.animation_data.nla_tracks.new()
-            track.name, track.mute = obj.name, True
-            track.strips.new(action.name, first_frame, action)
+    parts = {
+        owner: channels
+        for owner, channels in ((obj, travel), (obj.data.shape_keys, shape))
+        if channels or active_action(owner)
+    }
+    for owners in [list(parts)] if compat.SLOTTED else [[owner] for owner in parts]:
+        name = f"{obj.name} Shape" if travel and obj not in owners else obj.name
+        action = next(filter(None, map(active_action, owners)), None) or made(bpy.data.actions.new(name))
+        write_result_channels(action, {owner: parts[owner] for owner in owners}, first_frame)
+        for owner in owners:
+            is_new = active_action(owner) != action
+            if is_new:
+                compat.assign(owner, action)
+            if travel and not compat.SLOTTED:
+                _fit_track(owner, obj.name if is_new else None)
+
+
+def _fit_track(owner: Any, new_name: str | None) -> None:
+    """Give the muted strip of the active action that action's frames. With a name, make the track first."""
+    animation = owner.animation_data
+    first, last = animation.action.frame_range
+    if new_name:
+        track = animation.nla_tracks.new()
+        track.name, track.mute = new_name, True
+        track.strips.new(animation.action.name, int(first), animation.action)
+    for track in animation.nla_tracks:
+        is_ours = track.mute and [strip.action for strip in track.strips] == [animation.action]
+        if is_ours and (track.strips[0].frame_start, track.strips[0].frame_end) != (first, last):
+            track.strips.remove(track.strips[0])
+            track.strips.new(animation.action.name, int(first), animation.action)
 
 
 def actions_of(obj: Object) -> list[Action]:
     """Those that the object and its shape keys play."""
     animations = (owner.animation_data for owner in (obj, obj.data.shape_keys) if owner)
     return list(dict.fromkeys(each.action for each in animations if each and each.action))
-
-
-def key_points_of(mesh: Any) -> Iterator[Floats]:
-    """Each shape key's (3 * vertices,) in turn, in one buffer."""
-    points = np.empty(3 * len(mesh.vertices), np.float32)
-    for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
-        key.points.foreach_get("co", points)
-        yield points

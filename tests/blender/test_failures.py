@@ -2,25 +2,16 @@
 
 import sys
 
-import bpy
 import pytest
 
 from bl_ext.user_default.restride import api
 from support import cast, curves, grounds
 from support.snapshot import differences, snapshot
 
-# Reading, planning, posing, judging, writing and reporting: one function from each.
+# Reading, planning, posing, making keys and judging: one function from each.
 STAGES = {
-    "armature": [
-        "evaluate",
-        "lean",
-        "hold_still",
-        "assess",
-        "transform_channels",
-        "write_channels",
-        "write_record",
-    ],
-    "mesh": ["lean", "compress", "hold_still", "assess", "key_shapes", "write_channels", "write_record"],
+    "armature": ["evaluate", "lean", "hold_still", "transform_channels", "written_soles", "assess"],
+    "mesh": ["lean", "compress", "hold_still", "named_keys", "written_soles", "assess"],
 }
 JOBS = {
     "path": lambda obj, other, curve, land: api.follow_path.steps(obj, curve, ground=land),
@@ -47,26 +38,16 @@ def run(steps, failing_in=None):
         sys.settrace(None)
 
 
-def trimmed(obj):
-    """Fewer clips make for quicker snapshots."""
-    clips = obj.restride.clips
-    for name in set(clips.keys()) - {"Idle", "Walk"}:
-        if clips[name].action:
-            bpy.data.actions.remove(clips[name].action)
-        clips.remove(clips.find(name))
-    obj.restride.clip_index = clips.find("Walk")
-    return obj
-
-
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize("kind", STAGES)
 def test_an_error_or_a_cancel_at_any_stage(kind, job):
-    other = trimmed(cast.dog())
-    obj = trimmed(cast.person() if kind == "armature" else cast.capture())
+    other = cast.only(cast.dog(), "Idle", "Walk")
+    obj = cast.only(cast.person() if kind == "armature" else cast.capture(), "Idle", "Walk")
     inputs = (obj, other, curves.s_curve(2), grounds.box((-5, -5, -1), (5, 5, 0.2)))
     run(JOBS[job](*inputs))  # so that there is an earlier result to lose
     cast.forget()
     count = run(JOBS[job](*inputs))
+    obj.restride.start_frame = 5  # so that any write would show
     before = snapshot()
     for stage in STAGES[kind]:
         if stage == "evaluate":

@@ -11,7 +11,6 @@ import pytest
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.jobs import graph
-from bl_ext.user_default.restride.scene import cache, edits
 from support import cast, curves, evaluated, graphs, grounds, measures, meshes
 from support.snapshot import unchanged
 
@@ -107,7 +106,7 @@ def test_the_graph_survives_the_file_and_notices_what_makes_it_stale(person, tmp
     first = api.synthesize(person, frames=200, seed=4).sources
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "graph.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "graph.blend"))
-    cache.unregister()
+    cast.forget()
     obj = bpy.data.objects["Person"]
     assert not builds(api.synthesize.steps(obj, frames=50))
     assert api.synthesize(obj, frames=200, seed=4).sources == first
@@ -122,33 +121,11 @@ def test_the_graph_survives_the_file_and_notices_what_makes_it_stale(person, tmp
     assert builds(api.build_graph.steps(obj, alpha=1.0))
     assert not builds(api.synthesize.steps(obj, frames=50))
 
-    cache.unregister()
+    cast.forget()
     obj.restride_graph["graph"]["target"] = [10**6]
     assert builds(api.build_graph.steps(obj))
-    cache.unregister()
+    cast.forget()
     assert not builds(api.build_graph.steps(obj))
-
-
-def test_edits_to_a_large_library_are_noticed(person, monkeypatch):
-    monkeypatch.setattr(edits, "SMALL_LIBRARY", 0)
-    graphs.only(person, "Walk")
-    assert builds(api.synthesize.steps(person, frames=20))
-    assert not builds(api.synthesize.steps(person, frames=20))
-    arm = arm_curve(person)
-    keys = arm.keyframe_points
-    keys[10].co.y += 0.3
-    assert builds(api.synthesize.steps(person, frames=20))
-    points = evaluated.read(keys, "co", 2)
-    points[:, 1] -= 0.2
-    keys.foreach_set("co", points.ravel())  # Blender reports no such write
-    assert builds(api.synthesize.steps(person, frames=20))
-    points[10, 1] -= 0.3
-    keys.foreach_set("co", points.ravel())
-    arm.update()
-    assert builds(api.synthesize.steps(person, frames=20))
-    points[10, 1] += 0.3
-    keys.foreach_set("co", points.ravel())
-    assert builds(api.build_graph.steps(person))
 
 
 def test_more_alpha_keeps_more_edges_and_the_picture_shows_them(person):
@@ -282,7 +259,7 @@ REFUSED = [
     ({"behaviours": [(0.5, "idle", 1e9)]}, "frames long"),
     ({"poses": [(10, "Jump", 1)]}, "has no clip 'Jump'"),
     ({"poses": [(10, "Walk", 500)]}, "which has frames 1 to"),
-    ({"poses": [(-5, "Walk", 1)]}, "before the scene's first frame"),
+    ({"poses": [(-5, "Walk", 1)]}, "before the character's start frame"),
     ({"poses": [(9, "Walk", 1), (9, "Run", 1)]}, "Frame 9 has two pins"),
     ({"poses": [(1, "Idle", 1), (3, "Run", 1)]}, "earliest frame that works"),
     ({"poses": [(10**7, "Idle", 1)]}, "frames long"),

@@ -5,8 +5,6 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.scene.phase import performers
 from support import cast, evaluated, grounds, measures, rigs
 from support.phase_scores import Recorded, keep_clips, playback_rates, score_transfers
 from support.snapshot import unchanged
@@ -88,45 +86,6 @@ def test_cancelling_at_the_last_target_keeps_every_earlier_result(walkers):
         for _ in range(count - 1):
             next(steps)
         steps.close()
-
-
-def test_edits_to_a_large_library_are_noticed_whether_or_not_the_clip_played(walkers):
-    person, dog = walkers
-    for _ in range(15):
-        api.add_clip(dog, bpy.data.actions["Dog Idle"], name="Spare", frames=(1, 4))
-    kept = api.make_loop(dog, "Walk").object.animation_data.action
-    api.add_clip(dog, kept, name="From a result", behaviour="spare")
-    joints = cast.motion(api.transfer(person, dog)).joints
-
-    def tail(action):
-        curves = cast.fcurves(bpy.data.actions[action])
-        return next(each for each in curves if "tail.1" in each.data_path and len(each.keyframe_points) > 9)
-
-    def bend_tail(action):
-        """With the number of keys and the middle one as they were."""
-        keys = tail(action).keyframe_points
-        for key in [*keys[: len(keys) // 2 - 2], *keys[len(keys) // 2 + 2 :]]:
-            key.co.y += 0.6
-
-    def write_in_bulk(action):
-        keys = tail(action).keyframe_points
-        keys.foreach_set("co", (evaluated.read(keys, "co", 2) - np.float32([0, 0.2])).ravel())
-
-    def bend_and_step(action):
-        bend_tail(action)
-        bpy.context.scene.frame_set(3)
-
-    def library():
-        return finish(performers.open_performer(dog, ())).plain
-
-    edits = [(edit, "Dog Idle") for edit in (bend_tail, write_in_bulk, bend_and_step)]
-    for edit, action in (*edits, (bend_tail, kept.name)):
-        before = library()
-        assert library() is before
-        edit(action)
-        assert library() is not before, (edit.__name__, action)
-    bend_tail("Dog Walk")
-    assert np.abs(cast.motion(api.transfer(person, dog)).joints - joints).max() > 0.005
 
 
 def test_the_target_walks_on_a_ground_mesh(walkers):

@@ -137,14 +137,6 @@ def test_a_live_result_never_goes_stale(scene, change):
     assert api.update_live(obj) is None
 
 
-def test_a_recoloured_mesh_result_survives():
-    obj, curve = cast.capture(), curves.s_curve(2)
-    first = api.follow_path(obj, curve).object
-    first.data.materials[0] = bpy.data.materials.new("Red")
-    assert api.follow_path(obj, curve).object != first
-    assert first.data.materials[0].name == "Red"
-
-
 def test_with_no_list_of_its_own_a_rig_uses_what_it_was_last_given():
     obj, curve = cast.person(), curves.s_curve(6)
     obj.restride.clips.clear()

@@ -181,7 +181,7 @@ def on_a_follow_path_constraint(obj):
     follow, walk = obj.constraints.new("FOLLOW_PATH"), obj.animation_data.action
     follow.target, follow.use_fixed_location = curves.poly([(0, 0), storing.TRAVEL[-1, :2, 3]]), True
     travel = Channel(follow.path_from_id("offset_factor"), 0, "", np.linspace(0, 1, len(storing.POSES)))
-    write_channels(walk, obj, [travel], 1, keep_others=True)
+    write_channels(walk, obj, [travel], 1)
     bpy.context.scene.frame_set(20)
 
 

@@ -1,13 +1,13 @@
 """Other files and formats, and data that is renamed, copied or deleted behind Restride's back."""
 
-from pathlib import Path
+import json
 
 import bpy
 import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from support import cast, curves, evaluated, measures, rigs, session
+from support import cast, curves, evaluated, grounds, measures, rigs, session
 from support.snapshot import unchanged
 
 
@@ -32,7 +32,7 @@ def test_an_exported_result_moves_the_same(tmp_path, who, suffix):
     else:
         bpy.ops.import_scene.gltf(filepath=str(tmp_path / "walk.glb"))
     [mesh] = shown_meshes()
-    back = evaluated.vertices(mesh, frames)
+    back = evaluated.vertices(mesh, frames - (suffix == ".glb"))  # glTF starts at time zero
     for extreme in (np.min, np.max):  # glTF splits vertices
         assert extreme(back, axis=1) == pytest.approx(extreme(wanted, axis=1), abs=0.003)
 
@@ -117,17 +117,21 @@ def test_a_duplicate_and_an_appended_character_work_on_their_own(tmp_path):
     assert np.abs(cast.motion(api.follow_path(obj, obj.restride.curve)).joints - wanted).max() < 1e-4
 
 
-def test_a_file_of_format_1_opens_whole():
-    """It was saved by tools/save_format_sample.py."""
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("format_1.blend")))
-    person, dog = bpy.data.objects["Person"], bpy.data.objects["Dog"]
-    settings, result = person.restride, person.animation_data.action
-    assert (settings.format, settings.clips.keys(), settings.timing) == (1, ["Idle", "Walk"], "STRETCH")
-    assert (settings.holds[0].bone, settings.clips["Walk"].use_plants) == ("hand.L", True)
-    frames = range(1, result.restride_result.frame_end + 1, 8)
-    stored, count = evaluated.heads(person, frames), len(bpy.data.actions)
-    api.follow_path(person, settings.curve, "Walk", timing=settings.timing)
-    assert np.abs(evaluated.heads(person, frames) - stored).max() < 0.02
-    assert len(bpy.data.actions) == count
-    assert not any("untrained" in each.lower() for each in api.transfer(person, dog, "Walk").warnings)
-    assert api.synthesize(person, frames=40).frame_end == 40
+def test_a_gltf_holds_this_character_alone_from_time_zero(scene, tmp_path):
+    obj, elsewhere = cast.person(), bpy.data.scenes.new("Elsewhere")
+    stranger = bpy.data.objects.new("Stranger", obj.children[0].data)
+    elsewhere.collection.objects.link(stranger)
+    stranger.select_set(True, view_layer=elsewhere.view_layers[0])
+    obj.restride.start_frame = 1001
+    api.make_loop(obj)
+    skins = grounds.collection(obj.children[0])
+    obj.children[0].hide_select = skins.hide_select = True
+    with unchanged():
+        api.export_result(obj, tmp_path / "walk.gltf")
+    gltf = json.loads((tmp_path / "walk.gltf").read_text())
+    [animation], names = gltf["animations"], [node["name"] for node in gltf["nodes"]]
+    assert (animation["name"], gltf["accessors"][animation["samplers"][0]["input"]]["min"]) == (
+        "Walk Loop",
+        [0],
+    )
+    assert ("Person Skin" in names, "Stranger" in names) == (True, False)

@@ -51,18 +51,15 @@ def test_a_result_keeps_uvs_materials_and_attributes(walker):
     assert not made.modifiers
 
 
-def test_running_again_replaces_the_result_unless_it_was_touched(walker):
+def test_running_again_updates_the_result_unless_it_was_edited(walker):
     name, before = api.make_loop(walker).object.name, counts()
     made = api.make_loop(walker).object
     assert (made.name, made.data.name, counts()) == (name, name, before)
     made.data.shape_keys.key_blocks[1].data[0].co.x += 0.1
-    follower = bpy.data.objects.new("Hat", None)
-    follower.parent = second = api.make_loop(walker).object
-    third = api.make_loop(walker).object
-    assert len({made.name, second.name, third.name}) == 3
+    assert api.make_loop(walker).object != made
 
 
-def test_a_live_update_replaces_the_result(walker):
+def test_a_live_update_makes_no_new_data(walker):
     curve = curves.poly([(0, 0), (3, 0)])
     name, before = api.follow_path(walker, curve).object.name, counts()
     curve.data.splines[0].points[1].co.y = 2
@@ -90,6 +87,7 @@ def test_running_out_of_keys_is_a_warning(walker, monkeypatch):
 def test_cancelling_at_any_stage_leaves_the_file_as_it_was(tmp_path):
     folder = meshes.write_folder(tmp_path / "walk", WALK[::2], PERSON.faces)
     obj, curve = api.import_clips(folder, fps=15), curves.s_curve(3)
+    api.follow_path(obj, curve)
     for job, arguments in ((api.import_clips, [folder]), (api.follow_path, [obj, curve])):
         obj.restride.facing += 0.01  # so that the clip is read again
         for last in {

@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.scene.surface import storage
+from bl_ext.user_default.restride.scene.surface import imported
 from support import curves, evaluated, meshes
 from support.snapshot import unchanged
 
@@ -48,7 +48,7 @@ def test_each_folder_is_a_clip_and_a_gap_is_reported(tmp_path):
 
 
 def test_a_folder_too_large_for_a_key_per_frame_is_kept_compact(tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "MOST_ABSOLUTE_KEYS", 5)
+    monkeypatch.setattr(imported, "MOST_ABSOLUTE_KEYS", 5)
     obj = api.import_clips(meshes.write_folder(tmp_path / "long", BENDS, BAR_FACES))
     assert np.abs(evaluated.vertices(obj, range(1, 13)) - BENDS).max() < 1e-4 * 4
     assert "differ from the files" in obj.restride.clips[0].file_notes[0].name

@@ -18,7 +18,7 @@ from restride.core.graph.graph import build
 from restride.core.graph.network import Network
 from restride.core.graph.nodes import sample_nodes
 from restride.core.graph.report import describe
-from restride.core.graph.request import Marker, Pin, Request, Stretch
+from restride.core.graph.request import Marker, Pin, SearchRequest, Stretch
 from restride.core.graph.timed import timed_walk, whole_ticks
 from restride.core.path.polyline import make_path
 from restride.core.rotations import norm, turned
@@ -62,7 +62,7 @@ def winding(length, swing=1.0, waves=1.0):
 def solve(network, points=None, **asked):
     """The plan, how far along the path each frame is as a share, and the warnings."""
     path = None if points is None else make_path(points, network.size)
-    laid = lay(finish(compose(network, Request(30, **asked), path)), path)
+    laid = lay(finish(compose(network, SearchRequest(30, **asked), path)), path)
     return laid.plan, path and laid.distance / path.length, laid.warnings
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.scene import cache, compat
+from bl_ext.user_default.restride.scene import compat, session
 from bl_ext.user_default.restride.scene.samples import sample_rig
 from bl_ext.user_default.restride.scene.surface.samples import sample_capture
 
@@ -34,7 +34,7 @@ def capture():
 
 def forget():
     """Drop all that was read from the scene, as a new session would start."""
-    cache.unregister()
+    session.clear()
 
 
 def _with_walk_selected(obj):
@@ -163,3 +163,33 @@ def write_bvh(path, sample, poses, *, fps=30, scale=100.0, root_offset=(0, 0, 0)
     ]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return path
+
+
+def only(obj, *names):
+    """Drop the other clips, and their data: fewer make for quicker jobs and snapshots."""
+    clips = obj.restride.clips
+    for name in set(clips.keys()) - set(names):
+        source = clips[name].action or clips[name].object
+        clips.remove(clips.find(name))
+        bpy.data.batch_remove([source])
+    obj.restride.clip_index = clips.find("Walk")
+    return obj
+
+
+def shown(result, step=5):
+    """(frames, points, 3): the joints or the vertices of a result, on every `step`th frame."""
+    read = evaluated.heads if result.object.type == "ARMATURE" else evaluated.vertices
+    return read(result.object, evaluated.frames_of(result)[::step])
+
+
+def with_a_face(obj):
+    """The sample person, with only a walk, which breathes through a shape key. Gives that key."""
+    skin, walk = obj.children[0], obj.restride.clips["Walk"].action
+    skin.shape_key_add(name="Basis")
+    key = skin.shape_key_add(name="Breath")
+    for frame in range(1, 130, 8):
+        key.value = frame // 8 % 2
+        key.keyframe_insert("value", frame=frame)
+    obj.restride.clips.clear()
+    api.add_clip(obj, walk, name="Walk")
+    return key

@@ -9,8 +9,11 @@ from scipy.ndimage import uniform_filter1d
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core.graph.graph import Graph, build
 from bl_ext.user_default.restride.core.steps import finish
+from bl_ext.user_default.restride.jobs.graph import GraphSource
+from bl_ext.user_default.restride.jobs.job import Job
 from bl_ext.user_default.restride.scene.clips import entry_for
-from bl_ext.user_default.restride.scene.surface import storage
+from bl_ext.user_default.restride.scene.kinds import character_of
+from bl_ext.user_default.restride.scene.surface import imported
 
 from . import curves, evaluated, measures, meshes, rigs
 
@@ -51,10 +54,10 @@ def only(obj, *names):
 def mesh_library(name, takes, faces, fps=30):
     """A mesh character from {clip name: (frames, vertices, 3)}."""
     obj = meshes.mesh_object(name, next(iter(takes.values()))[0], faces)
-    obj.data[storage.MARK] = 0
+    obj.data[imported.MARK] = 0
     for clip, frames in takes.items():
         entry_for(
-            obj, finish(storage.store_frames(clip, obj.data.copy(), frames.__getitem__, len(frames), fps))
+            obj, finish(imported.store_frames(clip, obj.data.copy(), frames.__getitem__, len(frames), fps))
         )
     return obj
 
@@ -152,3 +155,8 @@ def pose_error(obj, clip, clip_frame, joints):
     flat = [each[:, 0] + 1j * each[:, 1] for each in (a, b)]
     turned = flat[0] * np.exp(1j * np.angle(np.vdot(*flat)))
     return float(np.hypot(np.abs(turned - flat[1]), a[:, 2] - b[:, 2]).mean())
+
+
+def opened(obj, alpha=None):
+    """The character's graph and its network, as a job gets them."""
+    return Job(lambda: GraphSource.of(character_of(obj), alpha).open())()

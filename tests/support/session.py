@@ -25,3 +25,23 @@ def disable():
 
 def _raise(error):
     raise error
+
+
+def reopen(folder):
+    """Save the file and open it again. All references to its data are void afterwards."""
+    path = str(folder / "reopened.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.open_mainfile(filepath=path, load_ui=False)
+
+
+def empty(name, location=(0, 0, 0)):
+    obj = bpy.data.objects.new(name, None)
+    obj.location = location
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def delete(obj):
+    """As the X key does: an object that a setting points to stays in the file, in no collection."""
+    with bpy.context.temp_override(selected_objects=[obj]):
+        bpy.ops.object.delete()

@@ -1,5 +1,6 @@
 """Keeping Restride's settings on library overrides, which store only what differs from their library."""
 
+import inspect
 from typing import Any
 
 import bpy
@@ -8,9 +9,12 @@ from bpy.app.handlers import persistent
 
 def allow(group: type) -> None:
     """Flag all of a property group's settings as overridable, before it is registered."""
-    for each in group.__annotations__.values() if issubclass(group, bpy.types.PropertyGroup) else ():
-        grows = each.function is bpy.props.CollectionProperty
-        each.keywords["override"] = {"LIBRARY_OVERRIDABLE", *["USE_INSERTION"] * grows}
+    for kind in group.__mro__ if issubclass(group, bpy.types.PropertyGroup) else ():
+        for name, each in inspect.get_annotations(kind).items():
+            # An override finds a list's rows by name, and a property with a getter holds nothing itself.
+            if name != "name" and "get" not in each.keywords:
+                grows = each.function is bpy.props.CollectionProperty
+                each.keywords["override"] = {"LIBRARY_OVERRIDABLE", *["USE_INSERTION"] * grows}
 
 
 def _make_groups(owner: Any, names: list[str]) -> None:
@@ -47,9 +51,4 @@ def before_saving(*_: Any) -> None:
             override.operations_update()
 
 
-def register() -> None:
-    bpy.app.handlers.save_pre.append(before_saving)
-
-
-def unregister() -> None:
-    bpy.app.handlers.save_pre.remove(before_saving)
+HANDLERS = (("save_pre", before_saving),)

@@ -23,9 +23,11 @@ from ..core.phase.views import SHARED
 from ..core.steps import Steps
 from ..scene.clips import entry_for
 from ..scene.kinds import character_list, character_of
+from ..scene.library import Library
+from ..scene.manifolds import forget_model, store_chart, store_model
+from ..scene.performers import Performer, keep_learned, open_performer
 from ..scene.phase import preferences
-from ..scene.phase.performers import Performer, keep_learned, open_performer
-from ..scene.phase.store import forget_model, store_chart, store_model
+from ..scene.selection import has_clips
 from .job import Job, check_choice, check_whole
 
 MOST_CODES = 512
@@ -53,7 +55,7 @@ class ManifoldReport:
 def _open_all(objs: list[Object]) -> Steps[list[Performer]]:
     performers = []
     for obj in objs:
-        performers.append((yield from open_performer(obj)))
+        performers.append((yield from open_performer(Library(character_of(obj)))))
     return performers
 
 
@@ -77,8 +79,11 @@ def learning(
     performers = yield from _open_all.steps(chosen)
     names = {obj.session_uid: obj.name for obj in chosen}
     # An object with no list of clips gets one, so that a result can play without becoming its only clip.
-    unlisted = {each.character.obj.session_uid for each in performers if not each.character.settings.clips}
-    plains, notes = [each.plain for each in performers], [note for each in performers for note in each.notes]
+    unlisted = {each.obj.session_uid for each in performers if not has_clips(each.obj)}
+    plains, notes = (
+        [each.plain for each in performers],
+        [note for each in performers for note in each.library.notes],
+    )
     lesson = yield from prepare(plains, preset, seed, steps, codes)
     learned = yield from wait(train(lesson, python))
 
@@ -97,7 +102,7 @@ def learning(
     for key, repertoire, atlas, own in zip(names, repertoires, atlases, rhythms, strict=True):
         _store(found[key], repertoire, atlas, summary, key in unlisted)
         for rhythm in own:
-            store_chart(found[key], rhythm.clip.name, rhythm, learned=True)
+            store_chart(found[key], rhythm, learned=True)
     return report
 
 
@@ -106,8 +111,9 @@ def _store(
 ) -> None:
     assert repertoire.model is not None
     store_model(obj, repertoire.model, atlas, summary)
-    if unlisted and (playing := character_of(obj).playing()):
-        entry_for(obj, playing)
+    character = character_of(obj)
+    if unlisted and (playing := character.playing()):
+        entry_for(obj, character.add_source(playing))
 
 
 def _report(

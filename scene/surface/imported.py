@@ -14,7 +14,9 @@ from ...core.arrays import Floats
 from ...core.steps import Steps
 from ...core.surface.shapes import MOST_KEY_POSITIONS, compress
 from ..clips import ClipSource
-from .shapekeys import animate, key_frames, key_shapes
+from ..staging import made
+from .meshes import set_positions
+from .shapekeys import add_key, animate, key_frames, named_keys, write_keys
 
 MARK = "restride_frames"  # on the meshes and objects made here
 MOST_ABSOLUTE_KEYS = 10_000
@@ -29,7 +31,7 @@ def store_frames(
     name: str, mesh: Mesh, frame: Callable[[int], Floats], count: int, fps: float
 ) -> Steps[ClipSource]:
     """A clip whose frames count from 1. It takes over `mesh`, which has no shape keys."""
-    holder = bpy.data.objects.new(f"{name} Frames", mesh)
+    holder = made(bpy.data.objects.new(f"{name} Frames", mesh))
     holder[MARK] = mesh[MARK] = count
     notes: tuple[str, ...] = ()
     if count * len(mesh.vertices) <= MOST_KEY_POSITIONS and count <= MOST_ABSOLUTE_KEYS:
@@ -37,7 +39,9 @@ def store_frames(
     else:
         tolerances = np.full(len(mesh.vertices), TOLERANCE * np.ptp(frame(0), axis=0).max())
         shapes = yield from compress(frame, count, tolerances, f"Reading '{name}'")
-        channels = yield from key_shapes(holder, [("Pose", shapes)])
+        set_positions(mesh, shapes.base)
+        add_key(holder, "Basis", shapes.base)
+        channels = yield from write_keys(holder, named_keys([("Pose", shapes)]))
         note = (
             f"The {count:,} frames of '{name}' are kept as {len(shapes.keys)} shape keys, to save memory. "
             f"They differ from the files by up to {shapes.error:.2g} units."

@@ -5,6 +5,8 @@ from typing import Any
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
+from ..session import edited
+
 
 class RESTRIDE_PG_surface(PropertyGroup):
     tolerance: FloatProperty(
@@ -17,10 +19,12 @@ class RESTRIDE_PG_surface(PropertyGroup):
         max=5,
         soft_max=1,
         precision=3,
+        update=edited,
     )
     ignored: StringProperty(
         name="Ignore",
         description="A vertex group, such as hair or a cape, that does not count when poses are compared",
+        update=edited,
     )
 
 

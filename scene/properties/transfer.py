@@ -1,10 +1,7 @@
 """A character's part of a manifold, and its choices in the Transfer panel: plain values and arrays."""
 
-import json
-import math
 from typing import Any
 
-import numpy as np
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -16,10 +13,8 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
-from ...core.arrays import Floats
-from ..settings import store_array
-
-FORMAT = 1
+from ..storage import FORMAT, read_arrays
+from .rows import RESTRIDE_PG_arrays
 
 TRAVELS = (
     ("SCALED", "Scaled", "The source's path, scaled to the target's size", 0),
@@ -29,32 +24,6 @@ PRESETS = (
     ("QUICK", "Quick", "A small network, guided by the footfalls: about a minute", 0),
     ("PAPER", "Paper", "The settings of the WalkTheDog paper: hours without a GPU", 1),
 )
-
-
-class RESTRIDE_PG_arrays(PropertyGroup):
-    """Named arrays, end to end in the custom property `values`."""
-
-    shapes: StringProperty(description="The arrays' names and shapes, as JSON")
-
-
-def write_arrays(group: Any, arrays: dict[str, Floats]) -> None:
-    group.shapes = json.dumps({name: np.shape(values) for name, values in arrays.items()})
-    store_array(
-        group, "values", np.concatenate([np.ravel(values) for values in arrays.values()], dtype=np.float32)
-    )
-
-
-def read_arrays(group: Any) -> dict[str, Floats]:
-    """Empty if there are none, or if they are damaged."""
-    try:
-        shapes, values = json.loads(group.shapes), np.array(group["values"], np.float32)
-        parts = np.split(values, np.cumsum([math.prod(shape) for shape in shapes.values()])[:-1])
-        arrays = {
-            name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts, strict=True)
-        }
-    except (AttributeError, KeyError, TypeError, ValueError):
-        return {}
-    return arrays if np.isfinite(values).all() else {}
 
 
 def _may_be_target(owner: Any, obj: Object) -> bool:
@@ -73,13 +42,20 @@ def _take_frequency(owner: Any, context: Any) -> None:
     _redraw(owner, context)
 
 
+class RESTRIDE_PG_chart(PropertyGroup):
+    """A clip's code and phase over time."""
+
+    clip_number: IntProperty()
+    shapes: StringProperty(description="The arrays' names and shapes, as JSON")
+
+
 class RESTRIDE_PG_phase(PropertyGroup):
     format: IntProperty(description="The version of the stored format; 0 until something is stored")
     manifold: StringProperty(description="Equal for the characters that were trained together")
     summary: StringProperty()
     model: PointerProperty(type=RESTRIDE_PG_arrays)
     atlas: PointerProperty(type=RESTRIDE_PG_arrays)
-    charts: CollectionProperty(type=RESTRIDE_PG_arrays)  # code and phase over time, by the clip's name
+    charts: CollectionProperty(type=RESTRIDE_PG_chart)
 
     target: PointerProperty(
         name="Target",
@@ -117,7 +93,7 @@ class RESTRIDE_PG_phase(PropertyGroup):
     cycles: IntProperty(name="Cycles", description="How many cycles to make", default=4, min=1, soft_max=50)
 
 
-CLASSES = (RESTRIDE_PG_arrays, RESTRIDE_PG_phase)
+CLASSES = (RESTRIDE_PG_chart, RESTRIDE_PG_phase)
 ATTACHED = (
     (Object, "restride_phase", RESTRIDE_PG_phase),
     (Object, "restride_chart", RESTRIDE_PG_arrays),
@@ -135,5 +111,5 @@ def chart_of(result: Any) -> Any:
 
 def manifold_of(obj: Object) -> str:
     """Empty if the character has none that this version can read."""
-    known = obj.is_property_set("restride_phase") and phase_of(obj).format == FORMAT
+    known = obj.is_property_set("restride_phase") and 0 < phase_of(obj).format <= FORMAT
     return phase_of(obj).manifold if known else ""

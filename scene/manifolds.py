@@ -3,12 +3,13 @@
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
-from ...core.phase.gaits import WALK
-from ...core.phase.model import Model
-from ...core.phase.rhythm import Rhythm
-from ..keys import checksum
-from .settings import FORMAT, phase_of, write_arrays
+from ..core.arrays import Floats
+from ..core.phase.gaits import WALK
+from ..core.phase.model import Model
+from ..core.phase.rhythm import Rhythm
+from .checksums import checksum
+from .properties.transfer import phase_of
+from .storage import FORMAT, write_arrays
 
 MOST_CHART_POINTS = 4000
 
@@ -19,10 +20,10 @@ def chart(frames: Floats, phase: Floats, going: Floats, code: Floats | None) -> 
     return {name: values[every] for name, values in arrays.items() if values is not None}
 
 
-def store_chart(obj: Object, name: str, rhythm: Rhythm, learned: bool) -> None:
+def store_chart(obj: Object, rhythm: Rhythm, learned: bool) -> None:
     charts, clip = phase_of(obj).charts, rhythm.clip
-    entry = charts.get(name) or charts.add()
-    entry.name = name
+    entry = next((each for each in charts if each.clip_number == clip.number), None) or charts.add()
+    entry.clip_number = clip.number
     frames = clip.first_frame + clip.frame_step * rhythm.rows
     write_arrays(entry, chart(frames, rhythm.phase, rhythm.going, rhythm.code if learned else None))
 

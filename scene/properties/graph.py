@@ -13,16 +13,18 @@ from bpy.props import (
 )
 from bpy.types import Image, Object, PropertyGroup
 
-from ..settings import RESTRIDE_PG_line, changed, settings_of
+from ..session import edited
+from .character import settings_of
+from .links import link_to_clip
+from .rows import RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, lines_of, rows
 
-FORMAT = 1
 USUAL_ALPHA = 0.1
 GAITS = ("idle", "walk", "run")
 
 
 def label_names(item: Any, _context: Any, _text: str) -> list[str]:
     obj = item.id_data
-    own = [each.behaviour for each in (*settings_of(obj).clips, *graph_settings(obj).labels)]
+    own = [each.behaviour for each in (*settings_of(obj).clips, *rows(graph_settings(obj).labels))]
     return [name for name in dict.fromkeys([*GAITS, *(label.strip().lower() for label in own)]) if name]
 
 
@@ -32,22 +34,24 @@ def clip_names(item: Any, _context: Any, _text: str) -> list[str]:
 
 def share_property(description: str) -> Any:
     return FloatProperty(
-        name="At", description=description, subtype="FACTOR", min=0, max=1, precision=2, update=changed
+        name="At", description=description, subtype="FACTOR", min=0, max=1, precision=2, update=edited
     )
 
 
 def clip_property(description: str) -> Any:
-    return StringProperty(name="Clip", description=description, search=clip_names, update=changed)
+    return StringProperty(
+        name="Clip", description=description, search=clip_names, update=link_to_clip("clip")
+    )
 
 
-class RESTRIDE_PG_stretch(PropertyGroup):
+class RESTRIDE_PG_stretch(Row, PropertyGroup):
     share: share_property("The share of the curve's length, or with no curve of the time, where it starts")
     behaviour: StringProperty(
         name="Behaviour",
         description="What to do from here on. One that does not travel is a stop. "
         "Empty: walk, or run to meet a marker",
         search=label_names,
-        update=changed,
+        update=edited,
     )
     seconds: FloatProperty(
         name="Seconds",
@@ -55,40 +59,44 @@ class RESTRIDE_PG_stretch(PropertyGroup):
         min=0,
         soft_max=30,
         precision=1,
-        update=changed,
+        update=edited,
     )
 
 
-class RESTRIDE_PG_marker(PropertyGroup):
+class RESTRIDE_PG_marker(Row, PropertyGroup):
     share: share_property("The share of the curve's length to be at")
-    frame: IntProperty(name="Frame", description="The scene frame on which to be there", update=changed)
+    frame: IntProperty(name="Frame", description="The scene frame on which to be there", update=edited)
 
 
-class RESTRIDE_PG_pin(PropertyGroup):
-    frame: IntProperty(name="Frame", description="The scene frame on which to be in the pose", update=changed)
+class RESTRIDE_PG_pin(Row, PropertyGroup):
+    frame: IntProperty(name="Frame", description="The scene frame on which to be in the pose", update=edited)
     clip: clip_property("The clip that holds the pose")
+    clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     clip_frame: FloatProperty(
-        name="Clip Frame", description="The pose's frame in that clip", step=100, precision=1, update=changed
+        name="Clip Frame", description="The pose's frame in that clip", step=100, precision=1, update=edited
     )
 
 
-class RESTRIDE_PG_label(PropertyGroup):
+class RESTRIDE_PG_label(Row, PropertyGroup):
     clip: clip_property("The clip that gets the label")
-    behaviour: StringProperty(name="Behaviour", description="Any label", search=label_names, update=changed)
+    clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
+    behaviour: StringProperty(name="Behaviour", description="Any label", search=label_names, update=edited)
     frames: FloatVectorProperty(
         name="Frames",
         description="The clip's first and last frame with it",
         size=2,
         step=100,
         precision=0,
-        update=changed,
+        update=edited,
     )
 
 
-class RESTRIDE_PG_ban(PropertyGroup):
-    source: StringProperty()
+class RESTRIDE_PG_ban(Row, PropertyGroup):
+    source: StringProperty(update=link_to_clip("source"))
+    source_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     leaves: FloatProperty()
-    target: StringProperty()
+    target: StringProperty(update=link_to_clip("target"))
+    target_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     arrives: FloatProperty()
 
 
@@ -99,9 +107,12 @@ class RESTRIDE_PG_double(PropertyGroup):
     object: PointerProperty(type=Object)
 
 
-class RESTRIDE_PG_graph(PropertyGroup):
-    """The graph itself is in custom properties: see `storage`."""
+class RESTRIDE_PG_stored_graph(PropertyGroup):
+    layout: StringProperty(description="A checksum of alpha, the node rate and the clips' lengths")
+    shapes: StringProperty(description="The names and shapes of its arrays, as JSON")
 
+
+class RESTRIDE_PG_graph(PropertyGroup):
     format: IntProperty(description="The version of the stored format; 0 until something is stored")
     alpha: FloatProperty(
         name="Alpha",
@@ -111,14 +122,17 @@ class RESTRIDE_PG_graph(PropertyGroup):
         soft_min=0.01,
         soft_max=1,
         step=1,
+        update=edited,
     )
-    mirror: BoolProperty(name="Mirror", description="Add each clip with left and right swapped")
+    mirror: BoolProperty(
+        name="Mirror", description="Add each clip with left and right swapped", update=edited
+    )
     ignored: CollectionProperty(type=RESTRIDE_PG_line, description="Bones left out of the pose distance")
     labels: CollectionProperty(type=RESTRIDE_PG_label)
     bans: CollectionProperty(type=RESTRIDE_PG_ban)
 
     use_curve: BoolProperty(
-        name="Along the Curve", description="Follow the curve of the Path panel", default=True
+        name="Along the Curve", description="Follow the curve of the Path panel", default=True, update=edited
     )
     stretches: CollectionProperty(type=RESTRIDE_PG_stretch)
     markers: CollectionProperty(type=RESTRIDE_PG_marker)
@@ -127,12 +141,13 @@ class RESTRIDE_PG_graph(PropertyGroup):
         name="Frames",
         description="The result's length. Zero: what the curve or the pins need, or else the scene's",
         min=0,
-        update=changed,
+        update=edited,
     )
     seed: IntProperty(
-        name="Seed", description="Another seed gives another choice of clips", min=0, update=changed
+        name="Seed", description="Another seed gives another choice of clips", min=0, update=edited
     )
 
+    graph: PointerProperty(type=RESTRIDE_PG_stored_graph)
     summary: CollectionProperty(type=RESTRIDE_PG_line)
     problems: CollectionProperty(type=RESTRIDE_PG_line)
     stops: CollectionProperty(
@@ -149,6 +164,7 @@ CLASSES = (
     RESTRIDE_PG_label,
     RESTRIDE_PG_ban,
     RESTRIDE_PG_double,
+    RESTRIDE_PG_stored_graph,
     RESTRIDE_PG_graph,
 )
 ATTACHED = ((Object, "restride_graph", RESTRIDE_PG_graph),)
@@ -160,19 +176,4 @@ def graph_settings(obj: Any) -> Any:
 
 def is_stop(obj: Object, label: str) -> bool:
     """As far as the last graph knew."""
-    return label.strip().lower() in ("idle", *(each.name for each in graph_settings(obj).stops))
-
-
-def rows_of(items: Any, *names: str) -> list[tuple[Any, ...]]:
-    return [tuple(getattr(item, name) for name in names) for item in items]
-
-
-def set_rows(items: Any, names: tuple[str, ...], rows: list[tuple[Any, ...]]) -> None:
-    """A list that holds these rows already keeps its order, so that none jumps away under the mouse."""
-    if sorted(rows_of(items, *names)) == sorted(rows):
-        return
-    items.clear()
-    for row in rows:
-        item = items.add()
-        for name, value in zip(names, row, strict=True):
-            setattr(item, name, value)
+    return label.strip().lower() in ("idle", *lines_of(graph_settings(obj).stops))

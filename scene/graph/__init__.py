@@ -1,1 +1,0 @@
-"""What the essential graph keeps in the .blend."""

@@ -1,0 +1,302 @@
+"""A character's clips and settings, and a fitted curve's."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import ID, Action, Collection, Curve, Key, Object, PropertyGroup
+
+from ..session import edited
+from .links import link_to_clip, show_linked_names
+from .rows import RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, store
+
+# Numbered, because a .blend stores the number and not the name.
+TIMINGS = (
+    ("FILL", "Fill", "Keep the speed, and add or drop strides to end at the curve's end", 0),
+    ("KEEP_SPEED", "Keep Speed", "The same frames over the same distance", 1),
+    ("STRETCH", "Stretch", "The same frames over the whole curve, with longer or shorter strides", 2),
+    (
+        "PARAMETER",
+        "Parameter",
+        "The same frames at the same spline parameter: close control points slow it",
+        3,
+    ),
+)
+TIES = (
+    ("TIME", "By Time", "Each frame belongs to the point of the path at its own time", 0),
+    ("CLOSEST", "By Closest Point", "Each frame belongs to the point of the path that is nearest to it", 1),
+)
+
+TRAVELS = (
+    ("AUTO", "As in the Clip", "A root bone moves if it does in the clip, or if the clip runs in place", 0),
+    ("HIPS", "Hips", "The object and any root bone stay put", 1),
+    (
+        "ROOT",
+        "Root Bone",
+        "The topmost bone above the hips glides along the ground, as game engines expect",
+        2,
+    ),
+    ("OBJECT", "Object", "The object glides along the ground, and the bones run in place", 3),
+)
+
+
+def is_curve(_owner: Any, obj: Object) -> bool:
+    return obj.type == "CURVE"
+
+
+def is_mesh(_owner: Any, obj: Object) -> bool:
+    return obj.type == "MESH"
+
+
+def _clip_renamed(entry: Any, _context: Any) -> None:
+    show_linked_names(entry.id_data)
+
+
+def _action_chosen(entry: Any, _context: Any) -> None:
+    store(entry, slot_handle=0)
+    edited(entry)
+
+
+def _start_frame(settings: Any) -> int:
+    return int(settings.own_start if settings.has_start else bpy.context.scene.frame_start)
+
+
+def _set_start_frame(settings: Any, frame: int) -> None:
+    settings.own_start, settings.has_start = frame, True
+
+
+class RESTRIDE_PG_plant(Row, PropertyGroup):
+    foot: IntProperty(name="Foot", description="Which foot, counted from 0", min=0, update=edited)
+    start: FloatProperty(
+        name="Start", description="The clip's frame on which it lands", step=100, precision=1, update=edited
+    )
+    end: FloatProperty(
+        name="End", description="The clip's last frame before it lifts", step=100, precision=1, update=edited
+    )
+
+
+class RESTRIDE_PG_companion(Row, PropertyGroup):
+    shape_keys: PointerProperty(type=Key)
+    action: PointerProperty(type=Action)
+    slot_handle: IntProperty(description="Of the action's slot; 0 if it was chosen before actions had slots")
+    slot: StringProperty(description="The slot's name, in format 1")
+
+
+class RESTRIDE_PG_clip(PropertyGroup):
+    name: StringProperty(name="Name", description="What the clip is called", update=_clip_renamed)
+    # The source is one of these three.
+    action: PointerProperty(
+        name="Action", description="The action that holds this clip", type=Action, update=_action_chosen
+    )
+    object: PointerProperty(
+        name="Object", description="The moving mesh that holds this clip", type=Object, update=edited
+    )
+    folder: StringProperty(name="Folder", description="The folder of this clip's frames", subtype="DIR_PATH")
+    slot_handle: IntProperty(description="Of the action's slot; 0 for whichever fits")
+    slot: StringProperty(description="The slot's name, in format 1")
+    number: IntProperty(description="Stays the same when the clip is renamed, and is never given to another")
+    scene_range: IntVectorProperty(
+        description="The scene's frames when the clip was added, for a source with no range of its own",
+        size=2,
+    )
+    fps: FloatProperty(
+        name="Frame Rate",
+        description="Frames per second at which the clip was made. Results come out at the scene's rate",
+        default=30,
+        min=0.1,
+        max=10_000,
+        update=edited,
+    )
+    behaviour: StringProperty(
+        name="Behaviour", description="A label for the whole clip. Empty: detect it", update=edited
+    )
+    use_frames: BoolProperty(
+        name="Trim", description="Use only a range of the source's frames", update=edited
+    )
+    frames: FloatVectorProperty(
+        name="Frames",
+        description="The first and last frame to use",
+        size=2,
+        step=100,
+        precision=1,
+        update=edited,
+    )
+    use_floor: BoolProperty(name="Own Floor", description="Set the floor's height yourself", update=edited)
+    floor: FloatProperty(
+        name="Floor", description="The height of the ground in this clip", unit="LENGTH", update=edited
+    )
+    use_plants: BoolProperty(name="Own Plants", description="Edit the foot plants yourself", update=edited)
+    plants: CollectionProperty(type=RESTRIDE_PG_plant)
+    plant_index: IntProperty(name="Plant", description="The selected foot plant")
+    companions: CollectionProperty(type=RESTRIDE_PG_companion)
+    file_notes: CollectionProperty(type=RESTRIDE_PG_line)
+    findings: CollectionProperty(type=RESTRIDE_PG_line)
+
+
+class RESTRIDE_PG_leg(Row, PropertyGroup):
+    top: StringProperty(name="Top", description="The leg's first bone, such as the thigh", update=edited)
+    toe: StringProperty(name="Toe", description="The leg's last bone", update=edited)
+
+
+class RESTRIDE_PG_hold(Row, PropertyGroup):
+    bone: StringProperty(name="Bone", description="The hand or foot whose head is held", update=edited)
+    foot: IntProperty(name="Foot", description="The foot that is held, counted from 0", min=0, update=edited)
+    target: PointerProperty(name="Target", description="The object to hold it on", type=Object, update=edited)
+    start: IntProperty(name="Start", description="The first scene frame of the hold", update=edited)
+    end: IntProperty(name="End", description="The last scene frame of the hold", update=edited)
+
+
+class RESTRIDE_PG_result_link(PropertyGroup):
+    """The result that a job updates when it is run again on the same clips."""
+
+    key: StringProperty(description="The job, and the numbers of its clips")
+    partner: PointerProperty(description="A transfer's source, or the curve of a crowd's member", type=Object)
+    ground: PointerProperty(description="Of a result that does not walk on the character's own", type=ID)
+    serial: IntProperty(description="Higher for a later take; 0 for a result that stands beside the takes")
+    action: PointerProperty(type=Action)
+    object: PointerProperty(type=Object)
+
+
+class RESTRIDE_PG_fitting(PropertyGroup):
+    fitted: BoolProperty(description="This curve was fitted to a clip with these settings")
+    smoothness: FloatProperty(
+        name="Smoothness",
+        description="Seconds between the path's control points. Anything quicker stays as detail",
+        default=1,
+        min=0.05,
+        soft_min=0.2,
+        soft_max=5,
+        update=edited,
+    )
+    tie: EnumProperty(
+        name="Tie Frames", description="How frames are tied to the path", items=TIES, update=edited
+    )
+
+
+class RESTRIDE_PG_character(PropertyGroup):
+    format: IntProperty(description="The version of the stored format; 0 until something is stored")
+    clips: CollectionProperty(type=RESTRIDE_PG_clip)
+    clip_index: IntProperty(name="Clip", description="The clip that the buttons work on")
+    implicit: BoolProperty(description="The list holds only what the object was playing when a job ran")
+    bone_names: StringProperty(description="As JSON, when the clips' keys last matched them")
+    last_clip_number: IntProperty()
+    results: CollectionProperty(type=RESTRIDE_PG_result_link)
+    import_scale: FloatProperty(default=1)
+    import_up: StringProperty()
+
+    # Each of these shows what was detected, until the user takes it over.
+    use_hips: BoolProperty(name="Own Hips", description="Choose the hips yourself", update=edited)
+    hips: StringProperty(name="Hips", description="The bone that follows the curve", update=edited)
+    use_legs: BoolProperty(name="Own Legs", description="List the legs yourself", update=edited)
+    legs: CollectionProperty(type=RESTRIDE_PG_leg)
+    use_size: BoolProperty(name="Own Size", description="Set the size yourself", update=edited)
+    size: FloatProperty(
+        name="Hip Height",
+        description="Standing hip height. Every speed and distance is judged against it",
+        unit="LENGTH",
+        min=0,
+        update=edited,
+    )
+    facing: FloatProperty(
+        name="Turn Facing",
+        description="Added to the detected facing, to the left",
+        subtype="ANGLE",
+        update=edited,
+    )
+
+    start_frame: IntProperty(
+        name="Start Frame",
+        description="The scene frame on which this character's results start",
+        min=-500_000,
+        max=500_000,
+        get=_start_frame,
+        set=_set_start_frame,
+        update=edited,
+    )
+    has_start: BoolProperty(description="Until the first result, the start frame is the scene's")
+    own_start: IntProperty()
+    curve: PointerProperty(
+        name="Curve", description="The curve to follow", type=Object, poll=is_curve, update=edited
+    )
+    ground: PointerProperty(
+        name="Ground",
+        description="A mesh to walk on. With none, the curve's own height is the ground",
+        type=Object,
+        poll=is_mesh,
+        update=edited,
+    )
+    ground_collection: PointerProperty(
+        name="Ground", description="Meshes to walk on", type=Collection, update=edited
+    )
+    use_ground_collection: BoolProperty(
+        name="Collection", description="Walk on all the meshes of a collection", update=edited
+    )
+    fitting: PointerProperty(type=RESTRIDE_PG_fitting)
+    timing: EnumProperty(
+        name="Timing", description="How the clip is laid along the curve", items=TIMINGS, update=edited
+    )
+    lock_feet: BoolProperty(
+        name="Lock Feet", description="Hold planted feet still", default=True, update=edited
+    )
+    live: BoolProperty(
+        name="Live",
+        description="Update the result when you edit what it was made from",
+        default=True,
+        update=edited,
+    )
+    travel: EnumProperty(
+        name="Travel On", description="Where the travel is keyed", items=TRAVELS, update=edited
+    )
+    bake_copy: BoolProperty(
+        name="Baked Copy",
+        description="Put results on a new armature of the deforming bones alone, with no constraints",
+    )
+    holds: CollectionProperty(type=RESTRIDE_PG_hold)
+    join_into: StringProperty(
+        name="Into",
+        description="The clip that the selected one is joined to",
+        update=link_to_clip("join_into"),
+    )
+    join_into_link: PointerProperty(type=RESTRIDE_PG_clip_link)
+    show_overlay: BoolProperty(
+        name="Overlay", description="Show the path and the plants in the viewport", default=True
+    )
+
+
+CLASSES = (
+    RESTRIDE_PG_plant,
+    RESTRIDE_PG_companion,
+    RESTRIDE_PG_clip,
+    RESTRIDE_PG_leg,
+    RESTRIDE_PG_hold,
+    RESTRIDE_PG_result_link,
+    RESTRIDE_PG_fitting,
+    RESTRIDE_PG_character,
+)
+ATTACHED = (
+    (Object, "restride", RESTRIDE_PG_character),
+    (Curve, "restride", RESTRIDE_PG_fitting),
+)
+
+
+def settings_of(block: Any) -> Any:
+    """A character's settings, or a curve's fitting."""
+    return block.restride
+
+
+def selected_clip(obj: Object) -> Any:
+    """The entry of the list that the buttons work on; None if the list is empty."""
+    settings = settings_of(obj)
+    return (
+        settings.clips[min(max(settings.clip_index, 0), len(settings.clips) - 1)] if settings.clips else None
+    )
