@@ -4,12 +4,14 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import Distribution
 
 import pytest
+from packaging.requirements import Requirement
 
 from devkit.build import build_zip
-from devkit.project import MANIFEST, ROOT
-from devkit.wheels import TAGS, this_platform
+from devkit.project import MANIFEST, PYPROJECT, ROOT, requirements
+from devkit.wheels import OLDEST_BLENDER, SCIPY, TAGS, this_platform, wheels_for
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,28 @@ def test_the_zip_bundles_scipy_for_each_python_and_no_other_package(archive):
     pythons = ["cp311", "cp313", *(["cp314"] if sys.platform == "linux" else [])]
     assert [tuple(name.split("-")[0:3:2]) for name in wheels] == [("wheels/scipy", tag) for tag in pythons]
     manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
-    assert manifest == MANIFEST | {"platforms": [this_platform()], "wheels": [f"./{name}" for name in wheels]}
+    assert manifest == MANIFEST | {
+        "blender_version_min": OLDEST_BLENDER.get(this_platform(), MANIFEST["blender_version_min"]),
+        "platforms": [this_platform()],
+        "wheels": [f"./{name}" for name in wheels],
+    }
+
+
+@pytest.mark.parametrize(
+    ("platform", "blender", "numpy"), [("macos-arm64", "4.2.13", "1.24.3"), ("windows-arm64", "4.4.0", "1.26.4")]
+)
+def test_the_bundled_scipy_takes_the_numpy_of_the_oldest_blender(tmp_path, platform, blender, numpy):
+    with zipfile.ZipFile(build_zip(platform, tmp_path)) as opened:
+        manifest = tomllib.loads(opened.read("blender_manifest.toml").decode())
+    assert manifest["blender_version_min"] == blender
+    [scipy] = Distribution.discover(path=[str(wheels_for(platform)[0])])
+    [needed] = [each for each in map(Requirement, scipy.requires) if each.name == "numpy"]
+    assert numpy in needed.specifier
+
+
+def test_the_core_is_tested_on_the_oldest_scipy_that_is_bundled_or_allowed():
+    assert f"scipy>={SCIPY['3.11']}" in PYPROJECT["project"]["dependencies"]
+    assert f"scipy=={SCIPY['3.11']}" in [each.partition(";")[0] for each in requirements("oldest")]
 
 
 def test_the_zip_holds_the_product_and_nothing_else(archive):

@@ -1,11 +1,12 @@
 """Making the extension's zip, laid out and named as `blender --command extension build` would."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
 from .project import MANIFEST, MANIFEST_FILE, ROOT, product_files
-from .wheels import wheels_for
+from .wheels import OLDEST_BLENDER, wheels_for
 
 
 def build_zip(platform_name: str, folder: Path) -> Path:
@@ -23,7 +24,10 @@ def build_zip(platform_name: str, folder: Path) -> Path:
 
 
 def _manifest(platform_name: str, wheels: list[str]) -> str:
-    before, line, after = MANIFEST_FILE.read_text(encoding="utf-8").partition("\nplatforms = ")
+    text = MANIFEST_FILE.read_text(encoding="utf-8")
+    if oldest := OLDEST_BLENDER.get(platform_name):
+        text = re.sub(r"(?m)^blender_version_min = .*", f'blender_version_min = "{oldest}"', text)
+    before, line, after = text.partition("\nplatforms = ")
     listed = json.dumps([f"./{wheel}" for wheel in wheels], indent=4)
     rest = after.partition("]")[2]
     return f'{before}{line}["{platform_name}"]\nwheels = {listed}{rest}'
@@ -31,5 +35,6 @@ def _manifest(platform_name: str, wheels: list[str]) -> str:
 
 def _add(archive: zipfile.ZipFile, name: str, content: bytes, method: int = zipfile.ZIP_DEFLATED) -> None:
     entry = zipfile.ZipInfo(name)
+    entry.create_system = 3  # Unix, on any host, or the permissions below would not be read
     entry.external_attr = 0o100644 << 16
     archive.writestr(entry, content, method)

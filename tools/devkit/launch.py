@@ -16,7 +16,7 @@ from .display import HEIGHT, WIDTH, display
 from .packages import site_for
 from .project import MANIFEST, ROOT, requirements
 from .system import SetupError, capture, link_folder
-from .wheels import scipy_for
+from .wheels import scipy_for, this_platform
 
 _INSIDE = Path(__file__).with_name("inside.py")
 
@@ -78,7 +78,7 @@ class Profile:
         python = self.blender.python_version
         paths = [ROOT / "tests", ROOT / "benchmarks", site_for(python, requirements("test"))]
         if self.is_linked:
-            paths.append(site_for(python, [scipy_for(python)], dependencies=False))
+            paths.append(site_for(python, [scipy_for(this_platform(), python)], dependencies=False))
         if window:
             paths.append(site_for(python, requirements("window")))
         if extras.use_libigl(files):
