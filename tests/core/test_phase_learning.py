@@ -15,7 +15,7 @@ import pytest
 from restride.core.errors import RestrideError
 from restride.core.phase import processes
 from restride.core.phase.encoder import encode_windows
-from restride.core.phase.environment import make_environment, python_in
+from restride.core.phase.environment import PROGRAM, make_environment, python_in
 from restride.core.phase.lessons import prepare, taught, trained_models
 from restride.core.phase.model import Model
 from restride.core.phase.recipes import RECIPES
@@ -43,12 +43,12 @@ def scratch(tmp_path, monkeypatch):
     return tmp_path
 
 
-def under_way(lesson, python):
+def under_way(lesson, python, device="cpu"):
     """The steps of a training that has begun to report its loss, and its process."""
-    steps = train(lesson, python)
+    steps = train(lesson, python, device)
     while "loss" not in next(steps).label:
         pass
-    return steps, steps.gi_yieldfrom.gi_frame.f_locals["child"]
+    return steps, steps.gi_yieldfrom.gi_yieldfrom.gi_frame.f_locals["child"]
 
 
 @pytest.mark.parametrize("preset", RECIPES)
@@ -89,7 +89,7 @@ def test_unused_codes_move_to_where_the_amplitudes_are():
 
 def test_the_same_seed_learns_the_same_and_a_model_survives_as_arrays(pair, training_python):
     lessons = [finish(prepare(pair, "QUICK", seed, 6, None)) for seed in (3, 3, 4)]
-    first, again, other = (finish(train(lesson, training_python)) for lesson in lessons)
+    first, again, other = (finish(train(lesson, training_python, "cpu")) for lesson in lessons)
     assert first["encoders"] == again["encoders"] != other["encoders"]
     model = trained_models(lessons[0], first)[0]
     copy = Model.from_arrays({name: np.float32(value) for name, value in model.arrays().items()})
@@ -118,6 +118,53 @@ def test_a_loss_that_is_not_a_number_is_a_refusal(pair, training_python, scratch
     assert not list(scratch.iterdir())
 
 
+@pytest.fixture(scope="module")
+def on_cpu(pair, training_python):
+    """A short lesson, and what the CPU learns from it."""
+    lesson = finish(prepare(pair, "QUICK", 0, 100, None))
+    return lesson, finish(train(lesson, training_python, "cpu"))
+
+
+def test_a_device_that_does_not_start_gives_way_to_the_cpu(on_cpu, training_python, scratch):
+    lesson, expected = on_cpu
+    assert (expected["device"], expected["notes"]) == ("cpu", [])
+    learned = finish(train(lesson, training_python, "cuda:99"))
+    assert (learned["device"], learned["encoders"]) == ("cpu", expected["encoders"])
+    [note] = learned["notes"]
+    assert note.startswith("Training on 'cuda:99' failed, so it was done on the CPU.")
+    assert not list(scratch.iterdir())
+
+
+def test_a_device_that_crashes_in_mid_training_gives_way_to_the_cpu(on_cpu, training_python):
+    lesson, expected = on_cpu
+    # torch's numbered name for the CPU stands in for a GPU, whose driver then takes the process down.
+    steps, child = under_way(lesson, training_python, "cpu:0")
+    child.kill()
+    child.wait()
+    assert next(steps) == ("Starting torch", 0)
+    learned = finish(steps)
+    assert (learned["device"], learned["encoders"]) == ("cpu", expected["encoders"])
+    assert "'cpu:0' failed" in learned["notes"][0]
+
+
+@pytest.mark.parametrize("preset", RECIPES)
+def test_a_device_without_foreach_gets_as_far_as_the_first_loss(pair, training_python, preset):
+    """Like MPS, torch's "meta" device has no foreach. It holds no values, so reading the loss fails."""
+    learned = finish(train(finish(prepare(pair, preset, 0, 2, None)), training_python, "meta"))
+    assert "item() cannot be called on meta tensors" in learned["notes"][0]
+    assert learned["device"] == "cpu"
+
+
+def test_the_worker_waits_for_its_parent_without_blocking_standard_input(tmp_path):
+    code = (
+        "import sys; from worker.__main__ import leave_with_parent;"
+        "leave_with_parent(sys.argv[1]); sys.stdin.read()"
+    )
+    command = [sys.executable, "-B", "-c", code, tmp_path]
+    with subprocess.Popen(command, cwd=Path(processes.__file__).parent, stdin=subprocess.PIPE) as child:
+        assert child.wait(timeout=20) == 0
+
+
 @posix
 def test_cancelling_or_a_killed_worker_leaves_no_process_and_no_file(pair, training_python, scratch):
     lesson = finish(prepare(pair, "QUICK", 0, 10**6, None))
@@ -135,13 +182,16 @@ def test_the_worker_leaves_when_its_parent_is_gone(pair, training_python, scratc
     steps, child = under_way(finish(prepare(pair, "QUICK", 0, 10**6, None)), training_python)
     child.stdin.close()  # as the system does when a process dies
     assert child.wait(timeout=20) == 1
-    assert not list(scratch.iterdir())
+    if sys.platform == "win32":  # which cannot remove a file that is open
+        assert {file.name for file in scratch.glob("*/*")} <= {"log", "progress"}
+    else:
+        assert not list(scratch.iterdir())
     steps.close()
 
 
 def test_a_python_without_torch_is_named(pair, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
-    python = next(tmp_path.glob("[bS]*/python*"))
+    python = tmp_path / PROGRAM
     with pytest.raises(RestrideError, match="no package 'torch'") as refusal:
         finish(train(finish(prepare(pair, "QUICK", 0, 5, None)), python))
     assert str(python) in str(refusal.value)

@@ -27,13 +27,14 @@ class Pupil:
     ) -> None:
         def read(name: str) -> Tensor:
             values = bytearray((folder / f"{number}.{name}").read_bytes())
-            return torch.frombuffer(values, dtype=torch.float32).view(shapes[name]).to(device)
+            return torch.frombuffer(values, dtype=torch.float32).view(shapes[name])
 
-        self.recipe, self.signal = recipe, read("signal")
-        self.poses = read("poses") if recipe["pose_decoder"] else None
+        self.recipe, self.signal = recipe, read("signal").to(device)
+        self.poses = read("poses").to(device) if recipe["pose_decoder"] else None
         # For each window: its first sample, how often to draw it, and what its feet say.
-        self.first, odds, *self.facts = read("windows").T
-        self.odds = odds.cpu().double().cumsum(dim=0)
+        first, odds, *facts = read("windows").T
+        self.first, self.facts = first.long().to(device), [fact.contiguous().to(device) for fact in facts]
+        self.odds = odds.double().cumsum(dim=0)  # stays on the CPU: MPS has no double precision
         pose_values = shapes["poses"][1] if recipe["pose_decoder"] else 0
         self.network = Autoencoder(recipe, self.signal.shape[1], pose_values).to(device)
 
@@ -41,7 +42,7 @@ class Pupil:
         """The loss on a random batch, and its (batch, 2 * DIMENSIONS) amplitudes."""
         recipe, network, device = self.recipe, self.network, self.signal.device
         drawn = torch.searchsorted(self.odds, torch.rand(recipe["batch"]).double() * self.odds[-1]).to(device)
-        samples = self.first[drawn].long()[:, None] + torch.arange(recipe["samples"], device=device)
+        samples = self.first[drawn][:, None] + torch.arange(recipe["samples"], device=device)
         speed, going, phase, frequency = (fact[drawn] for fact in self.facts)
         windows = self.signal[samples]
         encoded = network.encode(windows, speed)
@@ -65,13 +66,9 @@ class Pupil:
         return loss, encoded.amplitude
 
 
-def best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def learn(folder: Path, report: Callable[[int, float], None]) -> dict[str, Any]:
+def learn(folder: Path, device: str, report: Callable[[int, float], None]) -> dict[str, Any]:
     lesson = json.loads((folder / "lesson.json").read_text())
-    recipe, device = lesson["recipe"], best_device()
+    recipe = lesson["recipe"]
     torch.manual_seed(lesson["seed"])
     torch.set_num_threads(1)  # the tensors are too small to share out, and Blender needs a core
     torch.set_flush_denormal(True)
@@ -82,7 +79,8 @@ def learn(folder: Path, report: Callable[[int, float], None]) -> dict[str, Any]:
     shared = [*codebook.parameters(), *speedometer.parameters()]
     main = [value for name, value in named if not name.startswith("poses")] + shared
     posing = [value for name, value in named if name.startswith("poses")]
-    optimiser = torch.optim.Adam([{"params": main}, {"params": posing, "lr": 1e-3}], foreach=True)
+    foreach = device in ("cpu", "cuda")  # updates all tensors in one call, which MPS cannot
+    optimiser = torch.optim.Adam([{"params": main}, {"params": posing, "lr": 1e-3}], foreach=foreach)
 
     warm_up, bad, recent, started = int(recipe["warm_up"] * recipe["steps"]), 0, math.nan, time.perf_counter()
     for step in range(recipe["steps"]):
@@ -98,7 +96,7 @@ def learn(folder: Path, report: Callable[[int, float], None]) -> dict[str, Any]:
             loss = loss + recipe["mixing"] * energy_distance(*pair) / len(pairs)
         optimiser.zero_grad()
         loss.backward()
-        size = nn.utils.clip_grad_norm_(main, 1.0 if recipe["balanced"] else math.inf, foreach=True)
+        size = nn.utils.clip_grad_norm_(main, 1.0 if recipe["balanced"] else math.inf, foreach=foreach)
         value = loss.item()
         bad = 0 if math.isfinite(value + size.item()) else bad + 1
         if bad >= min(MOST_BAD_STEPS, recipe["steps"]):
