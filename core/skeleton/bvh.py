@@ -18,8 +18,10 @@ from .body import check_size
 
 LARGEST_FILE = 2**30  # bytes
 NAME_BYTES = 63  # what a Blender bone's name can hold
+KINDS = ("position", "rotation", "scale")
+USUAL_FPS = 30.0  # for a file that states no rate
 MOTION = re.compile(
-    r"^\s*MOTION\s+Frames\s*:\s*(\d+)\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE
+    r"^\s*MOTION\s+Frames\s*:\s*(\d+)(?:\s+Frame\s+Time\s*:[ \t]*(\S*))?", re.IGNORECASE | re.MULTILINE
 )
 WORDS = re.compile(r"\b(?:ROOT|JOINT)\b[^\n{]*|End\s+Site|[{}]|[^\s{}]+", re.IGNORECASE)
 
@@ -34,7 +36,7 @@ class Bvh:
     parents: Ints
     offsets: Floats  # (joints, 3)
     end_sites: dict[int, Floats]
-    channels: tuple[tuple[int, str, int], ...]  # for each column: joint, "position" or "rotation", axis
+    channels: tuple[tuple[int, str, int], ...]  # for each column: joint, one of KINDS, axis
     rows: Floats  # (frames, channels)
     notes: tuple[str, ...]
 
@@ -55,14 +57,14 @@ class Bvh:
         return heads, tails
 
     def matrices(self, part: slice) -> Floats:
-        """(frames, joints, 4, 4). A position channel replaces its joint's offset."""
+        """(frames, joints, 4, 4). A position channel replaces its joint's offset. Scale is left out."""
         rows = self.rows[part]
         matrices = np.tile(np.eye(4), (len(rows), len(self.joints), 1, 1))
         matrices[..., :3, 3] = self.offsets
         for values, (joint, kind, axis) in zip(rows.T, self.channels, strict=True):
             if kind == "position":
                 matrices[:, joint, axis, 3] = values
-            else:
+            elif kind == "rotation":
                 matrices[:, joint, :3, :3] = matrices[:, joint, :3, :3] @ about_axis(
                     np.eye(3)[axis], np.radians(values)
                 )
@@ -72,11 +74,12 @@ class Bvh:
         return matrices
 
 
-def read_bvh(path: Path) -> Bvh:
+def read_bvh(path: Path, assumed_fps: float = USUAL_FPS) -> Bvh:
+    """The file's contents. One whose frame time is 0 or missing gets `assumed_fps`, and a note."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError(f"it is larger than the limit of {LARGEST_FILE >> 30} GB")
-        return _parse(path.stem, path.read_text(encoding="utf-8-sig").rstrip("\0\x1a"))
+        return _parse(path.stem, path.read_text(encoding="utf-8-sig").rstrip("\0\x1a"), assumed_fps)
     except UnicodeError as error:
         raise RestrideError(
             f"Cannot read '{path}' as BVH: it is not UTF-8 text. Save it as UTF-8."
@@ -87,16 +90,12 @@ def read_bvh(path: Path) -> Bvh:
         ) from error
 
 
-def _parse(name: str, text: str) -> Bvh:
+def _parse(name: str, text: str, assumed_fps: float) -> Bvh:
     motion = MOTION.search(text)
     if motion is None:
-        raise ValueError("it has no MOTION section with 'Frames:' and 'Frame Time:'. It may be cut off")
+        raise ValueError("it has no MOTION section with 'Frames:'. It may be cut off")
     joints, parents, offsets, end_sites, channels = _hierarchy(text[: motion.start()])
-    frame_time = float(motion[2])
-    if not 1e-4 <= frame_time <= 10:
-        raise ValueError(f"its frame time is {motion[2]} seconds")
-    rounding = 10.0 ** int(Decimal(motion[2]).as_tuple().exponent) / frame_time
-    fps = standard_rate(1 / frame_time, float(np.clip(rounding, 1e-4, 0.021)))
+    fps = _stated_fps(motion[2] or "0")
     first_line = text.count("\n", 0, motion.end()) + 1
     lines = [
         (number, line)
@@ -104,44 +103,82 @@ def _parse(name: str, text: str) -> Bvh:
         if line.strip()
     ]
     check_size(f"'{name}'", len(lines), len(joints))
-    rows, stated = _rows(lines, len(channels)), int(motion[1])
+    (rows, long_lines), stated = _rows(lines, len(channels)), int(motion[1])
     if len(rows) < stated and not text[-1].isspace():
         raise ValueError(f"it is cut off after {len(rows)} of its {stated} frames")
-    miscount = (
-        f"'{name}' says that it has {stated} frames, and holds {len(rows)}. All that it holds are used."
-    )
-    notes = (miscount,) if len(rows) != stated else ()
+
+    notes = []
+    if fps is None:
+        notes.append(
+            f"'{name}' states no frame rate, so {assumed_fps:g} fps is assumed. "
+            "Set the clip's Frame Rate if that is wrong."
+        )
+    if len(rows) != stated:
+        notes.append(
+            f"'{name}' says that it has {stated} frames, and holds {len(rows)}. All that it holds are used."
+        )
+    if long_lines:
+        notes.append(
+            f"'{name}' has more values than channels in {len(long_lines)} of its rows, first on line "
+            f"{long_lines[0]}. Those at the end of a row are left out."
+        )
+    if scaled := _scaled_joints(rows, channels):
+        notes.append(
+            f"'{name}' scales {len(scaled)} of its joints, first '{joints[scaled[0]]}'. Scale is left out."
+        )
     return Bvh(
         name,
-        fps,
+        fps or assumed_fps,
         tuple(joints),
         np.array(parents),
         np.array(offsets),
         end_sites,
         tuple(channels),
         rows,
-        notes,
+        tuple(notes),
     )
 
 
-def _rows(lines: list[tuple[int, str]], width: int) -> Floats:
+def _stated_fps(written: str) -> float | None:
+    """The rate for a frame time, or None for 0. A time within rounding of a standard rate is that rate."""
+    frame_time = float(written)
+    if frame_time == 0:
+        return None
+    if not 1e-4 <= frame_time <= 10:
+        raise ValueError(f"its frame time is {written} seconds")
+    rounding = 10.0 ** int(Decimal(written).as_tuple().exponent) / frame_time
+    return standard_rate(1 / frame_time, float(np.clip(rounding, 1e-4, 0.021)))
+
+
+def _scaled_joints(rows: Floats, channels: list[tuple[int, str, int]]) -> list[int]:
+    """The joints with a scale channel that is not 1 throughout."""
+    columns = zip(rows.T, channels, strict=True)
+    return sorted(
+        {joint for values, (joint, kind, _) in columns if kind == "scale" and abs(values - 1).max() > 1e-3}
+    )
+
+
+def _rows(lines: list[tuple[int, str]], width: int) -> tuple[Floats, list[int]]:
+    """The first `width` values of each line, and the numbers of the lines that have more."""
     if not lines:
         raise ValueError("it holds no frames")
-    rows = np.empty((len(lines), width))
+    rows, long_lines = np.empty((len(lines), width)), []
     for row, (number, line) in zip(rows, lines, strict=True):
         values = line.split()
-        if len(values) != width:
-            cut = ". It is cut off" if number == lines[-1][0] and len(values) < width else ""
+        if len(values) < width:
+            cut = ". It is cut off" if number == lines[-1][0] else ""
             raise ValueError(f"line {number} has {len(values)} values for {width} channels{cut}")
+        if len(values) > width:
+            long_lines.append(number)
         try:
-            row[:] = values
+            row[:] = values[:width]
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from error
     if not np.isfinite(rows).all():
         raise ValueError(
             f"line {lines[np.isfinite(rows).all(axis=1).argmin()][0]} holds a value that is not a number"
         )
-    return rows
+    return rows, long_lines
 
 
 def _hierarchy(
@@ -182,8 +219,8 @@ def _hierarchy(
 
 def _channel(word: str) -> tuple[str, int]:
     axis, kind = word[:1].upper(), word[1:].lower()
-    if kind not in ("position", "rotation") or axis not in "XYZ":
-        raise ValueError(f"'{word}' is not a position or rotation channel")
+    if kind not in KINDS or axis not in "XYZ":
+        raise ValueError(f"'{word}' is not a position, rotation or scale channel")
     return kind, "XYZ".index(axis)
 
 

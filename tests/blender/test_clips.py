@@ -100,7 +100,7 @@ BROKEN = {
     "no MOTION": lambda text: text[:900],
     "not a number": lambda text: text[:-200] + text[-200:].replace(text.split()[-1], "nan"),
     "no frames": lambda text: text[: text.index("0.0333333") + 10],
-    "frame time": lambda text: text.replace("0.0333333", "0"),
+    "frame time": lambda text: text.replace("0.0333333", "-1"),
     "HIERARCHY": lambda text: text.replace("}", "", 1),
     "Wrotation": lambda text: text.replace("Zrotation", "Wrotation"),
     "lacks": lambda text: text.replace("JOINT neck", "JOINT trunk"),
