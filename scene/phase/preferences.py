@@ -57,7 +57,9 @@ def preferences() -> Any:
 
 
 def environments(create: bool = False) -> Path:
-    return Path(bpy.utils.extension_path_user(ADDON, path="environments", create=create))
+    # With one letter, torch 2.14 fits Windows' limit on a path for user names of up to 20 characters.
+    name = "e" if sys.platform == "win32" else "environments"
+    return Path(bpy.utils.extension_path_user(ADDON, path=name, create=create))
 
 
 def chosen_python() -> str:
@@ -72,7 +74,7 @@ def training_python() -> Path:
             "Learning needs a Python with torch. Choose or install one in Restride's preferences. "
             "Transfer works without it."
         )
-    program = shutil.which(Path(chosen).expanduser())
+    program = shutil.which(str(Path(chosen).expanduser()))  # before Python 3.12, Windows needs a str
     if program is None:
         raise RestrideError(
             f"The training Python '{chosen}' is not a program. Correct it in Restride's preferences."

@@ -1,8 +1,10 @@
 """The network, its NumPy twin, the worker process and the private environment."""
 
+import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 import zipfile
@@ -197,11 +199,12 @@ def test_a_python_without_torch_is_named(pair, tmp_path):
     assert str(python) in str(refusal.value)
 
 
-def small_wheel(folder, body):
+def small_wheel(folder, body, data="torch/data"):
     """A package called torch that installs in a moment."""
     folder.mkdir(exist_ok=True)
     with zipfile.ZipFile(folder / "torch-2.13.0-py3-none-any.whl", "w") as wheel:
         wheel.writestr("torch/__init__.py", body)
+        wheel.writestr(data, "")
         wheel.writestr(
             "torch-2.13.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: torch\nVersion: 2.13.0\n"
         )
@@ -231,7 +234,28 @@ def test_an_environment_comes_from_a_wheel_folder_and_outlives_a_failed_or_cance
         pass
     steps.close()
     assert python_in(home) == python
-    assert len(list(home.iterdir())) == 1
+    assert list(home.iterdir()) == [home / "1"]
+    assert not list(home.rglob("torch-*.whl"))
+    python = finish(make_environment(home, bases, tmp_path / "good"))
+    assert list(home.iterdir()) == [python.parents[1]] == [home / "2"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limit on a path in place of Windows'")
+def test_a_torch_whose_paths_do_not_fit_is_refused_with_the_remedy(tmp_path):
+    home, limit = tmp_path, os.pathconf(tmp_path, "PC_PATH_MAX") - 1
+    while len(str(home)) < limit - 230:
+        home /= "a deep folder"
+    home.mkdir(parents=True)
+    room = limit - len(sysconfig.get_path("purelib", "venv", {"base": home / "1"}) + "/")
+
+    def install(length):
+        wheels = small_wheel(tmp_path / "wheels", "", "torch/".ljust(length, "x"))
+        return finish(make_environment(home, [Path(sys.executable)], wheels))
+
+    with pytest.raises(RestrideError, match=f"{limit + 1} characters.*Turn on Windows' long paths"):
+        install(room + 1)
+    assert not list(home.iterdir())
+    assert install(room) == python_in(home)
 
 
 @posix

@@ -35,7 +35,8 @@ def test_the_zip_bundles_scipy_for_each_python_and_no_other_package(archive):
 
 
 @pytest.mark.parametrize(
-    ("platform", "blender", "numpy"), [("macos-arm64", "4.2.13", "1.24.3"), ("windows-arm64", "4.4.0", "1.26.4")]
+    ("platform", "blender", "numpy"),
+    [("macos-arm64", "4.2.13", "1.24.3"), ("windows-arm64", "4.4.0", "1.26.4")],
 )
 def test_the_bundled_scipy_takes_the_numpy_of_the_oldest_blender(tmp_path, platform, blender, numpy):
     with zipfile.ZipFile(build_zip(platform, tmp_path)) as opened:
