@@ -13,7 +13,9 @@ from devkit.testing import KINDS, select
 
 def dev(*arguments, **settings):
     command = [sys.executable, ROOT / "tools/dev.py", *arguments]
-    return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        command, env=os.environ | settings, capture_output=True, encoding="utf-8", check=False
+    )
 
 
 @pytest.mark.parametrize("program", ["/no/such/blender", sys.executable])
@@ -22,6 +24,12 @@ def test_no_blender_is_a_failure_with_advice(program, tmp_path):
     assert done.returncode == 1
     assert "Install Blender 4.2.13 or later" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_names_beyond_the_encoding_of_a_windows_pipe_are_printed(tmp_path):
+    (tmp_path / "walk.py").write_text("print('歩く')", encoding="utf-8")
+    assert dev("python", tmp_path / "walk.py", PYTHONIOENCODING="cp1252").stdout == "歩く\n"
+    assert "no script 歩く.py" in dev("blender", "歩く.py", PYTHONIOENCODING="cp1252").stderr
 
 
 def test_paths_go_to_their_own_stage_and_options_to_all(monkeypatch):

@@ -1,11 +1,11 @@
-"""Finding a Blender: the user's own, else the `bpy` module, else Debian's."""
+"""Finding a Blender: the user's own, else an installed one, else the `bpy` module, else Debian's."""
 
 import json
 import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,34 +14,86 @@ from .cache import cached, digest
 from .packages import venv
 from .project import MANIFEST
 from .system import SetupError, capture, note
-from .wheels import this_platform
+from .wheels import scipy_for, this_platform
 
 _OLDEST = tuple(map(int, MANIFEST["blender_version_min"].split(".")))
 _ADVICE = (
     f"Install Blender {MANIFEST['blender_version_min']} or later, and put it on PATH or set RESTRIDE_BLENDER "
     "to its program."
 )
-_BPY = {(3, 11): "bpy>=4.2.13,<5.1", (3, 13): "bpy>=5.1"}
+# By version of Python. Not every bpy for 3.11 says that it needs NumPy 1.
+_BPY = {(3, 11): ("bpy>=4.2.13,<5.1", "numpy<2"), (3, 13): ("bpy>=5.1",)}
 _QUESTION = "import bpy, sys; print('versions', [*bpy.app.version, *sys.version_info[:2]])"
 
 
 @dataclass(frozen=True)
 class Blender:
     program: Path  # for the bpy module, the Python that has it
-    version: str  # "4.3"
+    release: tuple[int, int, int]  # (4, 3, 2)
     python_version: str  # "3.13"
     root: Path | None = None  # the Debian root that `program` is in
     is_module: bool = False
+
+    @property
+    def version(self) -> str:
+        """Such as "4.3"."""
+        return f"{self.release[0]}.{self.release[1]}"
 
 
 def find_blenders(versions: Sequence[str] = ()) -> list[Blender]:
     """The Blenders of these versions, or with none given, those at hand. Never an empty list."""
     own = _own()
     if versions:
-        return [own if own and own.version == name else _debian(name) for name in dict.fromkeys(versions)]
-    if found := own or _module():
+        return [own if own and own.version == name else _of_version(name) for name in dict.fromkeys(versions)]
+    if found := own or next(iter(_installed()), None) or _module():
         return [found]
+    if sys.platform != "linux":
+        raise SetupError(f"Found no Blender. {_ADVICE}")
     return [_debian(version) for version in debian.versions_at_hand() or list(debian.SUITES)[-1:]]
+
+
+def usual_programs(system: str, variables: Mapping[str, str], root: Path = Path("/")) -> list[Path]:
+    """The programs where Blender's installer and Steam put them on this `system`, a `sys.platform`."""
+    places: list[tuple[str | Path | None, str]] = []
+    if system == "win32":
+        places = [
+            (variables.get("PROGRAMFILES"), "Blender Foundation/*/blender.exe"),
+            (variables.get("PROGRAMFILES(X86)"), "Steam/steamapps/common/Blender/blender.exe"),
+        ]
+    elif system == "darwin":
+        app, home = "Blender*.app/Contents/MacOS/Blender", variables.get("HOME")
+        places = [
+            (top, f"Applications/{folder}{app}") for top in (root, home) for folder in ("", "Blender*/")
+        ]
+        places.append((home, f"Library/Application Support/Steam/steamapps/common/Blender/{app}"))
+    return [program for top, pattern in places if top for program in sorted(Path(top).glob(pattern))]
+
+
+def suitable_blenders(programs: Iterable[Path]) -> list[Blender]:
+    """Those of `programs` that can run Restride, newest first. The others are passed over with a note."""
+    found = []
+    for program in programs:
+        try:
+            blender = _examine(program)
+            scipy_for(this_platform(), blender.python_version)
+        except SetupError as error:
+            note(f"passing over {program}: {error}")
+        else:
+            found.append(blender)
+    return sorted(found, key=lambda blender: blender.release, reverse=True)
+
+
+def _installed() -> list[Blender]:
+    return suitable_blenders(usual_programs(sys.platform, os.environ))
+
+
+def _of_version(version: str) -> Blender:
+    if sys.platform == "linux" and version in debian.SUITES:  # before the module, which has no window
+        return _debian(version)
+    if found := next((each for each in _installed() if each.version == version), None) or _module(version):
+        return found
+    offer = f"; Debian has {' and '.join(debian.SUITES)}" if sys.platform == "linux" else ""
+    raise SetupError(f"Found no Blender {version}{offer}. {_ADVICE}")
 
 
 def _own() -> Blender | None:
@@ -54,22 +106,19 @@ def _own() -> Blender | None:
     return _examine(Path(program).absolute())
 
 
-def _module() -> Blender | None:
+def _module(version: str | None = None) -> Blender | None:
     wanted = _BPY.get(sys.version_info[:2])
     if wanted is None or this_platform() == "linux-arm64":
         return None
+    pin = [f"bpy=={version}.*"] if version else []
     try:
-        return _examine(venv("bpy", [wanted]), is_module=True)
+        return _examine(venv("bpy", [*wanted, *pin]), is_module=True)
     except SetupError as error:
         note(f"the bpy module is of no use here: {error}")
         return None
 
 
 def _debian(version: str) -> Blender:
-    if sys.platform != "linux":
-        raise SetupError(f"Found no Blender {version}. {_ADVICE}")
-    if version not in debian.SUITES:
-        raise SetupError(f"Found no Blender {version}; Debian has {' and '.join(debian.SUITES)}. {_ADVICE}")
     try:
         root = debian.debian_root(version)
     except SetupError as error:
@@ -100,4 +149,4 @@ def _examine(program: Path, *, root: Path | None = None, is_module: bool = False
     major, minor, patch, *python = json.loads((answers / "versions.json").read_text())
     if (major, minor, patch) < _OLDEST:
         raise SetupError(f"{program} is Blender {major}.{minor}.{patch}, which is too old. {_ADVICE}")
-    return Blender(program, f"{major}.{minor}", ".".join(map(str, python)), root, is_module)
+    return Blender(program, (major, minor, patch), ".".join(map(str, python)), root, is_module)

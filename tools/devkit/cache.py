@@ -49,7 +49,7 @@ def _clear(folder: Path) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    with path.open("w") as file:
+    with path.open("a") as file:  # not "w": Windows may refuse to empty a locked file
         if sys.platform == "win32":
             import msvcrt
 

@@ -11,12 +11,13 @@ from .build import build_zip
 from .launch import scratch_profile
 from .packages import host_python
 from .project import MANIFEST, ROOT
-from .system import SetupError
+from .system import SetupError, use_utf8
 from .testing import KINDS, test
 from .wheels import this_platform
 
 
 def main(argv: list[str]) -> int:
+    use_utf8()
     options = _parser().parse_args(argv)
     try:
         return int(options.command(options))

@@ -1,6 +1,5 @@
 """Debian's Blender in a root of its own, for a Linux machine that has no recent one."""
 
-import os
 import re
 import shlex
 import shutil
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from .cache import CACHE, cached, is_ready
 from .project import ROOT
-from .system import capture, note, require_programs
+from .system import capture, is_root, note, require_programs
 
 SUITES = {"4.3": "trixie", "5.2": "sid"}
 
@@ -67,7 +66,7 @@ def _bootstrap(folder: Path) -> None:
     # mmdebstrap inherits none of the host's apt settings, and a mirror that is a snapshot needs these.
     inherited = r"(?m)^Acquire::(?:Check-Valid-Until|Check-Date|https?::Proxy) .*(?=;$)"
     command += [f"--aptopt={line}" for line in re.findall(inherited, capture(["apt-config", "dump"]))]
-    if os.geteuid() == 0:
+    if is_root():
         capture([*command, folder.name, folder])
     else:  # mmdebstrap would write files that belong to sub-ids; through a tar they become the user's
         archive = folder / "root.tar"

@@ -141,5 +141,5 @@ def environment() -> dict[str, str]:
 
 def _folders_among(arguments: Sequence[str]) -> list[Path]:
     """The folders of the files that arguments name, whether those exist yet or not."""
-    paths = [Path(argument) for argument in arguments if "/" in argument and len(argument) < 256]
+    paths = [Path(argument) for argument in arguments if os.sep in argument and len(argument) < 256]
     return [path if path.is_dir() else path.parent for path in paths]

@@ -124,7 +124,7 @@ def _as_target(argument: str) -> str | None:
     """An argument that names a place under tests/, as a path from the root."""
     name, separator, rest = argument.partition("::")
     path = Path(name).resolve()
-    if not path.is_relative_to(ROOT / "tests") or not (path.exists() or "/" in name):
+    if not path.is_relative_to(ROOT / "tests") or not (path.exists() or len(Path(name).parts) > 1):
         return None
     if not path.exists():
         raise SetupError(f"There is no {name}.")
