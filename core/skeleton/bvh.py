@@ -161,7 +161,7 @@ def _scaled_joints(rows: Floats, channels: list[tuple[int, str, int]]) -> list[i
 def _rows(lines: list[tuple[int, str]], width: int) -> tuple[Floats, list[int]]:
     """The first `width` values of each line, and the numbers of the lines that have more."""
     if not lines:
-        raise ValueError("it holds no frames")
+        raise ValueError("it holds no frames. It may be cut off")
     rows, long_lines = np.empty((len(lines), width)), []
     for row, (number, line) in zip(rows, lines, strict=True):
         values = line.split()
