@@ -42,6 +42,27 @@ def bake(obj, curve, frames):
     return harness.seconds(run, repeats=3)
 
 
+def drag_in_a_set(count, *, dragging):
+    """The seconds of one update among unrelated objects, less those of Blender's own updates."""
+    obj, curve, _ = live_update(600)
+    props, mesh = bpy.data.collections.new("Set"), bpy.data.meshes.new("Prop")
+    bpy.context.scene.collection.children.link(props)
+    for number in range(count):
+        props.objects.link(bpy.data.objects.new(f"Prop {number:05}", mesh))
+    pulls = itertools.cycle([0.3, -0.3])
+
+    def pull():
+        api.drag_path(curve, 0.5, (0, next(pulls)))
+        bpy.context.view_layer.update()
+
+    def blenders_own():
+        obj.animation_data.action.update_tag()
+        bpy.context.view_layer.update()
+
+    ours = harness.seconds(lambda: api.update_live(obj, dragging=dragging), repeats=15, setup=pull)
+    return ours - harness.seconds(blenders_own, repeats=15)
+
+
 def main():
     obj, curve, update = live_update(600)
     ours = harness.seconds(update, repeats=15)
@@ -65,6 +86,10 @@ def main():
     harness.report(
         "Live update on 33,000 triangles", "600 frames", harness.seconds(update), baseline=("level", ours)
     )
+    for name, dragging in (("A drag", True), ("Its release", False)):
+        empty, large = (drag_in_a_set(count, dragging=dragging) for count in (0, 20_000))
+        met = large < 2 * empty
+        harness.report(name, "20,000 objects", large, baseline=("none", empty), target="at most 2 x", met=met)
 
 
 main()

@@ -24,7 +24,7 @@ from ..scene.properties.result import record_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
 from ..scene.selection import characters, existing_ground, ground_of, result_of
-from ..scene.staging import editing_mode, guard, scene_rate
+from ..scene.staging import check_guards, editing_mode, guard, scene_rate
 from ..scene.storage import FORMAT
 from ..scene.terrain import read_terrain, set_ground
 from .request import OutputSpec, Request, Setup
@@ -142,7 +142,8 @@ def _slide_warnings(solved: Quality, written: Quality, size: float) -> list[str]
 
 
 def commit(deliveries: Sequence[Delivery], purpose: Purpose = Purpose.JOB) -> list[Result]:
-    """A job's last step, and the only one that changes what exists. It cannot be refused or cancelled."""
+    """A job's last step, and the only one that changes what exists. It cannot be cancelled."""
+    check_guards()
     shown = [_commit(delivery, purpose) for delivery in deliveries]
     if purpose != Purpose.DRAFT:
         session.invalidate([session.CONTENTS])

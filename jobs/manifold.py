@@ -120,7 +120,7 @@ def _report(
     names: list[str], atlases: list[dict[str, Floats]], learned: dict[str, Any], steps: int, notes: list[str]
 ) -> ManifoldReport:
     usages = [atlas["usage"] for atlas in atlases]
-    warnings = list(notes)
+    warnings = [*notes, *learned["notes"]]
     for name, usage in zip(names, usages, strict=True):
         alone = usage[np.min(usages, axis=0) <= SHARED].sum()
         if alone > 0.25:

@@ -26,18 +26,7 @@ def shown_line(obj: Object, shown: Any, frame: float | None) -> tuple[Floats, bo
     """(points, 3) in the object's space, and whether the line is closed. `shown` is the evaluated object."""
     points, edges, has_faces = _loose_edges(shown)
     if has_faces or not len(edges):
-        shape = points
         points, edges = _line_within(obj, frame)
-        margin = OUTSIDE * np.ptp(points, axis=0).max() if len(edges) else 0
-        if (
-            len(edges)
-            and len(shape)
-            and (points > shape.max(axis=0) + margin).any() | (points < shape.min(axis=0) - margin).any()
-        ):
-            raise RestrideError(
-                f"The modifiers of curve '{obj.name}' move it and turn it into a surface, so its line is not "
-                "known. Keep the curve in their output, or build the surface in a modifier of its own."
-            )
     if not np.isfinite(points).all():
         raise RestrideError(f"The modifiers of curve '{obj.name}' give a point that is not a number.")
     order, closed = _in_order(obj, edges)
@@ -72,13 +61,27 @@ def _line_within(obj: Object, frame: float | None) -> tuple[Floats, Ints]:
         for each in modifiers:
             each.use_pin_to_last = False
         bare.modifiers.new("Curves as Edges", "NODES").node_group = _curves_as_edges(stage)
+        surface = np.zeros((0, 3))
         while True:
             stage.go_to(bpy.context.scene.frame_current_final if frame is None else frame)
             points, edges, _ = _loose_edges(stage.evaluated(obj))
             if len(edges) or not modifiers:
-                used, renumbered = np.unique(edges, return_inverse=True)
-                return points[used], renumbered.reshape(-1, 2)
+                break
+            surface = surface if len(surface) else points
             modifiers.pop().show_viewport = False
+    used, renumbered = np.unique(edges, return_inverse=True)
+    if len(used) and len(surface):
+        _check_inside(obj, points[used], surface)
+    return points[used], renumbered.reshape(-1, 2)
+
+
+def _check_inside(obj: Object, line: Floats, surface: Floats) -> None:
+    outside = np.maximum(line - surface.max(axis=0), surface.min(axis=0) - line)
+    if outside.max() > OUTSIDE * np.ptp(line, axis=0).max():
+        raise RestrideError(
+            f"The modifiers of curve '{obj.name}' move it and turn it into a surface, so its line is not "
+            "known. Keep the curve in their output, or build the surface in a modifier of its own."
+        )
 
 
 def _curves_as_edges(stage: ScratchScene) -> Any:

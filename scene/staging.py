@@ -40,6 +40,7 @@ class Transaction:
         self.guards: list[tuple[str, Callable[[], Any], Any]] = []  # a name, a reading and its first value
         self._steps: Steps[Any] | None = None
         self._in_doubt = False  # whether Blender has reported an input since the last step
+        self._has_paused = False
         self._interruption = ""
 
     def run(self, steps: Steps[T], *, pauses: bool) -> Steps[T]:
@@ -93,14 +94,26 @@ class Transaction:
             raise RestrideError(f"The job was stopped by {self._interruption}. Nothing was written.")
         if any(map(session.is_deleted, self.look.used.needed.values())):
             raise RestrideError(DELETED)
+        self._has_paused = True
         if self._in_doubt:
-            self._in_doubt = False
             with self._stepping():
-                for name, read, first in self.guards:
-                    if read() != first:
-                        raise RestrideError(
-                            f"{name} was changed or deleted while the job ran. Nothing was written."
-                        )
+                self._check_guards()
+
+    def _check_guards(self) -> None:
+        self._in_doubt = False
+        for name, read, first in self.guards:
+            if read() != first:
+                raise RestrideError(f"{name} was changed or deleted while the job ran. Nothing was written.")
+
+    def check_unreported(self) -> None:
+        """A script that edits between two steps is heard of only when Blender next updates the scene."""
+        if self._has_paused:
+            bpy.context.view_layer.update()
+            try:
+                self._check_guards()
+            except RestrideError:
+                session.clear()  # what was read since the edit is cached as if from before it
+                raise
 
     def _roll_back(self) -> None:
         if self._steps is not None:
@@ -115,6 +128,12 @@ def guard(name: str, read: Callable[[], T]) -> T:
     for transaction in _running[-1:]:
         transaction.guards.append((name, read, value))
     return value
+
+
+def check_guards() -> None:
+    """For a job's last step."""
+    for transaction in _running[-1:]:
+        transaction.check_unreported()
 
 
 def made(block: Block) -> Block:

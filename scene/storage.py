@@ -12,15 +12,20 @@ FORMAT = 2
 
 def write_arrays(group: Any, arrays: Mapping[str, NDArray[Any]]) -> None:
     """Each is flat, under its own name. The group's `shapes` lists them all, as JSON."""
-    for name in _shapes(group).keys() | arrays.keys():
+    # Copies, since one may be a view of the very property that it replaces.
+    copies = {name: _as_stored(np.asarray(values)) for name, values in arrays.items()}
+    for name in _shapes(group).keys() | copies.keys():
         group.pop(name, None)  # Blender 5.2 corrupts memory if an array is assigned over with another length
-    for name, values in arrays.items():
-        if np.size(values):
-            whole = np.issubdtype(np.asarray(values).dtype, np.integer)
-            group[name] = np.ravel(values).astype(np.int32 if whole else np.float32)
-    shapes = json.dumps({name: np.shape(values) for name, values in arrays.items()})
+    for name, values in copies.items():
+        if values.size:
+            group[name] = values.ravel()
+    shapes = json.dumps({name: values.shape for name, values in copies.items()})
     if group.shapes != shapes:
         group.shapes = shapes
+
+
+def _as_stored(values: NDArray[Any]) -> NDArray[Any]:
+    return values.astype(np.int32 if values.dtype.kind == "i" else np.float32)
 
 
 def read_arrays(group: Any) -> dict[str, NDArray[Any]]:

@@ -119,7 +119,7 @@ def _check_markers(request: SearchRequest, shares: Floats, length: float) -> Non
         share = shares[min(marker.frame - request.first_frame, len(shares) - 1)]
         if abs(share - marker.share) * length > OFF_MARK:
             raise RestrideError(
-                f"The marker at {marker.share:.0%} of the curve cannot be met together with the pins: on frame "
+                f"The marker at {marker.share:.0%} of the curve cannot be met with these pins: on frame "
                 f"{marker.frame} they put the character at {share:.0%}. Move the marker or a pin."
             )
 

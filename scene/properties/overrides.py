@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from .rows import RESTRIDE_PG_line
+
 
 def allow(group: type) -> None:
     """Flag all of a property group's settings as overridable, before it is registered."""
@@ -15,6 +17,8 @@ def allow(group: type) -> None:
             if name != "name" and "get" not in each.keywords:
                 grows = each.function is bpy.props.CollectionProperty
                 each.keywords["override"] = {"LIBRARY_OVERRIDABLE", *["USE_INSERTION"] * grows}
+                if grows and each.keywords["type"] is RESTRIDE_PG_line:  # two lines may be the same
+                    each.keywords["override"].add("NO_PROPERTY_NAME")
 
 
 def _make_groups(owner: Any, names: list[str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
-from ...core.skeleton.bvh import read_bvh
+from ...core.skeleton.bvh import USUAL_FPS, read_bvh
 from ...core.steps import Steps
 from .. import compat
 from ..clips import ClipSource
@@ -80,7 +80,7 @@ def playing(obj: Object) -> ClipSource | None:
 
 
 def from_bvh(obj: Object, path: Path, fps: float | None) -> Steps[ClipSource]:
-    bvh = read_bvh(path)
+    bvh = read_bvh(path, fps or USUAL_FPS)
     action = yield from building.bvh_action(obj, bvh)
     return ClipSource(bvh.name, fps or bvh.fps, action, compat.slots(action)[0], notes=bvh.notes)
 

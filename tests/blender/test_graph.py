@@ -12,6 +12,7 @@ from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.jobs import graph
 from support import cast, curves, evaluated, graphs, grounds, measures, meshes
+from support.graphs import builds
 from support.snapshot import unchanged
 
 
@@ -30,11 +31,6 @@ def capture():
     return graphs.mesh_library(
         "Mesh", {name: made.skin(made.clips[name]) for name in ("Idle", "Walk", "Run")}, made.faces
     )
-
-
-def builds(steps):
-    """Whether a job warps any transitions, as only building does."""
-    return any(progress.label.startswith("Warping") for progress in list(steps))
 
 
 def arm_curve(obj):

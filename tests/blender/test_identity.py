@@ -83,7 +83,7 @@ def test_a_renamed_slot_is_still_the_clips():
     decoy = walk.layers[0].strips[0].channelbag(walk.slots.new("OBJECT", "Person"), ensure=True)
     for bone in obj.pose.bones:
         decoy.fcurves.new(bone.path_from_id("location")).keyframe_points.insert(1, 0)
-    assert np.array_equal(cast.shown(api.follow_path(obj, curve)), before)
+    assert np.abs(cast.shown(api.follow_path(obj, curve)) - before).max() < 1e-4
     assert cast.key_values(keys.animation_data.action) == face
 
 

@@ -185,7 +185,7 @@ def test_live_waits_while_a_bone_is_being_posed():
 
 @pytest.mark.parametrize("kind", ["copy", "mesh"])
 @pytest.mark.parametrize(
-    "delete", [session.delete, lambda obj: bpy.data.objects.remove(obj)], ids=["X", "script"]
+    "delete", [session.delete, lambda obj: bpy.data.batch_remove([obj])], ids=["X", "script"]
 )
 def test_a_deleted_result_stays_deleted_and_no_older_one_moves(kind, delete):
     obj, curve, older = walker(kind)

@@ -218,22 +218,34 @@ def other_scene(obj):
     bpy.context.window_manager.windows[0].scene = scene
 
 
+def deselect_keys(obj):
+    for key in cast.fcurves(obj.restride.clips["Walk"].action)[4].keyframe_points:
+        key.select_control_point = False
+
+
+def edit_the_curve(obj):
+    bpy.context.view_layer.objects.active = obj.restride.curve
+    bpy.ops.object.mode_set(mode="EDIT")
+
+
 NO_INPUTS = {
     "selecting": lambda obj: [each.select_set(True) for each in bpy.context.scene.objects],
     "scrubbing": lambda obj: bpy.context.scene.frame_set(55),
     "hiding": lambda obj: [setattr(each, "hide_viewport", True) for each in bpy.context.scene.objects],
     "the render range": lambda obj: setattr(bpy.context.scene, "frame_start", 40),
     "another scene": other_scene,
-    "renaming objects": lambda obj: [setattr(each, "name", f"Z {each.name}") for each in list(bpy.data.objects)],
+    "renaming objects": lambda obj: [
+        setattr(each, "name", f"Z {each.name}") for each in list(bpy.data.objects)
+    ],
     "renaming a clip": lambda obj: setattr(obj.restride.clips["Walk"], "name", "Stroll"),
     "renaming its action": lambda obj: setattr(obj.restride.clips["Walk"].action, "name", "Take 7"),
     "choosing a clip": lambda obj: setattr(obj.restride, "clip_index", 0),
     "a prop": lambda obj: grounds.box((5, 5, 0), (6, 6, 1)),
     "a custom property": lambda obj: obj.restride.curve.__setitem__("approved", 1),
     "a material": lambda obj: obj.restride.ground.data.materials.append(bpy.data.materials.new("Grass")),
-    "selecting keys": lambda obj: [setattr(key, "select_control_point", False) for key in cast.fcurves(bpy.data.actions["Person Walk"])[4].keyframe_points],
-    "Edit Mode on the curve": lambda obj: (setattr(bpy.context.view_layer.objects, "active", obj.restride.curve), bpy.ops.object.mode_set(mode="EDIT")),
-}  # fmt: skip
+    "selecting keys": deselect_keys,
+    "Edit Mode on the curve": edit_the_curve,
+}
 
 
 @pytest.mark.parametrize("job", [api.follow_path, api.synthesize], ids=["path", "graph"])
@@ -255,7 +267,7 @@ def test_what_is_no_input_solves_nothing(job, tmp_path):
         live = api.update_live(obj)
         assert (live.frame_start, obj.animation_data.action.restride_result.frame_end) == (1, live.frame_end)
         assert abs(live.frame_end - 3.2 / 1.25 * 30) < 12, name
-        assert max(obj.animation_data.action.restride_result["trail"][3::4]) < 0.1, name
+        assert max(list(obj.animation_data.action.restride_result["trail"])[3::4]) < 0.1, name
 
 
 def test_another_jobs_settings_solve_nothing():

@@ -160,3 +160,8 @@ def pose_error(obj, clip, clip_frame, joints):
 def opened(obj, alpha=None):
     """The character's graph and its network, as a job gets them."""
     return Job(lambda: GraphSource.of(character_of(obj), alpha).open())()
+
+
+def builds(steps):
+    """Whether a job warps any transitions, as only building does."""
+    return any(progress.label.startswith("Warping") for progress in list(steps))
