@@ -46,6 +46,7 @@ class Delivery:
     """A result that is ready to play. Nothing that exists has changed yet."""
 
     request: Request
+    inputs: int  # its checksum, before anything was written
     spec: OutputSpec
     output: Output
     performance: Performance
@@ -94,7 +95,7 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     for each in request.cast:
         each.refresh()
     guard(f"A setting of '{character.obj.name}'", lambda: session.edit_counts[character.obj.session_uid])
-    guard(f"Something that '{request.name}' is made from", request.checksum)
+    inputs = guard(f"Something that '{request.name}' is made from", request.checksum)
     spec = yield from request.choose(draft=draft)
 
     first, kept, plan, size = setup.start_frame, spec.kept or slice(None), spec.plan, character.body.size
@@ -128,7 +129,7 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
     spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
     summary = Result(character.obj, first, last, spans, quality, tuple(dict.fromkeys(warnings)))
-    return Delivery(request, spec, output, shown, summary, faults)
+    return Delivery(request, inputs, spec, output, shown, summary, faults)
 
 
 def _slide_warnings(solved: Quality, written: Quality, size: float) -> list[str]:
@@ -148,16 +149,22 @@ def commit(deliveries: Sequence[Delivery], purpose: Purpose = Purpose.JOB) -> li
     if purpose != Purpose.DRAFT:
         session.invalidate([session.CONTENTS])
     for delivery in deliveries:
-        request, record = delivery.request, record_of(delivery.output.result)
-        obj = request.character.obj
-        again: Request | None = request
-        if purpose == Purpose.JOB:  # as Live will find it: storing rounds numbers
-            again = restore(
-                type(request), character_of(obj), results.find_link(obj, request.key, request.partner)
-            )
-        record.request = stamped(again.checksum(), draft=purpose == Purpose.DRAFT) if again else ""
+        record_of(delivery.output.result).request = _answered(delivery, purpose)
         session.invalidate([delivery.output.result.session_uid])
     return shown
+
+
+def _answered(delivery: Delivery, purpose: Purpose) -> str:
+    """The checksum of the result's inputs as Live will find them: storing a request rounds its numbers."""
+    request: Request | None = delivery.request
+    if purpose == Purpose.DRAFT:
+        return f"{stamped(delivery.inputs)} draft"
+    if purpose == Purpose.JOB:
+        obj = request.character.obj
+        request = restore(
+            type(request), character_of(obj), results.find_link(obj, request.key, request.partner)
+        )
+    return stamped(request.checksum()) if request else ""
 
 
 def _commit(delivery: Delivery, purpose: Purpose) -> Result:
@@ -196,9 +203,9 @@ def _store_request(request: Request, result: ID) -> None:
     request.show_in_sidebar()
 
 
-def stamped(checksum: int, *, draft: bool = False) -> str:
+def stamped(checksum: int) -> str:
     """As a result's record holds it."""
-    return f"{STAMP} {checksum:08x}{' draft' * draft}"
+    return f"{STAMP} {checksum:08x}"
 
 
 def restore(kind: type[Request], character: Character, link: Any) -> Request | None:

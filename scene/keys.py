@@ -19,12 +19,14 @@ from .storage import FORMAT
 
 LINEAR, BEZIER, ALIGNED = 1, 2, 3  # Keyframe.interpolation and handle type, as foreach_set takes them
 # The start of Blender's `BezTriple`: the left handle, the key and the right handle, and how it interpolates.
-KEYFRAME = {
-    "names": ["points", "interpolation", "easing", "easing_settings"],
-    "formats": [("f4", (3, 3)), "u1", "u1", ("f4", 3)],
-    "offsets": [0, 48, 55, 56],
-}
-KEYFRAME_BYTES = 68
+KEYFRAME = np.dtype(
+    {
+        "names": ["points", "interpolation", "easing", "easing_settings"],
+        "formats": [("f4", (3, 3)), "u1", "u1", ("f4", 3)],
+        "offsets": [0, 48, 55, 56],
+    }
+)
+_MEMORY = ctypes.c_char * (2**31 - 1)  # one type for any curve: making a type takes longer than reading one
 CUSTOM_PROPERTY = re.compile(r'(.*?)\["((?:[^"\\]|\\.)*)"\]')
 
 Address = tuple[str, int]  # an F-curve's data path and array index
@@ -119,6 +121,7 @@ def _written_checksum(action: Action) -> str:
 
 def edit_of(action: Action) -> str:
     """What the user has done to the curves that Restride wrote, in words; "" if nothing."""
+    session.watches(action.session_uid)
     record, written = record_of(action), written_addresses(action)
     if not record.channels or record.fingerprint != _written_checksum(action):
         return "you have edited its keys"
@@ -144,13 +147,13 @@ def keyframes(curve: FCurve) -> Any:
     second for half an hour of capture, and ten times less this way.
     """
     keys = curve.keyframe_points
-    count, layout = len(keys), np.dtype({**KEYFRAME, "itemsize": KEYFRAME_BYTES})  # type: ignore[call-overload]
-    if not count:
-        return np.zeros(0, layout)
+    if not (count := len(keys)):
+        return np.zeros(0, KEYFRAME)
     first = keys[0].as_pointer()
-    span = keys[count - 1].as_pointer() - first
-    memory = (ctypes.c_char * (span + KEYFRAME_BYTES)).from_address(first)
-    return np.ndarray(count, layout, memory, strides=(span // max(count - 1, 1),))
+    stride = keys[1].as_pointer() - first if count > 1 else 0
+    size = stride * (count - 1) + KEYFRAME.itemsize
+    memory = memoryview(_MEMORY.from_address(first))[:size]
+    return np.ndarray(count, KEYFRAME, memory, strides=(stride,))
 
 
 def key_points(curve: FCurve) -> Floats:

@@ -82,7 +82,13 @@ def find_link(obj: Object, key: str, partner: Object | None = None) -> Any:
 
 def why_kept(character: Character, result: ID) -> str:
     """Why no job may write over this result, in words; "" if one may."""
-    session.watches(result.session_uid)
+    key = ("kept", character.obj.session_uid, result.session_uid)
+    return session.reading(key, lambda: _why_kept(character, result))
+
+
+def _why_kept(character: Character, result: ID) -> str:
+    for uid in (result.session_uid, character.obj.session_uid, session.CONTENTS):
+        session.watches(uid)
     record = record_of(result)
     if result.library or result.override_library:
         return "it comes from another file"
