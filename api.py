@@ -4,17 +4,13 @@ Every job blocks until it is done. `job.steps(...)` gives the same job as a gene
 """
 
 from .core.errors import RestrideError
-from .core.graph.report import GraphReport
-from .core.quality import Quality
-from .jobs.blending import blend_poses
-from .jobs.caching import write_cache
-from .jobs.clips import add_actions, add_clip, add_clips, detect, import_clips, play_clip, propose_scale
+from .core.graph.build.report import GraphReport
+from .core.motion.quality import Quality
+from .jobs.clips import add_actions, add_clip, add_clips, detect, play_clip
 from .jobs.crowd import synthesize_crowd
-from .jobs.finishing import add_hold, keep_as_strip, reduce_keys
+from .jobs.cues import listed_request
 from .jobs.graph import build_graph, label_clip
-from .jobs.graph_requests import listed_request
-from .jobs.graph_search import synthesize
-from .jobs.graph_steering import ban_transition, pin_pose
+from .jobs.importing import import_clips, propose_scale
 from .jobs.live import new_take, update_live
 from .jobs.loops import join_clips, list_loops, make_loop
 from .jobs.manifold import (
@@ -25,10 +21,13 @@ from .jobs.manifold import (
     learn_manifold,
     learning,
 )
-from .jobs.models import export_result
+from .jobs.meshes import blend_poses, write_cache
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
+from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
+from .jobs.retrieval import ClipPhase, read_phase, retrieve
 from .jobs.samples import add_sample_scene
-from .jobs.transfer import ClipPhase, PhaseResult, read_phase, retrieve, transfer
+from .jobs.synthesis import ban_transition, pin_pose, synthesize
+from .jobs.transfer import PhaseResult, transfer
 from .scene.results import Result, Span
 from .scene.rig.building import add_root_bone
 from .scene.rig.renaming import rename_keys

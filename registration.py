@@ -1,87 +1,44 @@
-"""Everything that Restride adds to Blender. None of it imports SciPy."""
+"""Everything that Restride adds to Blender. None of it imports SciPy.
 
+A module's classes named RESTRIDE_... are registered in the order in which it defines them. It may also list
+the property groups that are `ATTACHED` to Blender's types, its `HANDLERS` and its `DRAWINGS`.
+"""
+
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import bpy
 
-from .operators import (
-    clips,
-    files,
-    graph_lists,
-    importing,
-    jobs,
-    live,
-    phase_learning,
-    plants,
-    results,
-    sketching,
-)
-from .operators import graph as graph_operators
-from .operators import phase as phase_operators
-from .operators import surface as surface_operators
-from .panels import (
-    character,
-    graph,
-    graph_bans,
-    graph_overlay,
-    overlay,
-    path,
-    phase,
-    phase_overlay,
-    result,
-    surface,
-    timeline,
-)
-from .scene import migrations, session, staging
-from .scene.phase import preferences
-from .scene.properties import character as character_properties
-from .scene.properties import graph as graph_properties
-from .scene.properties import overrides, rows
-from .scene.properties import result as result_properties
-from .scene.properties import surface as surface_properties
-from .scene.properties import transfer as transfer_properties
+from .scene.properties import overrides
 
-# In this order their handlers run too: a file is forgotten, tidied, migrated and only then watched.
-MODULES = (
-    rows,
-    character_properties,
-    result_properties,
-    surface_properties,
-    graph_properties,
-    transfer_properties,
-    preferences,
-    overrides,
-    session,
-    staging,
-    migrations,
-    importing,
-    clips,
-    jobs,
-    sketching,
-    files,
-    plants,
-    surface_operators,
-    graph_operators,
-    graph_lists,
-    phase_operators,
-    phase_learning,
-    results,
-    live,
-    character,
-    path,
-    result,
-    graph,
-    surface,
-    phase,
-    graph_bans,
-    graph_overlay,
-    overlay,
-    phase_overlay,
-    timeline,
-)
+# Handlers run in this order too: an opened file is forgotten, tidied, migrated and only then watched.
+MODULES = {
+    "scene.properties": "rows character result surface graph transfer overrides",
+    "scene": "manifold.preferences session staging storage.migrations",
+    "operators": "importing clips plants paths drawing loops meshes graph cues synthesis "
+    "crowd transfer manifold results live",
+    "panels": "clips paths loops results synthesis graph meshes transfer manifold "
+    "cue_overlay overlay manifold_overlay timeline",
+}
+
+_drawings: list[tuple[Any, Any]] = []  # each with its type of editor
 
 
-def _handlers(module: Any) -> list[tuple[Any, Any]]:
+def _modules() -> list[ModuleType]:
+    return [
+        import_module(f".{folder}.{name}", __package__)
+        for folder, names in MODULES.items()
+        for name in names.split()
+    ]
+
+
+def _classes(module: ModuleType) -> list[type]:
+    named = (value for name, value in vars(module).items() if name.startswith("RESTRIDE_"))
+    return [each for each in named if each.__module__ == module.__name__]
+
+
+def _handlers(module: ModuleType) -> list[tuple[Any, Any]]:
     """Blender 4.2 has none for appending."""
     listed = getattr(module, "HANDLERS", ())
     return [
@@ -90,25 +47,30 @@ def _handlers(module: Any) -> list[tuple[Any, Any]]:
 
 
 def register() -> None:
-    for module in MODULES:
-        for each in getattr(module, "CLASSES", ()):
+    for module in _modules():
+        for each in _classes(module):
             overrides.allow(each)
             bpy.utils.register_class(each)
         for owner, name, group in getattr(module, "ATTACHED", ()):
             setattr(owner, name, bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
         for handlers, handler in _handlers(module):
             handlers.append(handler)
+        for editor, draw, stage in getattr(module, "DRAWINGS", ()):
+            _drawings.append((editor, editor.draw_handler_add(draw, (), "WINDOW", stage)))
         if hasattr(module, "register"):
             module.register()
 
 
 def unregister() -> None:
-    for module in reversed(MODULES):
+    while _drawings:
+        editor, handle = _drawings.pop()
+        editor.draw_handler_remove(handle, "WINDOW")
+    for module in reversed(_modules()):
         if hasattr(module, "unregister"):
             module.unregister()
         for handlers, handler in _handlers(module):
             handlers.remove(handler)
         for owner, name, _ in getattr(module, "ATTACHED", ()):
             delattr(owner, name)
-        for each in reversed(getattr(module, "CLASSES", ())):
+        for each in reversed(_classes(module)):
             bpy.utils.unregister_class(each)

@@ -7,8 +7,10 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.graph.composing import compose
-from bl_ext.user_default.restride.core.graph.request import Pin, SearchRequest
+from bl_ext.user_default.restride.core.graph.search.composing import compose
+from bl_ext.user_default.restride.core.graph.search.request import Pin, SearchRequest
+from bl_ext.user_default.restride.core.identity import ClipId
+from bl_ext.user_default.restride.core.motion.course import Course
 from bl_ext.user_default.restride.core.steps import finish
 from support import cast, curves, graphs, session
 
@@ -74,8 +76,10 @@ def searching(obj, size, pins):
     )
     search("three pins", "400 frames", obj, poses=pins)
     network = graphs.opened(obj).network
-    request = SearchRequest(30, pins=tuple(Pin(*pin) for pin in pins))
-    alone = harness.seconds(lambda: finish(compose(network, request, None)), repeats=3)
+    request = SearchRequest(
+        30, pins=tuple(Pin(frame, ClipId(obj.restride.clips[name].number), at) for frame, name, at in pins)
+    )
+    alone = harness.seconds(lambda: finish(compose(network, request, Course(network.size, 30))), repeats=3)
     name, plays = "Graph: three pins, the search alone", 400 / 30
     harness.report(
         name, "400 frames", alone, baseline=("playing it", plays), target="30 x", met=plays >= 30 * alone

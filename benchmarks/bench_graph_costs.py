@@ -14,9 +14,9 @@ from scipy.sparse.csgraph import dijkstra
 import harness
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.core.graph.edges import joined, recorded_steps
-from bl_ext.user_default.restride.core.graph.essential import essential
-from bl_ext.user_default.restride.core.graph.graph import candidate_edges, tick_cost
+from bl_ext.user_default.restride.core.graph.build.edges import joined, recorded_steps
+from bl_ext.user_default.restride.core.graph.build.essential import essential
+from bl_ext.user_default.restride.core.graph.build.graph import candidate_edges, tick_cost
 from bl_ext.user_default.restride.core.steps import finish
 from support import cast, graphs, images, session
 

@@ -5,9 +5,10 @@ import numpy as np
 import harness
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.core.graph.composing import compose
-from bl_ext.user_default.restride.core.graph.request import SearchRequest, Stretch
-from bl_ext.user_default.restride.core.path.polyline import make_path
+from bl_ext.user_default.restride.core.graph.search.composing import compose
+from bl_ext.user_default.restride.core.graph.search.request import SearchRequest, Stretch
+from bl_ext.user_default.restride.core.maths.polyline import make_path
+from bl_ext.user_default.restride.core.motion.course import Course
 from bl_ext.user_default.restride.core.steps import finish
 from support import cast, curves, graphs, meshes, session
 
@@ -76,7 +77,9 @@ def long_library(data):
     network = graphs.opened(obj).network
     request = SearchRequest(30, stretches=tuple(Stretch(*each) for each in graphs.WALK_RUN_WALK))
     path = make_path(curves.dense_points(curve), network.size)
-    alone = harness.seconds(lambda: finish(compose(network, request, path)), repeats=3)
+    alone = harness.seconds(
+        lambda: finish(compose(network, request, Course(network.size, 30, path=path))), repeats=3
+    )
     harness.report(
         "Graph: the search alone",
         "96,221 frames",

@@ -10,7 +10,7 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.phase.recipes import sized
+from bl_ext.user_default.restride.core.manifold.recipes import sized
 from support import curves, session
 from support.phase_scores import (
     Recorded,

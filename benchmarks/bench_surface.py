@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import harness
-from bl_ext.user_default.restride.core.surface.faces import Faces
-from bl_ext.user_default.restride.core.surface.space import PoseSpace
-from bl_ext.user_default.restride.core.surface.topology import read_topology
+from bl_ext.user_default.restride.core.bodies.surface.faces import Faces
+from bl_ext.user_default.restride.core.bodies.surface.space import PoseSpace
+from bl_ext.user_default.restride.core.bodies.surface.topology import read_topology
 from support import meshes
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.loops import closed
-from bl_ext.user_default.restride.core.route import Transition, plan_route
+from bl_ext.user_default.restride.core.analysis.loops import as_cycle
+from bl_ext.user_default.restride.core.motion.route import Transition, plan_route
+from bl_ext.user_default.restride.core.motion.transitions import LONGEST, blend_cost, lowest_cells, pair_up
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.core.transitions import LONGEST, blend_cost, lowest_cells, pair_up
 from bl_ext.user_default.restride.jobs.delivery import open_clips
 from support import images, meshes, session, sheets
 
@@ -41,7 +41,7 @@ def mean_gap(body, transition):
 def compare(name, obj, first, second):
     character, [(_, a), (_, b)] = finish(open_clips(obj, first, second))
     body = character.body
-    a, b = (closed(body, clip) or clip for clip in (a, b))
+    a, b = (as_cycle(body, clip) for clip in (a, b))
     pairing = pair_up(body, a, b, *((0, clip.last + clip.cyclic * LONGEST * clip.fps) for clip in (a, b)))
     room = round(LONGEST * pairing.rate)
     rough = pairing.rough()[:-room, :-room]

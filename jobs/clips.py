@@ -11,90 +11,18 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.clip import Clip
 from ..core.errors import RestrideError
-from ..core.quality import assess_clip
-from ..core.signals import standard_rate
-from ..core.steps import Progress, Steps
+from ..core.motion.clip import Clip
+from ..core.motion.quality import assess_clip
+from ..core.steps import Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for
 from ..scene.kinds import character_of, kind_of_file
-from ..scene.models import is_model
 from ..scene.properties.rows import store
 from ..scene.results import Result, Span
-from .delivery import open_clips, read_clips
-from .job import Job, as_numbers, check_choice, check_positive, in_one_step
-from .models import first_model, model_clips
-
-AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
-AnyPath = str | os.PathLike[str]
-
-
-def _path(path: AnyPath) -> Path:
-    return Path(bpy.path.abspath(os.fspath(path)))
-
-
-def _take_on(character: Character, source: Any, fps: float | None, **changes: Any) -> Steps[list[ClipSource]]:
-    """The source's clips, for this job only until they are stored."""
-    if is_model(source):
-        found = yield from model_clips(character, source, fps)
-    else:
-        found = [(yield from character.source_from(source, fps))]
-    return [character.add_source(replace(each, **changes)) for each in found]
-
-
-def _rate(fps: float | None) -> float | None:
-    check_positive("fps", fps)
-    return fps and standard_rate(fps)
-
-
-def propose_scale(path: AnyPath) -> float:
-    """The scale that gives a file's character a believable size in this scene."""
-    if is_model(_path(path)):  # these state their unit
-        return 1.0
-    extent = kind_of_file(_path(path)).extent_in(_path(path))
-    # Metres, centimetres or millimetres. Any other unit is taken to hold a person.
-    units = [unit for unit in (1, 0.01, 0.001) if 0.45 < extent * unit < 5.5 or extent < 0.45]
-    metres = units[0] if units else float(f"{1.6 / extent:.2g}")
-    return metres / bpy.context.scene.unit_settings.scale_length
-
-
-@Job
-def import_clips(
-    paths: AnyPath | Iterable[AnyPath], *, scale: float = 1.0, up: str | None = None, fps: float | None = None
-) -> Steps[Object]:
-    """Make one character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames.
-
-    It plays the first clip.
-    """
-    files = [_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if not files:
-        raise RestrideError("No files were given to import.")
-    check_positive("scale", scale)
-    if up is not None:
-        check_choice("up", up, AXES)
-    kinds = {kind_of_file(path) for path in files}
-    if len(kinds) > 1:
-        raise RestrideError(
-            "BVH files and folders of frames cannot be one character. Import them separately."
-        )
-    if is_model(files[0]):
-        obj, own = yield from first_model(files.pop(0), scale, _rate(fps))
-    else:
-        obj, own = (yield from kinds.pop().from_files(files[0], scale, up)), []
-    character = character_of(obj)
-    for source in own:
-        character.add_source(source)
-    for index, path in enumerate(files):
-        yield Progress(f"Importing {path.name}", index / len(files))
-        yield from _take_on(character, path, _rate(fps))
-    for source in character.sources:
-        entry_for(obj, source)
-    bpy.context.view_layer.update()
-    character, [(source, clip)] = yield from open_clips(obj, None)
-    character.remember(source, clip)
-    character.play(source)
-    return obj
+from .delivery import read_clips
+from .importing import absolute_path, checked_rate, take_on
+from .job import Job, as_numbers, in_one_step
 
 
 @Job
@@ -147,7 +75,7 @@ def add_actions(obj: Object) -> Steps[list[str]]:
     known, added = {source.action for source in character.sources}, []
     for action in character.fitting_actions():
         if action not in known:
-            added += yield from _take_on(character, action, None)
+            added += yield from take_on(character, action, None)
     if not added:
         raise RestrideError(f"The file has no more actions that key the bones of '{obj.name}'.")
     yield from character.load()
@@ -162,12 +90,12 @@ def _add(
     obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any
 ) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
     character, added = character_of(obj), []
-    for source in (_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
+    for source in (absolute_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
         if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
             raise RestrideError(
                 f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
             )
-        added += yield from _take_on(character, source, _rate(fps), **changes)
+        added += yield from take_on(character, source, checked_rate(fps), **changes)
     clips = yield from read_clips(character, *added)
     for source, clip in clips:
         character.remember(source, clip)

@@ -8,20 +8,20 @@ from bpy.types import Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Progress, Steps, T
+from ..scene.blocks.evaluation import exists
 from ..scene.character import Character
 from ..scene.curves import read_path
-from ..scene.evaluation import exists
 from ..scene.holds import listed_holds
 from ..scene.kinds import character_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
 from ..scene.rig.doubles import note_double, original_of
+from .cues import Rows, make_request
 from .delivery import commit, prepare
 from .graph import GraphSource
-from .graph_requests import Rows, make_request
-from .graph_search import Synthesis
 from .job import Job, check_whole
 from .request import Setup
+from .synthesis import Synthesis
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class CrowdMember(Synthesis):
             return None
         leader = character_of(original) if original else character
         behaviours, markers, frames, seed = options["cues"]
-        search = make_request(behaviours, (), markers, frames, seed, setup, None)
+        search = make_request(leader, behaviours, (), markers, frames, seed, setup, None)
         return cls(leader.crowd_member(partner), setup, GraphSource.of(leader), partner, search, frames)
 
     @property
@@ -107,7 +107,7 @@ def synthesize_crowd(
     if not isinstance(seed, Iterable):
         seed = range(check_whole("seed", seed), seed + len(listed))
     setup = Setup.of(leader, ground, lock_feet)
-    searches = [make_request(behaviours, (), markers, frames, each, setup, None) for each in seed]
+    searches = [make_request(leader, behaviours, (), markers, frames, each, setup, None) for each in seed]
     if len(searches) != len(listed):
         raise RestrideError(
             f"There are {len(listed)} curves and {len(searches)} seeds. Give one seed for each."

@@ -1,4 +1,4 @@
-"""The way of every request: choose its frames, perform them, write them, judge them, and let them play."""
+"""The way of every request: read its course, choose its frames, adjust and perform them, and write them."""
 
 import json
 from collections.abc import Sequence
@@ -9,15 +9,18 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
-from ..core.body import Performance
-from ..core.clip import Clip
+from ..core.adjust.pipeline import adjust
 from ..core.errors import RestrideError
-from ..core.quality import Quality, Trouble, assess, troubles
-from ..core.slopes import drape, lean
+from ..core.maths.polyline import make_path
+from ..core.motion.body import Performance
+from ..core.motion.clip import Clip
+from ..core.motion.course import Course
+from ..core.motion.quality import Quality, Trouble, assess, troubles
 from ..core.steps import Steps
 from ..scene import results, session
 from ..scene.character import Character, Destination, NeedsNewTakeError, Output
 from ..scene.clips import ClipSource
+from ..scene.curves import read_path
 from ..scene.holds import read_holds
 from ..scene.kinds import character_of
 from ..scene.properties.result import record_of
@@ -96,40 +99,46 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
         each.refresh()
     guard(f"A setting of '{character.obj.name}'", lambda: session.edit_counts[character.obj.session_uid])
     inputs = guard(f"Something that '{request.name}' is made from", request.checksum)
-    spec = yield from request.choose(draft=draft)
+    course = yield from _read_course(request)
+    spec = yield from request.choose(course, draft=draft)
 
-    first, kept, plan, size = setup.start_frame, spec.kept or slice(None), spec.plan, character.body.size
+    first, kept, size = setup.start_frame, spec.kept or slice(None), course.size
+    holds = read_holds(character, setup.holds, range(first, first + len(spec.plan)))
+    plan = adjust(replace(spec.plan, holds=holds), course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
-    if setup.ground is not None:
-        plan, over_nothing = drape(plan, read_terrain(setup.ground, setup.frame), size)
-        for start, stop in over_nothing[:1]:
-            warnings.append(
-                f"There is no ground under frames {first + start} to {first + stop - 1}, "
-                "so the height is held."
-            )
-    plan = replace(plan, holds=read_holds(character, setup.holds, range(first, first + len(plan))))
-    solved = yield from character.body.perform(lean(plan, size), lock_feet=setup.lock_feet)
+    solved = yield from character.body.perform(plan, lock_feet=setup.lock_feet)
     if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any():
         lacking = "foot plants" if solved.contacts.shape[1] else "legs"
         warnings.append(
             f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."
         )
     faults = troubles(solved[kept], first)
-    warnings += [*spec.warnings, *solved.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
+    warnings += [*plan.warnings, *solved.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
 
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
     destination = Destination(request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft)
     output = yield from character.write(shown, kept, destination)
     shown, solved = shown[kept], solved[kept]
-    quality = as_solved = assess(solved, first, spec.path, spec.distance)
+    quality = as_solved = assess(solved, first)
     if output.soles is not None:
         # A loop in place stands on a treadmill, and its feet are judged against the belt.
         written = replace(shown, soles=output.soles).stood_on(solved.plan.track)
-        quality = assess(written, first, spec.path, spec.distance)
+        quality = assess(written, first)
     warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
     spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
     summary = Result(character.obj, first, last, spans, quality, tuple(dict.fromkeys(warnings)))
     return Delivery(request, inputs, spec, output, shown, summary, faults)
+
+
+def _read_course(request: Request) -> Steps[Course]:
+    """A crowd's member has the body of the character that it is a copy of."""
+    setup, owner = request.setup, request.cast[0]
+    spline = request.followed_curve and read_path(request.followed_curve, setup.frame)
+    terrain = setup.ground and read_terrain(setup.ground, setup.frame)
+    yield from owner.load()
+    body = request.character.body = owner.body
+    path = spline and make_path(spline.sampled(), body.size)
+    return Course(body.size, setup.fps, setup.start_frame, path, terrain)
 
 
 def _slide_warnings(solved: Quality, written: Quality, size: float) -> list[str]:

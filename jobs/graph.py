@@ -1,33 +1,28 @@
 """Building a character's essential graph, and labelling its clips."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from bpy.types import Object
 
-from ..core.body import Body
-from ..core.clip import Clip
 from ..core.errors import RestrideError
-from ..core.graph.graph import Ban, Graph, build
-from ..core.graph.network import Network
-from ..core.graph.nodes import Nodes, sample_nodes
-from ..core.graph.report import GraphReport, describe, picture
-from ..core.names import MIRRORED
+from ..core.graph.build.graph import Ban, Graph, build
+from ..core.graph.build.report import GraphReport, describe, picture
+from ..core.graph.build.search_graph import SearchGraph
 from ..core.steps import Progress, Steps, finish
-from ..scene import graphs
+from ..scene.blocks.checksums import checksum
 from ..scene.character import Character
-from ..scene.checksums import checksum
 from ..scene.clips import entry_for
 from ..scene.kinds import character_of
 from ..scene.library import Library
 from ..scene.properties.graph import graph_settings
-from ..scene.properties.links import linked_name
+from ..scene.properties.links import linked_id
 from ..scene.properties.rows import remove_row, rows, set_lines, store
 from ..scene.session import cached
-from ..scene.storage import FORMAT
+from ..scene.storage import FORMAT, graphs
+from .cues import is_number
 from .delivery import read_clips
-from .graph_requests import is_number
 from .job import Job, as_numbers, in_one_step
 
 
@@ -47,50 +42,38 @@ class GraphSource:
             raise RestrideError(
                 f"The graph of '{obj.name}' was set up by a newer Restride. Update the extension."
             )
-        bans = []
-        for row in rows(settings.bans):
-            source, target = linked_name(obj, row, "source"), linked_name(obj, row, "target")
-            if source and target:
-                bans.append(Ban(source, row.leaves, target, row.arrives))
+        bans = [
+            Ban(linked_id(row, "source"), row.leaves, linked_id(row, "target"), row.arrives)
+            for row in rows(settings.bans)
+        ]
         alpha = float(f"{settings.alpha if alpha is None else alpha:.5g}")
         return cls(
             Library(character), alpha, settings.mirror if mirror is None else bool(mirror), tuple(bans)
         )
 
     def checksum(self) -> int:
-        identity = self.library.identity
-        bans = [
-            (identity(each.source), each.leaves, identity(each.target), each.arrives) for each in self.bans
-        ]
-        return checksum(self.library.checksum(), self.alpha, self.mirror, bans)
+        return checksum(self.library.checksum(), self.alpha, self.mirror, self.bans)
 
     def open(self) -> Steps["OpenGraph"]:
         """From memory, or from the file, or built: whichever is the first to fit the clips and settings."""
         library, alpha, bans = self.library, self.alpha, self.bans
-        yield from library.load()
-        obj, body, clips = library.character.obj, library.character.body, tuple(library.clips.values())
-        nodes = yield from cached(
-            obj, "nodes", (body, clips, self.mirror), lambda: _nodes(body, clips, self.mirror)
-        )
-        notes = library.notes
-        if self.mirror and len(nodes.clips) < 2 * len(clips):
+        analysis = yield from library.analysis(mirror=self.mirror)
+        obj, nodes, notes = library.character.obj, analysis.nodes, library.notes
+        if self.mirror and len(analysis.clips) < 2 * len(library.clips):
             notes += (f"'{obj.name}' is not symmetric, so its clips were not mirrored.",)
 
         def find() -> Steps[Graph]:
             return graphs.stored_graph(obj, nodes, alpha) or (yield from build(nodes, alpha))
 
         graph = yield from cached(obj, "graph", (nodes, alpha), find)
-        tags = library.tags()
-        if len(nodes.clips) > len(clips):
-            tags += tuple(replace(tag, clip=tag.clip + MIRRORED) for tag in tags)
 
-        def prepare() -> Steps[Network]:
+        def prepare() -> Steps[SearchGraph]:
             # A small graph may have had only the banned way between two clips, and is quick to build again.
             searched = (yield from build(nodes, alpha, bans)) if bans and graph.exact else graph
-            yield Progress("Labelling the clips", 0)
-            return Network(body, searched, tags, bans)
+            yield Progress("Preparing the search", 0)
+            return SearchGraph(analysis, searched, bans)
 
-        network = yield from cached(obj, "network", (graph, tags, bans), prepare)
+        network = yield from cached(obj, "network", (graph, analysis, bans), prepare)
         return OpenGraph(self, graph, network, notes)
 
 
@@ -100,7 +83,7 @@ class OpenGraph:
 
     source: GraphSource
     graph: Graph
-    network: Network
+    network: SearchGraph
     notes: tuple[str, ...]
 
     def keep(self, *, draw: bool = False) -> GraphReport:
@@ -119,15 +102,6 @@ class OpenGraph:
         set_lines(settings.problems, report.problems)
         set_lines(settings.stops, (name for name, each in network.behaviours.named.items() if not each.pace))
         return report
-
-
-def _nodes(body: Body, clips: tuple[Clip, ...], mirror: bool) -> Steps[Nodes]:
-    everything = list(clips)
-    for index, clip in enumerate(clips if mirror else ()):
-        yield Progress("Mirroring the clips", index / len(clips))
-        if twin := body.mirrored(clip):
-            everything.append(twin)
-    return (yield from sample_nodes(body, everything))
 
 
 @Job
@@ -167,11 +141,7 @@ def label_clip(
             raise RestrideError(f"frames is {frames!r}, and '{source.name}' plays {start:g} to {end:g}.")
     entry = entry_for(obj, source)
     for index, each in reversed(list(enumerate(labels))):
-        if (
-            linked_name(obj, each, "clip") == source.name
-            and first <= each.frames[0]
-            and each.frames[1] <= last
-        ):
+        if each.clip_link.number == entry.number and first <= each.frames[0] and each.frames[1] <= last:
             remove_row(labels, index)
     if frames is None:
         entry.behaviour = behaviour

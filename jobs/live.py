@@ -9,8 +9,8 @@ from bpy.types import Object
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene import session
+from ..scene.blocks.checksums import checksum
 from ..scene.character import NeedsNewTakeError
-from ..scene.checksums import checksum
 from ..scene.kinds import character_of
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import job_of, record_of
@@ -19,12 +19,13 @@ from ..scene.selection import current_link, has_clips, result_of
 from ..scene.staging import editing_mode
 from .crowd import CrowdMember
 from .delivery import STAMP, Purpose, deliver, restore, stamped
-from .graph_search import Synthesis
 from .job import Job
 from .loops import JoinClips, MakeLoop
 from .paths import FollowPath
 from .request import Request
-from .transfer import Retrieval, TransferTo
+from .retrieval import Retrieval
+from .synthesis import Synthesis
+from .transfer import TransferTo
 
 REQUESTS: dict[str, type[Request]] = {
     kind.job: kind

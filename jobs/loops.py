@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from bpy.types import ID, Object
 
+from ..core.analysis.loops import Loop, find_loops
 from ..core.errors import RestrideError
-from ..core.joins import join
-from ..core.loops import Loop, find_loops
-from ..core.path.cycles import plan_laps, without_travel
-from ..core.route import plan_route
+from ..core.motion.course import Course
+from ..core.motion.route import plan_route
+from ..core.path.joins import join
+from ..core.path.laps import plan_laps, without_travel
 from ..core.steps import Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource
@@ -79,7 +80,7 @@ class MakeLoop(Request):
     def follows_sidebar(self) -> bool:
         return False
 
-    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
+    def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         clips = yield from read_clips(self.character, self.source)
         body, clip = self.character.body, clips[0][1]
         loops = find_loops(body, clip)
@@ -146,7 +147,7 @@ class JoinClips(Request):
     def name(self) -> str:
         return f"{self.first.name} to {self.second.name}"
 
-    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
+    def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         clips = yield from read_clips(self.character, self.first, self.second)
         return OutputSpec(
             clips, plan_route(join(self.character.body, clips[0][1], clips[1][1]), self.setup.fps)

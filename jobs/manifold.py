@@ -12,22 +12,22 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.phase.atlas import overlap, shared_codes, survey
-from ..core.phase.environment import make_environment
-from ..core.phase.gaits import NAMES
-from ..core.phase.lessons import prepare, taught, trained_models
-from ..core.phase.recipes import RECIPES
-from ..core.phase.repertoire import Repertoire
-from ..core.phase.training import train
-from ..core.phase.views import SHARED
+from ..core.manifold.codebook_stats import overlap, shared_codes, survey
+from ..core.manifold.recipes import RECIPES
+from ..core.manifold.training import train
+from ..core.manifold.training_set import prepare, taught, trained_models
+from ..core.manifold.views import SHARED
 from ..core.steps import Steps
+from ..core.transfer.gaits import NAMES
+from ..core.transfer.repertoire import Repertoire
 from ..scene.clips import entry_for
 from ..scene.kinds import character_list, character_of
 from ..scene.library import Library
-from ..scene.manifolds import forget_model, store_chart, store_model
-from ..scene.performers import Performer, keep_learned, open_performer
-from ..scene.phase import preferences
+from ..scene.manifold import preferences
+from ..scene.manifold.environment import make_environment
+from ..scene.manifold.performers import Performer, keep_learned, open_performer
 from ..scene.selection import has_clips
+from ..scene.storage.manifolds import forget_model, store_chart, store_model
 from .job import Job, check_choice, check_whole
 
 MOST_CODES = 512

@@ -9,26 +9,25 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
+from ..core.maths.polyline import floor_distances
+from ..core.maths.signals import interpolate
+from ..core.maths.spline import fit_spline
+from ..core.motion.course import Course
 from ..core.path.editing import TIES, Fitting
 from ..core.path.following import TIMINGS, follow, goes_nowhere, own_path
-from ..core.path.polyline import floor_distances, make_path
-from ..core.path.spline import fit_spline
-from ..core.signals import interpolate
 from ..core.steps import Steps
+from ..scene.blocks.evaluation import exists, world_matrix
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.curves import check_curve, move_controls, new_curve, read_controls, read_path
-from ..scene.evaluation import exists, world_matrix
 from ..scene.kinds import character_of
 from ..scene.properties.character import settings_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
 from ..scene.staging import scene_rate
-from .delivery import deliver, open_clips, read_clips
+from .delivery import deliver, open_clips
 from .job import Job, as_numbers, check_choice, check_positive
 from .request import OutputSpec, Request, Setup
-
-NOTICEABLE_STRETCH = 0.2
 
 
 def _fitting(obj: Object, curve: Object | None = None) -> Fitting:
@@ -145,16 +144,15 @@ class FollowPath(Request):
     def name(self) -> str:
         return f"{self.source.name} on Path"
 
-    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
-        spline = read_path(self.curve, self.setup.frame)
-        clips = yield from read_clips(self.character, self.source)
-        body = self.character.body
-        path = make_path(spline.sampled(), body.size)
-        done = follow(body, clips[0][1], path, self.setup.fps, self.timing, self.fitting)
-        warnings = list(done.warnings)
-        if abs(done.stretch - 1) > NOTICEABLE_STRETCH:
-            warnings.append(f"Strides are {done.stretch:.0%} of their recorded length, to fit the curve.")
-        return OutputSpec(clips, done.plan, path=done.path, distance=done.distance, warnings=tuple(warnings))
+    @property
+    def followed_curve(self) -> Object:
+        return self.curve
+
+    def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
+        clip = yield from self.character.clip(self.source)
+        return OutputSpec(
+            [(self.source, clip)], follow(self.character.body, clip, course, self.timing, self.fitting)
+        )
 
     def show_in_sidebar(self) -> None:
         store(self.character.settings, curve=self.curve, timing=self.timing)

@@ -13,14 +13,14 @@ import bpy
 from bpy.types import ID, Collection, Object
 
 from ..core.arrays import Floats
-from ..core.clip import Clip, Track
-from ..core.path.polyline import Path
-from ..core.plan import Plan
+from ..core.motion.clip import Clip, Track
+from ..core.motion.course import Course
+from ..core.motion.plan import Plan
 from ..core.steps import Steps
+from ..scene.blocks.checksums import Content, checksum, deep_checksum
+from ..scene.blocks.evaluation import exists
 from ..scene.character import Character
-from ..scene.checksums import Content, checksum, deep_checksum
 from ..scene.clips import ClipSource
-from ..scene.evaluation import exists
 from ..scene.holds import HoldSetting, listed_holds
 from ..scene.staging import scene_rate
 from ..scene.terrain import Ground, scenery_of
@@ -54,9 +54,6 @@ class OutputSpec:
     plan: Plan
     kept: slice | None = None  # the frames to write, if not all
     shown_track: Track | None = None  # where to stand the solved poses, if not on the plan's track
-    path: Path | None = None
-    distance: Floats | None = None  # how far along `path` each frame is meant to be
-    warnings: tuple[str, ...] = ()
     arrays: Mapping[str, Floats] = field(default_factory=dict)  # more for the result's record
     finish: Callable[[ID], None] | None = None  # stores what else the job has worked out, given the result
 
@@ -95,6 +92,10 @@ class Request(ABC):
         """For a new result."""
 
     @property
+    def followed_curve(self) -> Object | None:
+        return None
+
+    @property
     def is_take(self) -> bool:
         """Whether the result becomes the character's current one, rather than one that stands beside it."""
         return True
@@ -110,14 +111,11 @@ class Request(ABC):
         return [self.character]
 
     @abstractmethod
-    def choose(self, *, draft: bool) -> Steps[OutputSpec]:
-        """A `draft` is for a drag, and may keep earlier choices that take long to make."""
+    def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
+        """The body is loaded. A `draft` is for a drag, and may keep choices that take long to make."""
 
     def show_in_sidebar(self) -> None:  # noqa: B027
         """Store the job's own arguments in the character's settings."""
-
-    def inputs(self) -> list[Any]:
-        return [getattr(self, each.name) for each in fields(self) if each.compare]
 
     def checksum(self) -> int:
         # What hangs from the character or from its results would otherwise change with every take.
@@ -133,10 +131,10 @@ class Request(ABC):
                 return deep_checksum(scenery_of(value), apart)
             if isinstance(value, Object):
                 return exists(value), deep_checksum([value], apart)
-            if hasattr(value, "checksum"):
+            if hasattr(value, "checksum") and value is not self:
                 return value.checksum()
             if is_dataclass(value):
                 return [plain(getattr(value, each.name)) for each in fields(value) if each.compare]
             return list(map(plain, value)) if isinstance(value, tuple | list) else value
 
-        return checksum(plain(self.inputs()))
+        return checksum(plain(self))

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.path.spline import uniform_cubic
+from ..core.maths.spline import uniform_cubic
 from ..core.samples import biped, quadruped
 from ..core.steps import Steps
 from ..scene.curves import new_curve

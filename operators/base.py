@@ -4,10 +4,12 @@ import time
 from typing import Any
 
 import bpy
+from bpy.props import StringProperty
 from bpy.types import Context, Event, Object, Operator
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
+from ..scene.properties.character import settings_of
 from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
 
@@ -188,3 +190,15 @@ class BrowsingOperator(JobOperator):
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: "))
         return {"CANCELLED"}
+
+
+def clip_names(_operator: Any, context: Context, _text: str) -> list[str]:
+    obj = active_character(context)
+    return [clip.name for clip in settings_of(obj).clips] if obj else []
+
+
+def clip_property(name: str = "Clip", description: str = "Empty: the selected clip") -> Any:
+    return StringProperty(name=name, description=description, search=clip_names, options={"SKIP_SAVE"})
+
+
+MOST_REPORTED = 3  # warnings in the status bar; the panels list them all

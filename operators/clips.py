@@ -7,6 +7,7 @@ from bpy.types import Context
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
+from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import remove_row
 from ..scene.selection import active_character
@@ -23,7 +24,7 @@ class RESTRIDE_OT_add_actions(JobOperator):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         reason = missing(context, motion=False)
-        return reason or (None if active_character(context).type == "ARMATURE" else "This needs an armature")
+        return reason or (None if has_bones(active_character(context)) else "This needs an armature")
 
     def work(self, context: Context) -> Steps[Any]:
         return api().add_actions.steps(active_character(context))
@@ -123,11 +124,15 @@ class RESTRIDE_OT_edit_legs(CharacterOperator):
         return {"FINISHED"}
 
 
-CLASSES = (
-    RESTRIDE_OT_add_actions,
-    RESTRIDE_OT_add_sample_scene,
-    RESTRIDE_OT_detect,
-    RESTRIDE_OT_play_clip,
-    RESTRIDE_OT_remove_clip,
-    RESTRIDE_OT_edit_legs,
-)
+class RESTRIDE_OT_rename_keys(CharacterOperator):
+    """Point the clips' keys at the bones that have been renamed since the clips were added"""
+
+    bl_idname = "restride.rename_keys"
+    bl_label = "Rename Keys"
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            api().rename_keys(active_character(context))
+        except RestrideError as error:
+            return self.refuse(error)
+        return {"FINISHED"}

@@ -1,24 +1,18 @@
-"""Buttons of the Graph panel that run a job."""
+"""Buttons that label clips, build the graph and show its costs."""
 
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context
 
-from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene.properties.character import settings_of
+from ..scene.properties.character import selected_clip
 from ..scene.properties.graph import USUAL_ALPHA, graph_settings
-from ..scene.selection import active_character, ground_of
-from .base import CharacterOperator, JobOperator, api, missing, show_all
-
-MOST_REPORTED = 3  # warnings in the status bar; the panels list them all
-
-
-def _request(obj: Any) -> dict[str, Any]:
-    asked: dict[str, Any] = api().listed_request(obj)
-    return asked | {"lock_feet": settings_of(obj).lock_feet, "ground": ground_of(obj)}
+from ..scene.properties.rows import lines_of, store
+from ..scene.selection import active_character
+from ..scene.session import edited
+from .base import MOST_REPORTED, CharacterOperator, JobOperator, api, missing
 
 
 class RESTRIDE_OT_build_graph(JobOperator):
@@ -50,94 +44,62 @@ class RESTRIDE_OT_build_graph(JobOperator):
         self.report({"INFO"}, result.summary[0])
 
 
-class RESTRIDE_OT_synthesize(JobOperator):
-    """Make new motion from all the clips: along the curve, through the pins, or with neither, varied"""
+class RESTRIDE_OT_add_label(CharacterOperator):
+    """Give a range of the selected clip a behaviour, from the current frame on"""
 
-    bl_idname = "restride.synthesize"
-    bl_label = "Synthesize"
-
-    curve: StringProperty(
-        description="The name of a curve object. Empty: the character's", options={"SKIP_SAVE", "HIDDEN"}
-    )
-    frames: IntProperty(
-        name="Frames", description="The result's length. Zero: what is needed", min=0, options={"SKIP_SAVE"}
-    )
-    seed: IntProperty(
-        name="Seed", description="Another seed gives another choice of clips", min=0, options={"SKIP_SAVE"}
-    )
-
-    def work(self, context: Context) -> Steps[Any]:
-        obj = active_character(context)
-        settings, asked = graph_settings(obj), _request(obj)
-        asked |= self.given(frames=settings.frames, seed=settings.seed)
-        if self.curve:
-            asked["curve"] = bpy.data.objects.get(self.curve, self.curve)
-        return api().synthesize.steps(obj, **asked | {"frames": asked["frames"] or None})
-
-
-def selected_curves(context: Context) -> list[Any]:
-    return sorted(
-        (each for each in context.view_layer.objects.selected if each.type == "CURVE"),
-        key=lambda each: each.name,
-    )
-
-
-class RESTRIDE_OT_synthesize_crowd(JobOperator):
-    """Put a copy of the character on each selected curve, each with a seed of its own"""
-
-    bl_idname = "restride.synthesize_crowd"
-    bl_label = "Crowd on Selected Curves"
+    bl_idname = "restride.add_label"
+    bl_label = "Label a Range"
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context) or (
-            None if selected_curves(context) else "Select some curves, and then the character"
-        )
-
-    def work(self, context: Context) -> Steps[Any]:
-        obj = active_character(context)
-        asked = {name: value for name, value in _request(obj).items() if name not in ("curve", "poses")}
-        return api().synthesize_crowd.steps(obj, selected_curves(context), **asked)
-
-    def done(self, context: Context, result: Any) -> None:
-        for each in result:
-            show_all(context, each)
-        warnings = [f"{each.object.name}: {warning}" for each in result for warning in each.warnings]
-        for warning in warnings[:MOST_REPORTED]:
-            self.report({"WARNING"}, warning)
-
-
-class RESTRIDE_OT_ban_transition(JobOperator):
-    """Never use this transition, and solve again without it"""
-
-    bl_idname = "restride.ban_transition"
-    bl_label = "Ban Transition"
-    bl_options = {"UNDO"}
-
-    frame: IntProperty(name="Frame", description="A scene frame within the transition")
-
-    def work(self, context: Context) -> Steps[Any]:
-        return api().ban_transition.steps(active_character(context), self.frame)
-
-
-class RESTRIDE_OT_pin_pose(CharacterOperator):
-    """Pin the pose that shows now to this frame. Then set the pin's frame to when it should be met"""
-
-    bl_idname = "restride.pin_pose"
-    bl_label = "Pin This Pose"
+        return missing(context) or (None if selected_clip(active_character(context)) else "Add a clip first")
 
     def execute(self, context: Context) -> set[str]:
-        try:
-            api().pin_pose(active_character(context), context.view_layer.objects.active)
-        except RestrideError as error:
-            return self.refuse(error)
+        obj, frame = active_character(context), context.scene.frame_current
+        clip = selected_clip(obj)
+        store(graph_settings(obj).labels.add(), clip=clip.name, frames=(frame, frame + round(clip.fps)))
         return {"FINISHED"}
 
 
-CLASSES = (
-    RESTRIDE_OT_build_graph,
-    RESTRIDE_OT_synthesize,
-    RESTRIDE_OT_synthesize_crowd,
-    RESTRIDE_OT_ban_transition,
-    RESTRIDE_OT_pin_pose,
-)
+class RESTRIDE_OT_ignore_bones(CharacterOperator):
+    """Leave the selected bones, and those below them, out when poses are compared"""
+
+    bl_idname = "restride.ignore_bones"
+    bl_label = "Ignore Bones"
+
+    def execute(self, context: Context) -> set[str]:
+        obj = active_character(context)
+        ignored = graph_settings(obj).ignored
+        names = [bone.name for bone in context.selected_pose_bones or () if bone.id_data == obj]
+        # With none selected, an empty row lets the user pick one.
+        for name in [each for each in names if each not in lines_of(ignored)] or [""]:
+            ignored.add().name = name
+        edited(ignored)
+        return {"FINISHED"}
+
+
+class RESTRIDE_OT_show_costs(CharacterOperator):
+    """Open the cost matrix in a window. Dark is near, and orange marks the kept transitions"""
+
+    bl_idname = "restride.show_costs"
+    bl_label = "Show Costs"
+    bl_options = {"REGISTER"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if reason := missing(context):
+            return reason
+        if not graph_settings(active_character(context)).image:
+            return "Press Build Graph first"
+        return "There is no window" if bpy.app.background else None
+
+    def execute(self, context: Context) -> set[str]:
+        image = graph_settings(active_character(context)).image
+        areas = (area for window in context.window_manager.windows for area in window.screen.areas)
+        area = next((each for each in areas if each.ui_type == "IMAGE_EDITOR"), None)
+        if area is None:
+            bpy.ops.wm.window_new()
+            area = context.window_manager.windows[-1].screen.areas[0]
+            area.ui_type = "IMAGE_EDITOR"
+        area.spaces.active.image = image  # type: ignore[attr-defined]
+        return {"FINISHED"}

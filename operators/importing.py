@@ -143,6 +143,3 @@ class RESTRIDE_OT_add_clip(FileOperator):
 
     def done(self, context: Context, result: Any) -> None:
         self.report({"INFO"}, f"Added {', '.join(result)}")
-
-
-CLASSES = (RESTRIDE_OT_import_clips, RESTRIDE_OT_add_clip)

@@ -17,11 +17,11 @@ from bpy.types import Context, Event, Object
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene import session
-from ..scene.migrations import upgrade_file
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
 from ..scene.selection import active_character, characters, result_of
 from ..scene.staging import open_transactions
+from ..scene.storage.migrations import upgrade_file
 from .base import JobOperator, api, no_result
 
 AGAIN = 0.2  # seconds until the next look, while a job or a drag is under way
@@ -235,7 +235,6 @@ def _after_enabling() -> None:
     _take_stock(is_opening=True)
 
 
-CLASSES = (RESTRIDE_OT_update_live, RESTRIDE_OT_new_take)
 HANDLERS = (
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),

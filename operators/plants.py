@@ -81,6 +81,3 @@ class RESTRIDE_OT_edit_plants(ListedClipOperator):
         entry.use_plants = True
         edited(entry)
         return {"FINISHED"}
-
-
-CLASSES = (RESTRIDE_OT_edit_plants,)

@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from bpy.props import FloatProperty, IntProperty
-from bpy.types import Context, Operator
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Operator
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene import compat
+from ..scene.blocks import compat
+from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import remove_row
 from ..scene.selection import active_character, playing_result
-from .base import CharacterOperator, JobOperator, api, no_result, show_all
+from .base import CharacterOperator, JobOperator, api, missing, no_result, show_all
 
 
 class RESTRIDE_OT_jump(Operator):
@@ -79,7 +81,7 @@ class RESTRIDE_OT_reduce_keys(JobOperator):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         return no_result(context) or (
-            None if active_character(context).type == "ARMATURE" else "This needs an armature"
+            None if has_bones(active_character(context)) else "This needs an armature"
         )
 
     def work(self, context: Context) -> Steps[Any]:
@@ -113,7 +115,7 @@ class RESTRIDE_OT_edit_holds(CharacterOperator):
         if self.remove >= 0:
             remove_row(holds, self.remove)
             return {"FINISHED"}
-        hold, bone = holds.add(), obj.data.bones.active if obj.type == "ARMATURE" else None
+        hold, bone = holds.add(), obj.data.bones.active if has_bones(obj) else None
         hold.bone, hold.start, hold.end = (
             bone.name if bone else "",
             scene.frame_current,
@@ -125,10 +127,58 @@ class RESTRIDE_OT_edit_holds(CharacterOperator):
         return {"FINISHED"}
 
 
-CLASSES = (
-    RESTRIDE_OT_jump,
-    RESTRIDE_OT_fit_range,
-    RESTRIDE_OT_keep_as_strip,
-    RESTRIDE_OT_reduce_keys,
-    RESTRIDE_OT_edit_holds,
-)
+class RESTRIDE_OT_add_root_bone(CharacterOperator):
+    """Add a bone at the origin above all the others, to carry the travel. No clip changes"""
+
+    bl_idname = "restride.add_root_bone"
+    bl_label = "Add Root Bone"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if reason := missing(context, motion=False):
+            return reason
+        obj = active_character(context)
+        editable = (
+            has_bones(obj) and obj.visible_get() and not (obj.data.library or obj.data.override_library)
+        )
+        return None if editable else "This needs a visible armature whose bones belong to this file"
+
+    def execute(self, context: Context) -> set[str]:
+        api().add_root_bone(active_character(context))
+        return {"FINISHED"}
+
+
+class RESTRIDE_OT_export_result(CharacterOperator):
+    """Write the result and its meshes to glTF or FBX, with the settings that keep all of its animation"""
+
+    bl_idname = "restride.export_result"
+    bl_label = "Export"
+    bl_options = set()
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    filter_glob: StringProperty(default="*.glb;*.gltf;*.fbx", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    suffix: EnumProperty(
+        name="Format", description="The kind of file", items=((".glb", "glTF", ""), (".fbx", "FBX", ""))
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return no_result(context)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self.filepath = bpy.path.clean_name(playing_result(active_character(context)).name) + self.suffix
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Context) -> bool:
+        before = self.filepath
+        self.filepath = before.removesuffix(".glb").removesuffix(".fbx") + self.suffix
+        return bool(self.filepath != before)
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            api().export_result(active_character(context), self.filepath)
+        except RestrideError as error:
+            return self.refuse(error)
+        return {"FINISHED"}

@@ -1,6 +1,7 @@
 """What the sidebar's panels share."""
 
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 from bpy.types import Context, Panel
@@ -46,3 +47,13 @@ def overridable(layout: Any, group: Any, name: str, bones: Any = None) -> None:
 def shown_rows(items: Any) -> list[tuple[int, Any]]:
     """A list's entries with their indices, without those that an override has marked as removed."""
     return [(index, item) for index, item in enumerate(items) if not item.removed]
+
+
+def removable_rows(layout: Any, settings: Any, name: str) -> Iterator[tuple[Any, Any]]:
+    """A row for each entry of a list, to fill; its Remove button comes after."""
+    column = layout.column(align=True)
+    for index, entry in shown_rows(getattr(settings, name)):
+        row = column.row(align=True)
+        yield row, entry
+        button = row.operator("restride.remove_row", text="", icon="REMOVE")
+        button.removable_rows, button.index = name, index

@@ -14,8 +14,6 @@ from .shapes import draw_line, draw_rings
 TRAIL_COLOUR, TROUBLE_COLOUR = (1.0, 1.0, 1.0, 0.55), (1.0, 0.15, 0.1, 1.0)
 FOOT_COLOURS = ((0.2, 0.65, 1.0), (1.0, 0.5, 0.15), (0.35, 0.9, 0.45), (0.95, 0.4, 0.85))
 
-_handles: list[Any] = []
-
 
 def shown_record() -> Any:
     obj = active_character(bpy.context)
@@ -45,9 +43,4 @@ def draw() -> None:
         draw_rings(own[(own[:, 1] <= now) & (now <= own[:, 2]), 3:], radius, (*colour, 1.0), 4)
 
 
-def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+DRAWINGS = ((bpy.types.SpaceView3D, draw, "POST_VIEW"),)

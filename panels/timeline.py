@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
+from ..scene.kinds import has_vertices
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import values_of
 from ..scene.selection import active_character
@@ -15,8 +16,6 @@ from .shapes import draw_line
 
 ROW = 6  # pixels
 
-_handles: list[Any] = []
-
 
 def shown_plants() -> Floats:
     """(plants, 3): foot, first and last frame, of the playing result or else of the playing clip."""
@@ -25,7 +24,7 @@ def shown_plants() -> Floats:
     obj = active_character(bpy.context)
     entry = obj and settings_of(obj).show_overlay and selected_clip(obj)
     playing = entry and (
-        obj.type == "MESH" or (obj.animation_data and obj.animation_data.action == entry.action)
+        has_vertices(obj) or (obj.animation_data and obj.animation_data.action == entry.action)
     )
     return np.array(values_of(entry.plants, "foot", "start", "end") if playing else []).reshape(-1, 3)
 
@@ -41,9 +40,4 @@ def draw() -> None:
         draw_line(np.column_stack([ends, np.full(len(ends), height), 0 * ends]), colour, ROW - 2, "LINES")
 
 
-def register() -> None:
-    _handles.append(bpy.types.SpaceDopeSheetEditor.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceDopeSheetEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+DRAWINGS = ((bpy.types.SpaceDopeSheetEditor, draw, "POST_PIXEL"),)

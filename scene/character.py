@@ -10,17 +10,18 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Object
 
+from ..core.analysis.travel import travel_of
 from ..core.arrays import Floats
-from ..core.body import Body, Performance
-from ..core.clip import Clip
 from ..core.errors import RestrideError
-from ..core.path.travel import read_travel
-from ..core.signals import runs
+from ..core.identity import MIRRORED, ClipId
+from ..core.maths.signals import runs
+from ..core.motion.body import Body, Performance
+from ..core.motion.clip import Clip
 from ..core.steps import Steps, finish
 from . import session
-from .checksums import checksum
+from .blocks.checksums import checksum
+from .blocks.evaluation import exists
 from .clips import ClipSource, entry_for, listed, next_number, unused_name
-from .evaluation import exists
 from .properties.character import settings_of
 from .properties.rows import set_lines, set_rows, store
 from .staging import guard
@@ -80,6 +81,7 @@ class Character(ABC):
             )
         self.sources = listed(obj)
         self._switched: ClipSource | None = None
+        self._loaded: list[ClipSource] | None = None
         self._was_unlisted = not self.sources
 
     @property
@@ -163,6 +165,14 @@ class Character(ABC):
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
         """The foot and the part of a `Hold`, from a bone's name or a foot's number. Needs `body`."""
 
+    @abstractmethod
+    def animated_by(self, result: ID) -> list[ID]:
+        """The objects and shape keys that play a result."""
+
+    def reduced(self, result: ID, tolerance: float | None) -> Steps[Action]:
+        """A copy of a result with few keys."""
+        raise RestrideError("Only an armature's own action can be reduced. A mesh has its Tolerance setting.")
+
     def show_body(self) -> None:
         """Store what was detected, for the panel."""
         if not self.settings.use_size:
@@ -176,7 +186,9 @@ class Character(ABC):
         return False
 
     def load(self) -> Steps[None]:
-        """Work out `body` from `sources`."""
+        """Work out `body` from `sources`, unless that is done."""
+        if self._loaded == self.sources:
+            return
         name, settings = f"'{self.obj.name}'", self.settings
         if settings.use_size and not settings.size:
             raise RestrideError(f"The hip height of {name} is set to zero. Enter it, or clear Own Size.")
@@ -184,7 +196,7 @@ class Character(ABC):
             self.source()
         self.refresh()
         guard(name, lambda: (exists(self.obj), self.body_checksum()))
-        self.body = yield from self.read_body()
+        self.body, self._loaded = (yield from self.read_body()), list(self.sources)
 
     def clip_checksum(self, source: ClipSource) -> int:
         """Of all that a result takes from a clip."""
@@ -206,7 +218,15 @@ class Character(ABC):
         for source in self.sources:
             if source.number == number:
                 return source
-        raise RestrideError(f"The result's clip is no longer on the list of '{self.obj.name}'.")
+        raise RestrideError(f"A clip of the result is no longer on the list of '{self.obj.name}'.")
+
+    def clip_id(self, name: str) -> ClipId:
+        """From a name as the user writes it, which may be that of a mirror image."""
+        mirrored = name.endswith(MIRRORED) and all(source.name != name for source in self.sources)
+        return ClipId(self.source(name.removesuffix(MIRRORED) if mirrored else name).number, mirrored)
+
+    def clip_name(self, clip: ClipId) -> str:
+        return self.numbered(clip.number).name + MIRRORED * clip.mirrored
 
     def source(self, name: str | None = None) -> ClipSource:
         """The clip of that name, or the selected one. An object with no list uses what it is playing."""
@@ -259,9 +279,9 @@ class Character(ABC):
         plants = [
             (foot, frames[a], frames[b - 1]) for foot, own in enumerate(clip.contacts.T) for a, b in runs(own)
         ]
-        speed = read_travel(clip.track, clip.fps, self.body.size).cruising
+        speed = travel_of(clip, self.body.size).cruising
         pace = (
-            f"{'In place, at' if clip.in_place else 'Travels'} {speed:.3g} units/s"
+            f"{'In place, at' if clip.on_treadmill else 'Travels'} {speed:.3g} units/s"
             if speed
             else "Goes nowhere"
         )

@@ -9,10 +9,10 @@ from bpy.types import Object
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import RestrideError
-from ..core.path.spline import Spline
+from ..core.maths.spline import Spline
 from . import session
-from .evaluation import as_shown, describe, transformed, world_matrix
-from .modified_curves import check_one_line, shown_line
+from .blocks.evaluation import as_shown, describe, transformed, world_matrix
+from .blocks.modified_curves import check_one_line, shown_line
 from .staging import link, made
 
 BEZIER_PARTS = ("handle_left", "co", "handle_right")

@@ -8,11 +8,11 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.holds import Hold
+from ..core.motion.holds import Hold
 from . import session
+from .blocks.checksums import is_animated
+from .blocks.evaluation import exists, scratch_scene, world_matrix
 from .character import Character
-from .checksums import is_animated
-from .evaluation import exists, scratch_scene, world_matrix
 from .properties.character import settings_of
 from .properties.rows import values_of
 

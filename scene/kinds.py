@@ -1,29 +1,51 @@
-"""The one place that asks what kind of body an object or a file holds."""
+"""The one place that asks what kind of body an object or a file holds. Light enough for every redraw."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpy.types import Object
 
 from ..core.errors import RestrideError
-from .character import Character
-from .evaluation import describe
-from .migrations import upgrade_character
-from .rig.character import RigCharacter
+from .blocks.evaluation import describe
 from .session import is_deleted
-from .surface.character import SurfaceCharacter
 
-KINDS: dict[str, type[Character]] = {"ARMATURE": RigCharacter, "MESH": SurfaceCharacter}
+if TYPE_CHECKING:
+    from .character import Character
 
 
-def character_of(obj: Any) -> Character:
-    if not isinstance(obj, Object) or is_deleted(obj) or obj.type not in KINDS:
+def has_bones(obj: Object | None) -> bool:
+    """Its results are actions on the object itself."""
+    return obj is not None and obj.type == "ARMATURE"
+
+
+def has_vertices(obj: Object | None) -> bool:
+    """Its results are objects with shape keys."""
+    return obj is not None and obj.type == "MESH"
+
+
+def rig_of(obj: Object) -> Object | None:
+    """The armature that deforms or carries an object."""
+    return obj.find_armature() or (obj.parent if has_bones(obj.parent) else None)
+
+
+def _character_class(*, bones: bool) -> type["Character"]:
+    """Imported on first use, since they bring SciPy with them."""
+    from .rig.character import RigCharacter
+    from .surface.character import SurfaceCharacter
+
+    return RigCharacter if bones else SurfaceCharacter
+
+
+def character_of(obj: Any) -> "Character":
+    from .storage.migrations import upgrade_character
+
+    if not isinstance(obj, Object) or is_deleted(obj) or not (has_bones(obj) or has_vertices(obj)):
         raise RestrideError(f"A character is an armature or a mesh object, and {describe(obj)} is not.")
     if obj.library:
         raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")
     upgrade_character(obj)
-    return KINDS[obj.type](obj)
+    return _character_class(bones=has_bones(obj))(obj)
 
 
 def character_list(given: Any) -> list[Object]:
@@ -32,7 +54,7 @@ def character_list(given: Any) -> list[Object]:
     return list(dict.fromkeys(character_of(obj).obj for obj in listed))
 
 
-def kind_of_file(path: Path) -> type[Character]:
+def kind_of_file(path: Path) -> type["Character"]:
     if not path.exists():
         raise RestrideError(f"There is no file or folder '{path}'.")
-    return KINDS["MESH" if path.is_dir() else "ARMATURE"]
+    return _character_class(bones=not path.is_dir())

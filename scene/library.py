@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from ..core.clip import Clip
+from ..core.analysis.behaviours import Tag
+from ..core.analysis.library import Analysis, analyse
+from ..core.analysis.nodes import sample_nodes
 from ..core.errors import RestrideError
-from ..core.graph.behaviours import Tag
-from ..core.names import MIRRORED
+from ..core.motion.body import Body
+from ..core.motion.clip import Clip
 from ..core.steps import Progress, Steps
+from .blocks.checksums import checksum
 from .character import Character
-from .checksums import checksum
 from .clips import ClipSource
 from .properties.graph import graph_settings
-from .properties.links import linked_name
 from .properties.rows import rows
+from .session import cached
 
 
 @dataclass(eq=False)
@@ -40,6 +42,24 @@ class Library:
         if not self.clips:
             raise RestrideError(next(iter(self.left_out.values())))
 
+    def analysis(self, *, mirror: bool = False) -> Steps[Analysis]:
+        """With `mirror`, of the clips and then of their mirror images, if the body is symmetric."""
+        yield from self.load()
+        obj, body, clips, tags = (
+            self.character.obj,
+            self.character.body,
+            tuple(self.clips.values()),
+            self.tags(),
+        )
+        if mirror:
+            clips += yield from cached(obj, "mirror images", (body, clips), lambda: _mirrored(body, clips))
+        nodes = yield from cached(obj, ("nodes", mirror), clips, lambda: sample_nodes(body, clips))
+        return (
+            yield from cached(
+                obj, ("analysis", mirror), (nodes, tags), lambda: analyse(body, clips, tags, nodes)
+            )
+        )
+
     @property
     def notes(self) -> tuple[str, ...]:
         numbered = self.character.numbered
@@ -50,31 +70,23 @@ class Library:
             raise RestrideError(self.left_out[source.number])
         return self.clips[source.number]
 
-    def source_named(self, name: str) -> ClipSource:
-        """The name may be that of a mirror image."""
-        is_own = any(source.name == name for source in self.character.sources)
-        return self.character.source(name if is_own else name.removesuffix(MIRRORED))
-
-    def identity(self, name: str) -> tuple[int, bool] | str:
-        """What a clip's name stands for, which stays the same when the clip is renamed."""
-        for mirrored in (False, True):
-            for source in self.character.sources:
-                if source.name + MIRRORED * mirrored == name:
-                    return source.number, mirrored
-        return name
-
     def tags(self) -> tuple[Tag, ...]:
         """The user's labels: those of whole clips, and then those of ranges of frames, which win."""
-        obj = self.character.obj
-        tags = [Tag(source.name, source.behaviour) for source in self.character.sources]
-        for row in rows(graph_settings(obj).labels):
-            if name := linked_name(obj, row, "clip"):
-                tags.append(Tag(name, row.behaviour, tuple(row.frames)))
+        tags = [Tag(source.number, source.behaviour) for source in self.character.sources]
+        for row in rows(graph_settings(self.character.obj).labels):
+            tags.append(Tag(row.clip_link.number, row.behaviour, tuple(row.frames)))
         return tuple(tag for tag in tags if tag.label.strip())
 
     def checksum(self) -> int:
         character = self.character
-        labels = [(self.identity(tag.clip), tag.label, tag.frames) for tag in self.tags()]
         return checksum(
-            character.body_checksum(), list(map(character.clip_checksum, character.sources)), labels
+            character.body_checksum(), list(map(character.clip_checksum, character.sources)), self.tags()
         )
+
+
+def _mirrored(body: Body, clips: tuple[Clip, ...]) -> Steps[tuple[Clip, ...]]:
+    images = []
+    for index, clip in enumerate(clips):
+        yield Progress("Mirroring the clips", index / len(clips))
+        images.append(body.mirrored(clip))
+    return tuple(filter(None, images))

@@ -9,7 +9,8 @@ import bpy
 from bpy.types import Action, Object
 
 from ..core.errors import RestrideError
-from . import compat
+from .blocks import compat
+from .kinds import has_bones, has_vertices
 from .staging import importing, object_mode, scene_rate, select_only
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
@@ -46,8 +47,8 @@ def import_model(path: Path) -> tuple[Object, list[Action], float, list[Any]]:
             raise RestrideError(f"Cannot import '{path}': {str(error).strip().splitlines()[-1]}") from error
         rate = scene_rate()  # the FBX importer sets the scene's to the file's
     objects = [block for block in made if isinstance(block, Object)]
-    rigs = sorted((obj for obj in objects if obj.type == "ARMATURE"), key=lambda obj: -len(obj.data.bones))
-    morphing = [obj for obj in objects if obj.type == "MESH" and obj.data.shape_keys]
+    rigs = sorted((obj for obj in objects if has_bones(obj)), key=lambda obj: -len(obj.data.bones))
+    morphing = [obj for obj in objects if has_vertices(obj) and obj.data.shape_keys]
     if not rigs and not morphing:
         raise RestrideError(f"'{path}' holds no armature and no mesh with shape keys.")
     return (rigs or morphing)[0], [block for block in made if isinstance(block, Action)], rate, made

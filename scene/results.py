@@ -8,14 +8,14 @@ import numpy as np
 from bpy.types import ID, Object
 
 from ..core.arrays import Floats
-from ..core.body import Performance
-from ..core.clip import Clip
-from ..core.plan import Plan
-from ..core.quality import Quality, Trouble
-from ..core.signals import runs
+from ..core.maths.signals import runs
+from ..core.motion.body import Performance
+from ..core.motion.clip import Clip
+from ..core.motion.plan import Plan
+from ..core.motion.quality import Quality, Trouble
 from . import session
+from .blocks.playing import active_action
 from .character import Character
-from .playing import active_action
 from .properties.character import settings_of
 from .properties.links import set_link
 from .properties.result import record_of

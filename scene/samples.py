@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..core.samples import Sample
 from ..core.steps import Steps
-from . import compat
+from .blocks import compat
 from .clips import ClipSource, entry_for
 from .rig.building import new_action, new_armature
 from .staging import link, made

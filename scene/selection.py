@@ -6,7 +6,8 @@ import bpy
 from bpy.types import Collection, Context, Object
 
 from . import session
-from .evaluation import exists
+from .blocks.evaluation import exists
+from .kinds import has_bones, has_vertices, rig_of
 from .properties.character import settings_of
 from .properties.result import is_result
 
@@ -33,15 +34,14 @@ def owner_of(obj: Object, everyone: list[Object]) -> Object | None:
     """The character that `obj` is, or is the curve, the skin or a result of."""
     if obj.type == "CURVE":
         return next((each for each in everyone if settings_of(each).curve == obj), None)
-    if obj.type not in ("ARMATURE", "MESH"):
+    if not (has_bones(obj) or has_vertices(obj)):
         return None
     if has_clips(obj):
         return obj
     if is_result(obj):
         makers = (each for each in everyone if any(link.object == obj for link in settings_of(each).results))
         return next(makers, obj)
-    rig = obj.find_armature() or (obj.parent if obj.parent and obj.parent.type == "ARMATURE" else None)
-    return owner_of(rig, everyone) if rig and obj.type == "MESH" else obj
+    return owner_of(rig_of(obj), everyone) if has_vertices(obj) and rig_of(obj) else obj
 
 
 def active_character(context: Context) -> Object | None:
@@ -71,7 +71,7 @@ def existing_ground(ground: Any) -> Object | Collection | None:
 
 
 def has_motion(obj: Object) -> bool:
-    moving_mesh = obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys)
+    moving_mesh = has_vertices(obj) and (obj.modifiers or obj.data.shape_keys)
     return bool(has_clips(obj) or obj.animation_data or moving_mesh)
 
 

@@ -10,11 +10,12 @@ from mathutils.bvhtree import BVHTree
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
+from ..core.motion.terrain import Terrain
 from ..core.steps import Progress, Steps, finish
-from ..core.terrain import Terrain
 from . import session
-from .checksums import checksum, influences
-from .evaluation import describe, is_on_screen, positions, scratch_scene, transformed
+from .blocks.checksums import checksum, influences
+from .blocks.evaluation import describe, is_on_screen, positions, scratch_scene, transformed
+from .kinds import rig_of
 from .properties.character import settings_of
 from .properties.result import is_result
 from .properties.rows import store
@@ -52,8 +53,7 @@ def scenery_of(ground: Any) -> list[Object]:
 
 
 def _is_scenery(obj: Object) -> bool:
-    rigged = obj.find_armature() or (obj.parent and obj.parent.type == "ARMATURE")
-    return (obj.type in SOLID or obj.is_instancer) and not (rigged or has_clips(obj) or is_result(obj))
+    return (obj.type in SOLID or obj.is_instancer) and not (rig_of(obj) or has_clips(obj) or is_result(obj))
 
 
 def ground_tree(ground: Any) -> BVHTree:

@@ -1,4 +1,4 @@
-"""Fit a path to a plan, tie its frames to that path, and carry them over to another."""
+"""Fit a path to a plan, tie its frames to that path, and tie them to another."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -6,16 +6,17 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from ..analysis.travel import read_travel
 from ..arrays import Flags, Floats
-from ..clip import Track
-from ..plan import Plan
-from ..rotations import dot, norm, turned, unit, wrapped
-from ..signals import running_sum, runs, smooth
-from .polyline import Path, floor_distances, make_path
-from .spline import Spline, fit_spline
-from .travel import read_travel
+from ..maths.polyline import Path, floor_distances, make_path
+from ..maths.rotations import dot, norm, unit, wrapped
+from ..maths.signals import running_sum, runs, smooth
+from ..maths.spline import Spline, fit_spline
+from ..motion.clip import Track
+from ..motion.plan import Bending, Plan
 
 TIES = ("TIME", "CLOSEST")
+USUAL_STRETCH = 1.2  # times a stride's recorded length
 SHARP_TURN = 0.6  # radians per second
 TURN_EASING = 0.12  # seconds
 MOST_DRIFT = np.radians(30)  # of the facing from the travel, beyond what is usual around that time
@@ -87,23 +88,20 @@ def _clock(plan: Plan, moving: Flags) -> Floats:
     return running_sum(np.clip(turning, 1 / slowness, 1)) / plan.fps
 
 
-def bend(source: Split, target: Path, distance: Floats, turn: Floats | None = None) -> Plan:
-    """Stand each frame `distance` along `target`, with its detail: P(t) R(t) R0(t)^-1 P0(t)^-1 in Gleicher.
+def along(
+    source: Split,
+    target: Path,
+    distance: Floats,
+    turn: Floats | None = None,
+    usual_stretch: float = USUAL_STRETCH,
+) -> Plan:
+    """The source's plan, to be bent so that each frame is `distance` along `target`.
 
     `turn` is the yaw to add on each frame, if not that from the old path's heading to the new one's.
     """
-    plan, old = source.plan, source.path.at(source.distance)
-    new = target.at(distance)
     turn = _turn(source, target, distance) if turn is None else turn
-    track = Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn)
-    grade = target.grade(distance) - source.path.grade(source.distance)
-    return replace(
-        plan,
-        track=track,
-        turn=plan.turn + turn,
-        lift=plan.lift + new[:, 2] - old[:, 2],
-        slope=turned(plan.slope, turn) + grade[:, None] * target.direction(distance),
-    )
+    bending = Bending(source.path, source.distance, target, distance, turn, source.moving, usual_stretch)
+    return replace(source.plan, bending=bending)
 
 
 def steady_track(plan: Plan, size: float) -> Track:

@@ -1,42 +1,30 @@
 """One clip along a path, in each of the four timings."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
+from ..analysis.loops import Loop, find_loops, whole_loop
 from ..arrays import Floats
-from ..body import Body
-from ..clip import Clip
 from ..errors import RestrideError
-from ..loops import Loop, find_loops, whole_loop
-from ..plan import Plan
-from ..rotations import dot
-from ..route import Piece, Play, as_recorded, check_length, plan_route
-from ..transitions import best_transition, pair_up
-from .editing import Fitting, Split, bend, place, split
-from .polyline import Path
+from ..maths.polyline import Path
+from ..maths.rotations import dot
+from ..motion.body import Body
+from ..motion.clip import Clip
+from ..motion.course import Course
+from ..motion.plan import Plan
+from ..motion.route import Piece, Play, as_recorded, check_length, plan_route
+from ..motion.transitions import best_transition, pair_up
+from .editing import Fitting, Split, along, place, split
 
 TIMINGS = ("FILL", "KEEP_SPEED", "STRETCH", "PARAMETER")
+NOTICEABLE_OVERRUN = 0.1  # body sizes
 CLOSE_ENOUGH = 0.02  # FILL stretches the clip by this share rather than add or cut anything
-
-
-@dataclass(frozen=True)
-class Followed:
-    plan: Plan
-    path: Path
-    distance: Floats  # (frames,): how far along the path
-    stretch: float = 1.0  # of the strides
-    warnings: tuple[str, ...] = ()
 
 
 def own_path(body: Body, clip: Clip, fps: float, fitting: Fitting) -> Split | None:
     """The clip as recorded, split into path and detail; None if it goes nowhere."""
-    key = ("split", fps, fitting)
-    if key not in clip.memo:
-        clip.memo[key] = split(as_recorded(clip, fps), body.size, fitting)
-    found: Split | None = clip.memo[key]
-    return found
+    return clip.remembered(("split", fps, fitting), lambda: split(as_recorded(clip, fps), body.size, fitting))
 
 
 def goes_nowhere(clip: Clip) -> RestrideError:
@@ -46,43 +34,36 @@ def goes_nowhere(clip: Clip) -> RestrideError:
     )
 
 
-def follow(body: Body, clip: Clip, target: Path, fps: float, timing: str, fitting: Fitting) -> Followed:
-    source = own_path(body, clip, fps, fitting)
+def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting) -> Plan:
+    target, source = course.path, own_path(body, clip, course.fps, fitting)
+    assert target is not None
     if source is None:
         if timing in ("FILL", "STRETCH"):
             raise goes_nowhere(clip)
-        plan = place(as_recorded(clip, fps), target)
-        return Followed(
-            plan,
-            target,
-            np.zeros(len(plan)),
-            1,
-            (f"Clip '{clip.name}' goes nowhere, so it stays at the start.",),
-        )
+        plan = place(as_recorded(clip, course.fps), target)
+        return plan.warned(f"Clip '{clip.name}' goes nowhere, so it stays at the start.")
     if timing == "KEEP_SPEED":
         target = target.laps(source.distance[-1], body.size)
-        beyond = source.distance[-1] - target.length
-        past = (
-            f"The clip goes {beyond:.3g} units past the end of the curve, straight on. Fill stops at the end."
-        )
-        warnings = (past,) if beyond > 0.1 * body.size else ()
-        return Followed(bend(source, target, source.distance), target, source.distance, 1, warnings)
+        plan, beyond = along(source, target, source.distance), source.distance[-1] - target.length
+        if beyond > NOTICEABLE_OVERRUN * body.size:
+            return plan.warned(
+                f"The clip goes {beyond:.3g} units past the end of the curve, straight on. "
+                "Fill stops at the end."
+            )
+        return plan
     if timing == "PARAMETER":
-        distance = target.distance_at(source.path.parameter_at(source.distance))
-        return Followed(bend(source, target, distance), target, distance, target.length / source.path.length)
+        return along(source, target, target.distance_at(source.path.parameter_at(source.distance)))
     if timing == "FILL" and abs(target.length / source.path.length - 1) > CLOSE_ENOUGH:
         return _fill(body, clip, source, target, fitting)
     return _stretched(source, target, source.path.length)
 
 
-def _stretched(source: Split, target: Path, length: float) -> Followed:
-    stretch = target.length / length
-    return Followed(
-        bend(source, target, source.distance * stretch), target, source.distance * stretch, stretch
-    )
+def _stretched(source: Split, target: Path, length: float) -> Plan:
+    """So that this `length` of the source's path covers the target."""
+    return along(source, target, source.distance * (target.length / length))
 
 
-def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) -> Followed:
+def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) -> Plan:
     """Add or drop strides. A clip that ends in a stop keeps it; any other is cut at the path's end."""
     fps, extra, stops = own.plan.fps, target.length - own.path.length, not own.moving[-1]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..rotations import unit
+from ..maths.rotations import unit
 from .maths import X
-from .rig import SIDES, Point, Rig
+from .rig import SIDES, Point, SampleRig
 from .sample import Colour, Floats, Sample
 from .subdivide import subdivide
 
@@ -29,7 +29,7 @@ class Ring(NamedTuple):
 class Cage:
     """A coarse mesh. Each vertex is a row of its position and then its bone weights."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: SampleRig) -> None:
         self.rig = rig
         self.rows: list[Floats] = []
         self.faces: dict[Face, int] = {}  # to its colour

@@ -14,7 +14,7 @@ MARGIN_FRAMES = 3 * FPS
 
 
 @dataclass(frozen=True)
-class Gait:
+class SampleGait:
     """A steady gait."""
 
     speed: float  # metres a second
@@ -26,7 +26,7 @@ class Gait:
 
 
 @dataclass(frozen=True)
-class Course:
+class SamplePath:
     """The travel of one clip and its margins. Every array has one row a frame."""
 
     time: Floats  # 0 on the clip's first frame
@@ -63,14 +63,14 @@ Change = tuple[float, float, float]  # from this time, to this time, ease to thi
 
 
 def plot_course(
-    walk: Gait,
-    run: Gait,
+    walk: SampleGait,
+    run: SampleGait,
     seconds: float,
     speed: float = 0.0,
     speeds: tuple[Change, ...] = (),
     headings: tuple[Change, ...] = (),
     phase: float = 0.0,
-) -> Course:
+) -> SamplePath:
     """Set out from the origin at `speed` and `phase`, then follow the changes of speed and heading."""
     time = np.arange(-MARGIN_FRAMES, round(seconds * FPS) + 1 + MARGIN_FRAMES) / FPS
     pace, heading = _profile(time, speed, speeds), _profile(time, 0.0, headings)
@@ -80,10 +80,10 @@ def plot_course(
     cadence = 1 / walk.seconds + running * (1 / run.seconds - 1 / walk.seconds)
     position = _integral(pace[:, None] * rotate(about(Z, heading), -Y))
     phases = phase + _integral(cadence)
-    return Course(time, position, heading, pace, effort, running, phases, walk.speed * walk.seconds)
+    return SamplePath(time, position, heading, pace, effort, running, phases, walk.speed * walk.seconds)
 
 
-def standard_courses(walk: Gait, run: Gait) -> dict[str, Course]:
+def standard_courses(walk: SampleGait, run: SampleGait) -> dict[str, SamplePath]:
     """The clips that every sample character has."""
     stride = walk.seconds
     courses = {

@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from .course import Course, Gait, standard_courses
+from .course import SampleGait, SamplePath, standard_courses
 from .dog_body import COLOURS, RIG, model
-from .footsteps import Leg, Step
+from .footsteps import Footstep, SampleLeg
 from .legs import animate
 from .maths import turn
 from .rig import SIDES
 from .sample import Floats, Sample
 
-WALK, TROT = Gait(speed=0.75, frames=20), Gait(speed=1.8, frames=14)
+WALK, TROT = SampleGait(speed=0.75, frames=20), SampleGait(speed=1.8, frames=14)
 
 # Walking, each front paw lands soon after the hind paw on its side; trotting, with the opposite one.
 # Hind and front share that change of timing, so that neither takes one long step to make it.
 # fmt: off
-HIND_WALK = Step(lands=0.14, duty=0.63, under=0.58, strike=20, flat=0.8, peel=0.3, push=32,
+HIND_WALK = Footstep(lands=0.14, duty=0.63, under=0.58, strike=20, flat=0.8, peel=0.3, push=32,
                  lift=0.014, peak=0.45, fold=6, curl=40, inward=0.012)
-HIND_TROT = Step(lands=0.0, duty=0.39, under=0.54, strike=22, flat=0.8, peel=0.3, push=38,
+HIND_TROT = Footstep(lands=0.0, duty=0.39, under=0.54, strike=22, flat=0.8, peel=0.3, push=38,
                  lift=0.035, peak=0.48, fold=4, curl=50, inward=0.028)
-FRONT_WALK = Step(lands=0.36, duty=0.63, under=0.5, strike=18, flat=0.8, peel=0.35, push=40,
+FRONT_WALK = Footstep(lands=0.36, duty=0.63, under=0.5, strike=18, flat=0.8, peel=0.35, push=40,
                   lift=0.018, peak=0.5, fold=34, curl=55, inward=0.012)
-FRONT_TROT = Step(lands=0.5, duty=0.39, under=0.5, strike=20, flat=0.8, peel=0.35, push=44,
+FRONT_TROT = Footstep(lands=0.5, duty=0.39, under=0.5, strike=20, flat=0.8, peel=0.35, push=44,
                   lift=0.035, peak=0.5, fold=45, curl=75, inward=0.012)
 # fmt: on
 LEGS = [
-    Leg(tuple(bone + side for bone in bones), walk, trot)
+    SampleLeg(tuple(bone + side for bone in bones), walk, trot)
     for bones, walk, trot in (
         (("thigh", "shin", "hind_foot", "hind_toe"), HIND_WALK, HIND_TROT),
         (("upper_arm", "forearm", "front_foot", "front_toe"), FRONT_WALK, FRONT_TROT),
@@ -40,7 +40,7 @@ def quadruped() -> Sample:
     return model().finish("Dog", COLOURS, clips)
 
 
-def _perform(c: Course) -> Floats:
+def _perform(c: SamplePath) -> Floats:
     highest = c.mix(0.47, 0.45, stand=0.47)
     offset = np.column_stack(
         [

@@ -1,7 +1,7 @@
 """The dog's skeleton and mesh."""
 
 from .cage import Cage, Ring, panel
-from .rig import Rig
+from .rig import SampleRig
 
 COLOURS = (
     (0.62, 0.28, 0.08, 1.0),
@@ -12,7 +12,7 @@ COLOURS = (
 )
 COAT, CREAM, BROWN, BLACK, COLLAR = range(len(COLOURS))
 
-RIG = Rig(
+RIG = SampleRig(
     [
         ("hips", "", (0, 0.24, 0.50), (0, 0.10, 0.51)),
         ("spine", "hips", (0, 0.10, 0.51), (0, -0.08, 0.50)),

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .course import Course
+from .course import SamplePath
 from .maths import X, Z, about, hermite, hump, rotate, turn
-from .rig import Rig
+from .rig import SampleRig
 from .sample import Floats, Ints
 
 # A foot stays where it is rather than shuffle by less than this share of a stride.
 SHORTEST_STEP = 0.04
 
 
-class Step(NamedTuple):
+class Footstep(NamedTuple):
     """How a foot moves in one gait. Times are shares of the stride, the stance or the swing."""
 
     lands: float  # phase of the touch-down
@@ -32,12 +32,12 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Leg:
+class SampleLeg:
     """Two long bones, a foot and a toe, which lie in one fore-and-aft plane at rest."""
 
     bones: tuple[str, ...]
-    walk: Step
-    run: Step
+    walk: Footstep
+    run: Footstep
     heel: float | None = None  # metres behind the ankle; None for an animal that stands on its toes
     splay: float = 0.0  # degrees that the toe points outwards
 
@@ -55,7 +55,7 @@ class FootTrack:
 class _Plants:
     """The places where one foot stands along a course; each array has one row a plant."""
 
-    def __init__(self, rig: Rig, leg: Leg, course: Course) -> None:
+    def __init__(self, rig: SampleRig, leg: SampleLeg, course: SamplePath) -> None:
         self.ankle, self.ball = (rig.heads[rig.index[name]] for name in leg.bones[2:])
         self.tip = self.ball + rig.spans[rig.index[leg.bones[3]]]
         self.tip[2] = 0.0
@@ -69,7 +69,7 @@ class _Plants:
         running = np.interp(strides + leg.run.duty / 2, phase, course.running)
         # (fields, plants): each plant has its own blend of the two gaits.
         blend = np.array(leg.walk)[:, None] + np.outer(np.subtract(leg.run, leg.walk), running)
-        self.step: dict[str, Floats] = dict(zip(Step._fields, blend, strict=True))
+        self.step: dict[str, Floats] = dict(zip(Footstep._fields, blend, strict=True))
         self.up = np.interp(strides + self.step["duty"], phase, course.time)
 
         when = self.down + self.step["under"] * (self.up - self.down)
@@ -123,7 +123,7 @@ class _Plants:
         return state
 
 
-def foot_track(rig: Rig, leg: Leg, course: Course) -> FootTrack:
+def foot_track(rig: SampleRig, leg: SampleLeg, course: SamplePath) -> FootTrack:
     """Step along the course. The heel or the ball is exactly still from each touch-down to its lift-off."""
     plants = _Plants(rig, leg, course)
     time = np.clip(course.time, plants.down[0], plants.up[-1])

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..rotations import unit
-from .course import MARGIN_FRAMES, Course
-from .footsteps import FootTrack, Leg, foot_track
+from ..maths.rotations import unit
+from .course import MARGIN_FRAMES, SamplePath
+from .footsteps import FootTrack, SampleLeg, foot_track
 from .maths import X, Z, about, aim, cover, rotate, turn
-from .rig import Rig
+from .rig import SampleRig
 from .sample import FPS, Floats
 
 # Of a leg's full length. Nearer to straight, a knee whips round for the smallest move of the hip.
@@ -17,7 +17,7 @@ SINK_SECONDS = 0.1
 
 
 def animate(
-    rig: Rig, legs: Sequence[Leg], course: Course, offset: Floats, turns: Mapping[str, Floats]
+    rig: SampleRig, legs: Sequence[SampleLeg], course: SamplePath, offset: Floats, turns: Mapping[str, Floats]
 ) -> Floats:
     """A clip (frames, bones, 4, 4) of the body carried along the course, without the course's margins.
 
@@ -35,7 +35,7 @@ def animate(
     return rig.matrices(heads, rotations)[MARGIN_FRAMES:-MARGIN_FRAMES]
 
 
-def _excess_height(rig: Rig, leg: Leg, track: FootTrack, heads: Floats) -> Floats:
+def _excess_height(rig: SampleRig, leg: SampleLeg, track: FootTrack, heads: Floats) -> Floats:
     """How far the top of the leg must come down to reach its ankle: (frames,)."""
     upper, lower = (rig.index[name] for name in leg.bones[:2])
     reach = LONGEST_REACH * (rig.lengths[upper] + rig.lengths[lower])
@@ -43,7 +43,7 @@ def _excess_height(rig: Rig, leg: Leg, track: FootTrack, heads: Floats) -> Float
     return np.asarray(z - np.sqrt(np.maximum(reach**2 - x**2 - y**2, 0.0)))
 
 
-def _solve_leg(rig: Rig, leg: Leg, track: FootTrack, heads: Floats, rotations: Floats) -> None:
+def _solve_leg(rig: SampleRig, leg: SampleLeg, track: FootTrack, heads: Floats, rotations: Floats) -> None:
     """Two-bone IK, written into `heads` and `rotations`. The knee bends the way it does at rest."""
     upper, lower, foot, toe = (rig.index[name] for name in leg.bones)
     a, b = rig.lengths[upper], rig.lengths[lower]

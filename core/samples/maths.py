@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..rotations import unit
+from ..maths.rotations import unit
 from .sample import Floats
 
 X, Y, Z = np.eye(3)

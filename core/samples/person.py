@@ -2,24 +2,26 @@
 
 import numpy as np
 
-from .course import IDLE_SECONDS, Course, Gait, plot_course, standard_courses
-from .footsteps import Leg, Step
+from .course import IDLE_SECONDS, SampleGait, SamplePath, plot_course, standard_courses
+from .footsteps import Footstep, SampleLeg
 from .legs import animate
 from .maths import X, Y, Z, about, ease, rotate, turn
 from .person_body import ARM_SPREAD, COLOURS, HEEL, RIG, model
 from .rig import SIDES
 from .sample import Floats, Sample
 
-WALK, RUN = Gait(speed=1.25, frames=32), Gait(speed=3.0, frames=22)
+WALK, RUN = SampleGait(speed=1.25, frames=32), SampleGait(speed=3.0, frames=22)
 
 # fmt: off
-WALK_STEP = Step(lands=0.0, duty=0.61, under=0.385, strike=14, flat=0.24, peel=0.54, push=60,
+WALK_STEP = Footstep(lands=0.0, duty=0.61, under=0.385, strike=14, flat=0.24, peel=0.54, push=60,
                  lift=0.014, peak=0.5, fold=0, curl=18, inward=0.02)
-RUN_STEP = Step(lands=0.0, duty=0.33, under=0.32, strike=7, flat=0.25, peel=0.35, push=58,
+RUN_STEP = Footstep(lands=0.0, duty=0.33, under=0.32, strike=7, flat=0.25, peel=0.35, push=58,
                 lift=0.12, peak=0.46, fold=18, curl=50, inward=0.03)
 # fmt: on
 LEGS = [
-    Leg(tuple(bone + side for bone in ("thigh", "shin", "foot", "toe")), WALK_STEP, RUN_STEP, HEEL, splay=5)
+    SampleLeg(
+        tuple(bone + side for bone in ("thigh", "shin", "foot", "toe")), WALK_STEP, RUN_STEP, HEEL, splay=5
+    )
     for side, _ in SIDES
 ]
 
@@ -34,7 +36,7 @@ def biped() -> Sample:
     return model().finish("Person", COLOURS, clips)
 
 
-def _perform(course: Course, wave: Floats | float = 0.0, crouch: Floats | float = 0.0) -> Floats:
+def _perform(course: SamplePath, wave: Floats | float = 0.0, crouch: Floats | float = 0.0) -> Floats:
     """One clip. `wave` and `crouch` (frames,) fade those gestures in, from 0 to 1."""
     c = course
     # A walk vaults over the standing leg; a run sinks into it.
@@ -65,7 +67,7 @@ def _perform(course: Course, wave: Floats | float = 0.0, crouch: Floats | float 
     return animate(RIG, LEGS, c, offset, turns)
 
 
-def _arm(c: Course, side: int, wave: Floats | float, crouch: Floats | float) -> dict[str, Floats]:
+def _arm(c: SamplePath, side: int, wave: Floats | float, crouch: Floats | float) -> dict[str, Floats]:
     """One arm, swinging against its own side's leg, with each joint a little behind the one above."""
     suffix, sign = SIDES[side]
     back = c.mix(0.02, -0.08) + 0.5 * side

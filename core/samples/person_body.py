@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .cage import Cage, Ring, panel
-from .rig import Point, Rig
+from .rig import Point, SampleRig
 
 COLOURS = (
     (0.80, 0.47, 0.30, 1.0),
@@ -26,7 +26,7 @@ def _arm(distance: float, forward: float = 0.0) -> Point:
     return (0.18 + distance * math.sin(spread), 0.01 - forward, 1.41 - distance * math.cos(spread))
 
 
-RIG = Rig(
+RIG = SampleRig(
     [
         ("hips", "", (0, 0, 0.95), (0, 0, 1.06)),
         ("spine", "hips", (0, 0, 1.06), (0, 0, 1.24)),

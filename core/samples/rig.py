@@ -13,7 +13,7 @@ Bone = tuple[str, str, Point, Point]  # name, parent, head, tail
 SIDES = ((".L", 1.0), (".R", -1.0))
 
 
-class Rig:
+class SampleRig:
     """Bones at rest. Give the middle and the left side; each ".L" bone gets its mirror image."""
 
     def __init__(self, half: Sequence[Bone]) -> None:

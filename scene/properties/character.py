@@ -273,16 +273,6 @@ class RESTRIDE_PG_character(PropertyGroup):
     )
 
 
-CLASSES = (
-    RESTRIDE_PG_plant,
-    RESTRIDE_PG_companion,
-    RESTRIDE_PG_clip,
-    RESTRIDE_PG_leg,
-    RESTRIDE_PG_hold,
-    RESTRIDE_PG_result_link,
-    RESTRIDE_PG_fitting,
-    RESTRIDE_PG_character,
-)
 ATTACHED = (
     (Object, "restride", RESTRIDE_PG_character),
     (Curve, "restride", RESTRIDE_PG_fitting),

@@ -157,16 +157,6 @@ class RESTRIDE_PG_graph(PropertyGroup):
     doubles: CollectionProperty(type=RESTRIDE_PG_double)
 
 
-CLASSES = (
-    RESTRIDE_PG_stretch,
-    RESTRIDE_PG_marker,
-    RESTRIDE_PG_pin,
-    RESTRIDE_PG_label,
-    RESTRIDE_PG_ban,
-    RESTRIDE_PG_double,
-    RESTRIDE_PG_stored_graph,
-    RESTRIDE_PG_graph,
-)
 ATTACHED = ((Object, "restride_graph", RESTRIDE_PG_graph),)
 
 

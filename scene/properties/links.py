@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...core.names import MIRRORED
+from ...core.identity import MIRRORED, ClipId
 from ..session import edited
 from .rows import store
 
@@ -14,6 +14,11 @@ def find_clip(obj: Any, name: str) -> tuple[int, bool]:
     mirrored = name not in clips and name.endswith(MIRRORED)
     entry = clips.get(name.removesuffix(MIRRORED) if mirrored else name)
     return (entry.number, mirrored) if entry else (0, False)
+
+
+def linked_id(group: Any, field: str) -> ClipId:
+    link = getattr(group, f"{field}_link")
+    return ClipId(link.number, link.mirrored)
 
 
 def linked_name(obj: Any, group: Any, field: str) -> str | None:

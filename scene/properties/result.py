@@ -69,7 +69,6 @@ class RESTRIDE_PG_result(PropertyGroup):
     span_index: IntProperty(name="Stretch", description="The selected stretch of the result")
 
 
-CLASSES = (RESTRIDE_PG_span, RESTRIDE_PG_trouble, RESTRIDE_PG_result)
 ATTACHED = ((Object, "restride_result", RESTRIDE_PG_result), (Action, "restride_result", RESTRIDE_PG_result))
 
 

@@ -32,9 +32,6 @@ class RESTRIDE_PG_arrays(PropertyGroup):
     shapes: StringProperty(description="The arrays' names and shapes, as JSON")
 
 
-CLASSES = (RESTRIDE_PG_line, RESTRIDE_PG_clip_link, RESTRIDE_PG_arrays)
-
-
 def store(group: Any, **values: Any) -> None:
     """Set only what differs: setting a property tells Blender that its owner has changed."""
     for name, value in values.items():

@@ -28,7 +28,6 @@ class RESTRIDE_PG_surface(PropertyGroup):
     )
 
 
-CLASSES = (RESTRIDE_PG_surface,)
 ATTACHED = ((Object, "restride_surface", RESTRIDE_PG_surface),)
 
 

@@ -93,7 +93,6 @@ class RESTRIDE_PG_phase(PropertyGroup):
     cycles: IntProperty(name="Cycles", description="How many cycles to make", default=4, min=1, soft_max=50)
 
 
-CLASSES = (RESTRIDE_PG_chart, RESTRIDE_PG_phase)
 ATTACHED = (
     (Object, "restride_phase", RESTRIDE_PG_phase),
     (Object, "restride_chart", RESTRIDE_PG_arrays),

@@ -8,27 +8,27 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...core.skeleton.body import Skeleton
+from ...core.bodies.skeleton.body import Skeleton
 from ...core.steps import Progress, Steps
-from .. import compat
+from ..blocks import compat
+from ..blocks.evaluation import point_at_copies
+from ..blocks.keys import Channel, would_overwrite, written_addresses
+from ..blocks.playing import active_action
 from ..character import Destination, check_may_make, writing
-from ..evaluation import point_at_copies
-from ..keys import Channel, would_overwrite, written_addresses
-from ..playing import active_action
 from ..properties.result import record_of
 from ..staging import link, made
 from .building import new_armature
 from .channels import NEUTRAL, Standing, bone_paths, neutral_transforms
 from .results import edit_of_action, rewrite, set_frames
+from .root_motion import RigMotion
 from .structure import moved_meshes, rest_matrices, rest_offset
-from .travel import Staging
 from .writing import bone_channels, solve_bases
 
 SAME_REST = 0.003  # of the rig's extent: above the rounding that Edit Mode brings
 
 
 def baked_copy(
-    obj: Object, body: Skeleton, staging: Staging, destination: Destination
+    obj: Object, body: Skeleton, staging: RigMotion, destination: Destination
 ) -> Steps[tuple[Object, list[Channel], Standing, Callable[[], None]]]:
     """The copy, its keys, what its other channels hold, and its `commit`."""
     copy: Any = destination.earlier
@@ -85,7 +85,7 @@ def _has_same_bones(copy: Object, body: Skeleton) -> bool:
     return True
 
 
-def _channels(copy: Object, body: Skeleton, staging: Staging) -> Steps[tuple[list[Channel], Standing]]:
+def _channels(copy: Object, body: Skeleton, staging: RigMotion) -> Steps[tuple[list[Channel], Standing]]:
     """Bones that the user has added get no keys."""
     names, action = copy.pose.bones.keys(), active_action(copy)
     kept = {body.rig.names[bone]: bone for bone in _kept_bones(body)}
@@ -101,7 +101,7 @@ def _channels(copy: Object, body: Skeleton, staging: Staging) -> Steps[tuple[lis
     return bone_channels(copy, bones, bases, standing), standing
 
 
-def _new_copy(obj: Object, body: Skeleton, staging: Staging, name: str) -> Object:
+def _new_copy(obj: Object, body: Skeleton, staging: RigMotion, name: str) -> Object:
     """An armature with no constraints, and copies of the meshes that the rig moves."""
     rig, parents = body.rig, _kept_bones(body)
     kept = list(parents)

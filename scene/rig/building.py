@@ -10,13 +10,13 @@ from bpy_extras.io_utils import axis_conversion
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.bodies.skeleton.rig import BoneRecording
 from ...core.errors import RestrideError
-from ...core.rotations import between, norm
-from ...core.skeleton.bvh import Bvh
-from ...core.skeleton.rig import Take
+from ...core.formats.bvh import Bvh
+from ...core.maths.rotations import between, norm
 from ...core.steps import Steps
-from ..evaluation import world_matrix
-from ..keys import Channel, write_channels
+from ..blocks.evaluation import world_matrix
+from ..blocks.keys import Channel, write_channels
 from ..properties.character import settings_of
 from ..staging import editing, link, made
 from .structure import parents_of, rest_matrices
@@ -148,7 +148,7 @@ def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
     return (yield from new_action(obj, bvh.name, len(bvh.rows), matrices))
 
 
-def copied_action(obj: Object, other: Object, take: Take) -> Steps[Action]:
+def copied_action(obj: Object, other: Object, take: BoneRecording) -> Steps[Action]:
     """Another armature's motion, where it happens in the world.
 
     The two may differ in rolls and transforms.

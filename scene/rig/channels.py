@@ -7,9 +7,10 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from .. import compat, session
-from ..keys import channel_value, set_channel_value, written_addresses
-from ..playing import active_action, stored_standing, unanimated_values
+from .. import session
+from ..blocks import compat
+from ..blocks.keys import channel_value, set_channel_value, written_addresses
+from ..blocks.playing import active_action, stored_standing, unanimated_values
 from ..properties.character import settings_of
 from ..properties.result import is_result
 

@@ -7,21 +7,22 @@ from typing import Any, Self
 import numpy as np
 from bpy.types import Action, Object
 
-from ...core.body import Performance
-from ...core.clip import Clip
+from ...core.bodies.skeleton.anatomy import Overrides, detect
+from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
+from ...core.bodies.skeleton.rig import lineage
 from ...core.errors import RestrideError
+from ...core.formats.bvh import read_bvh
+from ...core.motion.body import Performance
+from ...core.motion.clip import Clip
 from ...core.path.editing import steady_track
-from ...core.skeleton.anatomy import Overrides, detect
-from ...core.skeleton.body import Skeleton, SkeletonPerformance
-from ...core.skeleton.bvh import read_bvh
-from ...core.skeleton.rig import lineage
 from ...core.steps import Progress, Steps
-from .. import compat, session
+from .. import session
+from ..blocks import compat
+from ..blocks.checksums import checksum, content_of
+from ..blocks.keys import set_channel_value
+from ..blocks.playing import active_action, play_action, stored_standing
 from ..character import Character, Destination, Output, check_may_make
-from ..checksums import checksum, content_of
 from ..clips import ClipSource, Companion, companions_in
-from ..keys import set_channel_value
-from ..playing import active_action, play_action, stored_standing
 from ..properties.character import settings_of
 from ..properties.graph import graph_settings
 from ..properties.result import is_result, record_of
@@ -31,8 +32,9 @@ from .channels import NEUTRAL, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
 from .measuring import written_soles
 from .placing import standing_place
+from .reducing import USUAL_TOLERANCE, reduced
+from .root_motion import choose_travel, read_place, stage_result
 from .structure import moved_meshes, read_rig, structure_checksum
-from .travel import choose_travel, read_place, stage_result
 
 SURVEYED_CLIPS = 12
 
@@ -258,6 +260,19 @@ class RigCharacter(Character):
         for each in extras.own_companions(obj, result) if is_clip else companions_in(record_of(action)):
             _play_face(each)
         return obj
+
+    def animated_by(self, result: Any) -> list[Any]:
+        if isinstance(result, Object):
+            return [result]
+        return [self.obj, *(each.keys for each in companions_in(record_of(result)))]
+
+    def reduced(self, result: Any, tolerance: float | None) -> Steps[Action]:
+        if isinstance(result, Object):
+            return (yield from super().reduced(result, tolerance))
+        yield from self.load()
+        return (
+            yield from reduced(self.obj, self.body, result, tolerance or USUAL_TOLERANCE * self.body.size)
+        )
 
     def edit_of(self, result: Any) -> str:
         if isinstance(result, Object):

@@ -11,9 +11,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Flags, Floats, Ints
-from ...core.rotations import norm
-from ...core.skeleton.body import Skeleton
-from ...core.skeleton.rig import lineage
+from ...core.bodies.skeleton.body import Skeleton
+from ...core.bodies.skeleton.rig import lineage
+from ...core.maths.rotations import norm
 from .channels import NEUTRAL
 from .structure import active_constraints, driver_owners
 from .writing import bases_under, inverse

@@ -4,13 +4,13 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..blocks.evaluation import exists, point_at_copies
 from ..clips import ClipSource
-from ..evaluation import exists, point_at_copies
-from ..graphs import forget_graph
 from ..properties.character import settings_of
 from ..properties.graph import graph_settings
 from ..selection import characters
 from ..staging import link, made
+from ..storage.graphs import forget_graph
 from .structure import moved_meshes
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from bpy.types import Action, FCurve, Key, Object
 
 from ...core.arrays import Floats
-from ...core.clip import Clip
-from ...core.plan import Plan
-from .. import compat
+from ...core.motion.clip import Clip
+from ...core.motion.plan import Plan
+from ..blocks import compat
+from ..blocks.keys import Channel, channel_value
+from ..blocks.playing import unanimated_values
 from ..clips import ClipSource, Companion
-from ..keys import Channel, channel_value
-from ..playing import unanimated_values
 from ..properties.result import is_result
 from .channels import NEUTRAL, Standing
 from .structure import moved_meshes

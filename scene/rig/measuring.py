@@ -8,14 +8,14 @@ from collections import defaultdict
 import numpy as np
 from bpy.types import Object
 
+from ...core.adjust.footing import bearing_steps
 from ...core.arrays import Floats
-from ...core.footing import bearing_steps
-from ...core.rotations import norm
-from ...core.skeleton.body import Skeleton, SkeletonPerformance
-from ...core.skeleton.rig import lineage
+from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
+from ...core.bodies.skeleton.rig import lineage
+from ...core.maths.rotations import norm
 from ...core.steps import Steps
-from ..checksums import is_animated
-from ..keys import Channel
+from ..blocks.checksums import is_animated
+from ..blocks.keys import Channel
 from . import reading
 from .channels import Standing
 from .placing import basis_matrices, parent_space

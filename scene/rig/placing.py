@@ -8,9 +8,9 @@ from bpy.types import Object
 from scipy.spatial.transform import Rotation
 
 from ...core.arrays import Floats
-from ...core.rotations import about_axis, to_matrix, unit
+from ...core.maths.rotations import about_axis, to_matrix, unit
 from .. import session
-from ..evaluation import world_matrix
+from ..blocks.evaluation import world_matrix
 from .channels import Standing, rotation_channel
 
 

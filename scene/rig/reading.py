@@ -8,15 +8,15 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.arrays import Floats, Ints
+from ...core.bodies.skeleton.anatomy import Survey
+from ...core.bodies.skeleton.body import check_size
+from ...core.bodies.skeleton.rig import BoneRecording
 from ...core.errors import RestrideError
-from ...core.skeleton.anatomy import Survey
-from ...core.skeleton.body import check_size
-from ...core.skeleton.rig import Take
 from ...core.steps import Progress, Steps
-from .. import compat
+from ..blocks import compat
+from ..blocks.evaluation import ScratchScene, scratch_scene
+from ..blocks.keys import Channel, key_points, write_channels
 from ..clips import ClipSource
-from ..evaluation import ScratchScene, scratch_scene
-from ..keys import Channel, key_points, write_channels
 from ..properties.rows import store
 from .channels import (
     ROTATION_MODES,
@@ -163,13 +163,13 @@ def evaluate(stage: ScratchScene, obj: Object, frames: Floats, name: str) -> Ste
     return matrices
 
 
-def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Take]:
+def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[BoneRecording]:
     frames = clip_frames(obj, source)
     with player(obj) as stage:
         cue(stage, obj, source.action, slot_of(obj, source), standing)
         matrices = yield from evaluate(stage, obj, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
-    return Take(source.name, source.fps / step, matrices, float(frames[0]), step)
+    return BoneRecording(source.name, source.fps / step, matrices, float(frames[0]), step)
 
 
 def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> Steps[Survey]:

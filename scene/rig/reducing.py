@@ -6,19 +6,20 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.arrays import Flags, Floats
-from ...core.reduction import needed_keys
-from ...core.rotations import norm
-from ...core.skeleton.body import Skeleton
-from ...core.skeleton.rig import lineage, subtrees
+from ...core.bodies.skeleton.body import Skeleton
+from ...core.bodies.skeleton.rig import lineage, subtrees
+from ...core.maths.reduction import needed_keys
+from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
-from .. import compat
-from ..keys import Channel, key_points, write_channels
+from ..blocks import compat
+from ..blocks.keys import Channel, key_points, write_channels
 from ..properties.result import record_of
 from ..staging import made
 from ..storage import read_arrays
 from . import reading
 from .channels import NEUTRAL, bone_paths, standing_of
 
+USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
 
 

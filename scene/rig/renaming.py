@@ -6,7 +6,7 @@ import bpy
 from bpy.types import FCurve, Object
 
 from ...core.errors import RestrideError
-from .. import compat
+from ..blocks import compat
 from ..clips import ClipSource, listed
 from ..properties.character import settings_of
 from ..properties.rows import store

@@ -8,11 +8,9 @@ import numpy as np
 from bpy.types import Action, Key, Object
 
 from ...core.arrays import Floats
-from ...core.skeleton.body import Skeleton
+from ...core.bodies.skeleton.body import Skeleton
 from ...core.steps import Progress, Steps
-from ..character import Destination, check_may_make, writing
-from ..clips import Companion, companions_in, set_companions
-from ..keys import (
+from ..blocks.keys import (
     Channel,
     edit_of,
     set_channel_value,
@@ -20,14 +18,16 @@ from ..keys import (
     write_result_channels,
     written_addresses,
 )
-from ..playing import active_action, play_action, store_standing, unanimated_values
+from ..blocks.playing import active_action, play_action, store_standing, unanimated_values
+from ..character import Destination, check_may_make, writing
+from ..clips import Companion, companions_in, set_companions
 from ..properties.result import record_of
 from ..properties.rows import store
 from ..staging import made
 from . import reading
 from .channels import Standing
 from .controls import Controls, corrected, is_settled, worst_miss
-from .travel import Staging
+from .root_motion import RigMotion
 from .writing import bone_channels, inverse, solve_bases
 
 TRIED_FRAMES = 12
@@ -37,7 +37,7 @@ MOST_ROUNDS = 5
 def rig_channels(
     obj: Object,
     body: Skeleton,
-    staging: Staging,
+    staging: RigMotion,
     controls: Controls,
     others: list[Channel],
     first_frame: int,

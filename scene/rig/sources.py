@@ -8,12 +8,12 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
-from ...core.skeleton.bvh import USUAL_FPS, read_bvh
+from ...core.formats.bvh import USUAL_FPS, read_bvh
 from ...core.steps import Steps
-from .. import compat
+from ..blocks import compat
+from ..blocks.evaluation import scratch_scene
+from ..blocks.keys import Channel, channel_value, write_channels
 from ..clips import ClipSource
-from ..evaluation import scratch_scene
-from ..keys import Channel, channel_value, write_channels
 from ..properties.result import is_result
 from ..staging import made, scene_rate
 from . import building, reading

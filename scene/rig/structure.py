@@ -8,11 +8,11 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.bodies.skeleton.rig import Rig
 from ...core.errors import RestrideError
-from ...core.skeleton.rig import Rig
 from .. import session
-from ..checksums import Content, checksum, content_of, deep_checksum, read_content, weights_checksum
-from ..evaluation import exists, positions, world_matrix
+from ..blocks.checksums import Content, checksum, content_of, deep_checksum, read_content, weights_checksum
+from ..blocks.evaluation import exists, positions, world_matrix
 from .channels import standing_of
 from .placing import ancestors, basis_matrices, standing_place
 

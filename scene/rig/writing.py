@@ -7,12 +7,12 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...core import rotations
 from ...core.arrays import Floats, Ints
-from ...core.skeleton.body import chunks
-from ...core.skeleton.rig import subtrees
+from ...core.bodies.skeleton.body import chunks
+from ...core.bodies.skeleton.rig import subtrees
+from ...core.maths import rotations
 from ...core.steps import Progress, Steps
-from ..keys import Channel
+from ..blocks.keys import Channel
 from .channels import NEUTRAL, Standing, rotation_channel
 from .structure import inherits_all, parents_of, rest_matrices
 

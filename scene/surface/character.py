@@ -9,18 +9,18 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.arrays import Flags
-from ...core.body import Performance
-from ...core.clip import Clip
+from ...core.bodies.surface.body import Surface, SurfacePerformance, make_surface
+from ...core.bodies.surface.faces import Faces, check_size
 from ...core.errors import RestrideError
+from ...core.motion.body import Performance
+from ...core.motion.clip import Clip
 from ...core.steps import Progress, Steps
-from ...core.surface.body import Surface, SurfacePerformance, make_surface
-from ...core.surface.faces import Faces, check_size
 from .. import session
+from ..blocks.checksums import checksum, is_animated, weights_checksum
+from ..blocks.evaluation import exists, positions, world_matrix
+from ..blocks.playing import active_action, play_action
 from ..character import Character, Destination, Output
-from ..checksums import checksum, is_animated, weights_checksum
 from ..clips import ClipSource
-from ..evaluation import exists, positions, world_matrix
-from ..playing import active_action, play_action
 from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
@@ -30,7 +30,7 @@ from . import imported, movers, results
 from .files import Folder
 from .meshes import faces_of, frozen, group_members, new_object
 from .playback import check_not_editing, clear_shapes, player
-from .reading import Take
+from .reading import MeshSource
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class SurfaceCharacter(Character):
 
     def _import(self, path: Path, fps: float | None) -> Steps[ClipSource]:
         obj, folder = self.obj, Folder(path, self.settings.import_scale, self.settings.import_up or None)
-        held = sum(len(Take.of(obj, source).frames()) for source in self.sources)
+        held = sum(len(MeshSource.of(obj, source).frames()) for source in self.sources)
         check_size(str(path), len(folder.files), folder.faces.vertex_count, held)
         is_imported = imported.is_stored(obj.data)
         if difference := (faces_of(obj.data) if is_imported else self._faces()).difference(folder.faces):
@@ -120,7 +120,7 @@ class SurfaceCharacter(Character):
 
     def motion_checksum(self, source: ClipSource) -> int:
         try:
-            return Take.of(self.obj, source).checksum()
+            return MeshSource.of(self.obj, source).checksum()
         except RestrideError:  # reading the clip says why
             return 0
 
@@ -130,11 +130,11 @@ class SurfaceCharacter(Character):
     def read_body(self) -> Steps[Surface]:
         for obj in self.parts():
             check_not_editing(obj)
-        takes, refusals, spot_checks, held = dict[int, Take](), {}, [], 0
+        takes, refusals, spot_checks, held = dict[int, MeshSource](), {}, [], 0
         for source in self.sources:
             yield Progress("Checking the clips", len(takes) / len(self.sources))
             try:
-                take = Take.of(self.obj, source)
+                take = MeshSource.of(self.obj, source)
                 count = len(take.frames())
             except RestrideError as error:
                 refusals[source.number] = str(error)
@@ -154,14 +154,14 @@ class SurfaceCharacter(Character):
         self._read.body.tolerance = surface_settings(self.obj).tolerance / 100
         return self._read.body
 
-    def _ignored(self, first: Take) -> Flags | None:
+    def _ignored(self, first: MeshSource) -> Flags | None:
         if not (group := surface_settings(self.obj).ignored):
             return None
         with player(self.obj) as show:
             return group_members(self.obj, show(first.frames()[0])[0].data, group)
 
     def _read_all(
-        self, takes: dict[int, Take], refusals: dict[int, str], ignored: Flags | None
+        self, takes: dict[int, MeshSource], refusals: dict[int, str], ignored: Flags | None
     ) -> Steps[_Read]:
         obj, settings, recordings, held = self.obj, self.settings, {}, 0
         with player(obj) as show:
@@ -213,7 +213,7 @@ class SurfaceCharacter(Character):
         def lookalike() -> Object:
             first = self.numbered(next(iter(self._read.clips)))
             with player(self.obj) as show:
-                shown, graph = show(Take.of(self.obj, first).frames()[0])
+                shown, graph = show(MeshSource.of(self.obj, first).frames()[0])
                 mesh = frozen(destination.name, shown, graph)
                 if shown.matrix_world.is_negative:
                     mesh.flip_normals()
@@ -229,7 +229,7 @@ class SurfaceCharacter(Character):
                 link(result)
                 session.invalidate([session.CONTENTS])
             return result
-        take = Take.of(self.obj, result)
+        take = MeshSource.of(self.obj, result)
         if take.holder:
             imported.show(self.obj, take.holder)
         elif result.action:
@@ -241,6 +241,9 @@ class SurfaceCharacter(Character):
                 clear_shapes(owner)
             play_action(owner, result.action, slot)
         return self.play(take.obj)
+
+    def animated_by(self, result: Any) -> list[Any]:
+        return [result, result.data.shape_keys]
 
     def edit_of(self, result: Any) -> str:
         return results.edit_of_object(result)

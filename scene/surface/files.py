@@ -10,11 +10,11 @@ import numpy as np
 from bpy.types import Mesh
 
 from ...core.arrays import Floats
+from ...core.bodies.surface.faces import Faces, check_size
 from ...core.errors import RestrideError
-from ...core.surface.faces import Faces, check_size
-from ...core.surface.folders import check_file, list_frames
-from ...core.surface.objfile import ObjReader, read_look
-from ..evaluation import positions
+from ...core.formats.folders import check_file, list_frames
+from ...core.formats.objfile import ObjReader, read_look
+from ..blocks.evaluation import positions
 from ..rig.building import upright
 from ..staging import importing, made, remove
 from .meshes import check_frame, faces_of, new_mesh, set_positions

@@ -11,8 +11,8 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.arrays import Floats
+from ...core.bodies.surface.shapes import MOST_KEY_POSITIONS, compress
 from ...core.steps import Steps
-from ...core.surface.shapes import MOST_KEY_POSITIONS, compress
 from ..clips import ClipSource
 from ..staging import made
 from .meshes import set_positions

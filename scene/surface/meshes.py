@@ -7,9 +7,9 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.arrays import Flags, Floats
+from ...core.bodies.surface.faces import Faces
 from ...core.errors import RestrideError
-from ...core.surface.faces import Faces
-from ..evaluation import positions, transformed
+from ..blocks.evaluation import positions, transformed
 from ..staging import made
 
 

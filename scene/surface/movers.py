@@ -7,17 +7,23 @@ import bpy
 from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
-from ...core.surface.pointcache import PC2, frames_in
-from .. import compat, session
-from ..checksums import SIMULATIONS, Content, checksum, content_of, deep_checksum, influences, read_content
+from ...core.formats.pointcache import PC2, frames_in
+from .. import session
+from ..blocks import compat
+from ..blocks.checksums import (
+    SIMULATIONS,
+    Content,
+    checksum,
+    content_of,
+    deep_checksum,
+    influences,
+    read_content,
+)
+from ..kinds import rig_of
 from ..properties.result import is_result
 from ..rig.channels import fitting_slot, keyed_paths, standing_of
 from ..rig.structure import cued_content
 from .imported import MARK, is_stored
-
-
-def armature_of(obj: Object) -> Object | None:
-    return obj.find_armature() or (obj.parent if obj.parent and obj.parent.type == "ARMATURE" else None)
 
 
 def modifiers_of(obj: Object, *kinds: str) -> list[Any]:
@@ -38,7 +44,7 @@ def main_action(obj: Object) -> Action | None:
     """The one action that a clip can be tied to, so that it stays the same when another one plays."""
     if is_stored(obj.data) or modifiers_of(obj, *SIMULATIONS, "MESH_CACHE", "MESH_SEQUENCE_CACHE"):
         return None
-    for owner in filter(None, (armature_of(obj), obj.data.shape_keys)):
+    for owner in filter(None, (rig_of(obj), obj.data.shape_keys)):
         if played := _actions(owner):
             return owner.animation_data.action if len(played) == 1 else None
     return None
@@ -46,7 +52,7 @@ def main_action(obj: Object) -> Action | None:
 
 def fitting_owner(obj: Object, action: Action) -> tuple[Any, int]:
     """The armature or the shape keys that `action` can play on, and its slot for that."""
-    armature, keys = armature_of(obj), obj.data.shape_keys
+    armature, keys = rig_of(obj), obj.data.shape_keys
     if armature and (slot := fitting_slot(armature, action)) is not None:
         return armature, slot
     if keys and keys.animation_data and keys.animation_data.action == action:

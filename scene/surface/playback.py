@@ -8,10 +8,10 @@ import bpy
 from bpy.types import Action, Object
 
 from ...core.errors import RestrideError
-from .. import compat
-from ..checksums import SIMULATIONS
-from ..evaluation import ScratchScene, scratch_scene
-from ..keys import set_channel_value
+from ..blocks import compat
+from ..blocks.checksums import SIMULATIONS
+from ..blocks.evaluation import ScratchScene, scratch_scene
+from ..blocks.keys import set_channel_value
 from ..rig.channels import standing_of
 from ..rig.reading import cue, solo
 from .movers import fitting_owner, keyed_shapes, main_action, modifiers_of

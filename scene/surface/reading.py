@@ -8,12 +8,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
+from ...core.bodies.surface.anatomy import Recording
+from ...core.bodies.surface.faces import Faces
 from ...core.errors import RestrideError
-from ...core.rotations import norm
+from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
-from ...core.surface.anatomy import Recording
-from ...core.surface.faces import Faces
-from ..checksums import SIMULATIONS, checksum
+from ..blocks.checksums import SIMULATIONS, checksum
 from ..clips import ClipSource
 from .imported import is_stored
 from .meshes import check_frame, world_shape
@@ -22,7 +22,7 @@ from .playback import player
 
 
 @dataclass(frozen=True)
-class Take:
+class MeshSource:
     """A clip's source, and the object through which it is seen."""
 
     source: ClipSource
@@ -30,7 +30,7 @@ class Take:
     holder: Object | None
 
     @classmethod
-    def of(cls, character: Object, source: ClipSource) -> "Take":
+    def of(cls, character: Object, source: ClipSource) -> "MeshSource":
         """An imported character's own transform and modifiers apply to its stored clips."""
         if source.object is None or source.object.type != "MESH":
             raise RestrideError(

@@ -7,13 +7,13 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
+from ...core.bodies.surface.body import SurfacePerformance
+from ...core.bodies.surface.faces import Faces
+from ...core.bodies.surface.shapes import Shapes
 from ...core.steps import Steps
-from ...core.surface.body import SurfacePerformance
-from ...core.surface.faces import Faces
-from ...core.surface.shapes import Shapes
+from ..blocks.checksums import checksum
+from ..blocks.keys import Channel, edit_of, would_overwrite, written_addresses
 from ..character import Destination, check_may_make, writing
-from ..checksums import checksum
-from ..keys import Channel, edit_of, would_overwrite, written_addresses
 from ..properties.result import record_of
 from ..properties.rows import store
 from .meshes import faces_of, set_positions

@@ -8,12 +8,12 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.arrays import Floats
-from ...core.clip import Track
+from ...core.bodies.surface.shapes import Shapes
+from ...core.motion.clip import Track
 from ...core.steps import Progress, Steps
-from ...core.surface.shapes import Shapes
-from .. import compat
-from ..keys import Channel, write_result_channels
-from ..playing import active_action
+from ..blocks import compat
+from ..blocks.keys import Channel, write_result_channels
+from ..blocks.playing import active_action
 from ..staging import made
 from .meshes import set_positions
 

@@ -9,7 +9,8 @@ import numpy as np
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.scene import compat, session
+from bl_ext.user_default.restride.scene import session
+from bl_ext.user_default.restride.scene.blocks import compat
 from bl_ext.user_default.restride.scene.samples import sample_rig
 from bl_ext.user_default.restride.scene.surface.samples import sample_capture
 

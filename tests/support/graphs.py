@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.graph.graph import Graph, build
+from bl_ext.user_default.restride.core.graph.build.graph import Graph, build
 from bl_ext.user_default.restride.core.steps import finish
 from bl_ext.user_default.restride.jobs.graph import GraphSource
 from bl_ext.user_default.restride.jobs.job import Job

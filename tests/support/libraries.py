@@ -1,13 +1,18 @@
 """The sample characters as bodies and clips, without Blender. For `tests/core`."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from restride.core import samples
-from restride.core.skeleton.anatomy import Overrides, Survey, detect
-from restride.core.skeleton.body import Skeleton
-from restride.core.skeleton.rig import Rig, Take
+from restride.core.analysis.behaviours import Tag
+from restride.core.analysis.library import analyse
+from restride.core.bodies.skeleton.anatomy import Overrides, Survey, detect
+from restride.core.bodies.skeleton.body import Skeleton
+from restride.core.bodies.skeleton.rig import BoneRecording, Rig
+from restride.core.steps import finish
+from restride.core.transfer.repertoire import read_repertoire
 
 
 @cache
@@ -37,4 +42,18 @@ def skeleton(kind, scale=1.0):
     )
     poses = sized * np.concatenate([made.clips[name] for name in ("Idle", "Walk")])
     body = Skeleton(rig, detect(rig, Survey(poses[:-1:3], poses[1::3], 0.0), Overrides()))
-    return body, {name: body.read(Take(name, made.fps, sized * own)) for name, own in made.clips.items()}
+    return body, {
+        name: replace(body.read(BoneRecording(name, made.fps, sized * own)), number=number)
+        for number, (name, own) in enumerate(made.clips.items(), 1)
+    }
+
+
+def analysed(body, clips, labels=()):
+    """The clips get numbers of their own. `labels` are (clip name, label), with a range of frames if wanted."""
+    clips = [replace(clip, number=number) for number, clip in enumerate(clips, 1)]
+    numbers = {clip.name: clip.number for clip in clips}
+    return finish(analyse(body, clips, [Tag(numbers[name], *rest) for name, *rest in labels]))
+
+
+def repertoire(body, clips, labels=()):
+    return finish(read_repertoire(analysed(body, clips, labels)))

@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Matrix
 
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.scene.keys import Channel, write_channels
+from bl_ext.user_default.restride.scene.blocks.keys import Channel, write_channels
 
 from . import cast
 

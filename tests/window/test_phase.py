@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from bl_ext.user_default.restride.scene.phase.selection import background
+from bl_ext.user_default.restride.scene.manifold.selection import background
 from support import cast
 from support.phase_scores import keep_clips
 

@@ -12,7 +12,7 @@ from .launch import scratch_profile
 from .packages import host_python
 from .project import MANIFEST, ROOT
 from .system import SetupError, use_utf8
-from .testing import KINDS, test
+from .testing import KINDS, quick_test, test
 from .wheels import this_platform
 
 
@@ -39,12 +39,19 @@ def _parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("test", parents=[which], help="lint, types and all tests")
     command.add_argument("--only", action="append", default=[], choices=KINDS, help="may be repeated")
+    command.add_argument(
+        "--quick", action="store_true", help="the tests for use while editing: under two minutes"
+    )
     command.add_argument("--link", action="store_true", help="test the working tree, not the installed zip")
     command.add_argument(
         "--jobs", type=int, default=2, choices=range(1, 9), metavar="N", help="stages at once"
     )
     command.add_argument("arguments", nargs="*", metavar="-- PYTEST ARGUMENTS")
-    command.set_defaults(command=lambda o: test(o.only, o.blender, o.link, o.jobs, o.arguments))
+    command.set_defaults(
+        command=lambda o: (
+            quick_test(o.blender, o.jobs) if o.quick else test(o.only, o.blender, o.link, o.jobs, o.arguments)
+        )
+    )
 
     command = commands.add_parser("build", help="write this platform's zip to dist/")
     command.add_argument("--all", action="store_true", help="every platform's")

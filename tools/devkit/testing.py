@@ -25,6 +25,14 @@ FOLDERS = {
     "core": ("tests/core", "tests/project"),
     "window": ("tests/window",),
 }
+QUICK = (
+    *(
+        f"tests/core/{name}"
+        for name in ("maths", "motion", "analysis", "path", "adjust", "graph", "transfer", "formats")
+    ),
+    *(f"tests/blender/jobs/test_{name}.py" for name in ("paths", "results", "quality", "finishing")),
+    "tests/project/test_imports.py",
+)
 KINDS = ("lint", "types", *FOLDERS)
 _NOTHING_SELECTED = 5  # pytest's exit status
 
@@ -81,6 +89,12 @@ def test(
     if selections and not os.environ.get("RESTRIDE_DATA"):
         print("RESTRIDE_DATA is not set, so no test on real data ran.")
     return int(not ran or any(outcome.status for outcome in ran))
+
+
+def quick_test(versions: Sequence[str], jobs: int) -> int:
+    """Lint, and the `QUICK` tests on the working tree in one Blender."""
+    newest = versions[:1] or [find_blenders([])[-1].version]
+    return test(("lint", "core", "blender"), newest, True, jobs, QUICK)
 
 
 def _test_stages(

@@ -1,0 +1,1 @@
+"""What is done to any plan, whichever method chose its frames."""

@@ -1,0 +1,137 @@
+"""Where planted feet belong: one place per plant, with the corrections faded into the free frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..maths.rotations import about_z, apply, between, dot, norm, transposed
+from ..maths.signals import fade, interpolate, running_sum, runs, smooth
+from ..motion.plan import Plan
+from .treads import depth_under, find_treads
+
+FADE = 0.07  # seconds; a correction has all but gone after four times this
+DEEPEST = (
+    0.25  # body sizes: a foot further under its own clip's floor is swimming or climbing, not digging in
+)
+HOVER = 0.1  # body sizes
+
+
+@dataclass(frozen=True)
+class Footing:
+    """One foot's correction on each frame: rotate it about `pivot`, then shift it."""
+
+    pivot: Floats  # (frames, 3)
+    turn: Floats  # (frames,): the part of the rotation that is about the vertical
+    rotation: Floats  # (frames, 3, 3)
+    shift: Floats  # (frames, 3)
+
+    def moved(self, points: Floats) -> Floats:
+        """(frames, points, 3) in the world, corrected."""
+        return (points - self.pivot[:, None]) @ transposed(self.rotation) + (self.pivot + self.shift)[:, None]
+
+
+def bearing_steps(sole: Floats, bearing: Floats) -> Floats:
+    """(frames - 1, ..., 2): how the weight-bearing part of a sole moves over the floor.
+
+    `sole` is (frames, ..., points, 3). Rolling from heel to toe is not moving.
+    """
+    return np.einsum("...p,...pi->...i", (bearing[1:] + bearing[:-1]) / 2, np.diff(sole[..., :2], axis=0))
+
+
+class _Plants:
+    """One foot's plants, and what can be done to a (frames, axes) signal with them."""
+
+    def __init__(self, plan: Plan, planted: Flags) -> None:
+        self.runs, self.planted, self.pinned, self.fps = runs(planted), planted, plan.pinned, plan.fps
+
+    def faded(self, values: Floats) -> Floats:
+        """Kept during the plants, zero on pinned frames, and eased out in between."""
+        if not values.any():
+            return values
+        return fade(np.where(self.pinned[:, None], 0, values), self.planted | self.pinned, FADE * self.fps)
+
+    def to_constant(self, values: Floats) -> Floats:
+        """What to add to make the signal constant over each plant: its mean, or its value on a pinned
+        frame.
+        """
+        change, lengths = np.zeros_like(values), self.runs[:, 1] - self.runs[:, 0]
+        if len(lengths):
+            own = values[self.planted]
+            means = np.add.reduceat(own, np.cumsum(lengths) - lengths) / lengths[:, None]
+            change[self.planted] = np.repeat(means, lengths, axis=0) - own
+        for start, stop in self.runs if self.pinned.any() else ():
+            if len(pins := start + np.flatnonzero(self.pinned[start:stop])):
+                change[start:stop] = (
+                    interpolate(np.arange(start, stop), pins, values[pins]) - values[start:stop]
+                )
+        return change
+
+    def clearing(self, depth: Floats) -> Floats:
+        """The least lift that is never less than `depth`, and swells and ebbs smoothly in the free frames."""
+        least = lift = np.where(self.pinned, 0, np.maximum(depth, 0))
+        for _ in range(8 if least.any() else 0):
+            lift = np.where(
+                self.planted | self.pinned, least, np.maximum(least, smooth(lift, 0.03 * self.fps))
+            )
+        return lift
+
+
+def _landing(
+    plan: Plan, plants: _Plants, sole: Floats, pivot: Floats, shift: Floats, size: float
+) -> tuple[Floats, Floats, Floats]:
+    """Where the pivot goes over the floor (frames, 2), the ground's height there, and its gradient."""
+    origin = plan.track.position
+    if plan.terrain is None:
+        spot = pivot[:, :2] + plants.faded(shift)
+        rise = dot(plan.slope, spot - origin[:, :2])
+        # The floor of the clip itself may rise under a still foot. Only what was added to it is levelled.
+        levelling = plants.faded(plants.to_constant(np.column_stack([rise + plan.lift, plan.slope])))
+        return spot, origin[:, 2] + rise + levelling[:, 0], plan.slope + levelling[:, 1:]
+    treads = find_treads(
+        plan.terrain, plan, plants.runs, sole[..., :2] + shift[:, None], pivot[:, :2] + shift, size
+    )
+    spot = pivot[:, :2] + plants.faded(shift + treads.nudge)
+    ramp = np.column_stack([origin[:, 2] + dot(plan.slope, spot - origin[:, :2]), plan.slope])
+    ground = ramp + plants.faded(np.nan_to_num(np.column_stack([treads.level, treads.gradient]) - ramp))
+    return spot, ground[:, 0], ground[:, 1:]
+
+
+def hold_still(
+    plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: float, *, rests_at: float | None = None
+) -> Footing:
+    """Hold one foot during its plants, keep its roll from heel to toe, and keep it out of the ground.
+
+    `sole` is (frames, points, 3) in the world. `bearing` is (frames, points) and sums to one on each
+    frame: which points carry the weight, and so must not move. With `rests_at`, the sole's usual height above
+    the ground, a planted foot that hovers is set down.
+    """
+    plants, track_up = _Plants(plan, planted), plan.track.axes[..., 2]
+    pivot = (bearing[:, None] @ sole)[:, 0]
+    lifted = dot(sole - plan.track.position[:, None], track_up[:, None])  # above the clip's own floor
+
+    def stilling(footing: Footing) -> Floats:
+        return plants.to_constant(running_sum(bearing_steps(footing.moved(sole), bearing)))
+
+    turn = plants.faded(plants.to_constant(plan.turn[:, None]))[:, 0]
+    footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot))
+    spot, ground, gradient = _landing(plan, plants, sole, pivot, stilling(footing), size)
+    # A foot that tilts with the ground keeps its height along the ground's normal.
+    up = np.column_stack([-gradient, np.ones(len(plan))])
+    footing.shift[:] = np.column_stack([spot, ground + dot(bearing, lifted) * norm(up)]) - pivot
+    if gradient.any():
+        footing.rotation[:] = between(apply(footing.rotation, track_up), up) @ footing.rotation
+        footing.shift[:, :2] += plants.faded(stilling(footing))
+
+    lowest = lifted.min(axis=1)
+    if planted.any() and lowest.min() > -DEEPEST * size:
+        depth = (
+            -lowest if plan.terrain is None else depth_under(plan.terrain, footing.moved(sole), ground, size)
+        )
+        hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
+        hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
+        if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg
+            hover += plants.to_constant(hover[:, None])[:, 0]
+        sinking = np.maximum(plants.faded(hover[:, None])[:, 0], 0)
+        footing.shift[:, 2] += plants.clearing(depth + sinking) - sinking
+    return footing

@@ -1,0 +1,54 @@
+"""When a body is going somewhere, as opposed to swaying, sitting down or turning on the spot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..maths.rotations import norm, unit
+from ..maths.signals import interpolate, rate_of, runs, smooth
+from ..motion.clip import Clip, Track
+
+STALL_SPEED = 0.15  # body sizes per second
+PAUSE = 0.7  # seconds
+SHORTEST_TRIP = 0.6  # body sizes
+
+
+@dataclass(frozen=True)
+class Travel:
+    moving: Flags  # (frames,)
+    speed: Floats  # (frames,), without the sway of each step
+    points: Floats  # (frames, 3): the track, going straight through every stall
+
+    @property
+    def cruising(self) -> float:
+        """The usual speed while moving; zero if the body never does."""
+        return float(np.median(self.speed[self.moving])) if self.moving.any() else 0.0
+
+
+def read_travel(track: Track, fps: float, size: float) -> Travel:
+    steady = smooth(track.position[:, :2], 0.25 * fps)
+    speed = norm(rate_of(steady, fps))
+    moving = speed > np.clip(0.3 * np.percentile(speed, 90), 0.1 * STALL_SPEED * size, STALL_SPEED * size)
+    # Side-steps and slow, deliberate gaits halt with every step, and then carry on the same way.
+    reach = round(PAUSE * fps)
+    for start, stop in runs(~moving):
+        if start > 0 and stop < len(moving) and stop - start < reach:
+            before, after = (
+                steady[start] - steady[max(start - reach, 0)],
+                steady[min(stop + reach, len(moving) - 1)] - steady[stop],
+            )
+            moving[start:stop] = unit(before) @ unit(after) > 0.7
+    trips = [(norm(np.ptp(steady[start:stop], axis=0)) / size, start, stop) for start, stop in runs(moving)]
+    for extent, start, stop in trips:
+        # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a
+        # shuffle is none.
+        shortest = SHORTEST_TRIP / 4 if moving.all() else np.clip(max(trips)[0] / 8, SHORTEST_TRIP, 1.5)
+        moving[start:stop] = extent > shortest
+    frames = np.arange(len(moving))
+    kept = frames[moving] if moving.any() else frames[:1]
+    return Travel(moving, speed, interpolate(frames, kept, track.position[kept]))
+
+
+def travel_of(clip: Clip, size: float) -> Travel:
+    return clip.remembered("travel", lambda: read_travel(clip.track, clip.fps, size))

@@ -1,0 +1,1 @@
+"""The two kinds of body: a skeleton, and a surface."""

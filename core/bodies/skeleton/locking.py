@@ -1,0 +1,104 @@
+"""Foot locking for a skeleton: place each foot, lower the hips where a leg is too short, and solve the
+legs.
+"""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ...adjust.footing import hold_still
+from ...arrays import Flags, Floats
+from ...maths.rotations import about_z, apply, norm, transposed, turned
+from ...maths.signals import fade, smoothstep
+from ...motion.holds import held_frames, pull
+from ...motion.plan import Plan
+from .anatomy import Anatomy
+from .ik import EASY, Limb, flatten, reach_for
+from .legs import Leg
+from .poses import Frames, move_chain
+from .rig import hanging_from
+
+MOST_DROP = 0.3  # body sizes
+DROP_EASING = 0.08  # seconds
+
+
+def sole_of(frames: Frames, leg: Leg) -> Floats:
+    """(frames, points, 3) in the track's space."""
+    sole, points = np.empty((len(frames.heads), len(leg.sole_points), 3)), leg.sole_points
+    for bone in np.unique(leg.sole_bones):
+        own, matrices = leg.sole_bones == bone, frames.matrices(bones=slice(bone, bone + 1))[:, 0]
+        sole[:, own] = points[own] @ transposed(matrices[:, :3, :3]) + matrices[:, None, :3, 3]
+    return sole
+
+
+def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
+    """(frames, points): the toe point bears the weight while it is down, and before and after, what is
+    lowest.
+    """
+    heights = (sole[..., 2] - sole[..., 2].min(axis=1, keepdims=True)) / size
+    lifted = smoothstep((heights[:, 0] - leg.toe_height / size - 0.025) / 0.03)
+    others = np.exp(-(heights[:, 1:] - heights[:, 1:].min(axis=1, keepdims=True)) / 0.01)
+    return np.column_stack([1 - lifted, lifted[:, None] * others / others.sum(axis=1, keepdims=True)])
+
+
+def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> Floats:
+    """Change `frames` so that planted feet stay put. Gives (frames, feet): by how much each one fails to."""
+    limbs, targets, footings = [], [], []
+    contacts = contacts.copy()
+    for index, (leg, planted) in enumerate(zip(anatomy.legs, contacts.T, strict=True)):
+        sole = sole_of(frames, leg)
+        footing = hold_still(
+            plan,
+            plan.track.to_world(sole),
+            bearing_of(sole, leg, anatomy.size),
+            planted,
+            anatomy.size,
+            # A bare bone may lie deep within its foot, so only real ground overrules the clip.
+            rests_at=anatomy.clearance if leg.skinned or plan.terrain else None,
+        )
+        if holds := [hold for hold in plan.holds if hold.foot == index]:
+            places = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
+            footing.shift[:] += pull(holds, list(places.swapaxes(0, 1)), planted | plan.pinned, plan.fps)
+            planted[:] |= held_frames(holds, len(plan))
+        end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
+        joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)
+        limbs.append(flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends))
+        targets.append(plan.track.to_local(footing.moved(plan.track.to_world(end)))[:, 0])
+        footings.append(footing)
+
+    drop = _hip_drop(limbs, targets, contacts, plan, anatomy.size)[:, None] * [0, 0, 1]
+    miss = np.zeros(contacts.shape)
+    for index, (leg, limb, target, footing) in enumerate(
+        zip(anatomy.legs, limbs, targets, footings, strict=True)
+    ):
+        # Half of the foot's twist goes into the hip, so that the knee still points over the toes.
+        top, turn = limb.joints[:, 0], footing.turn
+        twist = about_z(turn / 2)
+        swings, joints = reach_for(limb, top + turned(target + drop - top, -turn / 2))
+        joints = top[:, None] + apply(twist[:, None], joints - top[:, None])
+        miss[:, index] = norm(joints[:, -1] - target - drop) * contacts[:, index]
+        moves = [
+            *(twist[:, None] @ swings).swapaxes(0, 1),
+            transposed(plan.track.axes) @ footing.rotation @ plan.track.axes,
+        ]
+        bones = [*leg.chain, *([] if leg.foot is None else [leg.foot])]
+        move_chain(frames, anatomy.parents, bones, moves, joints)
+    frames.heads[:, hanging_from(anatomy.parents, anatomy.body)] -= drop[:, None]
+    return miss
+
+
+def _hip_drop(limbs: list[Limb], targets: list[Floats], contacts: Flags, plan: Plan, size: float) -> Floats:
+    """(frames,): the least smooth lowering of the body that brings every plant within easy reach."""
+    needed = np.zeros(len(plan))
+    for limb, target, planted in zip(limbs, targets, contacts.T, strict=True):
+        now, slack = limb.slack()
+        offset = limb.joints[:, 0] - target
+        highest = np.sqrt(np.maximum((now + EASY * slack) ** 2 - norm(offset[:, :2]) ** 2, 0))
+        needed = np.maximum(
+            needed,
+            np.where(maximum_filter1d(planted, 2 * round(0.1 * plan.fps) + 1), offset[:, 2] - highest, 0),
+        )
+    sigma = DROP_EASING * plan.fps
+    drop = gaussian_filter1d(
+        maximum_filter1d(np.minimum(needed, MOST_DROP * size), 2 * round(2 * sigma) + 1), sigma
+    )
+    return drop - fade(drop[:, None], plan.pinned, sigma)[:, 0]

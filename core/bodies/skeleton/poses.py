@@ -1,0 +1,96 @@
+"""How a skeleton's poses are stored, blended and put back together.
+
+A bone's matrix is a rigid frame times a stretch. A pose holds, for each bone, the X and Y axes and the
+origin of its frame, seen from its parent's frame or the track, then the stretch's upper triangle. Axes mix
+linearly with no sign to watch, and no bone's scale reaches its children, however the rig inherits it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...maths.rotations import apply, from_axes, slerp, to_matrix, to_quaternion, transposed
+from ...motion.clip import Track
+from .rig import subtrees
+
+X_AXIS, Y_AXIS, ORIGIN, STRETCH = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 15)
+# With Y as the first axis to be fixed, these are the entries that can differ from zero.
+STRETCH_CELLS = ([0, 1, 2, 1, 0, 1], [0, 1, 2, 0, 2, 2])
+UNSTRETCHED = np.array([1, 1, 1, 0, 0, 0], np.float32)
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Every bone on every frame, in the track's space."""
+
+    axes: Floats  # (frames, bones, 3, 3)
+    heads: Floats  # (frames, bones, 3)
+    stretch: Floats  # (frames, bones, 6)
+
+    def matrices(self, frames: slice = slice(None), bones: Ints | slice = slice(None)) -> Floats:
+        """(frames, bones, 4, 4)."""
+        axes, cells = self.axes[frames][:, bones], self.stretch[frames][:, bones]
+        if np.abs(cells - UNSTRETCHED).max(initial=0) > 1e-5:
+            stretch = np.zeros_like(axes)
+            stretch[..., STRETCH_CELLS[0], STRETCH_CELLS[1]] = cells
+            axes = axes @ stretch
+        matrices = np.zeros((*axes.shape[:2], 4, 4))
+        matrices[..., :3, :3], matrices[..., :3, 3] = axes, self.heads[frames][:, bones]
+        matrices[..., 3, 3] = 1
+        return matrices
+
+
+def track_matrices(track: Track) -> Floats:
+    """(frames, 4, 4) from the track's space to the world."""
+    matrices = np.zeros((len(track), 4, 4))
+    matrices[:, :3, :3], matrices[:, :3, 3], matrices[:, 3, 3] = track.axes, track.position, 1
+    return matrices
+
+
+def pack(matrices: Floats, parents: Ints, track: Track) -> Floats:
+    """(frames, bones, 15) from (frames, bones, 4, 4) world matrices."""
+    axes, heads = from_axes(matrices[..., :3, 0], matrices[..., :3, 1]), matrices[..., :3, 3]
+    stretch = (transposed(axes) @ matrices[..., :3, :3])[..., STRETCH_CELLS[0], STRETCH_CELLS[1]]
+    # The track goes last, where a parent of -1 finds it.
+    inverse = transposed(np.concatenate([axes, track.axes[:, None]], axis=1)[:, parents])
+    origin = apply(inverse, heads - np.concatenate([heads, track.position[:, None]], axis=1)[:, parents])
+    local = inverse @ axes
+    return np.concatenate([local[..., 0], local[..., 1], origin, stretch], axis=-1, dtype=np.float32)
+
+
+def unpack(poses: Floats, parents: Ints) -> Frames:
+    """Forward kinematics, one generation of bones at a time."""
+    axes, heads = from_axes(poses[..., X_AXIS], poses[..., Y_AXIS]), poses[..., ORIGIN].copy()
+    depth = subtrees(parents).sum(axis=0)
+    for level in range(2, depth.max() + 1):
+        bones = np.flatnonzero(depth == level)
+        above = axes[:, parents[bones]]
+        heads[:, bones] = heads[:, parents[bones]] + apply(above, heads[:, bones])
+        axes[:, bones] = above @ axes[:, bones]
+    return Frames(axes, heads, poses[..., STRETCH])
+
+
+def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floats], heads: Floats) -> None:
+    """Give each of a chain's `bones` a (frames, 3, 3) turn and its new head, with all else that hangs from
+    it.
+    """
+    below, before = subtrees(parents), frames.heads[:, bones]
+    for place, bone in enumerate(bones):
+        own, turn = (
+            np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0)),
+            turns[place].astype(np.float32),
+        )
+        frames.heads[:, own] = heads[:, place, None] + (
+            frames.heads[:, own] - before[:, place, None]
+        ) @ transposed(turn)
+        frames.axes[:, own] = turn[:, None] @ frames.axes[:, own]
+
+
+def blend(a: Floats, b: Floats, weight: Floats) -> Floats:
+    """Each joint turns the short way from pose `a` to `b`; `weight` is (frames,)."""
+    mixed = a + weight[:, None, None] * (b - a)
+    ends = (to_quaternion(from_axes(each[..., X_AXIS], each[..., Y_AXIS])) for each in (a, b))
+    turns = to_matrix(slerp(next(ends), next(ends), weight[:, None]))
+    mixed[..., X_AXIS], mixed[..., Y_AXIS] = turns[..., 0], turns[..., 1]
+    return mixed

@@ -1,0 +1,71 @@
+"""What the scene hands over: an armature's structure, and its bones' matrices over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...maths.rotations import apply
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    names: tuple[str, ...]
+    parents: Ints  # (bones,), -1 for none
+    lengths: Floats  # (bones,) along each bone's Y axis; importers guess those of leaves
+    deforms: Flags  # (bones,): those that move a mesh, or could
+    driven: Flags  # (bones,): those that a constraint or driver moves
+    skin: tuple[Floats, ...]  # per bone, (points, 3) of the mesh that it moves most, in its own space
+    rest: Floats | None = None  # (bones, 4, 4) in armature space
+
+    def reach_points(self, bone: int) -> Floats:
+        """(points, 3) in the bone's space: its head, and its skin or, on a bare rig, a leaf's tail."""
+        bare = not any(len(points) for points in self.skin)
+        return np.vstack(
+            [
+                np.zeros(3),
+                [0, self.lengths[bone], 0] if bare and bone not in self.parents else self.skin[bone],
+            ]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class BoneRecording:
+    name: str
+    fps: float
+    matrices: Floats  # (rows, bones, 4, 4) in the world
+    first_frame: float = 1.0
+    frame_step: float = 1.0
+
+
+def carried(matrices: Floats, points: Floats) -> Floats:
+    """(frames, points, 3): where one bone's (frames, 4, 4) matrices take its own (points, 3)."""
+    return apply(matrices[:, None, :3, :3], points) + matrices[:, None, :3, 3]
+
+
+def lineage(parents: Ints, bone: int) -> list[int]:
+    """The bone and its ancestors, upwards."""
+    line = []
+    while bone >= 0:
+        line.append(int(bone))
+        bone = parents[bone]
+    return line
+
+
+def subtrees(parents: Ints) -> Flags:
+    """(bones, bones): whether the second is the first or hangs below it."""
+    below = np.zeros((len(parents), len(parents)), bool)
+    for bone in range(len(parents)):
+        below[lineage(parents, bone), bone] = True
+    return below
+
+
+def hanging_from(parents: Ints, bones: Flags) -> Flags:
+    """(bones,): those that are among `bones` or hang below one."""
+    return subtrees(parents)[bones].sum(axis=0) > 0
+
+
+def common_ancestor(parents: Ints, bones: list[int]) -> int:
+    """The lowest bone that all of `bones` hang from or are; -1 if there is none."""
+    lines = [lineage(parents, bone) for bone in bones]
+    return next((bone for bone in lines[0] if all(bone in line for line in lines)), -1)

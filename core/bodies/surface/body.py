@@ -1,0 +1,196 @@
+"""The surface as a `Body`. A clip's poses are its (rows, vertices, 3) in the track's space."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...errors import RestrideError
+from ...identity import MIRRORED
+from ...maths.rotations import norm, turned
+from ...maths.sampling import chunks, scattered
+from ...motion.body import Performance
+from ...motion.clip import Clip
+from ...motion.plan import Plan
+from ...steps import Progress, Steps, finish
+from .anatomy import Recording, SurfaceAnatomy, read_anatomy
+from .descriptor import Descriptor, make_descriptor
+from .faces import Faces
+from .heading import Compass, make_compass
+from .holding import Grip, bearing, hold_feet, make_grip, sole_points
+from .shapes import TOLERANCE, Shapes, compress
+from .space import PoseSpace
+from .symmetry import find_partners
+from .topology import read_topology
+from .tracking import forward_of, read_clip
+
+SAMPLE_POSES = 16
+SOLE_CARE = 4  # soles are kept this much closer than the tolerance, since errors there look like sliding
+MIRROR = np.array([1, -1, 1], np.float32)
+
+
+@dataclass(frozen=True)
+class SurfacePerformance(Performance):
+    """The pose on each frame, in the track's space, is the sum of `shapes` and `holds`."""
+
+    shapes: Shapes
+    holds: Shapes  # what keeps the plants still
+    allowed: float  # the tolerance, in world units
+
+    def __getitem__(self, frames: slice) -> Self:
+        return replace(super().__getitem__(frames), shapes=self.shapes[frames], holds=self.holds[frames])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        note = (
+            f"The motion has more detail than {len(self.shapes.keys)} shape keys can hold: vertices are "
+            f"up to {self.shapes.error:.2g} units off, and the tolerance is {self.allowed:.2g}."
+        )
+        return (note,) if self.shapes.error > 1.01 * self.allowed else ()
+
+    def vertices(self, frames: slice = slice(None)) -> Floats:
+        """(frames, vertices, 3) in the world."""
+        return self.plan.track[frames].to_world(self.shapes.poses(frames) + self.holds.poses(frames))
+
+
+@dataclass(eq=False)
+class Surface:
+    space: PoseSpace
+    anatomy: SurfaceAnatomy
+    compass: Compass
+    samples: Floats  # (poses, vertices, 3): a few poses, facing +X
+    ignored: Flags  # (vertices,): left out of the pose distance
+    rest: Floats | None = None  # (vertices, 3): the undeformed mesh, in any space
+    tolerance: float = TOLERANCE  # of the height: how far a result's vertices may be from their true places
+
+    @property
+    def size(self) -> float:
+        return self.anatomy.size
+
+    def read(self, recording: Recording, floor: float | None = None) -> Steps[Clip]:
+        """The recording's frames become the clip's poses, in place: a long capture fits in memory once."""
+        return read_clip(self.space, self.anatomy, self.compass, recording, floor)
+
+    def ignoring(self, vertices: Flags) -> "Surface":
+        """The same body, with these vertices left out of the pose distance."""
+        topology = self.space.topology
+        if (np.bincount(topology.node, vertices) > 0)[topology.triangles].any(axis=1).all():
+            raise RestrideError("Every face is left out of the pose distance. Leave out fewer vertices.")
+        return replace(self, ignored=vertices)
+
+    @property
+    def build(self) -> Floats:
+        faces = self.space.topology.faces
+        return np.array([faces.vertex_count, zlib.crc32(faces.corners.astype("<i4").tobytes()) >> 8], float)
+
+    @property
+    def markers(self) -> Ints:
+        return self._descriptor.points
+
+    def trace(self, clip: Clip, markers: Ints) -> Floats:
+        return clip.poses[:, markers].astype(float)
+
+    def points(self, clip: Clip) -> Floats:
+        return self.trace(clip, self.markers)
+
+    def features(self, clip: Clip) -> Floats:
+        key = ("features", self._descriptor.corners.tobytes())
+        if key not in clip.memo:
+            # Gradients cannot tell a jump from standing.
+            height = self.points(clip)[..., 2].mean(axis=1, keepdims=True) / self.size
+            clip.memo[key] = np.hstack([self._descriptor.describe(clip.poses), height], dtype=np.float32)
+        features: Floats = clip.memo[key]
+        return features
+
+    def mirrored(self, clip: Clip) -> Clip | None:
+        """The clip with left and right swapped; None unless the mesh is symmetric."""
+        if self._partners is None:
+            return None
+        frames = np.empty_like(clip.poses)
+        for rows in chunks(*frames.shape[:2]):
+            frames[rows] = clip.track[rows].to_world(clip.poses[rows][:, self._partners]) * MIRROR
+        name = clip.name + MIRRORED
+        twin = finish(self.read(Recording(name, frames, clip.fps, clip.first_frame, clip.frame_step)))
+        return replace(
+            twin,
+            number=clip.number,
+            mirrored=True,
+            on_treadmill=clip.on_treadmill,
+            cyclic=clip.cyclic and twin.last == clip.last,
+        )
+
+    def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[SurfacePerformance]:
+        def pose(frame: int) -> Floats:
+            return plan[frame : frame + 1].mixed(
+                lambda clip, rows: clip.sample(clip.poses, rows), self._blend
+            )[0]
+
+        topology, anatomy, contacts = self.space.topology, self.anatomy, plan.contacts()
+        on_foot = np.isin(topology.node, np.concatenate(anatomy.feet))
+        tolerances = self.tolerance * anatomy.height / np.where(on_foot, SOLE_CARE, 1)
+        shapes = yield from compress(pose, len(plan), tolerances, "Making the poses")
+        yield Progress("Holding the feet", 0)
+        holds, wanted = hold_feet(self._grip, anatomy, plan, shapes, contacts & lock_feet)
+        if not (lock_feet or plan.holds):
+            holds = Shapes(holds.base, holds.keys[:0], holds.weights[:, :0])
+        soles = plan.track.to_world(sole_points(anatomy, shapes) + sole_points(anatomy, holds))
+        shares = bearing(soles, self.size)
+        feet, places = (np.einsum("nfp,nfpi->nfi", shares, each) for each in (soles, wanted))
+        miss = norm(feet - places) * contacts
+        return SurfacePerformance(
+            plan, self.size, feet, contacts, soles, shares, miss, shapes, holds, float(tolerances.max())
+        )
+
+    def _blend(self, firsts: Floats, seconds: Floats, weights: Floats) -> Floats:
+        poses, soles = [], self.anatomy.soles.ravel()
+        for a, b, weight in zip(firsts, seconds, weights.tolist(), strict=True):
+            pose = self.space.blend(a, b, weight)
+            # Legs keep their length in the blend, so the centre's straight line would sink the feet.
+            first, second, own = (bearing(p[soles], 3 * self.size) @ p[soles, 2] for p in (a, b, pose))
+            pose[:, 2] += first + weight * (second - first) - own
+            poses.append(pose)
+        return np.array(poses)
+
+    @cached_property
+    def _descriptor(self) -> Descriptor:
+        return make_descriptor(self.space.topology, self.samples, self.ignored)
+
+    @cached_property
+    def _grip(self) -> Grip:
+        return make_grip(self.space, self.anatomy, self.samples)
+
+    @cached_property
+    def _partners(self) -> Ints | None:
+        return find_partners(self.space.topology, self.samples, self.rest, self.size)
+
+
+def make_surface(
+    faces: Faces,
+    recordings: Sequence[Recording],
+    *,
+    rest: Floats | None = None,
+    size: float | None = None,
+    facing: float = 0.0,
+) -> Steps[Surface]:
+    """One body for all of a character's recordings, so that they share its feet and its forward.
+
+    `size` overrides the hip height, and `facing` turns the forward that is found to the left.
+    """
+    label, each = "Preparing the mesh", -(-SAMPLE_POSES // len(recordings))
+    yield Progress(label, 0)
+    some = [recordings[index].frames for index in scattered(len(recordings), SAMPLE_POSES)]
+    poses = np.concatenate([frames[scattered(len(frames), each)] for frames in some])
+    topology = read_topology(recordings[0].name, faces, poses)
+    yield Progress(label, 0.4)
+    space = PoseSpace(topology)
+    yield Progress(label, 0.8)
+    compass = make_compass(topology, poses, float(np.median(norm(np.ptp(poses, axis=1)))) / 2)
+    anatomy = yield from read_anatomy(topology, recordings, poses[:, topology.vertex], size)
+    compass = compass.facing(facing + (yield from forward_of(space, anatomy, compass, recordings)))
+    centres = space.masses @ poses[:, topology.vertex]
+    samples = turned(poses - centres[:, None], -compass.yaw(poses)[:, None]).astype(np.float32)
+    return Surface(space, anatomy, compass, samples, np.zeros(faces.vertex_count, bool), rest)

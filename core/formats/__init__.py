@@ -1,0 +1,1 @@
+"""Files that Blender cannot read quickly enough, or at all."""

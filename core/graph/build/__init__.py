@@ -1,0 +1,1 @@
+"""Finding the transitions between all frames, and keeping the essential ones."""

@@ -1,0 +1,1 @@
+"""Finding a walk through the graph that follows a path, or meets poses on time."""

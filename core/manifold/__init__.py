@@ -1,0 +1,1 @@
+"""The learned phase manifold: its inputs, its encoder, and its training."""

@@ -1,0 +1,101 @@
+"""One character's periodic autoencoder. `encoder.py` repeats the encoding half in NumPy.
+
+Time runs from -1/2 to 1/2 over a window, and frequencies are cycles per window.
+"""
+
+import math
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import elu, leaky_relu, linear, pad
+
+DIMENSIONS = 10  # of the space that holds the ellipses
+
+
+class EncodedBatch(NamedTuple):
+    phase: Tensor  # (windows, 2): cosine and sine
+    frequency: Tensor  # (windows,)
+    amplitude: Tensor  # (windows, 2 * DIMENSIONS), before quantising
+
+
+def layers(*widths: int) -> nn.ModuleList:
+    return nn.ModuleList(nn.Linear(a, b) for a, b in pairwise(widths))
+
+
+def through(stack: nn.ModuleList, values: Tensor) -> Tensor:
+    for layer in stack[:-1]:
+        values = leaky_relu(layer(values), 0.2)
+    return stack[-1](values)
+
+
+def centred(values: Tensor) -> Tensor:
+    return values - values.mean(dim=1, keepdim=True)
+
+
+class Convolution(nn.Conv1d):
+    """On (windows, samples, channels), as one matrix product: on a CPU torch's own loops over the windows."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        samples, taps = values.shape[1], self.weight.shape[2]
+        padded = pad(values, (0, 0, taps // 2, taps // 2))
+        shifted = torch.cat([padded[:, tap : tap + samples] for tap in range(taps)], dim=2)
+        return linear(shifted, self.weight.transpose(1, 2).flatten(1), self.bias)
+
+
+class Autoencoder(nn.Module):
+    def __init__(self, recipe: dict[str, Any], channels: int, pose_values: int) -> None:
+        super().__init__()
+        hidden, samples = recipe["hidden"] or max(1, channels // 3), recipe["samples"]
+        bins = samples // 2 + 1
+
+        def convolution(inputs: int, outputs: int) -> nn.Conv1d:
+            return Convolution(inputs, outputs, recipe["kernel"])
+
+        self.exact_phase = recipe["exact_phase"]
+        self.first, self.second = convolution(channels, hidden), convolution(hidden, DIMENSIONS)
+        self.timing = convolution(DIMENSIONS, 1)
+        self.frequency = layers(*[bins] * 7, 1)
+        self.amplitude = layers(DIMENSIONS + bool(recipe["speed"]), *[2 * DIMENSIONS] * 5)
+        self.decoder = nn.ModuleList([convolution(DIMENSIONS, hidden), convolution(hidden, channels)])
+        # The paper's is 15 values a joint wide.
+        self.poses = (
+            layers(DIMENSIONS, *[5 * pose_values] * 7, channels + pose_values) if pose_values else None
+        )
+        self.register_buffer("time", torch.linspace(-0.5, 0.5, samples), persistent=False)
+        # A matrix rather than `torch.fft`, which not every device has.
+        angles = 2 * math.pi * torch.outer(torch.arange(samples), torch.arange(bins)) / samples
+        self.register_buffer(
+            "waves", torch.stack([angles.cos(), angles.sin()]) * 2 / samples, persistent=False
+        )
+
+    def encode(self, windows: Tensor, speed: Tensor) -> EncodedBatch:
+        """From (windows, samples, channels) and (windows,)."""
+        latent = elu(centred(self.second(elu(centred(self.first(windows))))))
+        signal = self.timing(latent)[..., 0]
+        values = (signal @ self.waves).square().sum(dim=0)
+        for layer in self.frequency[:-1]:
+            values = elu(leaky_relu(layer(values), 0.2))
+        frequency = elu(self.frequency[-1](values))[:, 0] + 1
+        angles = 2 * math.pi * frequency[:, None] * self.time
+        waves = torch.stack([centred(angles.cos()), -angles.sin()], dim=1)
+        phase = (waves * centred(signal)[:, None]).sum(dim=-1)
+        if self.exact_phase:
+            phase = phase / (waves.square().sum(dim=-1) + 0.1)
+        phase = phase * (phase.square().sum(dim=1, keepdim=True) + 1e-8).rsqrt()
+        pooled = latent.mean(dim=1)
+        if self.amplitude[0].in_features > DIMENSIONS:
+            pooled = torch.cat([pooled, speed[:, None]], dim=1)
+        return EncodedBatch(phase, frequency, through(self.amplitude, pooled))
+
+    def embed(self, encoded: EncodedBatch, code: Tensor) -> Tensor:
+        """(windows, samples, DIMENSIONS): round the code's ellipse, at a steady frequency."""
+        angles = 2 * math.pi * encoded.frequency[:, None] * self.time
+        cos, sin = encoded.phase[:, :1], encoded.phase[:, 1:]
+        first, second = code.view(-1, 1, DIMENSIONS, 2).unbind(dim=3)
+        along, across = cos * angles.cos() - sin * angles.sin(), sin * angles.cos() + cos * angles.sin()
+        return first * along[..., None] + second * across[..., None]
+
+    def decode(self, embedding: Tensor) -> Tensor:
+        return self.decoder[1](elu(centred(self.decoder[0](embedding))))

@@ -1,0 +1,1 @@
+"""Rotations, signals and splines, on plain arrays."""

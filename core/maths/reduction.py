@@ -1,0 +1,25 @@
+"""Fewer keys: Bezier segments through some of the samples, with the samples' own slopes."""
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+
+from ..arrays import Floats, Ints
+from .rotations import norm
+
+
+def needed_keys(values: Floats, tolerance: Floats) -> tuple[Ints, Floats]:
+    """The rows of (samples, axes) `values` to keep, and the slopes there, to stay within (samples,)
+    `tolerance`.
+
+    The axes share their keys, so that an animator can move a pose as one.
+    """
+    rows, slopes = np.arange(len(values)), np.gradient(values, axis=0)
+    kept = rows[[0, -1]]
+    while True:
+        excess = norm(CubicHermiteSpline(kept, values[kept], slopes[kept])(rows) - values) / tolerance
+        excess[kept] = 0
+        segment = np.searchsorted(kept[1:-1], rows, side="right")
+        worst = (excess > 1) & (excess == np.maximum.reduceat(excess, kept[:-1])[segment])
+        if not worst.any():
+            return kept, slopes[kept]
+        kept = np.union1d(kept, rows[worst][np.unique(segment[worst], return_index=True)[1]])

@@ -1,0 +1,77 @@
+"""What path, graph and phase code may ask of a character, be it a skeleton or a surface."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+from ..arrays import Flags, Floats, Ints
+from ..steps import Steps
+from .clip import Clip, Track
+from .plan import Plan
+
+
+@dataclass(frozen=True)
+class Performance:
+    """A plan turned into motion. Each body extends this with the poses that its writer needs."""
+
+    plan: Plan
+    size: float  # the body's
+    feet: Floats  # (frames, feet, 3) in the world: the point of each foot that bears the weight
+    contacts: Flags  # (frames, feet)
+    soles: Floats  # (frames, feet, points, 3) in the world
+    bearing: Floats  # (frames, feet, points), summing to one: the share of a foot's weight on each point
+    miss: Floats  # (frames, feet): how far each planted foot is from where it should be
+
+    def __getitem__(self, frames: slice) -> Self:
+        """Only these frames."""
+        arrays = {
+            name: getattr(self, name)[frames] for name in ("feet", "contacts", "soles", "bearing", "miss")
+        }
+        return replace(self, plan=self.plan[frames], **arrays)
+
+    def stood_on(self, track: Track) -> Self:
+        """The same poses on another track."""
+        own = self.plan.track
+        if track is own:
+            return self
+        feet, soles = (track.to_world(own.to_local(points)) for points in (self.feet, self.soles))
+        return replace(self, plan=replace(self.plan, track=track), feet=feet, soles=soles)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Compromises that only this kind of body makes."""
+        return ()
+
+
+class Body(Protocol):
+    @property
+    def size(self) -> float:
+        """Standing hip height in world units. Every threshold is a multiple of it."""
+
+    @property
+    def build(self) -> Floats:
+        """Numbers that change with the bones or the faces, and not with the clips or the unit scale."""
+
+    @property
+    def markers(self) -> Ints:
+        """The bones or vertices that cover the body. The choice may change when clips are added."""
+
+    def trace(self, clip: Clip, markers: Ints) -> Floats:
+        """(rows, markers, 3) in the track's space, for the `markers` of any body of this build."""
+
+    def points(self, clip: Clip) -> Floats:
+        """(rows, points, 3): a few dozen points that cover the body, in the track's space."""
+
+    def features(self, clip: Clip) -> Floats:
+        """(rows, values): vectors whose distance is the pose distance, blind to position and heading.
+
+        Scaled like a root mean square gap between points in body sizes: neighbouring frames of a walk
+        are about 0.02 apart, and opposite halves of its stride about 0.25.
+        """
+
+    def mirrored(self, clip: Clip) -> Clip | None:
+        """The clip with left and right swapped, named "<name> (mirrored)"; None if the body is not
+        symmetric.
+        """
+
+    def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
+        """Blend the plan's poses, stand them on its track and, if asked, hold the plants still."""

@@ -1,0 +1,126 @@
+"""A clip: a ground track, and poses relative to it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..identity import ClipId
+from ..maths.rotations import about_axis, about_z, transposed, turned
+from ..maths.signals import resample
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Track:
+    """Where a body stands on each frame. In a track's own space +X is the way the body faces."""
+
+    position: Floats  # (frames, 3): under the hips, at the height of the floor
+    yaw: Floats  # (frames,): the facing, which need not be the way of travel; unwrapped
+    pitch: Floats | None = None  # (frames,), nose up. Only the last step before posing sets it
+
+    def __len__(self) -> int:
+        return len(self.yaw)
+
+    def __getitem__(self, frames: Any) -> "Track":
+        return Track(
+            self.position[frames], self.yaw[frames], None if self.pitch is None else self.pitch[frames]
+        )
+
+    @cached_property
+    def axes(self) -> Floats:
+        """(frames, 3, 3): the rotation from the track's space to the world."""
+        level = about_z(self.yaw)
+        return level if self.pitch is None else level @ about_axis(np.array([0.0, -1.0, 0.0]), self.pitch)
+
+    def to_world(self, points: Floats) -> Floats:
+        """(frames, ..., 3) points from the track's space to the world."""
+        flat = points.reshape(len(self), points[:1].size // 3, 3)
+        return (flat @ transposed(self.axes) + self.position[:, None]).reshape(points.shape)
+
+    def to_local(self, points: Floats) -> Floats:
+        flat = points.reshape(len(self), points[:1].size // 3, 3)
+        return ((flat - self.position[:, None]) @ self.axes).reshape(points.shape)
+
+    def started_at(self, position: Floats, yaw: float) -> "Track":
+        """Moved rigidly, so that the first frame stands at `position` and faces `yaw`."""
+        turn = yaw - self.yaw[0]
+        return Track(turned(self.position - self.position[0], turn) + position, self.yaw + turn)
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Recorded motion. A *row* is an index into its arrays, and may be fractional."""
+
+    name: str
+    fps: float  # rows per second
+    track: Track
+    poses: Floats  # (rows, ...) in the track's space; the body knows what they mean. Near ones mix linearly
+    feet: Floats  # (rows, feet, 3) in the track's space
+    contacts: Flags  # (rows, feet)
+    first_frame: float = 1.0  # the source's own number for row 0
+    frame_step: float = 1.0  # source frames per row
+    on_treadmill: bool = False  # the source stays on the spot, and the track's travel comes from the feet
+    cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
+    number: int = 0  # see `ClipId`
+    mirrored: bool = False
+    notes: tuple[str, ...] = ()  # what was left out or assumed while reading
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # derived values, by key
+
+    @property
+    def id(self) -> ClipId:
+        return ClipId(self.number, self.mirrored)
+
+    @property
+    def last(self) -> int:
+        return len(self.track) - 1
+
+    @property
+    def last_frame(self) -> float:
+        return self.first_frame + self.frame_step * self.last
+
+    @property
+    def seconds(self) -> float:
+        return self.last / self.fps
+
+    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
+        """`make()`, worked out once for this clip."""
+        if key not in self.memo:
+            self.memo[key] = make()
+        value: T = self.memo[key]
+        return value
+
+    def frame_at(self, rows: Floats) -> Floats:
+        """The source's own frame numbers."""
+        return self.first_frame + self.frame_step * (rows % self.last if self.cyclic else rows)
+
+    def row_at(self, frame: float) -> float:
+        return (frame - self.first_frame) / self.frame_step
+
+    def sample(self, values: Floats, rows: Floats) -> Floats:
+        """Any (rows, ...) array of this clip, such as `poses`, at fractional `rows`."""
+        return resample(values, rows, self.cyclic)
+
+    def contacts_at(self, rows: Floats) -> Floats:
+        """(rows, feet) from 0, free, to 1, planted. Half way to a free row, a foot is already moving."""
+        return np.clip(2 * self.sample(self.contacts.astype(float), rows) - 1, 0, 1)
+
+    def track_at(self, rows: Floats) -> Track:
+        """The track at fractional `rows`. A cyclic clip carries on from where each lap ends."""
+        position, yaw = self.track.position, self.track.yaw
+        if not self.cyclic:
+            return Track(resample(position, rows), resample(yaw, rows))
+        first, last = int(rows.min() // self.last) - 1, int(rows.max() // self.last) + 1
+        turns = (yaw[-1] - yaw[0]) * np.arange(first, last + 1)
+        strides = turned(position[-1] - position[0], turns)
+        starts = np.cumsum(strides, axis=0) - strides
+        starts += position[0] - starts[-first]
+        laps = turned(position[:-1] - position[0], turns[:, None]) + starts[:, None]
+        within = rows - first * self.last
+        return Track(
+            resample(laps.reshape(-1, 3), within), resample((yaw[:-1] + turns[:, None]).ravel(), within)
+        )

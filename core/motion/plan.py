@@ -1,0 +1,110 @@
+"""The plan that every method gives: what plays on each output frame, and where it stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..maths.polyline import Path
+from ..maths.signals import column, runs
+from .clip import Clip, Track
+from .holds import Hold
+from .terrain import Terrain
+
+T = TypeVar("T")
+HOLD_MARGIN = 0.15  # seconds that a held foot needs to get to its target, and back
+
+
+@dataclass(frozen=True)
+class Bending:
+    """How a plan's frames are carried from the path that they take to the one that they should."""
+
+    old_path: Path
+    old_distance: Floats  # (frames,) along it
+    path: Path
+    distance: Floats  # (frames,) along it
+    turn: Floats  # (frames,): the yaw to add
+    moving: Flags  # (frames,)
+    usual_stretch: float  # strides may be this many times longer or shorter with no warning
+
+    def __getitem__(self, frames: Any) -> "Bending":
+        return _sliced(self, frames)
+
+
+def _sliced(record: T, frames: Any) -> T:
+    """A dataclass with only these frames of each field that has frames."""
+    values = vars(record).items()
+    parts = {name: value[frames] for name, value in values if isinstance(value, np.ndarray | Track | Bending)}
+    return replace(record, **parts)  # type: ignore[type-var]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One entry per output frame. A frame mixes two sides; outside transitions both are the same."""
+
+    fps: float
+    clips: tuple[Clip, ...]
+    clip: Ints  # (frames, 2): index into `clips` for each side
+    row: Floats  # (frames, 2)
+    weight: Floats  # (frames,): the share of the second side
+    piece: Ints  # (frames,): index of the route's piece
+    cost: Floats  # (frames,): that of the transition under way, else 0
+    track: Track
+    turn: Floats  # (frames,): the yaw that path editing added, which planted feet must not follow
+    lift: Floats  # (frames,): likewise, the height
+    slope: Floats  # (frames, 2): how `lift` changes per unit of X and Y around the body
+    pinned: Flags  # (frames,): poses that foot locking must leave alone
+    holds: tuple[Hold, ...] = ()
+    terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
+    bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.weight)
+
+    def __getitem__(self, frames: Any) -> "Plan":
+        return _sliced(self, frames)
+
+    def warned(self, *warnings: str) -> "Plan":
+        return replace(self, warnings=self.warnings + warnings)
+
+    def raised(self, heights: Floats) -> "Plan":
+        """With each frame this much higher."""
+        position = self.track.position + heights[:, None] * [0, 0, 1]
+        return replace(self, track=replace(self.track, position=position), lift=self.lift + heights)
+
+    def side(self, side: int, read: Callable[[Clip, Floats], Floats]) -> Floats:
+        """`read(clip, rows)` for one side of every frame."""
+        used = np.unique(self.clip[:, side])
+        frames = [np.flatnonzero(self.clip[:, side] == index) for index in used]
+        parts = [read(self.clips[index], self.row[at, side]) for index, at in zip(used, frames, strict=True)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)[np.argsort(np.concatenate(frames))]
+
+    def mixed(
+        self,
+        read: Callable[[Clip, Floats], Floats],
+        blend: Callable[[Floats, Floats, Floats], Floats] | None = None,
+    ) -> Floats:
+        """`read(clip, rows)` on every frame. Transitions use `blend(a, b, weight)`, or mix linearly."""
+        values = self.side(0, read)
+        blending = self.weight > 0
+        if blending.any():
+            a, b, weight = values[blending], self[blending].side(1, read), self.weight[blending]
+            values[blending] = blend(a, b, weight) if blend else a + column(weight, a) * (b - a)
+        return values
+
+    def contacts(self) -> Flags:
+        """(frames, feet): the plants, carried through the transitions."""
+        contacts, margin = self.mixed(Clip.contacts_at) >= 0.5, round(HOLD_MARGIN * self.fps)
+        for hold in (each for each in self.holds if each.foot is not None):
+            for start, stop in runs(contacts[:, hold.foot]):
+                contacts[start:stop, hold.foot] = (
+                    not hold.start - margin < stop or start > hold.frames.stop + margin
+                )
+        return contacts
+
+    def feet(self) -> Floats:
+        """(frames, feet, 3) in the world, before any locking."""
+        return self.track.to_world(self.mixed(lambda clip, rows: clip.sample(clip.feet, rows)))

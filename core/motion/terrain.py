@@ -1,0 +1,94 @@
+"""Ground meshes as heights."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Ints
+from ..maths.rotations import norm, unit
+
+HEADROOM = 0.5  # body sizes: a surface with another this close above it is not one to walk on
+BATCH = 20_000  # points at a time
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    triangles: Floats  # (triangles, 3, 3) in the world, anticlockwise seen from outside
+
+    @cached_property
+    def _areas(self) -> Floats:
+        """Seen from above, doubled; negative for a triangle that faces down."""
+        corners = self.triangles
+        return _cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+    @cached_property
+    def _index(self) -> list[tuple[KDTree, Ints, float]]:
+        """A tree of centres for each size of triangle, so that one huge floor does not widen every search."""
+        corners = self.triangles
+        normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        usable = np.flatnonzero(np.abs(normals[:, 2]) > 1e-3)
+        centres = corners[usable, :, :2].mean(axis=1)
+        radii = norm(corners[usable, :, :2] - centres[:, None]).max(axis=1)
+        classes = np.ceil(np.log2(radii))
+        return [
+            (KDTree(centres[own], balanced_tree=False), usable[own], 1.001 * radii[own].max())
+            for own in (classes == each for each in np.unique(classes))
+        ]
+
+    def heights(self, points: Floats, size: float) -> Floats:
+        """The walkable surface nearest to each of (..., 3) `points`, above or below it.
+
+        NaN where there is none.
+        """
+        flat = points.reshape(-1, 3)
+        parts = [self._nearest(flat[start : start + BATCH], size) for start in range(0, len(flat), BATCH)]
+        return np.concatenate([np.zeros(0), *parts]).reshape(points.shape[:-1])
+
+    def _hits(self, points: Floats) -> tuple[Ints, Floats, Floats]:
+        """Where the vertical through each point meets a triangle: the point's index, the height, and the
+        area.
+        """
+        tree = KDTree(points[:, :2])
+        owner, face = [np.zeros(0, int)], [np.zeros(0, int)]
+        for centres, faces, radius in self._index:
+            near = tree.sparse_distance_matrix(centres, radius, output_type="ndarray")
+            owner.append(near["i"])
+            face.append(faces[near["j"]])
+        owners, faces = np.concatenate(owner), np.concatenate(face)
+        corners = self.triangles[faces] - points[owners, None] * [1, 1, 0]
+        shares = _cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]) / self._areas[faces, None]
+        inside = shares.min(axis=1) > -1e-6
+        return owners[inside], (shares * corners[..., 2]).sum(axis=1)[inside], self._areas[faces[inside]]
+
+    def _nearest(self, points: Floats, size: float) -> Floats:
+        owner, height, area = self._hits(points)
+        up = area > 0
+        # Upwards along each vertical, with an underside ahead of a floor that it rests on.
+        order = np.lexsort((height + up * 1e-3 * size, owner))
+        owner, height, up = owner[order], height[order], up[order]
+        nearest, gap = np.full(len(points), np.nan), np.full(len(points), np.inf)
+        first = np.flatnonzero(np.diff(owner, prepend=-1))
+        count = np.diff(first, append=len(owner))
+        inside = np.zeros(len(first), bool)
+        for layer in range(count.max(initial=0)):
+            has = np.flatnonzero(count > layer)
+            hit, top = first[has] + layer, count[has] == layer + 1
+            above = np.minimum(hit + 1, len(owner) - 1)
+            room = np.where(top, np.inf, height[above] - height[hit])
+            # An underside opens a solid, if a top closes it. With none it is a floor that faces the wrong
+            # way.
+            opens = ~up[hit] & ~top & up[above]
+            resting = inside[has] & (height[hit] - height[hit - 1] < 2e-3 * size) & ~top
+            inside[has] = opens | resting
+            apart = np.where(
+                inside[has] | (room < HEADROOM * size), np.inf, np.abs(height[hit] - points[owner[hit], 2])
+            )
+            better = apart < gap[owner[hit]]
+            nearest[owner[hit[better]]], gap[owner[hit[better]]] = height[hit[better]], apart[better]
+        return nearest

@@ -1,1 +1,0 @@
-"""Phase manifolds, after WalkTheDog by Li, Starke, Ye and Sorkine-Hornung."""

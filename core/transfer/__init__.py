@@ -1,0 +1,1 @@
+"""One character performs another's clip, by matching their phases (WalkTheDog)."""

@@ -1,0 +1,221 @@
+"""Making motion from the graph."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import bpy
+import numpy as np
+from bpy.types import ID, Object
+
+from ..core.errors import RestrideError
+from ..core.graph.build.graph import Ban
+from ..core.graph.search.composing import Composition, compose, lay
+from ..core.graph.search.request import SearchRequest
+from ..core.motion.clip import Clip
+from ..core.motion.course import Course
+from ..core.steps import Steps
+from ..scene import session
+from ..scene.blocks.evaluation import exists
+from ..scene.character import Character
+from ..scene.clips import entry_for
+from ..scene.curves import check_curve
+from ..scene.kinds import character_of
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.links import linked_id
+from ..scene.properties.result import is_result, job_of, record_of
+from ..scene.properties.rows import rows, store
+from ..scene.results import Result
+from ..scene.selection import ground_of, playing_result
+from ..scene.storage import read_arrays
+from .cues import Rows, is_number, list_request, listed_cues, make_request
+from .delivery import deliver
+from .graph import GraphSource
+from .job import Job, in_one_step
+from .request import OutputSpec, Request, Setup
+
+
+@dataclass(frozen=True)
+class Synthesis(Request):
+    job = "synthesize"
+
+    graph: GraphSource
+    curve: Object | None
+    search: SearchRequest
+    frames: int | None = field(compare=False)  # as it was asked for
+
+    @classmethod
+    def restore(
+        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+    ) -> Self | None:
+        obj, curve = character.obj, character.settings.curve
+        if not graph_settings(obj).use_curve:
+            curve = None
+        elif not exists(curve):
+            return None
+        cues = listed_cues(obj, along_curve=curve is not None)
+        usual = None if curve else options.get("frames") or _scene_length()
+        search = make_request(character, **cues, setup=setup, usual_frames=usual)
+        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"])
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """A length that came from the scene's range stays, whatever that becomes."""
+        return {"frames": self.search.frames}
+
+    @property
+    def key(self) -> str:
+        return f"{self.job}:"
+
+    @property
+    def name(self) -> str:
+        return f"{self.character.obj.name} Motion"
+
+    @property
+    def followed_curve(self) -> Object | None:
+        return self.curve
+
+    def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
+        """A draft bends the last search's motion onto the curve."""
+        library, owner = self.graph.library, self.graph.library.character
+        opened = yield from self.graph.open()
+        for pin in self.search.pins:
+            library.clip(owner.numbered(pin.clip.number))  # which says why, if it was left out
+
+        def search() -> Steps[Composition]:
+            return compose(opened.network, self.search, course)
+
+        name, inputs = (
+            ("composition", self.partner and self.partner.session_uid),
+            (opened.network, self.search, bool(course.path)),
+        )
+        composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        plan = lay(composition, course).warned(*library.notes)
+
+        def finish(_result: ID) -> None:
+            opened.keep()
+            session.keep(owner.obj, name, inputs, composition)
+
+        numbers = dict.fromkeys(clip.number for clip in plan.clips)
+        # For pinning: which side of a blend counts for more on each frame, and that side's own frame.
+        second = plan.weight > 0.5
+        clip_frames = np.where(second, plan.side(1, Clip.frame_at), plan.side(0, Clip.frame_at))
+        return OutputSpec(
+            clips=[(owner.numbered(number), library.clips[number]) for number in numbers],
+            plan=plan,
+            arrays={"clip_frames": np.column_stack([second, clip_frames])},
+            finish=finish,
+        )
+
+    def show_in_sidebar(self) -> None:
+        obj = self.character.obj
+        list_request(obj, self.search, self.frames, along_curve=self.curve is not None)
+        store(self.character.settings, curve=self.curve or self.character.settings.curve)
+        bans, name = graph_settings(obj).bans, self.character.clip_name
+        for ban in self.graph.bans[len(rows(bans)) :]:
+            store(
+                bans.add(),
+                source=name(ban.source),
+                leaves=ban.leaves,
+                target=name(ban.target),
+                arrives=ban.arrives,
+            )
+
+
+def _scene_length() -> int:
+    scene = bpy.context.scene
+    return max(scene.frame_end - scene.frame_start + 1, 1)
+
+
+@Job
+def synthesize(
+    obj: Object,
+    curve: Object | None = None,
+    *,
+    behaviours: Rows = (),
+    poses: Rows = (),
+    frames: int | None = None,
+    seed: int = 0,
+    markers: Rows = (),
+    lock_feet: bool = True,
+    ground: Any = None,
+) -> Steps[Result]:
+    """New motion from the character's clips. The graph is built first if it is missing or stale.
+
+    `behaviours` are (share of the curve's length where it starts, label). A label that does not travel is
+    a stop, and a third value is its seconds. `poses` are (scene frame, clip, frame of that clip), and
+    `markers` (share of the curve's length, scene frame). `frames` is the result's length. With neither
+    curve nor poses the motion is varied, or follows `behaviours` by shares of the time.
+    """
+    character = character_of(obj)
+    setup = Setup.of(character, ground, lock_feet)
+    search = make_request(
+        character, behaviours, poses, markers, frames, seed, setup, _scene_length() if curve is None else None
+    )
+    if curve is not None:
+        check_curve(curve)
+    return (yield from deliver(Synthesis(character, setup, GraphSource.of(character), curve, search, frames)))
+
+
+def _graph_record(obj: Object) -> Any:
+    """The record of the playing result, if the graph made it."""
+    result = playing_result(obj)
+    return record_of(result) if result and job_of(record_of(result)) == Synthesis.job else None
+
+
+@Job
+def ban_transition(obj: Object, frame: int) -> Steps[Result]:
+    """Ban the transition that the playing result has on a scene frame, and solve the last request again."""
+    character = character_of(obj)
+    if not is_number(frame):
+        raise RestrideError(f"frame is {frame!r}, and must be a frame of the scene.")
+    record = _graph_record(obj)
+    spans = (each for each in (record.spans if record else ()) if each.frames[0] <= frame <= each.frames[1])
+    span = next((each for each in spans if each.into), None)
+    if span is None:
+        raise RestrideError(
+            f"'{obj.name}' plays no transition of the graph on frame {frame}. See the Result panel."
+        )
+    ban = Ban(linked_id(span, "name"), span.clip_frames[0], linked_id(span, "into"), span.clip_frames[1])
+    setup = Setup.of(character, ground_of(obj), character.settings.lock_feet)
+    request = Synthesis.restore(character, setup, None, json.loads(record.options or "{}"))
+    if request is None:
+        raise RestrideError(f"The curve of '{obj.name}' was deleted. Choose another, and synthesize again.")
+    return (
+        yield from deliver(replace(request, graph=replace(request.graph, bans=(*request.graph.bans, ban))))
+    )
+
+
+@in_one_step
+def pin_pose(obj: Object, shown: Object | None = None) -> tuple[int, str, float]:
+    """Pin the pose that shows now to the current frame, and give that pin.
+
+    The pose is that of the clip or the graph's result that the character plays, or of its result `shown`.
+    """
+    character, frame = character_of(obj), bpy.context.scene.frame_current
+    playing = None if shown and is_result(shown) else character.playing()
+    sources = character.sources or [character.source()]
+    listed = (
+        each for each in sources if playing and (each.action, each.object) == (playing.action, playing.object)
+    )
+    if source := next(listed, None):
+        clip, clip_frame = entry_for(obj, source).name, float(frame)
+    else:
+        clip, clip_frame = _frame_in_result(obj, _graph_record(shown or obj), frame)
+    pins = graph_settings(obj).pins
+    pin = next((each for each in rows(pins) if each.frame == frame), None) or pins.add()
+    store(pin, frame=frame, clip=clip, clip_frame=clip_frame)
+    return frame, clip, pin.clip_frame
+
+
+def _frame_in_result(obj: Object, record: Any, frame: int) -> tuple[str, float]:
+    """In a blend, that of the side which counts for more."""
+    clip_frames = read_arrays(record).get("clip_frames") if record else None
+    if clip_frames is None or not record.frame_start <= frame <= record.frame_end:
+        raise RestrideError(
+            f"On frame {frame} '{obj.name}' plays neither a clip nor a result of the graph. "
+            "Play a clip, and go to the pose."
+        )
+    span = next(each for each in record.spans if each.frames[0] <= frame <= each.frames[1])
+    second, clip_frame = clip_frames[frame - record.frame_start]
+    return character_of(obj).clip_name(linked_id(span, "into" if second else "name")), float(clip_frame)

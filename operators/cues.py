@@ -1,0 +1,58 @@
+"""Buttons that edit the Graph panel's lists."""
+
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context
+
+from ..scene.properties.character import settings_of
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.rows import remove_row, rows, store
+from ..scene.selection import active_character
+from .base import CharacterOperator
+
+
+class RESTRIDE_OT_add_stretch(CharacterOperator):
+    """Add a stretch of the curve with a behaviour of its own, or a stop"""
+
+    bl_idname = "restride.add_stretch"
+    bl_label = "Add Stretch"
+
+    def execute(self, context: Context) -> set[str]:
+        stretches = graph_settings(active_character(context)).stretches
+        last = max(rows(stretches), key=lambda each: each.share, default=None)
+        share = 0.0 if last is None else (last.share + 1) / 2
+        behaviour = "run" if last and last.behaviour == "walk" else "walk"
+        store(stretches.add(), share=share, behaviour=behaviour)
+        return {"FINISHED"}
+
+
+class RESTRIDE_OT_add_marker(CharacterOperator):
+    """Be at a point of the curve on the current frame"""
+
+    bl_idname = "restride.add_marker"
+    bl_label = "Add Marker"
+
+    def execute(self, context: Context) -> set[str]:
+        markers, frame = graph_settings(active_character(context)).markers, context.scene.frame_current
+        before = max((each.share for each in rows(markers) if each.frame < frame), default=0.0)
+        after = min((each.share for each in rows(markers) if each.frame > frame), default=1.0)
+        share = 0.0 if frame <= settings_of(active_character(context)).start_frame else (before + after) / 2
+        store(markers.add(), share=share, frame=frame)
+        return {"FINISHED"}
+
+
+class RESTRIDE_OT_remove_row(CharacterOperator):
+    """Remove this entry"""
+
+    bl_idname = "restride.remove_row"
+    bl_label = "Remove"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    rows: StringProperty(description="The name of the list")
+    index: IntProperty(description="Which entry of it", min=0)
+
+    def execute(self, context: Context) -> set[str]:
+        items = getattr(graph_settings(active_character(context)), self.rows, ())
+        if not (hasattr(items, "remove") and self.index < len(items)):
+            return {"CANCELLED"}
+        remove_row(items, self.index)
+        return {"FINISHED"}

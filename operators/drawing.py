@@ -1,0 +1,187 @@
+"""Drawing and dragging a path in the viewport."""
+
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, FloatVectorProperty
+from bpy.types import Context, Event, Object
+from mathutils import Vector
+
+from ..core.errors import RestrideError
+from ..core.steps import Steps
+from ..panels.shapes import STROKE_COLOUR, draw_line
+from ..scene.properties.character import settings_of
+from ..scene.selection import active_character, chosen_curve, ground_of
+from ..scene.session import is_deleted
+from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing
+from .pointer import Pointer, outside_viewport
+
+
+class RESTRIDE_OT_draw_path(JobOperator):
+    """Draw a path freehand on the floor, and the character follows it"""
+
+    bl_idname = "restride.draw_path"
+    bl_label = "Draw Path"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context) or outside_viewport(context)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        try:
+            self._floor = api().floor_height(active_character(context))
+            self._ground = (ground := ground_of(active_character(context))) and api().ground_tree(ground)
+        except RestrideError as error:
+            return self.refuse(error)
+        self._stroke: list[Vector] = []
+        self._drawing = False
+        self._pointer: Pointer | None = Pointer(
+            context, "PAINT_BRUSH", "Drag to draw the path on the floor. Esc cancels"
+        )
+        self._preview = bpy.types.SpaceView3D.draw_handler_add(
+            draw_line, (self._stroke, STROKE_COLOUR, 4), "WINDOW", "POST_VIEW"
+        )
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if self._pointer is None:
+            return super().modal(context, event)
+        if event.type in ("ESC", "RIGHTMOUSE"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        if not self._drawing and (event.type in NAVIGATION or event.type.startswith("NUMPAD")):
+            return {"PASS_THROUGH"}
+        self._drawing |= event.type == "LEFTMOUSE" and event.value == "PRESS"
+        if self._drawing and (
+            point := self._pointer.on_ground(event, self._ground)
+            if self._ground
+            else self._pointer.on_level(event, self._floor)
+        ):
+            self._stroke.append(point)
+            self._pointer.area.tag_redraw()
+        if not (self._drawing and event.type == "LEFTMOUSE" and event.value == "RELEASE"):
+            return {"RUNNING_MODAL"}
+        self.cancel(context)
+        if not self._stroke:
+            return self.refuse(
+                RestrideError("The stroke missed the floor. Look at it from above, and draw again.")
+            )
+        return self.start(context)
+
+    def cancel(self, context: Context) -> None:
+        if self._pointer is None:
+            super().cancel(context)
+            return
+        bpy.types.SpaceView3D.draw_handler_remove(self._preview, "WINDOW")
+        self._pointer.close()
+        self._pointer = None
+
+    def work(self, context: Context) -> Steps[Any]:
+        obj = active_character(context)
+        settings = settings_of(obj)
+        curve = yield from api().draw_path.steps(obj, getattr(self, "_stroke", []))
+        try:
+            return (
+                yield from api().follow_path.steps(
+                    obj, curve, timing=settings.timing, lock_feet=settings.lock_feet, ground=ground_of(obj)
+                )
+            )
+        except RestrideError as error:  # the drawing is still worth keeping
+            self.report({"WARNING"}, str(error))
+            return None
+
+    def done(self, context: Context, result: Any) -> None:
+        if result:
+            super().done(context, result)
+
+
+class RESTRIDE_OT_drag_path(CharacterOperator):
+    """Grab any point of the curve and pull it. The control points move as little as they can"""
+
+    bl_idname = "restride.drag_path"
+    bl_label = "Drag Path"
+    bl_options = {"UNDO"}
+
+    at: FloatProperty(name="At", description="The spline parameter of the point", min=0, max=1)
+    offset: FloatVectorProperty(
+        name="Offset", description="How far to move it, in the world", subtype="TRANSLATION"
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context, motion=False, curve=True)
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            api().drag_path(chosen_curve(context, active_character(context)), self.at, self.offset)
+        except RestrideError as error:
+            return self.refuse(error)
+        return {"FINISHED"}
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self._curve: Object = chosen_curve(context, active_character(context))
+        try:
+            if reason := outside_viewport(context):
+                raise RestrideError(reason)
+            self._points = api().path_points(self._curve, 1000)
+        except RestrideError as error:
+            return self.refuse(error)
+        self._grip: Vector | None = None
+        self._pointer = Pointer(context, "HAND", "Drag any point of the curve. Esc cancels")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type in ("ESC", "RIGHTMOUSE") or is_deleted(self._curve):
+            self.cancel(context)
+            return {"CANCELLED"}
+        if self._grip is None:
+            pressed = event.type == "LEFTMOUSE" and event.value == "PRESS"
+            if pressed and (index := self._pointer.nearest(event, self._points)) is not None:
+                self.at, self.offset = index / (len(self._points) - 1), (0, 0, 0)
+                self._grip = self._pointer.on_level(event, self._points[index, 2])
+            return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
+        if point := self._pointer.on_level(event, self._grip.z):
+            self._pull(point - self._grip)
+        if event.type == "LEFTMOUSE" and event.value == "RELEASE":
+            self._pointer.close()
+            return {"FINISHED"}
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        if self._grip is not None and not is_deleted(self._curve):
+            self._pull(Vector())
+        self._pointer.close()
+
+    def _pull(self, offset: Vector) -> None:
+        if offset != self.offset:
+            api().drag_path(self._curve, self.at, offset - self.offset)
+            self.offset = offset
+
+
+class RESTRIDE_OT_edit_path(CharacterOperator):
+    """Edit the curve's control points, or go back to the character"""
+
+    bl_idname = "restride.edit_path"
+    bl_label = "Edit Points"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if reason := missing(context, motion=False, curve=True):
+            return reason
+        return (
+            None if chosen_curve(context, active_character(context)).visible_get() else "The curve is hidden"
+        )
+
+    def execute(self, context: Context) -> set[str]:
+        obj = active_character(context)
+        curve = settings_of(obj).curve = chosen_curve(context, obj)
+        was_editing = curve.mode == "EDIT"
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        activate(context, obj if was_editing else curve)
+        if not was_editing:
+            bpy.ops.object.mode_set(mode="EDIT")
+        return {"FINISHED"}

@@ -1,0 +1,155 @@
+"""The Character panel: clips, and what was detected in them."""
+
+from typing import Any
+
+from bpy.types import Context, Menu, UIList
+
+from ..scene.kinds import has_bones
+from ..scene.properties.character import selected_clip, settings_of
+from ..scene.properties.rows import lines_of, rows
+from ..scene.rig.renaming import renamed_bones
+from ..scene.selection import active_character
+from .base import CharacterPanel, SidebarPanel, overridable, paragraph, shown_rows
+
+
+class RESTRIDE_UL_clips(UIList):
+    def draw_item(
+        self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, prop: str
+    ) -> None:
+        row = layout.split(factor=0.72)
+        row.prop(
+            item,
+            "name",
+            text="",
+            emboss=False,
+            icon="NONE" if item.action or item.object or item.folder else "ERROR",
+        )
+        rate = row.row()
+        rate.alignment, rate.active = "RIGHT", False
+        rate.label(text=f"{item.fps:.4g} fps")
+
+
+class RESTRIDE_UL_plants(UIList):
+    def draw_item(
+        self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, prop: str
+    ) -> None:
+        row = layout.row(align=True)
+        row.enabled = data.use_plants
+        for name in ("foot", "start", "end"):
+            row.prop(item, name, text="Foot" if name == "foot" else "", emboss=False)
+
+    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+        return [0 if item.removed else self.bitflag_filter_item for item in getattr(data, name)], []
+
+
+class RESTRIDE_MT_add_clip(Menu):
+    """Add a clip from an action, another object or files"""
+
+    bl_label = "Add Clip"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator("restride.add_actions", icon="ACTION")
+        for source, text, icon in (
+            ("ACTION", "Action", "ACTION"),
+            ("OBJECT", "Object", "OBJECT_DATA"),
+            ("FILE", "Files", "FILE"),
+        ):
+            if source != "ACTION" or has_bones(active_character(context)):
+                self.layout.operator("restride.add_clip", text=f"From {text}...", icon=icon).source = source
+
+
+class RESTRIDE_PT_character(SidebarPanel):
+    bl_label = "Character"
+
+    def draw(self, context: Context) -> None:
+        layout, obj = self.layout, active_character(context)
+        column = layout.column(align=True)
+        column.operator("restride.import_clips", text="Import Clips...", icon="IMPORT")
+        if obj is None or not settings_of(obj).clips:
+            column.operator("restride.add_sample_scene", icon="OUTLINER_OB_ARMATURE")
+        if obj is None:
+            paragraph(context, layout, "Or select an animated armature or mesh.")
+            return
+        settings = settings_of(obj)
+        layout.label(text=obj.name, icon=f"OUTLINER_OB_{obj.type}", translate=False)
+        row = layout.row()
+        row.template_list(
+            "RESTRIDE_UL_clips", "", settings, "clips", settings, "clip_index", rows=4, maxrows=4
+        )
+        buttons = row.column(align=True)
+        buttons.menu("RESTRIDE_MT_add_clip", text="", icon="ADD")
+        buttons.operator("restride.remove_clip", text="", icon="REMOVE")
+        buttons.operator("restride.play_clip", text="", icon="PLAY")
+        buttons.operator("restride.detect", text="", icon="VIEWZOOM")
+        if has_bones(obj) and renamed_bones(obj):
+            layout.operator("restride.rename_keys", icon="ERROR")
+        if not settings.clips:
+            if has_bones(obj):
+                layout.operator("restride.add_actions", icon="ACTION")
+            paragraph(context, layout, "With no list, what the object plays now is its clip.")
+
+
+class RESTRIDE_PT_body(CharacterPanel):
+    bl_label = "Detected Body"
+    bl_parent_id = "RESTRIDE_PT_character"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: Context) -> None:
+        legs = rows(settings_of(active_character(context)).legs)
+        self.layout.label(text=f"{len(legs)} legs  " if legs else "")
+
+    def draw(self, context: Context) -> None:
+        layout, obj = self.layout, active_character(context)
+        settings = settings_of(obj)
+        if not settings.size:
+            layout.operator("restride.detect", icon="VIEWZOOM")
+        overridable(layout, settings, "size")
+        layout.prop(settings, "facing")
+        if not has_bones(obj):
+            return
+        overridable(layout, settings, "hips", obj.data)
+        layout.prop(settings, "use_legs")
+        column = layout.column(align=True)
+        column.enabled = settings.use_legs
+        for index, leg in shown_rows(settings.legs):
+            row = column.row(align=True)
+            row.prop_search(leg, "top", obj.data, "bones", text="")
+            row.prop_search(leg, "toe", obj.data, "bones", text="")
+            if settings.use_legs:
+                row.operator("restride.edit_legs", text="", icon="X").remove = index
+        if settings.use_legs:
+            column.operator("restride.edit_legs", text="Add Leg", icon="ADD")
+
+
+class RESTRIDE_PT_clip(CharacterPanel):
+    bl_label = "Detected in the Clip"
+    bl_parent_id = "RESTRIDE_PT_character"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and selected_clip(active_character(context)) is not None
+
+    def draw(self, context: Context) -> None:
+        layout, obj = self.layout, active_character(context)
+        entry = selected_clip(obj)
+        if has_bones(obj):
+            layout.prop(entry, "action", text="")
+        layout.prop(entry, "fps")
+        if not entry.findings:
+            layout.operator("restride.detect", icon="VIEWZOOM")
+            return
+        column = layout.column(align=True)
+        for line in lines_of(entry.findings):
+            paragraph(context, column, line)
+        overridable(layout, entry, "frames")
+        overridable(layout, entry, "floor")
+        layout.prop(entry, "use_plants")
+        row = layout.row()
+        row.template_list("RESTRIDE_UL_plants", "", entry, "plants", entry, "plant_index", rows=3, maxrows=5)
+        buttons = row.column(align=True)
+        buttons.operator("restride.edit_plants", text="", icon="ADD").change = "ADD"
+        buttons.operator("restride.edit_plants", text="", icon="REMOVE").change = "REMOVE"
+        row = layout.row(align=True)
+        for change, text in (("PICK", "Pick"), ("START", "Start Here"), ("END", "End Here")):
+            row.operator("restride.edit_plants", text=text).change = change

@@ -1,0 +1,1 @@
+"""Blender's data-blocks in general: their keys, their checksums, and evaluating them."""

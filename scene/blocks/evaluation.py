@@ -1,0 +1,169 @@
+"""Objects as the user sees them, also those that are disabled, excluded or in another scene."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID, Object, Scene
+from mathutils import Matrix
+
+from ...core.arrays import Floats
+from .. import session
+from ..staging import remove, scratch
+from . import compat
+from .checksums import influences, is_animated
+
+
+@dataclass(frozen=True)
+class ScratchScene:
+    """Stand-ins for some objects, in a scene of their own.
+
+    Stepping through it leaves the user's frame and poses alone, and evaluates nothing that hangs from them.
+    """
+
+    scene: Scene
+    stand_ins: dict[Object, Object]  # by their originals
+    blocks: list[ID]  # all that goes with the scene
+
+    def own(self, block: Any) -> Any:
+        """Remove this data-block with the scene."""
+        self.blocks.append(scratch(block))
+        return block
+
+    def keep_visible(self, copy: Object) -> None:
+        """Blender does not evaluate what is hidden, also by a driver or by the action that it plays."""
+        copy.driver_remove("hide_viewport")
+        animation = copy.animation_data
+        action, slot = (animation.action, compat.slot_of(animation)) if animation else (None, 0)
+        if action and "hide_viewport" in (curve.data_path for curve in compat.fcurves(action, slot)):
+            compat.assign(copy, self.own(action.copy()), slot)
+            for curve in compat.fcurves(animation.action, slot):
+                curve.mute |= curve.data_path == "hide_viewport"
+        copy.hide_viewport = False
+
+    def go_to(self, frame: float) -> None:
+        # Not `view_layer.update()`: that makes the graph an active one, which writes poses back to the file.
+        whole = math.floor(round(frame, 4))
+        self.scene.frame_set(whole, subframe=round(frame, 4) - whole)
+
+    @property
+    def depsgraph(self) -> Any:
+        return self.scene.view_layers[0].depsgraph
+
+    def evaluated(self, original: Object) -> Any:
+        return self.stand_ins[original].evaluated_get(self.depsgraph)
+
+
+@contextmanager
+def scratch_scene(objects: Iterable[Object], *, recast: Object | None = None) -> Iterator[ScratchScene]:
+    """`recast` is one of their influences that is to play something else, by default the first object.
+
+    Whatever carries its motion to them gets a stand-in too, such as an IK target that hangs from a rig.
+    """
+    objects = list(objects)
+    recast = recast or objects[0]
+    between = [
+        each for each in influences(objects) if isinstance(each, Object) and recast in influences([each])
+    ]
+    stage = ScratchScene(scratch(bpy.data.scenes.new("Restride scratch")), {}, [])
+    try:
+        for name in ("fps", "fps_base", "use_simplify", "simplify_subdivision"):
+            setattr(stage.scene.render, name, getattr(bpy.context.scene.render, name))
+        for obj in dict.fromkeys([*objects, *between]):
+            stage.stand_ins[obj] = stage.own(obj.copy())
+        for copy in stage.stand_ins.values():
+            point_at_copies(copy, stage.stand_ins)
+            stage.keep_visible(copy)
+            stage.scene.collection.objects.link(copy)
+        yield stage
+    finally:
+        remove([stage.scene, *stage.blocks])
+
+
+def point_at_copies(copy: Object, copies: Mapping[Object, Object]) -> None:
+    """Whatever on `copy` points at an original now points at that one's copy."""
+    if copy.parent in copies:
+        kind, bone, inverse = copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse.copy()
+        copy.parent = copies[copy.parent]
+        copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = kind, bone, inverse
+    bones = copy.pose.bones if copy.pose and len(copies) > 1 else ()
+    constraints = [*copy.constraints, *(each for bone in bones for each in bone.constraints)]
+    drivers = copy.animation_data.drivers if copy.animation_data and len(copies) > 1 else ()
+    users: list[Any] = [
+        *copy.modifiers,
+        *constraints,
+        *(target for each in constraints for target in getattr(each, "targets", ())),
+        *(target for curve in drivers for variable in curve.driver.variables for target in variable.targets),
+    ]
+    for user in users:
+        for name in ("object", "target", "pole_target", "space_object", "id"):
+            if isinstance(value := getattr(user, name, None), Object) and value in copies:
+                setattr(user, name, copies[value])
+
+
+def is_on_screen(obj: Object, frame: float | None = None) -> bool:
+    """Whether the user's own scene has evaluated it as it is on `frame`, by default the current one."""
+    now = frame is None or frame == bpy.context.scene.frame_current_final
+    return obj.visible_get() and (now or not is_animated(obj))
+
+
+@contextmanager
+def as_shown(obj: Object, frame: float | None = None) -> Iterator[tuple[Any, Any]]:
+    """The evaluated object and its dependency graph. On screen, unkeyed changes are included."""
+    if is_on_screen(obj, frame):
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        yield obj.evaluated_get(depsgraph), depsgraph
+        return
+    with scratch_scene([obj]) as stage:
+        stage.go_to(bpy.context.scene.frame_current_final if frame is None else frame)
+        yield stage.evaluated(obj), stage.depsgraph
+
+
+def world_matrix(obj: Object, frame: float | None = None) -> Matrix:
+    """Blender's own `matrix_world` is the identity on an object that was hidden when its file was opened."""
+    if not (obj.parent or obj.constraints or obj.animation_data):
+        return obj.matrix_basis.copy()
+    with as_shown(obj, frame) as (shown, _):
+        matrix: Matrix = shown.matrix_world.copy()
+    return matrix
+
+
+def exists(obj: Any) -> bool:
+    """Deleting an object that a setting points to only takes it out of its collections."""
+    if obj is None or session.is_deleted(obj):
+        return False
+
+    def read() -> bool:
+        session.watches(session.CONTENTS)
+        # `users_collection` lists every object of every collection, so it comes last.
+        return (
+            obj.visible_get() or bpy.context.scene.objects.get(obj.name) == obj or bool(obj.users_collection)
+        )
+
+    with session.trusting():
+        return session.reading(("exists", obj.session_uid), read)
+
+
+def describe(value: Any) -> str:
+    """For a refusal: a data-block's name, or any other value as Python writes it."""
+    if session.is_deleted(value):
+        return "a deleted one"
+    return f"'{value.name}'" if hasattr(value, "name") else repr(value)
+
+
+def transformed(matrix: Any, points: Floats) -> Floats:
+    """(..., 3) points through a 4 x 4 matrix."""
+    matrix = np.array(matrix, float)
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def positions(mesh: Any) -> Floats:
+    """(vertices, 3) float32"""
+    values = np.empty(3 * len(mesh.vertices), np.float32)
+    if len(values):
+        mesh.attributes["position"].data.foreach_get("vector", values)
+    return values.reshape(-1, 3)

@@ -1,0 +1,156 @@
+"""Where a result's travel is keyed: on the hips, on a root bone or on the object.
+
+The body ends up the same.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Flags, Floats
+from ...core.bodies.skeleton.anatomy import facing
+from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
+from ...core.bodies.skeleton.poses import track_matrices
+from ...core.bodies.skeleton.rig import hanging_from, lineage
+from ...core.errors import RestrideError
+from ...core.maths.rotations import about_z, norm
+from ...core.motion.clip import Track
+from ...core.steps import Steps
+from ..blocks.checksums import is_animated
+from ..blocks.keys import Channel
+from . import reading
+from .channels import Standing, rotation_channel
+from .placing import basis_matrices, deltas_of, standing_place
+from .structure import rest_matrices
+from .writing import inverse, transform_channels
+
+
+@dataclass(frozen=True)
+class RigMotion:
+    """A performance as the rig is to show it."""
+
+    performance: SkeletonPerformance
+    place: Floats  # (frames, 4, 4): the object in the world
+    channels: list[Channel]  # the object's own keys
+    stage: Flags  # (bones,): roots and their helpers, which rest on `carrier` rather than play their clip
+    carrier: Floats  # (frames, 4, 4) in the world
+    rest: Floats
+
+    def __len__(self) -> int:
+        return len(self.place)
+
+    def _matrices(self, part: slice, into: Floats) -> Floats:
+        matrices = self.performance.matrices(part, into)
+        matrices[:, self.stage] = (into @ self.carrier[part])[:, None] @ self.rest[self.stage]
+        return matrices
+
+    def world(self, part: slice) -> Floats:
+        return self._matrices(part, np.eye(4))
+
+    def posed(self, part: slice) -> Floats:
+        """In armature space."""
+        return self._matrices(part, inverse(self.place[part]))
+
+
+def roots_of(body: Skeleton) -> list[int]:
+    """The bones above the hips that are no part of the body's shape, from the top down."""
+    rig, anatomy = body.rig, body.anatomy
+    carried, heads = hanging_from(anatomy.parents, anatomy.body), norm(rig.rest[:, :3, 3])
+    above = lineage(rig.parents, anatomy.hips)[:0:-1]
+    return [
+        bone
+        for bone in above
+        if not len(rig.skin[bone]) and (not carried[bone] or heads[bone] < 0.05 * heads.max())
+    ]
+
+
+def _without_deltas(obj: Object, bases: Floats) -> Floats:
+    location, turn, scale = deltas_of(obj)
+    own = bases.copy()
+    own[:, :3, :3], own[:, :3, 3] = (
+        turn.T @ bases[:, :3, :3] / scale,
+        bases[:, :3, 3] - location,
+    )
+    return own
+
+
+def choose_travel(
+    obj: Object, body: Skeleton, place: Floats, asked: str, keyed: set[str], notes: list[str]
+) -> str:
+    """Settle "AUTO" where following the clip would do harm.
+
+    `keyed` holds the data paths that the clips key.
+    """
+    stretches = np.linalg.svd(place[0, :3, :3], compute_uv=False)
+    if stretches[0] > 1.005 * stretches[2]:  # bones cannot hold the shear of turning within an uneven scale
+        if asked in ("HIPS", "ROOT"):
+            notes.append(
+                f"'{obj.name}' is scaled unevenly, so its feet slide unless the travel is on the object."
+            )
+        return "OBJECT" if asked == "AUTO" else asked
+    # A root that the clips leave alone would stay where the result left it when one of them plays again.
+    roots = [obj.pose.bones[bone].path_from_id("location") for bone in roots_of(body)]
+    unkeyed = roots and not body.rig.driven.any() and not keyed.intersection(roots)
+    return "STILL ROOT" if asked == "AUTO" and unkeyed else asked
+
+
+def read_place(obj: Object, frames: range, standing: Standing) -> Steps[Floats]:
+    """(frames, 4, 4): the object in the world, if the result does not move it."""
+    if obj.constraints or (obj.parent and is_animated(obj.parent)):
+        place = yield from reading.read_places(obj, np.array(frames, float), standing)
+    else:
+        place = np.broadcast_to(standing_place(obj, standing), (len(frames), 4, 4))
+    if abs(np.linalg.det(place[0])) < 1e-30:
+        raise RestrideError(f"'{obj.name}' has a scale of zero.")
+    return place
+
+
+def stage_result(
+    obj: Object,
+    body: Skeleton,
+    performance: SkeletonPerformance,
+    glide: Callable[[], Track],
+    place: Floats,
+    travel: str,
+    standing: Standing,
+) -> RigMotion:
+    """`glide` gives the performance's track without the sway of its steps."""
+    rest, basis = rest_matrices(obj), basis_matrices(obj, standing.values)[0]
+    # Another action may move the object, so the result holds it where it is.
+    held = [
+        name
+        for name in ("location", rotation_channel(obj.rotation_mode), "scale")
+        if name in standing.animated
+    ]
+    channels = [
+        Channel(name, axis, "Object Transforms", np.array([value]))
+        for name in held
+        for axis, value in enumerate(standing.values[name])
+    ]
+    stage, carrier = np.zeros(len(rest), bool), place
+    if travel == "AUTO":
+        return RigMotion(performance, place, channels, stage, carrier, rest)
+
+    anatomy = body.anatomy
+    stage = ~hanging_from(anatomy.parents, anatomy.body) & (travel != "STILL ROOT")
+    stage[roots_of(body)] = True
+    if travel == "ROOT" and not roots_of(body):
+        raise RestrideError(
+            f"'{obj.name}' has no root bone above '{body.rig.names[anatomy.hips]}'. "
+            "Press Add Root Bone, or key the travel elsewhere."
+        )
+    if travel in ("ROOT", "OBJECT"):
+        # The rig at rest, stood on the track and facing along it.
+        home = place[0].copy()
+        front = facing((home @ rest)[None], anatomy.trunk, anatomy.ahead)
+        front = np.pi / 2 * np.round(front / (np.pi / 2)) if np.cos(4 * front) > 0.7 else front
+        home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
+        carrier = track_matrices(glide()) @ home
+    if travel == "OBJECT":
+        channels = transform_channels(
+            [obj], _without_deltas(obj, basis @ inverse(place) @ carrier)[:, None], body.size
+        )
+        place = carrier
+    return RigMotion(performance, place, channels, stage, carrier, rest)

@@ -1,0 +1,76 @@
+"""The graph as arrays on its character, with a signature of the poses that it was built from."""
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.analysis.nodes import Nodes
+from ...core.arrays import Floats
+from ...core.graph.build.edges import Edges
+from ...core.graph.build.graph import Graph
+from ..blocks.checksums import checksum
+from ..properties.graph import graph_settings
+from ..properties.rows import store
+from . import FORMAT, read_arrays, write_arrays
+
+SAME_POSE = 3e-4  # body sizes: above the rounding that moving or scaling a character brings
+LENGTHS = 256  # a transition's two lengths share one number
+METHOD = 1  # rises when the same clips would give another graph, so that stored ones are built again
+
+
+def _layout(nodes: Nodes, alpha: float) -> str:
+    cyclic = [clip.cyclic for clip in nodes.clips]
+    parts = (METHOD, f"{alpha:.5g} {nodes.rate:.3f}", nodes.counts.tolist(), cyclic, nodes.features.shape[1])
+    return f"{checksum(*parts):08x}"
+
+
+def _signature(nodes: Nodes) -> Floats:
+    """Two numbers for each node. A checksum would not survive moving the character by a hair."""
+    angles = np.arange(1.0, nodes.features.shape[1] + 1) ** 2
+    return (nodes.features @ np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.float32).ravel()
+
+
+def stored_graph(obj: Object, nodes: Nodes, alpha: float) -> Graph | None:
+    """None if there is none, or it is stale or damaged."""
+    settings = graph_settings(obj)
+    arrays = read_arrays(settings.graph) if settings.graph.layout == _layout(nodes, alpha) else {}
+    signature = arrays.get("signature", ())
+    if len(signature) != 2 * len(nodes) or np.abs(signature - _signature(nodes)).max() >= SAME_POSE:
+        return None
+    source, target, lengths = (
+        np.array(arrays.get(name, ()), int) for name in ("source", "target", "lengths")
+    )
+    cost = np.array(arrays.get("cost", ()), np.float32)
+    ends = np.concatenate([source, target])
+    if {len(source), len(target), len(lengths)} != {len(cost)} or ((ends < 0) | (ends >= len(nodes))).any():
+        return None
+    out, into = (each.astype(np.int16) for each in np.divmod(lengths, LENGTHS))
+    return Graph(nodes, alpha, Edges(source, target, out, into, cost))
+
+
+def store_graph(obj: Object, graph: Graph) -> None:
+    edges, settings = graph.transitions, graph_settings(obj)
+    store(settings, format=FORMAT)
+    store(settings.graph, layout=_layout(graph.nodes, graph.alpha))
+    lengths = edges.out.astype(int) * LENGTHS + edges.into
+    ends = {"source": edges.source, "target": edges.target, "lengths": lengths, "cost": edges.cost}
+    write_arrays(settings.graph, {"signature": _signature(graph.nodes), **ends})
+
+
+def forget_graph(obj: Object) -> None:
+    settings = graph_settings(obj)
+    write_arrays(settings.graph, {})
+    store(settings, image=None)
+
+
+def store_picture(obj: Object, pixels: Floats) -> None:
+    """(rows, columns, 4), the top row first. It is packed, so that it is saved with the file."""
+    settings, name = graph_settings(obj), f"{obj.name} Costs"
+    image = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0])
+    image.pixels.foreach_set(pixels[::-1].ravel())
+    image.pack()
+    old, settings.image = settings.image, image
+    if old and old.name.startswith(name) and not old.library:
+        old.user_remap(image)
+        bpy.data.images.remove(old)
+        image.name = name
