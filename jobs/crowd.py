@@ -1,7 +1,7 @@
 """Many characters on many curves, from one graph."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from typing import Any, Self
 
 from bpy.types import Object
@@ -11,7 +11,6 @@ from ..core.steps import Progress, Steps, T
 from ..scene.blocks.evaluation import exists
 from ..scene.character import Character
 from ..scene.curves import read_path
-from ..scene.holds import listed_holds
 from ..scene.kinds import character_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
@@ -107,21 +106,24 @@ def synthesize_crowd(
     if not isinstance(seed, Iterable):
         seed = range(check_whole("seed", seed), seed + len(listed))
     setup = Setup.of(leader, ground, lock_feet)
-    searches = [make_request(leader, behaviours, (), markers, frames, each, setup, None) for each in seed]
-    if len(searches) != len(listed):
-        raise RestrideError(
-            f"There are {len(listed)} curves and {len(searches)} seeds. Give one seed for each."
-        )
+    seeds = [make_request(leader, behaviours, (), markers, frames, each, setup, None).seed for each in seed]
+    if len(seeds) != len(listed):
+        raise RestrideError(f"There are {len(listed)} curves and {len(seeds)} seeds. Give one seed for each.")
     graph = GraphSource.of(leader)
     yield from graph.open()
     members, deliveries = [leader.crowd_member(curve) for curve in listed], []
-    for index, (member, curve, search) in enumerate(zip(members, listed, searches, strict=True)):
-        request = CrowdMember(
-            member, replace(setup, holds=listed_holds(member.obj)), graph, curve, search, frames
-        )
+    for index, (member, curve) in enumerate(zip(members, listed, strict=True)):
+        own = Setup.of(member, ground, lock_feet)
         progress = Progress(f"Solving {index + 1} of {len(listed)}", index / len(listed))
         try:
-            deliveries.append((yield from _reporting(prepare(request), progress)))
+            search = make_request(leader, behaviours, (), markers, frames, seeds[index], own, None)
+            deliveries.append(
+                (
+                    yield from _reporting(
+                        prepare(CrowdMember(member, own, graph, curve, search, frames)), progress
+                    )
+                )
+            )
         except RestrideError as error:
             raise RestrideError(f"On curve '{curve.name}': {error}") from error
     return commit(deliveries)

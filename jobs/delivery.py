@@ -18,6 +18,7 @@ from ..core.motion.course import Course
 from ..core.motion.quality import Quality, Trouble, assess, troubles
 from ..core.steps import Steps
 from ..scene import results, session
+from ..scene.blocks.checksums import influences
 from ..scene.character import Character, Destination, NeedsNewTakeError, Output
 from ..scene.clips import ClipSource
 from ..scene.curves import read_path
@@ -29,7 +30,7 @@ from ..scene.results import Result
 from ..scene.selection import characters, existing_ground, ground_of, result_of
 from ..scene.staging import check_guards, editing_mode, guard, scene_rate
 from ..scene.storage import FORMAT
-from ..scene.terrain import read_terrain, set_ground
+from ..scene.terrain import read_terrain, scenery_of, set_ground
 from .request import OutputSpec, Request, Setup
 
 MOST_WARNINGS = 3  # about places in the result; the panel lists more
@@ -118,6 +119,8 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
     destination = Destination(request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft)
     output = yield from character.write(shown, kept, destination)
+    if output.moves_object:
+        _check_left_behind(request)
     shown, solved = shown[kept], solved[kept]
     quality = as_solved = assess(solved, first)
     if output.soles is not None:
@@ -139,6 +142,16 @@ def _read_course(request: Request) -> Steps[Course]:
     body = request.character.body = owner.body
     path = spline and make_path(spline.sampled(), body.size)
     return Course(body.size, setup.fps, setup.start_frame, path, terrain)
+
+
+def _check_left_behind(request: Request) -> None:
+    obj, setup = request.character.obj, request.setup
+    for each in filter(None, [request.followed_curve, *(scenery_of(setup.ground) if setup.ground else ())]):
+        if obj in influences([each]):
+            raise RestrideError(
+                f"'{each.name}' hangs from '{obj.name}', and would travel along with it. Clear its parent, "
+                "or key the travel on a bone."
+            )
 
 
 def _slide_warnings(solved: Quality, written: Quality, size: float) -> list[str]:

@@ -5,6 +5,7 @@ finished putting data back. It makes no undo step of its own.
 """
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -47,7 +48,9 @@ class Watch:
     answers: dict[int, str] = field(default_factory=dict)  # of every result, at the last look
     current: set[int] = field(default_factory=set)  # those that were watched then
     too_slow: set[int] = field(default_factory=set)  # for the present drag
-    solved: set[int] = field(default_factory=set)  # since the user's last edit: results may feed each other
+    solves: Counter[int] = field(
+        default_factory=Counter
+    )  # since the user's last edit: results may feed each other
     solving: bool = False
     undone: bool = False
 
@@ -131,7 +134,7 @@ def _solving(obj: Object, state: State, *, dragging: bool) -> Steps[None]:
         watch.left_alone[state] = "its update was cancelled"
     try:
         if (yield from _live().update_result.steps(obj, state.result, dragging=dragging)):
-            watch.solved.add(state.result)
+            watch.solves[state.result] += not dragging
             watch.left_alone.pop(state, None)  # an undo may bring this state back
     except RestrideError as error:
         watch.left_alone[state] = str(error).rstrip(".")
@@ -189,7 +192,7 @@ def refresh() -> float | None:
                 if dragging:
                     if not state.answers.startswith(state.inputs) and state.result not in watch.too_slow:
                         _draft(obj, state)
-                elif state.result in watch.solved and not state.answers.startswith(state.inputs):
+                elif watch.solves[state.result] >= len(watch.current):  # more than any chain of them needs
                     watch.left_alone[state] = "it depends on another result that depends on it"
                 else:
                     operators.update_live("INVOKE_DEFAULT", result=state.result)
@@ -206,7 +209,7 @@ def _redraw_sidebars() -> None:
 
 def _schedule(_changed: Any = None) -> None:
     if not watch.solving:
-        watch.solved.clear()
+        watch.solves.clear()
     if not bpy.app.background and not bpy.app.timers.is_registered(refresh):
         bpy.app.timers.register(refresh)
 

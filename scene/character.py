@@ -51,6 +51,7 @@ class Output:
     soles: Floats | None  # like the performance's, but where the keys put them; None for a draft
     commit: Callable[[], None]  # the one call that changes an existing result
     notes: tuple[str, ...] = ()
+    moves_object: bool = False  # whether it keys the travel on the character's own object
 
 
 def writing(result: ID, steps: Steps[None], destination: Destination) -> Steps[Callable[[], None]]:
@@ -166,8 +167,15 @@ class Character(ABC):
         """The foot and the part of a `Hold`, from a bone's name or a foot's number. Needs `body`."""
 
     @abstractmethod
-    def animated_by(self, result: ID) -> list[ID]:
+    def animated_by(self, result: ID) -> list[Any]:
         """The objects and shape keys that play a result."""
+
+    def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats] | None:
+        """For a target that hangs from the character: the part that carries it, and its places in that part.
+
+        None if results do not move the character's own object.
+        """
+        return None
 
     def reduced(self, result: ID, tolerance: float | None) -> Steps[Action]:
         """A copy of a result with few keys."""

@@ -11,6 +11,7 @@ from ..core.arrays import Floats, Ints
 from ..core.errors import RestrideError
 from ..core.maths.spline import Spline
 from . import session
+from .blocks.checksums import influences, is_animated
 from .blocks.evaluation import as_shown, describe, transformed, world_matrix
 from .blocks.modified_curves import check_one_line, shown_line
 from .staging import link, made
@@ -33,6 +34,15 @@ def check_curve(obj: Any) -> None:
 def read_path(obj: Any, frame: float | None = None) -> Spline:
     """The line that a curve object shows on `frame`, in the world: after its shape keys and modifiers."""
     check_curve(obj)
+    if not is_animated(obj):
+        frame = None
+    elif frame is None:
+        frame = bpy.context.scene.frame_current_final
+    return session.reading(("path", obj.session_uid, frame), lambda: _read_path(obj, frame))
+
+
+def _read_path(obj: Any, frame: float | None) -> Spline:
+    influences([obj])  # an edit to any of these drops the reading
     modifiers = [each for each in obj.modifiers if each.show_viewport]
     if not modifiers and (not obj.data.shape_keys or obj.data.is_editmode):
         return _only_spline(obj, obj.data, world_matrix(obj, frame)).spline

@@ -10,7 +10,7 @@ from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.motion.holds import Hold
 from . import session
-from .blocks.checksums import is_animated
+from .blocks.checksums import influences, is_animated
 from .blocks.evaluation import exists, scratch_scene, world_matrix
 from .character import Character
 from .properties.character import settings_of
@@ -44,7 +44,11 @@ def read_holds(character: Character, listed: Iterable[HoldSetting], result_frame
         frames = range(max(each.start, result_frames.start), min(each.end + 1, result_frames.stop))
         if frames:
             foot, part = character.held_part(each.bone, each.foot)
-            holds.append(Hold(foot, part, frames.start - result_frames.start, _places(each.target, frames)))
+            carried = character.obj in influences([each.target]) and character.carried_places(
+                each.target, frames
+            )
+            carrier, places = carried or (None, _places(each.target, frames))
+            holds.append(Hold(foot, part, frames.start - result_frames.start, places, carrier))
     return tuple(holds)
 
 

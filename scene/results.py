@@ -97,7 +97,7 @@ def _why_kept(character: Character, result: ID) -> str:
     if record.kept:
         return "you have pinned it"
     if record.name != result.name:
-        return "you have renamed it"
+        return "you have renamed or copied it"
     if result.asset_data or _is_used_elsewhere(character.obj, result):
         return "it is used elsewhere"
     return character.edit_of(result)
@@ -110,7 +110,7 @@ def _is_used_elsewhere(obj: Object, result: Any) -> bool:
         extra_users = result.users - result.use_fake_user - plays - 1
         return extra_users > (_links_to(result) - 1 if plays and extra_users else 0)
     as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
-    return as_clip or has_clips(result) or _links_to(result) > 1
+    return as_clip or has_clips(result) or (_links_to(result) > 1 and record_of(result).maker != obj.name)
 
 
 def _links_to(result: ID) -> int:
@@ -127,7 +127,7 @@ def set_result(obj: Object, key: str, partner: Object | None, result: ID, *, is_
     serial = link.serial if link.serial == last > 0 else last + 1
     action, shown = (None, result) if isinstance(result, Object) else (result, None)
     store(link, key=key, partner=partner, action=action, object=shown, serial=serial if is_take else 0)
-    store(record_of(result), format=FORMAT, key=key, name=result.name)
+    store(record_of(result), format=FORMAT, key=key, name=result.name, maker=obj.name)
     return link
 
 

@@ -40,6 +40,7 @@ class Look:
     """One pass over Blender's data, by a job or by the sidebar."""
 
     trusts: bool  # whether it accepts the readings of earlier looks
+    is_job: bool = False
     used: Used = field(default_factory=Used)
 
 
@@ -104,6 +105,11 @@ def trusting() -> Iterator[None]:
 def trust() -> None:
     """Let the running job accept earlier readings."""
     _looks[-1].trusts = True
+
+
+def is_glancing() -> bool:
+    """Whether this is a quick look outside any job. It may be part of a redraw, which must make no data."""
+    return bool(_looks) and not _looks[-1].is_job
 
 
 def reading(key: Hashable, read: Callable[[], T]) -> T:

@@ -35,7 +35,7 @@ class Transaction:
     """
 
     def __init__(self) -> None:
-        self.look: session.Look = _running[-1].look if _running else session.Look(trusts=False)
+        self.look: session.Look = _running[-1].look if _running else session.Look(trusts=False, is_job=True)
         self.made: list[ID] = []
         self.guards: list[tuple[str, Callable[[], Any], Any]] = []  # a name, a reading and its first value
         self._steps: Steps[Any] | None = None

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from bl_ext.user_default.restride import api
 
@@ -53,11 +54,8 @@ def coarse_capture(capture: Any) -> Any:
     scene.frame_set(1)
     mesh: Any = bpy.data.meshes.new_from_object(capture.evaluated_get(bpy.context.evaluated_depsgraph_get()))
     capture.modifiers.clear()
-    points = capture.data.shape_keys.key_blocks[0].points
-    nearest = [
-        min(range(len(points)), key=lambda i, at=each.co: (points[i].co - at).length)
-        for each in mesh.vertices
-    ]  # type: ignore[misc]
+    points = np.array([point.co[:] for point in capture.data.shape_keys.key_blocks[0].points])
+    nearest = [int(np.linalg.norm(points - each.co[:], axis=1).argmin()) for each in mesh.vertices]
     frames = [
         [key.points[index].co[:] for index in nearest]
         for key in list(capture.data.shape_keys.key_blocks)[:66:2]

@@ -16,7 +16,8 @@ class Hold:
     foot: int | None  # None for a part that is on no leg
     part: int  # the body's own number for the point that is held
     start: int  # the plan's frame
-    targets: Floats  # (frames, 3) in the world
+    targets: Floats  # (frames, 3) in the world, or in the space of the `carrier`
+    carrier: int | None = None  # the part of the same body that the target hangs from
 
     @property
     def frames(self) -> slice:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,7 @@ STRIP = (
 )  # fmt: skip
 # Settings that only the interface reads, and pointers that lead back up.
 COSMETIC = ("show_", "open_", "bl_", "select", "active", "is_active", "hide", "use_pin_to_last", "rna_type")
+FILE_PATHS = ("filepath", "bake_directory")  # which saving elsewhere rewrites
 # The lists within a struct that are settings too. Others, such as particles, are what it computes.
 LISTS = (
     "targets", "variables", "inputs", "outputs", "points", "curves", "elements", "control_points",
@@ -144,6 +146,10 @@ class _Reader:
             self.values.append([(track.mute, track.is_solo, len(track.strips)) for track in tracks])
         for strip in strips:
             self.named(strip, STRIP)
+            for curve in strip.fcurves:
+                self.curve(curve)
+            is_keyed = any(curve.keyframe_points for curve in strip.fcurves)
+            self.values.append(strip.use_animated_influence and not is_keyed and strip.influence)
         curves = list(animation.drivers)
         for curve in curves:
             self.curve(curve)
@@ -228,7 +234,13 @@ def _path_of(struct: Any) -> str:
 
 def _setting_names(struct: Any) -> list[str]:
     inherited = (kind for kind in (bpy.types.ID, bpy.types.Node) if isinstance(struct, kind))
-    skipped = {"name", "node", "animation_data", *(name for kind in inherited for name in _names_in(kind))}
+    skipped = {
+        *FILE_PATHS,
+        "name",
+        "node",
+        "animation_data",
+        *(name for kind in inherited for name in _names_in(kind)),
+    }
     return [
         each.identifier
         for each in struct.bl_rna.properties
@@ -282,7 +294,7 @@ def _read_modifier(reader: _Reader, modifier: Any) -> None:
             reader.masked(_item_path(modifier.path_from_id(), name), value)
     elif modifier.type == "MESH_CACHE":
         file = Path(bpy.path.abspath(modifier.filepath, library=modifier.id_data.library))
-        reader.values.append(file.is_file() and file.stat().st_mtime_ns)
+        reader.values.append(file.is_file() and (file.name, file.stat().st_size))
     elif modifier.type in SIMULATIONS:
         session.watches(session.CONTENTS)
         forces = (each for each in bpy.data.objects if each.field and each.field.type != "NONE")
@@ -337,13 +349,16 @@ def _read_mesh(reader: _Reader, mesh: Any) -> None:
     reader.value(mesh.shape_keys)
     if mesh.is_editmode:
         edited = bmesh.from_edit_mesh(mesh)
+        edited.verts.index_update()
         points = np.array([vertex.co[:] for vertex in edited.verts], np.float32)
         reader.bulk = checksum(points, start=reader.bulk)
-        reader.values += (len(edited.edges), len(edited.faces))
+        corners = np.array([vertex.index for face in edited.faces for vertex in face.verts], np.int32)
+        reader.bulk = checksum(corners, start=reader.bulk)
         return
     if mesh.vertices:
         reader.array(mesh.attributes["position"].data, "vector", 3)
-    reader.values += (len(mesh.edges), len(mesh.polygons))
+    if mesh.loops:
+        reader.array(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)
 
 
 def _read_shape_keys(reader: _Reader, keys: Any) -> None:
@@ -367,6 +382,8 @@ def _read_curve(reader: _Reader, curve: Any) -> None:
             spline, ("type", "use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u", "resolution_u")
         )
         reader.array(spline.points, "co", 4)
+        for points, name in product((spline.points, spline.bezier_points), ("tilt", "radius")):
+            reader.array(points, name, 1)
         for part in ("handle_left", "co", "handle_right"):
             reader.array(spline.bezier_points, part, 3)
 

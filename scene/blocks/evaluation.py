@@ -12,10 +12,12 @@ from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.errors import RestrideError
 from .. import session
 from ..staging import remove, scratch
 from . import compat
-from .checksums import influences, is_animated
+from .checksums import TRANSFORM, influences, is_animated
+from .playing import unanimated_values
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ def scratch_scene(objects: Iterable[Object], *, recast: Object | None = None) ->
 
     Whatever carries its motion to them gets a stand-in too, such as an IK target that hangs from a rig.
     """
+    if session.is_glancing():
+        raise RestrideError("What is hidden cannot be read while Blender draws.")
     objects = list(objects)
     recast = recast or objects[0]
     between = [
@@ -123,10 +127,19 @@ def as_shown(obj: Object, frame: float | None = None) -> Iterator[tuple[Any, Any
         yield stage.evaluated(obj), stage.depsgraph
 
 
+def is_carried(obj: Object) -> bool:
+    """Whether anything but its own keys can move the object from frame to frame."""
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    driven = any(curve.data_path in TRANSFORM for curve in drivers)
+    return bool(obj.constraints or driven or (obj.parent and is_animated(obj.parent)))
+
+
 def world_matrix(obj: Object, frame: float | None = None) -> Matrix:
     """Blender's own `matrix_world` is the identity on an object that was hidden when its file was opened."""
-    if not (obj.parent or obj.constraints or obj.animation_data):
-        return obj.matrix_basis.copy()
+    hangs_simply = not obj.parent or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
+    if hangs_simply and not (is_carried(obj) or unanimated_values(obj, TRANSFORM.__contains__)):
+        above = world_matrix(obj.parent, frame) @ obj.matrix_parent_inverse if obj.parent else Matrix()
+        return above @ obj.matrix_basis
     with as_shown(obj, frame) as (shown, _):
         matrix: Matrix = shown.matrix_world.copy()
     return matrix

@@ -88,9 +88,24 @@ def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:
         )
 
 
+def _written(action: Action) -> dict[Address, int]:
+    """The curves of a result's action that Restride wrote, each with the checksum that its keys had.
+
+    Blender changes a curve's data path when its bone is renamed. The keys then tell which curve it was.
+    """
+    written = {(path, axis): keys for path, axis, keys in json.loads(record_of(action).channels or "[]")}
+    curves = by_address(compat.fcurves(action))
+    lost = [address for address in written if address not in curves]
+    for address in curves.keys() - written.keys() if lost else ():
+        alike = (each for each in lost if each[1] == address[1] and each in written)
+        if old := next((each for each in alike if written[each] == keys_checksum(curves[address])), None):
+            written[address] = written.pop(old)
+    return written
+
+
 def written_addresses(action: Action) -> set[Address]:
-    """The curves of a result's action that Restride wrote. Any other is the user's."""
-    return {(path, axis) for path, axis in json.loads(record_of(action).channels or "[]")}
+    """Any other curve of a result's action is the user's."""
+    return set(_written(action))
 
 
 def write_result_channels(action: Action, parts: dict[ID, list[Channel]], first_frame: int) -> None:
@@ -108,26 +123,19 @@ def write_result_channels(action: Action, parts: dict[ID, list[Channel]], first_
 
 def claim_channels(action: Action, addresses: set[Address]) -> None:
     """Note these curves, as they are now, as Restride's own."""
-    record = record_of(action)
-    store(record, format=FORMAT, channels=json.dumps(sorted(addresses)))
-    store(record, fingerprint=_written_checksum(action))
-
-
-def _written_checksum(action: Action) -> str:
-    curves, total = by_address(compat.fcurves(action)), 0
-    for address in sorted(written_addresses(action)):
-        total = keys_checksum(curves[address], total) if address in curves else total + 1
-    return f"{total:08x}"
+    curves = by_address(compat.fcurves(action))
+    channels = [(*address, keys_checksum(curves[address])) for address in sorted(addresses)]
+    store(record_of(action), format=FORMAT, channels=json.dumps(channels))
 
 
 def edit_of(action: Action) -> str:
     """What the user has done to the curves that Restride wrote, in words; "" if nothing."""
     session.watches(action.session_uid)
-    record, written = record_of(action), written_addresses(action)
-    if not record.channels or record.fingerprint != _written_checksum(action):
+    written, curves = _written(action), by_address(compat.fcurves(action))
+    same = (address in curves and keys_checksum(curves[address]) == keys for address, keys in written.items())
+    if not record_of(action).channels or not all(same):
         return "you have edited its keys"
-    own = (curve for address, curve in by_address(compat.fcurves(action)).items() if address in written)
-    if any(curve.lock or (curve.group and curve.group.lock) for curve in own):
+    if any(curve.lock or (curve.group and curve.group.lock) for curve in map(curves.get, written)):
         return "you have locked some of its curves"
     return ""
 

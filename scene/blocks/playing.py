@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from bpy.types import Action
+from bpy.types import Action, FCurve
 
 from .. import session
 from ..properties.result import is_result, record_of
@@ -50,27 +50,37 @@ def store_standing(action: Action, values: dict[str, Any]) -> None:
     store(record_of(action), standing=json.dumps(values, sort_keys=True))
 
 
+def live_strips(owner: Any) -> list[Any]:
+    """The NLA strips that are not muted, from the bottom up."""
+    animation = owner.animation_data
+    tracks = animation.nla_tracks if animation and animation.use_nla else ()
+    return [
+        strip
+        for track in tracks
+        if not track.mute
+        for strip in track.strips
+        if strip.action and not strip.mute
+    ]
+
+
 def unanimated_values(owner: Any, wanted: Callable[[str], bool] = bool) -> dict[str, Any]:
-    """For each `wanted` data path that the active action keys, a value that is the same on every frame.
+    """For each `wanted` data path that the owner's actions key, a value that is the same on every frame.
 
     That is what it held before a result played, or else its first key.
     """
-    action = active_action(owner)
-    if action is None:
-        return {}
-    stored, values = stored_standing(action), dict[str, Any]()
-    for curve in compat.fcurves(action, compat.slot_of(owner.animation_data)):
-        path = curve.data_path
-        if not wanted(path) or not curve.keyframe_points:
-            continue
-        value = values.get(path, channel_value(owner, path))
-        first = float(key_points(curve)[0, 1])
-        if path in stored:
-            values[path] = stored[path]
-        elif isinstance(value, tuple):
-            values[path] = tuple(
-                type(own)(first) if axis == curve.array_index else own for axis, own in enumerate(value)
-            )
-        elif isinstance(value, float | int):
-            values[path] = type(value)(first)
-    return values
+    values: dict[str, Any] = {}
+    for player in [*live_strips(owner), *([owner.animation_data] if active_action(owner) else [])]:
+        stored = stored_standing(player.action)
+        for curve in compat.fcurves(player.action, compat.slot_of(player)):
+            path = curve.data_path
+            if wanted(path) and curve.keyframe_points:
+                value = stored.get(path, values.get(path, channel_value(owner, path)))
+                values[path] = value if path in stored else _with_first_key(value, curve)
+    return {path: value for path, value in values.items() if isinstance(value, tuple | float | int)}
+
+
+def _with_first_key(value: Any, curve: FCurve) -> Any:
+    first = float(key_points(curve)[0, 1])
+    if isinstance(value, tuple):
+        return tuple(type(own)(first) if axis == curve.array_index else own for axis, own in enumerate(value))
+    return type(value)(first) if isinstance(value, float | int) else value

@@ -154,6 +154,9 @@ class RESTRIDE_PG_graph(PropertyGroup):
         type=RESTRIDE_PG_line, description="The behaviours that were found not to travel"
     )
     image: PointerProperty(name="Costs", description="The cost matrix, with the kept transitions", type=Image)
+    original: PointerProperty(
+        description="Of a crowd's member: the character that it is a copy of", type=Object
+    )
     doubles: CollectionProperty(type=RESTRIDE_PG_double)
 
 

@@ -44,6 +44,7 @@ class RESTRIDE_PG_result(PropertyGroup):
     key: StringProperty(description="The job that made it, and the numbers of its clips")
     clip: StringProperty(description="The name that its first clip had")
     clip_number: IntProperty()
+    maker: StringProperty(description="The name that its character had, to tell that one from its duplicates")
     options: StringProperty(description="What the job was asked, beyond what the sidebar shows, as JSON")
     request: StringProperty(description="The checksum of all that it was made from")
     kept: BoolProperty(
@@ -51,8 +52,10 @@ class RESTRIDE_PG_result(PropertyGroup):
         description="Never replace this result; running the job again makes another",
         update=edited,
     )
-    channels: StringProperty(description="Of an action: the curves that Restride wrote, as JSON")
-    fingerprint: StringProperty(description="Of the keys or shapes that Restride wrote, to notice edits")
+    channels: StringProperty(
+        description="Of an action: the curves that Restride wrote and their checksums, as JSON"
+    )
+    fingerprint: StringProperty(description="Of a mesh: the shape keys that Restride wrote, to notice edits")
     standing: StringProperty(description="Of an action: what its channels held before it played, as JSON")
     shapes: StringProperty(description="The names and shapes of its arrays, as JSON")
     frame_start: IntProperty()

@@ -97,7 +97,7 @@ def _channels(copy: Object, body: Skeleton, staging: RigMotion) -> Steps[tuple[l
     )
     written = frozenset(path for path, _ in written_addresses(action)) if action else frozenset()
     place = {name: tuple(getattr(copy, name)) for name in NEUTRAL}
-    standing = Standing(written, neutral_transforms(bone_paths(copy)) | place, place)
+    standing = Standing(neutral_transforms(bone_paths(copy)) | place, place, written)
     return bone_channels(copy, bones, bases, standing), standing
 
 
@@ -110,9 +110,8 @@ def _new_copy(obj: Object, body: Skeleton, staging: RigMotion, name: str) -> Obj
         name, [rig.names[bone] for bone in kept], above, staging.rest[kept], rig.lengths[kept]
     )
     copy.matrix_world = staging.place[0].T.tolist()
-    copy["restride_place"] = np.ravel(
-        copy.matrix_basis
-    )  # so that the user's moving it carries the motion along
+    # Its keys stay relative to this, so that moving the copy carries the motion along.
+    copy["restride_place"] = np.array(copy.matrix_basis).ravel()
     for bone in copy.data.bones:
         bone.inherit_scale = "NONE"  # a stretched limb would shear all that hangs from it
     for mesh in moved_meshes(obj):

@@ -10,7 +10,7 @@ from bpy.types import Action, Object
 from .. import session
 from ..blocks import compat
 from ..blocks.keys import channel_value, set_channel_value, written_addresses
-from ..blocks.playing import active_action, stored_standing, unanimated_values
+from ..blocks.playing import active_action, live_strips, stored_standing, unanimated_values
 from ..properties.character import settings_of
 from ..properties.result import is_result
 
@@ -66,13 +66,18 @@ def fitting_slot(obj: Object, action: Action, share: float = 0.5) -> int | None:
 class Standing:
     """What a rig's channels hold while no action keys them. It is the same on every frame.
 
-    A bone's transform that some clip keys holds whatever was played last, so it counts as neutral. Any other
-    channel holds what the user set, or what it held before a result took it over.
+    A bone's transform that some action keys holds whatever was played last, so it counts as neutral. Any
+    other channel holds what the user set, or what it held before a result took it over. All sets are of data
+    paths.
     """
 
-    animated: frozenset[str]  # the data paths that a result must key, or another action's values would stay
-    values: dict[str, Any]  # by data path: every transform, and every other channel that is keyed
-    posed: dict[str, Any]  # those of them that are no bone's neutral transform
+    values: dict[str, Any]  # every transform, and every other channel that is keyed
+    posed: dict[str, Any]  # those of them that are neither driven nor a bone's neutral transform
+    animated: frozenset[
+        str
+    ]  # keyed by its clips and results: a result keys them too, or their values would stay
+    stray: frozenset[str] = frozenset()  # keyed by other actions of the file, which it may have played
+    layered: frozenset[str] = frozenset()  # keyed by the user's own NLA layers
 
     def restore(self, obj: Object, paths: Iterable[str]) -> None:
         for path in self.values.keys() & paths:
@@ -91,33 +96,43 @@ def _read_standing(obj: Object) -> Standing:
     session.uses(obj)
     bones, settings, playing = bone_paths(obj), settings_of(obj), active_action(obj)
     clips = [entry.action for entry in settings.clips if entry.action]
-    own = [*(link.action for link in settings.results), playing]
-    results = [each for each in dict.fromkeys(own) if each and is_result(each) and each not in clips]
-    by_clips = _keyed_for(frozenset(bones)).union(
-        *(keyed_paths(each, None) for each in clips if is_result(each))
+    own = dict.fromkeys([*(link.action for link in settings.results), playing])
+    results = [each for each in own if each and is_result(each) and each not in clips]
+    by_clips = _keyed_by([*clips, *([playing] if playing and playing not in results else [])], bones)
+    by_results, by_layers = (
+        _keyed_by(results, bones),
+        _keyed_by([strip.action for strip in live_strips(obj)], bones),
     )
-    if playing and playing not in results:
-        by_clips |= keyed_paths(playing, compat.slot_of(obj.animation_data))
-    by_results = frozenset().union(*(keyed_paths(each, None) for each in results))
+    # A pose that a result has noted is the user's, whatever other actions have come to key since.
     earlier = {path: value for each in results for path, value in stored_standing(each).items()}
+    stray = _keyed_for(frozenset(bones)) - earlier.keys()
 
     neutral = neutral_transforms(bones)
     values: dict[str, Any] = {
         f"{path}.{name}": tuple(getattr(bone, name)) for path, bone in bones.items() for name in NEUTRAL
     }
     values |= {path: earlier.get(path, neutral[path]) for path in by_results & neutral.keys()}
-    values |= {path: neutral[path] for path in by_clips & neutral.keys()}
-    others = {path for path in by_clips | by_results if path.startswith(MOVING)}.union(
-        NEUTRAL
-    ) - neutral.keys()
-    unanimated = unanimated_values(obj, others.__contains__)
-    for path in sorted(others):
-        value = unanimated.get(path, channel_value(obj, path))
-        if isinstance(value, tuple | float | int):
+    values |= {path: neutral[path] for path in (by_clips | by_layers | stray) & neutral.keys()}
+    others = {path for path in by_clips | by_results | by_layers if path.startswith(MOVING)} | NEUTRAL.keys()
+    unanimated = unanimated_values(obj, lambda path: path in others and path not in neutral)
+    for path in sorted(others - neutral.keys()):
+        if isinstance(value := unanimated.get(path, channel_value(obj, path)), tuple | float | int):
             values[path] = value
-    written = {path for each in results for path, _ in written_addresses(each)}
-    posed = {path: value for path, value in values.items() if value != neutral.get(path)}
-    return Standing(by_clips | written, values, posed)
+    driven = {curve.data_path for curve in obj.animation_data.drivers} if obj.animation_data else set()
+    posed = {
+        path: value for path, value in values.items() if value != neutral.get(path) and path not in driven
+    }
+    animated = by_clips.union(path for each in results for path, _ in written_addresses(each))
+    return Standing(values, posed, animated, stray - animated, by_layers - animated)
+
+
+def _keyed_by(actions: Iterable[Action], bones: Iterable[str]) -> frozenset[str]:
+    """Of an action with several slots, those count that fit these bones."""
+    keyed = set[frozenset[str]]()
+    for action in actions:
+        slots = [keyed_paths(action, slot) for slot in compat.slots(action, "OBJECT")]
+        keyed.update(paths for paths in slots if len(slots) == 1 or fits(paths, bones))
+    return frozenset().union(*keyed)
 
 
 def _keyed_for(bones: frozenset[str]) -> frozenset[str]:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from bpy.types import Action, Object
 
+from ...core.arrays import Floats
 from ...core.bodies.skeleton.anatomy import Overrides, detect
 from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.bodies.skeleton.rig import lineage
@@ -19,6 +20,7 @@ from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks import compat
 from ..blocks.checksums import checksum, content_of
+from ..blocks.evaluation import is_carried
 from ..blocks.keys import set_channel_value
 from ..blocks.playing import active_action, play_action, stored_standing
 from ..character import Character, Destination, Output, check_may_make
@@ -28,13 +30,13 @@ from ..properties.graph import graph_settings
 from ..properties.result import is_result, record_of
 from ..properties.rows import lines_of, set_rows, store, values_of
 from . import baking, building, doubles, extras, reading, renaming, results, sources
-from .channels import NEUTRAL, fitting_slot, keyed_paths, standing_of
+from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
 from .measuring import written_soles
 from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
 from .root_motion import choose_travel, read_place, stage_result
-from .structure import moved_meshes, read_rig, structure_checksum
+from .structure import carrying_bone, moved_meshes, read_rig, structure_checksum
 
 SURVEYED_CLIPS = 12
 
@@ -84,7 +86,9 @@ class RigCharacter(Character):
         return [self.obj, *moved_meshes(self.obj)]
 
     def origin(self) -> tuple[float, float] | None:
-        if any(each.action and "location" in keyed_paths(each.action, None) for each in self.sources):
+        if is_carried(self.obj) or any(
+            each.action and "location" in keyed_paths(each.action, None) for each in self.sources
+        ):
             return None
         x, y = standing_place(self.obj, standing_of(self.obj))[:2, 3].tolist()
         return x, y
@@ -130,7 +134,7 @@ class RigCharacter(Character):
         return checksum(super().clip_checksum(source), source.floor, faces)
 
     def output_checksum(self) -> int:
-        place = [standing_of(self.obj).values[name] for name in NEUTRAL]
+        place = [standing_of(self.obj).posed.get(name) for name in NEUTRAL]
         return checksum(structure_checksum(self.obj), place, self.settings.travel)
 
     def refresh(self) -> None:
@@ -191,9 +195,19 @@ class RigCharacter(Character):
             raise RestrideError(f"Bone '{bone}' is above the foot. Hold the foot or the toe instead.")
         return (legs[0] if legs else None), line[0]
 
+    def _standing_for(self, destination: Destination) -> Standing:
+        """An update keys no more than before. A new take also covers what else could move the feet."""
+        standing, body = standing_of(self.obj), self.body
+        if isinstance(destination.earlier, Action):
+            return standing
+        bones = {bone for leg in body.anatomy.legs for bone in lineage(body.rig.parents, leg.toe)}
+        owners = {"", *(self.obj.pose.bones[bone].path_from_id() for bone in bones)}
+        spared = {path for path in standing.layered if path.rpartition(".")[0] not in owners}
+        return replace(standing, animated=(standing.animated | standing.stray | standing.layered) - spared)
+
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SkeletonPerformance)
-        obj, body, standing, performance = self.obj, self.body, standing_of(self.obj), whole[kept]
+        obj, body, standing, performance = self.obj, self.body, self._standing_for(destination), whole[kept]
         plan, first, notes = performance.plan, destination.first_frame, list[str]()
         frames, played = (
             range(first, first + len(plan)),
@@ -218,7 +232,7 @@ class RigCharacter(Character):
         as_copy = isinstance(destination.earlier, Object) if destination.live else self.settings.bake_copy
         if not as_copy:
             channels, miss = yield from results.rig_channels(
-                obj, body, staging, controls, others, first, standing
+                obj, body, staging, controls, others, destination, standing
             )
             if as_copy := bool(miss):
                 check_may_make(destination, f"the controls of '{obj.name}' would miss {miss}")
@@ -241,7 +255,7 @@ class RigCharacter(Character):
         if not destination.draft:
             shown = result if as_copy else obj
             soles = yield from written_soles(shown, body, performance, channels, first, standing)
-        return Output(result, soles, commit, tuple(notes))
+        return Output(result, soles, commit, tuple(notes), moves_object=travel == "OBJECT" and not as_copy)
 
     def play(self, result: Any) -> Object:
         if isinstance(result, Object):
@@ -254,7 +268,7 @@ class RigCharacter(Character):
                 return obj
         else:
             standing, last = standing_of(obj), active_action(obj)
-            left_over = standing.animated | (keyed_paths(last, None) if last else set())
+            left_over = standing.animated | standing.stray | (keyed_paths(last, None) if last else set())
             play_action(obj, action, slot)
             standing.restore(obj, left_over - keyed_paths(action, slot))
         for each in extras.own_companions(obj, result) if is_clip else companions_in(record_of(action)):
@@ -265,6 +279,11 @@ class RigCharacter(Character):
         if isinstance(result, Object):
             return [result]
         return [self.obj, *(each.keys for each in companions_in(record_of(result)))]
+
+    def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats]:
+        bone = carrying_bone(self.obj, target)
+        places = reading.read_carried(self.obj, target, bone, frames, standing_of(self.obj))
+        return (self.body.rig.names.index(bone) if bone else None), places
 
     def reduced(self, result: Any, tolerance: float | None) -> Steps[Action]:
         if isinstance(result, Object):

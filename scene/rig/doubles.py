@@ -8,7 +8,7 @@ from ..blocks.evaluation import exists, point_at_copies
 from ..clips import ClipSource
 from ..properties.character import settings_of
 from ..properties.graph import graph_settings
-from ..selection import characters
+from ..properties.rows import store
 from ..staging import link, made
 from ..storage.graphs import forget_graph
 from .structure import moved_meshes
@@ -25,7 +25,11 @@ def double_for(obj: Object, curve: Object, sources: list[ClipSource]) -> Object:
         return mesh.type == "MESH" and mesh.data.shape_keys in faces
 
     for each in graph_settings(obj).doubles:
-        if each.curve == curve and exists(each.object):
+        if (
+            each.curve == curve
+            and exists(each.object)
+            and graph_settings(each.object).original in (obj, None)
+        ):
             return each.object
     originals = dict.fromkeys([obj, *filter(exists, obj.children_recursive), *moved_meshes(obj)])
     copies: dict[Object, Any] = {each: made(each.copy()) for each in originals}
@@ -53,11 +57,14 @@ def note_double(obj: Object, curve: Object, double: Object) -> None:
     entry = next((each for each in entries if each.curve == curve), None) or entries.add()
     if entry.object != double:
         entry.curve, entry.object = curve, double
+    store(graph_settings(double), original=obj)
 
 
 def original_of(double: Object) -> Object | None:
-    """The character that a crowd's rig is a copy of."""
-    return next(
-        (obj for obj in characters() if any(each.object == double for each in graph_settings(obj).doubles)),
-        None,
+    """The character that a crowd's rig is a copy of. A duplicate of either has no part in the crowd."""
+    original = graph_settings(double).original
+    return (
+        original
+        if exists(original) and any(each.object == double for each in graph_settings(original).doubles)
+        else None
     )

@@ -14,7 +14,7 @@ from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.bodies.skeleton.rig import lineage
 from ...core.maths.rotations import norm
 from ...core.steps import Steps
-from ..blocks.checksums import is_animated
+from ..blocks.evaluation import is_carried
 from ..blocks.keys import Channel
 from . import reading
 from .channels import Standing
@@ -71,7 +71,7 @@ def _follows_its_keys(obj: Object, chain: set[int]) -> bool:
         inherits_all(bone.bone) and not bone.constraints and bone.path_from_id() not in drivers
         for bone in bones
     )
-    return plain and not (obj.constraints or "" in drivers or (obj.parent and is_animated(obj.parent)))
+    return plain and not is_carried(obj)
 
 
 def _forward_kinematics(

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 from bpy.types import Action, Object
+from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
 from ...core.bodies.skeleton.anatomy import Survey
@@ -145,6 +146,24 @@ def read_places(obj: Object, frames: Floats, standing: Standing) -> Steps[Floats
             stage.go_to(frame)
             places[row] = np.array(stage.evaluated(obj).matrix_world)
     return places
+
+
+def read_carried(obj: Object, target: Object, bone: str, frames: range, standing: Standing) -> Floats:
+    """(frames, 3): where an object that hangs from the rig is while no action moves the rig.
+
+    That is in the space of `bone`, or with none in the world.
+    """
+    places = []
+    with scratch_scene([target], recast=obj) as stage:
+        solo(stage, obj)
+        compat.assign(stage.stand_ins[obj], None)
+        standing.restore(stage.stand_ins[obj], standing.values)
+        for frame in frames:
+            stage.go_to(frame)
+            rig, place = stage.evaluated(obj), stage.evaluated(target).matrix_world.translation
+            space = rig.matrix_world @ rig.pose.bones[bone].matrix if bone else Matrix()
+            places.append((space.inverted_safe() @ place)[:])
+    return np.array(places)
 
 
 def evaluate(stage: ScratchScene, obj: Object, frames: Floats, name: str) -> Steps[Floats]:

@@ -40,7 +40,7 @@ def rig_channels(
     staging: RigMotion,
     controls: Controls,
     others: list[Channel],
-    first_frame: int,
+    destination: Destination,
     standing: Standing,
 ) -> Steps[tuple[list[Channel], str | None]]:
     """All the keys of the result, and what they miss by if the rig's constraints will not follow them."""
@@ -49,11 +49,12 @@ def rig_channels(
     def channels_for(bases: Floats) -> list[Channel]:
         return [*bone_channels(obj, controls.solved, bases, standing), *staging.channels, *others]
 
-    if not body.rig.driven.any():
+    # A trial needs a scratch scene, which is too slow for a drag.
+    if destination.draft or not body.rig.driven.any():
         return channels_for(bases), None
     with reading.trial(obj, standing) as show:
         # Most rigs agree at once, which a few frames are enough to show.
-        rows, channels = np.arange(len(staging)), channels_for(bases)
+        rows, channels, first_frame = np.arange(len(staging)), channels_for(bases), destination.first_frame
         few = slice(None, None, len(staging) // TRIED_FRAMES + 1)
         wanted, shown = staging.world(few), (yield from show(channels, first_frame, rows[few]))
         if not is_settled(controls, wanted, shown, body.size):

@@ -18,7 +18,7 @@ from ...core.errors import RestrideError
 from ...core.maths.rotations import about_z, norm
 from ...core.motion.clip import Track
 from ...core.steps import Steps
-from ..blocks.checksums import is_animated
+from ..blocks.evaluation import is_carried
 from ..blocks.keys import Channel
 from . import reading
 from .channels import Standing, rotation_channel
@@ -98,7 +98,7 @@ def choose_travel(
 
 def read_place(obj: Object, frames: range, standing: Standing) -> Steps[Floats]:
     """(frames, 4, 4): the object in the world, if the result does not move it."""
-    if obj.constraints or (obj.parent and is_animated(obj.parent)):
+    if is_carried(obj):
         place = yield from reading.read_places(obj, np.array(frames, float), standing)
     else:
         place = np.broadcast_to(standing_place(obj, standing), (len(frames), 4, 4))

@@ -12,8 +12,9 @@ from ...core.bodies.skeleton.rig import Rig
 from ...core.errors import RestrideError
 from .. import session
 from ..blocks.checksums import Content, checksum, content_of, deep_checksum, read_content, weights_checksum
-from ..blocks.evaluation import exists, positions, world_matrix
-from .channels import standing_of
+from ..blocks.evaluation import exists, positions
+from ..blocks.playing import unanimated_values
+from .channels import NEUTRAL, standing_of
 from .placing import ancestors, basis_matrices, standing_place
 
 SKIN_SAMPLES = 3000  # vertices per mesh; as many again are taken from its lowest part
@@ -66,31 +67,26 @@ def moved_meshes(obj: Object) -> list[Object]:
 
 
 def rest_offset(obj: Object, mesh: Object) -> Floats:
-    """(4, 4) from a mesh's space to its armature's, with the bones at rest."""
-    shared = set(ancestors(obj)[1:]) & set(ancestors(mesh))
-    own = [each for each in ancestors(obj) if each not in shared]
-    theirs = [each for each in ancestors(mesh) if each not in shared and each not in own]
-    between = theirs if obj in ancestors(mesh) else [*theirs, *own]
-    if any(each.constraints or not _hangs_simply(each, obj) for each in between if each != obj):
-        return np.linalg.pinv(np.array(world_matrix(obj))) @ np.array(world_matrix(mesh))
-    if obj in ancestors(mesh):
-        return _product(theirs, obj)
-    return np.linalg.pinv(_product(own, obj)) @ _product(theirs, obj)
-
-
-def _hangs_simply(child: Object, rig: Object) -> bool:
-    return child.parent_type in ("OBJECT", "ARMATURE") or (
-        child.parent_type == "BONE" and child.parent == rig
+    """(4, 4) from a mesh's space to its armature's, with nothing animated and the bones at rest."""
+    shared = set(ancestors(obj)) & set(ancestors(mesh))
+    ours, theirs = (
+        _product([each for each in ancestors(one) if each not in shared], obj) for one in (obj, mesh)
     )
+    constraints: Any = mesh.constraints
+    for each in constraints:  # which may stand in for parenting
+        if each.type in ("CHILD_OF", "COPY_TRANSFORMS") and each.target == obj and not each.subtarget:
+            return np.array(each.inverse_matrix) @ theirs if each.type == "CHILD_OF" else np.eye(4)
+    return np.linalg.pinv(ours) @ theirs
 
 
 def _product(line: list[Object], rig: Object) -> Floats:
-    """Of the local matrices of an object and some of its ancestors, with the rig at rest."""
+    """Of the local matrices of an object and some of its ancestors."""
     product = np.eye(4)
     for each in line:
-        local = (
-            basis_matrices(rig, standing_of(rig).values)[0] if each == rig else np.array(each.matrix_basis)
+        values = {name: tuple(getattr(each, name)) for name in NEUTRAL} | unanimated_values(
+            each, NEUTRAL.__contains__
         )
+        local = basis_matrices(each, values)[0]
         if each.parent:
             local = np.array(each.matrix_parent_inverse) @ local
         bone = (
@@ -100,6 +96,17 @@ def _product(line: list[Object], rig: Object) -> Floats:
             local = np.array(bone.matrix_local @ Matrix.Translation((0, bone.length, 0))) @ local
         product = local @ product
     return product
+
+
+def carrying_bone(obj: Object, carried: Object) -> str:
+    """The rig's bone that an object hangs from, by its parents or their constraints; "" if none."""
+    for each in ancestors(carried):
+        holders = [(each.parent, each.parent_bone if each.parent_type == "BONE" else "")]
+        holders += [(getattr(own, "target", None), getattr(own, "subtarget", "")) for own in each.constraints]
+        for holder, bone in holders:
+            if holder == obj and bone in obj.pose.bones:
+                return str(bone)
+    return ""
 
 
 def driver_owners(obj: Object) -> set[str]:

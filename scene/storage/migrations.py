@@ -16,8 +16,10 @@ from bpy.types import Action, Object
 
 from .. import session
 from ..blocks import compat
+from ..blocks.evaluation import world_matrix
 from ..blocks.keys import by_address, claim_channels
 from ..blocks.playing import active_action, store_standing
+from ..kinds import has_bones
 from ..properties.character import settings_of
 from ..properties.graph import graph_settings
 from ..properties.links import find_clip, link_named_clips, set_link
@@ -116,7 +118,9 @@ def _upgrade_link(obj: Object, link: Any, result: Any, serial: int) -> None:
             record.frame_start if job != "blend_poses" else bpy.context.scene.frame_start
         )
     _upgrade_result(result)
-    record.key = key
+    record.key, record.maker = key, obj.name
+    if has_bones(link.object) and not np.allclose(link.object.matrix_basis, world_matrix(obj), atol=1e-4):
+        record.kept = True  # one of the two has been moved, so its keys' space is not known
     if record.request:
         record.options = json.dumps({"clip": number} if job == "follow_path" else {})
     for span in record.spans:
@@ -144,9 +148,9 @@ def _upgrade_result(result: Any) -> None:
     untouched = was_untouched(result, actions)
     store(record, format=FORMAT, fingerprint="")
     for action in actions:
-        claim_channels(action, set(by_address(compat.fcurves(action))))
-        if not untouched:
-            record_of(action).fingerprint = ""
+        store(record_of(action), format=FORMAT)
+        if untouched:
+            claim_channels(action, set(by_address(compat.fcurves(action))))
     if isinstance(result, Object) and result.type == "ARMATURE":
         result["restride_place"] = np.array(result.matrix_basis).ravel()
     elif isinstance(result, Object) and untouched:

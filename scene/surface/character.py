@@ -17,14 +17,14 @@ from ...core.motion.clip import Clip
 from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks.checksums import checksum, is_animated, weights_checksum
-from ..blocks.evaluation import exists, positions, world_matrix
-from ..blocks.playing import active_action, play_action
+from ..blocks.evaluation import exists, is_carried, positions, world_matrix
+from ..blocks.playing import play_action, unanimated_values
 from ..character import Character, Destination, Output
 from ..clips import ClipSource
 from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
-from ..rig.channels import keyed_paths, standing_of
+from ..rig.channels import NEUTRAL, standing_of
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder
@@ -100,8 +100,7 @@ class SurfaceCharacter(Character):
         return [self.obj, *(source.object for source in self.sources if source.object)]
 
     def origin(self) -> tuple[float, float] | None:
-        action = active_action(self.obj)
-        if action and "location" in keyed_paths(action, None):
+        if is_carried(self.obj) or unanimated_values(self.obj, NEUTRAL.__contains__):
             return None
         place = world_matrix(self.obj).translation
         return place.x, place.y
@@ -221,7 +220,7 @@ class SurfaceCharacter(Character):
 
         faces = self.body.space.topology.faces
         result, commit = yield from results.write_object(performance, faces, lookalike, destination)
-        return Output(result, results.written_soles(performance), commit)
+        return Output(result, results.written_soles(result, performance), commit)
 
     def play(self, result: Any) -> Object:
         if not isinstance(result, ClipSource):
@@ -236,7 +235,7 @@ class SurfaceCharacter(Character):
             owner, slot = movers.fitting_owner(take.obj, result.action)
             if isinstance(owner, Object):
                 standing = standing_of(owner)
-                standing.restore(owner, standing.animated)
+                standing.restore(owner, standing.animated | standing.stray)
             else:
                 clear_shapes(owner)
             play_action(owner, result.action, slot)

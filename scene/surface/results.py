@@ -140,9 +140,9 @@ def edit_of_object(obj: Any) -> str:
     return ""
 
 
-def written_soles(performance: SurfacePerformance) -> Floats:
+def written_soles(obj: Object, performance: SurfacePerformance) -> Floats:
     """(frames, feet, points, 3) in the world. Blender works out keys and matrices in single precision."""
     track = performance.plan.track
-    local = track.to_local(performance.soles).astype(np.float32)
+    local = (track.to_local(performance.soles) * obj.scale[:] * obj.delta_scale[:]).astype(np.float32)
     axes, position = track.axes.astype(np.float32), track.position.astype(np.float32)
     return (np.einsum("nij,nfpj->nfpi", axes, local) + position[:, None, None]).astype(float)

@@ -49,7 +49,7 @@ def skeleton(kind, scale=1.0):
 
 
 def analysed(body, clips, labels=()):
-    """The clips get numbers of their own. `labels` are (clip name, label), with a range of frames if wanted."""
+    """The clips get numbers of their own. `labels` are (clip name, label) or (clip name, label, frames)."""
     clips = [replace(clip, number=number) for number, clip in enumerate(clips, 1)]
     numbers = {clip.name: clip.number for clip in clips}
     return finish(analyse(body, clips, [Tag(numbers[name], *rest) for name, *rest in labels]))

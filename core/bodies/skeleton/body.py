@@ -21,7 +21,7 @@ from .anatomy import Anatomy, facing
 from .legs import SOLE_POINTS
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
-from .reaching import hold_limbs
+from .reaching import hold_limbs, with_carried_targets
 from .rig import BoneRecording, Rig
 
 MOST_BONE_FRAMES = 40_000_000
@@ -180,10 +180,12 @@ class Skeleton:
         yield Progress("Planting the feet", 0)
         miss = np.zeros(contacts.shape)
         if anatomy.legs and (lock_feet or plan.holds):
-            miss = locking.lock_feet(frames, anatomy, plan, contacts & lock_feet)
+            miss = locking.lock_feet(
+                frames, anatomy, with_carried_targets(frames, plan), contacts & lock_feet
+            )
         notes = tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
-            for bone, short in hold_limbs(frames, anatomy, plan).items()
+            for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()
             if short.max() > 0.01 * self.size
         )
         soles = np.zeros((*contacts.shape, SOLE_POINTS, 3))

@@ -1,10 +1,12 @@
 """Hands, and any other limb that is not a leg, held on targets."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Floats
 from ...maths.rotations import apply, dot, norm, transposed, unit
-from ...motion.holds import held_frames, pull
+from ...motion.holds import Hold, held_frames, pull
 from ...motion.plan import Plan
 from .anatomy import Anatomy
 from .ik import flatten, reach_for
@@ -43,3 +45,16 @@ def hold_limbs(frames: Frames, anatomy: Anatomy, plan: Plan) -> dict[int, Floats
             move_chain(frames, anatomy.parents, [*arm, hand], [*turns.swapaxes(0, 1), turns[:, -1]], moved)
         misses[hand] = norm(frames.heads[:, hand] - target) * held_frames(holds, len(plan))
     return misses
+
+
+def with_carried_targets(frames: Frames, plan: Plan) -> Plan:
+    """The plan with every hold's targets in the world, where these poses carry them."""
+
+    def placed(hold: Hold) -> Hold:
+        if hold.carrier is None:
+            return hold
+        bone = frames.matrices(hold.frames, slice(hold.carrier, hold.carrier + 1))[:, 0]
+        local = apply(bone[:, :3, :3], hold.targets) + bone[:, :3, 3]
+        return replace(hold, targets=plan.track[hold.frames].to_world(local), carrier=None)
+
+    return replace(plan, holds=tuple(map(placed, plan.holds)))

@@ -54,6 +54,12 @@ def test_a_mesh_too_far_away_reports_it():
     assert api.follow_path(cast.capture(), curve).quality.slide > 0.04
 
 
+def test_a_mesh_result_that_the_user_has_scaled_reports_its_skating():
+    obj, curve = cast.capture(), curves.s_curve(6)
+    api.follow_path(obj, curve).object.scale = (2, 2, 2)
+    assert api.follow_path(obj, curve).quality.slide == pytest.approx(1.25, rel=0.2)
+
+
 def test_a_constraint_that_drags_the_feet_is_reported():
     obj, curve = cast.person(), curves.s_curve(6)
     obj.restride.bake_copy = True

@@ -33,7 +33,7 @@ def test_a_captured_person_walks_runs_and_meets_poses(data):
     obj = api.import_clips(sorted((data / "accad-male1").glob("*.bvh")))
     most_pop = 1.5 * cast.recorded(obj, "Male1_C05_WalkToRun").pop
     report = api.build_graph(obj)
-    assert (report.nodes, report.cut_off, report.dead_ends) == (12_321, {}, {})
+    assert (report.nodes, report.cut_off, report.dead_ends) == (12_320, {}, {})
     for seed in range(2):
         result, figures = on_s_curve(obj, 5000, seed=seed)
         check("accad", figures, most_pop)

@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.operators.live import why_out_of_date
-from support import cast, curves, evaluated, session
+from support import cast, curves, evaluated, session, storing
 from support.snapshot import unchanged
 
 
@@ -208,6 +208,67 @@ def test_the_users_own_layer_keeps_its_blend_mode_under_a_first_take():
     assert reaches_the_end(api.follow_path(obj, curve), curve)
     [strip] = animation.nla_tracks[0].strips
     assert (strip.action, strip.blend_type, strip.influence) == (layer, "COMBINE", 0.5)
+
+
+def add_jaw(obj):
+    bpy.ops.object.mode_set(mode="EDIT")
+    jaw = obj.data.edit_bones.new("jaw")
+    jaw.head, jaw.tail, jaw.parent = (0, 0, 1.6), (0, -0.1, 1.6), obj.data.edit_bones["head"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return obj.pose.bones["jaw"]
+
+
+@pytest.mark.parametrize("before_the_take", [False, True])
+def test_a_layer_on_a_bone_that_no_clip_keys_goes_on_showing(before_the_take):
+    obj, curve = cast.only(cast.person(), "Walk"), curves.s_curve(2.5, kind=curves.nurbs, count=6)
+    jaw = add_jaw(obj)
+    if not before_the_take:
+        api.follow_path(obj, curve)
+    playing = obj.animation_data.action
+    storing.key(obj, {jaw.path_from_id("location"): [(0, 0, 0), (0, 0, 1)]}, np.array([1.0, 41]), "Talk")
+    cast.compat.push_down(obj.animation_data)
+    cast.compat.assign(obj, playing)
+    api.follow_path(obj, curve)
+    both_updates(obj, curve)
+    bpy.context.scene.frame_set(21)
+    assert jaw.location.z == pytest.approx(0.5)
+
+
+def test_keying_another_character_leaves_this_ones_pose_alone():
+    other = cast.only(cast.person(), "Walk")
+    theirs, obj = add_jaw(other), cast.only(cast.person(), "Walk")
+    add_jaw(obj).location.z = 0.25
+    curve = curves.s_curve(2.5, kind=curves.nurbs, count=6)
+    api.follow_path(obj, curve)
+    theirs.keyframe_insert("location")
+    assert api.update_live(obj) is None
+    both_updates(obj, curve)
+    assert obj.pose.bones["jaw"].location.z == 0.25
+
+
+def test_renaming_a_bone_is_no_edit_to_the_result():
+    obj, curve, _ = walker("rig")
+    action, obj.data.bones["head"].name = obj.animation_data.action, "skull"
+    api.rename_keys(obj)
+    assert both_updates(obj, curve).object.animation_data.action == action
+
+
+def test_a_duplicated_mesh_character_leaves_the_original_its_result():
+    obj, curve, shown = walker("mesh")
+    bpy.context.scene.collection.objects.link(twin := obj.copy())
+    assert both_updates(obj, curve).object == shown
+    assert api.follow_path(twin, curve).object != shown
+
+
+def test_a_crowds_member_keeps_its_start_and_its_original():
+    obj, paths = cast.only(cast.person(), "Walk"), [curves.s_curve(2)]
+    member = api.synthesize_crowd(obj, paths)[0].object
+    member.restride.start_frame = 40
+    assert api.synthesize_crowd(obj, paths)[0].frame_start == 40
+    bpy.context.scene.collection.objects.link(twin := obj.copy())
+    twin.name, twin.restride.clips[0].fps = "A twin", 20
+    assert api.update_live(member) is None
+    assert api.synthesize_crowd(twin, paths)[0].object != member
 
 
 def test_a_face_is_updated_in_place_and_a_crowd_gets_faces_of_its_own():

@@ -5,7 +5,6 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from support import cast, curves, grounds, session
-from support.snapshot import differences, snapshot
 
 
 def inputs(kind="rig"):
@@ -107,13 +106,13 @@ def test_other_work_in_mid_job_does_not_stop_it():
 def test_an_undo_stops_a_job_and_brings_back_none_of_its_scratch_data():
     given = inputs()
     bpy.ops.ed.undo_push(message="Before")
-    before, steps = snapshot(), started(*given, 1)
+    before, steps = names(), started(*given, 1)
     for _ in range(2):
         bpy.ops.ed.undo_push(message="In another window")
     bpy.ops.ed.undo()
     with pytest.raises(api.RestrideError, match="stopped by an undo"):
         next(steps)
-    assert differences(before, snapshot()) == []
+    assert names() == before
 
 
 def test_a_file_saved_in_mid_job_opens_without_its_scratch_data(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.scene.blocks import keys
-from support import cast, curves, evaluated, grounds, nodes, session
+from support import cast, curves, evaluated, grounds, nodes, session, storing
 
 
 class Shot:
@@ -39,6 +39,7 @@ class Shot:
             "curve object": lambda: add(self.curve, "location", 1, some()),
             "hook": lambda: add(self.hook, "location", 1, some(0.3)),
             "ground's vertex": lambda: add(self.floor.data.vertices[7], "co", 2, some()),
+            "ground's faces": self.floor.data.flip_normals,
             "ground's node": lambda: add(self.lift.inputs["Translation"], "default_value", 2, some()),
             "ground's member": lambda: self.ground.objects.link(
                 grounds.box((2, -9, -1), (9, 9, 0.2 + some()))
@@ -268,6 +269,59 @@ def test_what_is_no_input_solves_nothing(job, tmp_path):
         assert (live.frame_start, obj.animation_data.action.restride_result.frame_end) == (1, live.frame_end)
         assert abs(live.frame_end - 3.2 / 1.25 * 30) < 12, name
         assert max(list(obj.animation_data.action.restride_result["trail"])[3::4]) < 0.1, name
+
+
+def slide_along_x(obj, *, on_a_track=False):
+    playing = obj.animation_data and obj.animation_data.action
+    storing.key(obj, {"location": [(0, 0, 0), (3, 0, 0)]}, np.array([1.0, 60]), "Slide")
+    if on_a_track:
+        cast.compat.push_down(obj.animation_data)
+        cast.compat.assign(obj, playing)
+    return obj
+
+
+def with_a_keyed_prop(obj):
+    prop = slide_along_x(grounds.box((0, 0, 0), (0.1, 0.1, 0.1)))
+    prop.parent, prop.parent_type, prop.parent_bone = obj, "BONE", "hand.L"
+
+
+FROM_FRAME_TO_FRAME = {
+    "a keyed parent": lambda obj: setattr(obj, "parent", slide_along_x(session.empty("Cart"))),
+    "an NLA track": lambda obj: slide_along_x(obj, on_a_track=True),
+    "a driver": lambda obj: setattr(
+        obj.pose.bones["head"].driver_add("scale", 0).driver, "expression", "1 + frame / 900"
+    ),
+    "a keyed prop": with_a_keyed_prop,
+}
+
+
+@pytest.mark.parametrize("animate", FROM_FRAME_TO_FRAME.values(), ids=FROM_FRAME_TO_FRAME)
+def test_scrubbing_solves_nothing_whatever_is_animated(animate, scene):
+    dog, obj = cast.only(cast.dog(), "Walk"), cast.only(cast.person(), "Walk")
+    animate(obj)
+    api.follow_path(obj, curves.s_curve(3))
+    api.transfer(obj, dog)
+    for frame in (1, 30, 55):
+        scene.frame_set(frame)
+        assert (api.update_live(obj), api.update_live(dog)) == (None, None)
+
+
+def test_a_hold_on_the_characters_own_prop_is_met_in_this_take():
+    obj, grip = cast.only(cast.person(), "Walk"), session.empty("Grip", (0, 0, 0))
+    grip.parent, grip.parent_type, grip.parent_bone = obj, "BONE", "hips"
+    grip.matrix_world.translation = obj.matrix_world @ obj.pose.bones["hand.L"].head
+    api.add_hold(obj, "hand.L", grip, 30, 50)
+    for curve in (curves.s_curve(4), curves.arc(4, -3)):
+        api.follow_path(obj, curve)
+        bpy.context.scene.frame_set(40)
+        assert (obj.pose.bones["hand.L"].head - grip.matrix_world.translation).length < 0.002
+
+
+def test_a_curve_that_would_travel_with_its_character_is_refused():
+    obj, curve = cast.person(), curves.s_curve(3)
+    curve.parent, obj.restride.travel = obj, "OBJECT"
+    with pytest.raises(api.RestrideError, match="hangs from 'Person'"):
+        api.follow_path(obj, curve)
 
 
 def test_another_jobs_settings_solve_nothing():

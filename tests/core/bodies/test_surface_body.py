@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from restride.core import samples
+from restride.core.adjust.pipeline import adjust
 from restride.core.bodies.surface.anatomy import Recording
 from restride.core.bodies.surface.body import make_surface
 from restride.core.bodies.surface.faces import Faces
 from restride.core.errors import RestrideError
 from restride.core.maths.polyline import make_path
 from restride.core.maths.rotations import turned, wrapped
+from restride.core.motion.course import Course
 from restride.core.motion.route import as_recorded, plan_route
 from restride.core.motion.transitions import blend_cost, lowest_cells, pair_up
 from restride.core.path.editing import Fitting
@@ -43,7 +45,8 @@ def on_arc(body, clip, length, lock_feet=True):
     """Both `length` and the result are in body sizes."""
     angle = np.linspace(0, length / 3, 500)
     points = 3 * body.size * np.column_stack([np.sin(angle), 1 - np.cos(angle), 0 * angle])
-    plan = follow(body, clip, make_path(points, body.size), 30, "FILL", Fitting()).plan
+    course = Course(body.size, 30, path=make_path(points, body.size))
+    plan = adjust(follow(body, clip, course, "FILL", Fitting()), course)
     return finish(body.perform(plan, lock_feet=lock_feet))
 
 

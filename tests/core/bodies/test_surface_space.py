@@ -190,7 +190,7 @@ def test_shapes_keep_their_tolerance_with_weights_from_zero_to_one(seed, frames,
     played = np.tile(found.base, (frames, 1, 1))
     for offsets, shares in found.one_sided():
         assert 0 <= shares.min() <= shares.max() <= 1
-        played += shares[:, None, None] * offsets
+        played += shares[:, None, None] * offsets()
     error = np.linalg.norm(played - poses, axis=-1).max()
     assert error <= tolerance + 1e-4
     assert error == pytest.approx(found.error, abs=1e-4)

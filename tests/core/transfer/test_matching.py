@@ -143,7 +143,7 @@ def test_the_plain_stand_wins_over_the_commoner_ones_that_hold_something():
     raised = wave.poses[wave.last // 2] - wave.poses[0]
     holding = [replace(idle, name=f"Holding {n}", poses=idle.poses + 0.1 * n * raised) for n in (6, 7, 8, 9)]
     target = libraries.repertoire(body, [*holding, idle, clips["Walk"]])
-    oddness = {clip.name: target.gaits[clip].oddness.mean() for clip in (*holding, idle)}
+    oddness = {clip.name: own.oddness.mean() for clip, own in target.gaits.items() if clip.name != "Walk"}
     assert oddness.pop("Idle") + 0.03 < min(oddness.values())
     assert {clip.name for clip in transfer(repertoire("quadruped"), "Idle", target).plan.clips} == {"Idle"}
 
