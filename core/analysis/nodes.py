@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, Numbers
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..motion.transitions import LONGEST, SEARCH_RATE, SHORTEST, motion_features
@@ -78,7 +78,7 @@ class Nodes:
         rows = np.split(self.row, self.first[1:])
         return np.concatenate([read(clip, own) for clip, own in zip(self.clips, rows, strict=True)])
 
-    def averaged(self, values: Floats, seconds: float) -> Floats:
+    def averaged(self, values: Numbers, seconds: float) -> Floats:
         """The mean of (nodes, ...) `values` over about so many seconds around each node."""
         width = 2 * round(seconds * self.rate / 2) + 1
         parts = zip(self.clips, np.split(values.astype(np.float32), self.first[1:]), strict=True)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, Numbers
 
 STANDARD_RATES = (
     10,
@@ -69,7 +69,7 @@ def runs(flags: Flags) -> Ints:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
-def interpolate(at: Floats, known: Floats, values: Floats) -> Floats:
+def interpolate(at: Numbers, known: Numbers, values: Floats) -> Floats:
     """`numpy.interp` for (samples, axes) values."""
     return np.stack([np.interp(at, known, axis) for axis in values.T], axis=-1)
 

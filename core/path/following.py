@@ -125,7 +125,7 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
         and tail.any()
         and not (own.moving[tail].all() and np.ptp(own.path.heading(own.distance[tail])) < 0.5)
     )
-    extra += np.ptp(own.distance[tail]) if crooked else 0
+    extra += float(np.ptp(own.distance[tail])) if crooked else 0
     # The spare share covers what blending and refitting take off each stride.
     laps = round(extra / stride) if stops else math.ceil(1.03 * extra / stride)
     check_length(laps * loop.seconds * own.plan.fps)

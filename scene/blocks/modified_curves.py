@@ -61,7 +61,7 @@ def _line_within(obj: Object, frame: float | None) -> tuple[Floats, Ints]:
         for each in modifiers:
             each.use_pin_to_last = False
         bare.modifiers.new("Curves as Edges", "NODES").node_group = _curves_as_edges(stage)
-        surface = np.zeros((0, 3))
+        surface: Floats = np.zeros((0, 3))
         while True:
             stage.go_to(bpy.context.scene.frame_current_final if frame is None else frame)
             points, edges, _ = _loose_edges(stage.evaluated(obj))

@@ -178,7 +178,7 @@ class Skeleton:
             )
         contacts = plan.contacts()
         yield Progress("Planting the feet", 0)
-        miss = np.zeros(contacts.shape)
+        miss: Floats = np.zeros(contacts.shape)
         if anatomy.legs and (lock_feet or plan.holds):
             miss = locking.lock_feet(
                 frames, anatomy, with_carried_targets(frames, plan), contacts & lock_feet
