@@ -11,10 +11,9 @@ from ..motion.plan import Plan
 from .treads import depth_under, find_treads
 
 FADE = 0.07  # seconds; a correction has all but gone after four times this
-DEEPEST = (
-    0.25  # body sizes: a foot further under its own clip's floor is swimming or climbing, not digging in
-)
-HOVER = 0.1  # body sizes
+DEEPEST = 0.25  # body sizes: a foot further under its clip's floor is swimming or climbing
+HOVER = 0.1  # body sizes: the most by which a planted foot is set down
+LIFT_EASING = 0.03  # seconds
 
 
 @dataclass(frozen=True)
@@ -52,28 +51,24 @@ class _Plants:
         return fade(np.where(self.pinned[:, None], 0, values), self.planted | self.pinned, FADE * self.fps)
 
     def to_constant(self, values: Floats) -> Floats:
-        """What to add to make the signal constant over each plant: its mean, or its value on a pinned
-        frame.
-        """
+        """What to add to hold the signal at its mean in each plant, or at its value on a pinned frame."""
         change, lengths = np.zeros_like(values), self.runs[:, 1] - self.runs[:, 0]
         if len(lengths):
             own = values[self.planted]
             means = np.add.reduceat(own, np.cumsum(lengths) - lengths) / lengths[:, None]
             change[self.planted] = np.repeat(means, lengths, axis=0) - own
         for start, stop in self.runs if self.pinned.any() else ():
-            if len(pins := start + np.flatnonzero(self.pinned[start:stop])):
-                change[start:stop] = (
-                    interpolate(np.arange(start, stop), pins, values[pins]) - values[start:stop]
-                )
+            frames = np.arange(start, stop)
+            if len(pins := frames[self.pinned[frames]]):
+                change[frames] = interpolate(frames, pins, values[pins]) - values[frames]
         return change
 
     def clearing(self, depth: Floats) -> Floats:
         """The least lift that is never less than `depth`, and swells and ebbs smoothly in the free frames."""
         least = lift = np.where(self.pinned, 0, np.maximum(depth, 0))
         for _ in range(8 if least.any() else 0):
-            lift = np.where(
-                self.planted | self.pinned, least, np.maximum(least, smooth(lift, 0.03 * self.fps))
-            )
+            eased = np.maximum(least, smooth(lift, LIFT_EASING * self.fps))
+            lift = np.where(self.planted | self.pinned, least, eased)
         return lift
 
 
@@ -110,24 +105,22 @@ def hold_still(
     pivot = (bearing[:, None] @ sole)[:, 0]
     lifted = dot(sole - plan.track.position[:, None], track_up[:, None])  # above the clip's own floor
 
-    def stilling(footing: Footing) -> Floats:
+    def against_slide(footing: Footing) -> Floats:
         return plants.to_constant(running_sum(bearing_steps(footing.moved(sole), bearing)))
 
     turn = plants.faded(plants.to_constant(plan.turn[:, None]))[:, 0]
     footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot))
-    spot, ground, gradient = _landing(plan, plants, sole, pivot, stilling(footing), size)
+    spot, ground, gradient = _landing(plan, plants, sole, pivot, against_slide(footing), size)
     # A foot that tilts with the ground keeps its height along the ground's normal.
     up = np.column_stack([-gradient, np.ones(len(plan))])
     footing.shift[:] = np.column_stack([spot, ground + dot(bearing, lifted) * norm(up)]) - pivot
     if gradient.any():
         footing.rotation[:] = between(apply(footing.rotation, track_up), up) @ footing.rotation
-        footing.shift[:, :2] += plants.faded(stilling(footing))
+        footing.shift[:, :2] += plants.faded(against_slide(footing))
 
     lowest = lifted.min(axis=1)
     if planted.any() and lowest.min() > -DEEPEST * size:
-        depth = (
-            -lowest if plan.terrain is None else depth_under(plan.terrain, footing.moved(sole), ground, size)
-        )
+        depth = depth_under(plan.terrain, footing.moved(sole), ground, size) if plan.terrain else -lowest
         hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
         hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
         if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg

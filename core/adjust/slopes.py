@@ -52,7 +52,8 @@ def drape(plan: Plan, course: Course) -> Plan:
     lines = interpolate(np.arange(len(plan)), np.flatnonzero(has_ground), lines)
     height, grade = smooth(lines, EASING * plan.fps).T
     plan = replace(plan, slope=grade[:, None] * facing, terrain=course.terrain)
-    for start, stop in course.first_frame + runs(~has_ground)[:1]:
+    if not has_ground.all():
+        start, stop = course.first_frame + runs(~has_ground)[0]
         plan = plan.warned(f"There is no ground under frames {start} to {stop - 1}, so the height is held.")
     return plan.raised(height - plan.track.position[:, 2])
 
@@ -68,9 +69,8 @@ def _fitted_lines(ahead: Floats, heights: Floats, size: float) -> Floats:
     weights /= weights.sum(axis=1, keepdims=True)
     centre, mean_height = weights @ ahead, dot(weights, heights)
     offsets = ahead - centre[:, None]
-    grade = dot(weights * offsets, heights - mean_height[:, None]) / (
-        dot(weights, offsets**2) + 1e-6 * size**2
-    )
+    variance = dot(weights, offsets**2) + 1e-6 * size**2
+    grade = dot(weights * offsets, heights - mean_height[:, None]) / variance
     return np.column_stack([mean_height - grade * centre, grade])
 
 

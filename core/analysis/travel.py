@@ -9,6 +9,7 @@ from ..maths.rotations import norm, unit
 from ..maths.signals import interpolate, rate_of, runs, smooth
 from ..motion.clip import Clip, Track
 
+STEP_SWAY = 0.25  # seconds: smoothing by this takes the sway of each step out of a track
 STALL_SPEED = 0.15  # body sizes per second
 PAUSE = 0.7  # seconds
 SHORTEST_TRIP = 0.6  # body sizes
@@ -27,7 +28,7 @@ class Travel:
 
 
 def read_travel(track: Track, fps: float, size: float) -> Travel:
-    steady = smooth(track.position[:, :2], 0.25 * fps)
+    steady = smooth(track.position[:, :2], STEP_SWAY * fps)
     speed = norm(rate_of(steady, fps))
     moving = speed > np.clip(0.3 * np.percentile(speed, 90), 0.1 * STALL_SPEED * size, STALL_SPEED * size)
     # Side-steps and slow, deliberate gaits halt with every step, and then carry on the same way.

@@ -8,8 +8,7 @@ from .rotations import norm
 
 
 def needed_keys(values: Floats, tolerance: Floats) -> tuple[Ints, Floats]:
-    """The rows of (samples, axes) `values` to keep, and the slopes there, to stay within (samples,)
-    `tolerance`.
+    """The rows of (samples, axes) `values` to keep, and the slopes there. `tolerance` is (samples,).
 
     The axes share their keys, so that an animator can move a pose as one.
     """

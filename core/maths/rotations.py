@@ -117,8 +117,7 @@ def to_eulers(matrices: Floats, order: str) -> Floats:
     m = np.moveaxis(matrices, (-2, -1), (0, 1))
     middle = np.arctan2(-sign * m[k, i], np.hypot(m[i, i], m[j, i]))
     first = np.arctan2(sign * m[k, j], m[k, k])
-    # Taking the last angle from the first keeps the triple exact at gimbal lock, where the first is
-    # arbitrary.
+    # At gimbal lock the first angle is arbitrary. Deriving the last from it keeps the three exact.
     cos, sin = np.cos(first), np.sin(first)
     last = np.arctan2(sin * m[i, k] - sign * cos * m[i, j], cos * m[j, j] - sign * sin * m[j, k])
     plain = np.stack([first, middle, last], axis=-1)

@@ -6,6 +6,7 @@ from ..arrays import Floats, Ints
 from .rotations import norm
 
 GOLDEN = (5**0.5 - 1) / 2
+CHUNK = 1_000_000  # frames times points
 
 
 def scattered(count: int, most: int) -> Ints:
@@ -34,7 +35,7 @@ def farthest_points(points: Floats, count: int) -> tuple[Ints, Ints]:
     return np.array(chosen), nearest
 
 
-def chunks(frames: int, vertices: int) -> list[slice]:
+def chunks(frames: int, points: int) -> list[slice]:
     """Runs of frames small enough that copies of one cost little memory, and little time between reports."""
-    step = max(1, 1_000_000 // vertices)
+    step = max(1, CHUNK // points)
     return [slice(start, min(start + step, frames)) for start in range(0, frames, step)]

@@ -6,24 +6,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Flags, Floats, Ints, Numbers
 
-STANDARD_RATES = (
-    10,
-    12,
-    15,
-    24,
-    25,
-    30,
-    48,
-    50,
-    60,
-    90,
-    100,
-    120,
-    240,
-    24e3 / 1001,
-    30e3 / 1001,
-    60e3 / 1001,
-)
+WHOLE_RATES = (10, 12, 15, 24, 25, 30, 48, 50, 60, 90, 100, 120, 240)
+STANDARD_RATES = (*WHOLE_RATES, *(1000 * rate / 1001 for rate in (24, 30, 60)))
 
 
 def standard_rate(fps: float, tolerance: float = 4e-4) -> float:

@@ -69,9 +69,7 @@ class Body(Protocol):
         """
 
     def mirrored(self, clip: Clip) -> Clip | None:
-        """The clip with left and right swapped, named "<name> (mirrored)"; None if the body is not
-        symmetric.
-        """
+        """The clip with left and right swapped; None if the body is not symmetric."""
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
         """Blend the plan's poses, stand them on its track and, if asked, hold the plants still."""

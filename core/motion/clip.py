@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..identity import ClipId
 from ..maths.rotations import about_axis, about_z, transposed, turned
 from ..maths.signals import resample
 
 T = TypeVar("T")
+FrameIndex = slice | Ints | Flags | list[int]
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,9 @@ class Track:
     def __len__(self) -> int:
         return len(self.yaw)
 
-    def __getitem__(self, frames: Any) -> "Track":
-        return Track(
-            self.position[frames], self.yaw[frames], None if self.pitch is None else self.pitch[frames]
-        )
+    def __getitem__(self, frames: FrameIndex) -> "Track":
+        pitch = None if self.pitch is None else self.pitch[frames]
+        return Track(self.position[frames], self.yaw[frames], pitch)
 
     @cached_property
     def axes(self) -> Floats:
@@ -69,7 +69,7 @@ class Clip:
     number: int = 0  # see `ClipId`
     mirrored: bool = False
     notes: tuple[str, ...] = ()  # what was left out or assumed while reading
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # derived values, by key
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)  # derived values, by key
 
     @property
     def id(self) -> ClipId:

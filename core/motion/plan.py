@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..maths.polyline import Path
 from ..maths.signals import column, runs
-from .clip import Clip, Track
+from .clip import Clip, FrameIndex, Track
 from .holds import Hold
 from .terrain import Terrain
 
@@ -29,11 +29,11 @@ class Bending:
     moving: Flags  # (frames,)
     usual_stretch: float  # strides may be this many times longer or shorter with no warning
 
-    def __getitem__(self, frames: Any) -> "Bending":
+    def __getitem__(self, frames: FrameIndex) -> "Bending":
         return _sliced(self, frames)
 
 
-def _sliced(record: T, frames: Any) -> T:
+def _sliced(record: T, frames: FrameIndex) -> T:
     """A dataclass with only these frames of each field that has frames."""
     values = vars(record).items()
     parts = {name: value[frames] for name, value in values if isinstance(value, np.ndarray | Track | Bending)}
@@ -64,7 +64,7 @@ class Plan:
     def __len__(self) -> int:
         return len(self.weight)
 
-    def __getitem__(self, frames: Any) -> "Plan":
+    def __getitem__(self, frames: FrameIndex) -> "Plan":
         return _sliced(self, frames)
 
     def warned(self, *warnings: str) -> "Plan":
@@ -96,13 +96,12 @@ class Plan:
         return values
 
     def contacts(self) -> Flags:
-        """(frames, feet): the plants, carried through the transitions."""
+        """(frames, feet): the plants, carried through the transitions. A hold replaces those near it."""
         contacts, margin = self.mixed(Clip.contacts_at) >= 0.5, round(HOLD_MARGIN * self.fps)
         for hold in (each for each in self.holds if each.foot is not None):
             for start, stop in runs(contacts[:, hold.foot]):
-                contacts[start:stop, hold.foot] = (
-                    not hold.start - margin < stop or start > hold.frames.stop + margin
-                )
+                if stop > hold.start - margin and start <= hold.frames.stop + margin:
+                    contacts[start:stop, hold.foot] = False
         return contacts
 
     def feet(self) -> Floats:

@@ -1,5 +1,6 @@
 """How well a performance turned out, in figures and in words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,9 @@ TIGHTEST = 0.5  # body sizes: on a smaller radius the inner foot has to step bac
 NOTICEABLE_MISS = 0.03  # body sizes
 ON_THE_FLOOR = 0.1  # body sizes above it
 LONGEST_FLIGHT = 0.4  # seconds: in a stride with no foot down
+STEPPING = 0.3  # body sizes a second: a slower body turns on the spot, on any radius
+TOO_TIGHT = "The curve is too tight at frame {}: the body turns on a radius of {:.3g} units."
+OUT_OF_REACH = "A leg cannot reach at frame {}: it misses by {:.3g} units."
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Trouble:
     last: int
     worst: int
     message: str
+    excess: float  # how many times its limit the fault is
 
 
 def supports(performance: Performance) -> Flags:
@@ -81,11 +86,8 @@ def assess_clip(clip: Clip) -> Quality:
     planted = clip.contacts[1:] & clip.contacts[:-1]
     slip = norm(np.diff(clip.track.to_world(clip.feet)[..., :2], axis=0)) * planted
     worst = np.append(slip.max(axis=1, initial=0), 0).argmax()
-    return Quality(
-        float(slip.sum() * clip.fps / max(planted.sum(), 1)),
-        0.0,
-        round(float(clip.frame_at(np.array(worst)))),
-    )
+    slide = float(slip.sum() * clip.fps / max(planted.sum(), 1))
+    return Quality(slide, 0.0, round(float(clip.frame_at(np.array(worst)))))
 
 
 def troubles(performance: Performance, first_frame: int) -> list[Trouble]:
@@ -95,24 +97,20 @@ def troubles(performance: Performance, first_frame: int) -> list[Trouble]:
     # Taking a recorded turn out of a clip is an edit too, but it leaves no tight curve.
     turning = np.minimum(*(np.abs(rate_of(angle, plan.fps)) for angle in (plan.turn, plan.track.yaw)))
     radius = speed / np.maximum(turning, 1e-9)
-    tightness = np.where(speed > 0.3 * size, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
+    tightness = np.where(speed > STEPPING * size, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
     miss = performance.miss.max(axis=1, initial=0)
-    found = []
-    for excess, values, wording in (
-        (
-            tightness,
-            radius,
-            "The curve is too tight at frame {}: the body turns on a radius of {:.3g} units.",
-        ),
-        (miss / (NOTICEABLE_MISS * size), miss, "A leg cannot reach at frame {}: it misses by {:.3g} units."),
-    ):
-        for start, stop in runs(excess > 1).tolist():
-            worst = start + int(excess[start:stop].argmax())
-            message = wording.format(first_frame + worst, values[worst])
-            found.append(
-                (
-                    excess[worst],
-                    Trouble(first_frame + start, first_frame + stop - 1, first_frame + worst, message),
-                )
-            )
-    return [trouble for _, trouble in sorted(found, key=lambda pair: -pair[0])]
+    found = [
+        *_stretches(tightness, radius, first_frame, TOO_TIGHT),
+        *_stretches(miss / (NOTICEABLE_MISS * size), miss, first_frame, OUT_OF_REACH),
+    ]
+    return sorted(found, key=lambda trouble: -trouble.excess)
+
+
+def _stretches(excess: Floats, values: Floats, first_frame: int, wording: str) -> Iterator[Trouble]:
+    """Wherever `excess` is above one. `wording` takes the worst frame, and its one of `values`."""
+    for start, stop in runs(excess > 1).tolist():
+        worst = start + int(excess[start:stop].argmax())
+        message = wording.format(first_frame + worst, values[worst])
+        yield Trouble(
+            first_frame + start, first_frame + stop - 1, first_frame + worst, message, excess[worst]
+        )

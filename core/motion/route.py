@@ -75,13 +75,14 @@ class Transition:
     def rows(self, share: Floats) -> Floats:
         """(shares, 2): the warp with its corners eased, so both sides start and end at their own pace."""
         elapsed = self._elapsed()
+        # The warp as a common clock, and how far the source is ahead of it.
         clock, ahead = elapsed.mean(axis=1), (elapsed[:, 0] - elapsed[:, 1]) / 2
         known = clock / clock[-1]
+        # That lead is fitted by a smooth step and a bump, which are both level at the ends.
         bump = (known * (1 - known)) ** 2
         bulge = bump @ (ahead - ahead[-1] * smoothstep(known)) / max(bump @ bump, 1e-12)
-        eased = (
-            ahead[-1] * smoothstep(share) + np.clip(bulge, -clock[-1], clock[-1]) * (share * (1 - share)) ** 2
-        )
+        bulge = np.clip(bulge, -clock[-1], clock[-1])
+        eased = ahead[-1] * smoothstep(share) + bulge * (share * (1 - share)) ** 2
         times = (share * clock[-1])[:, None] + eased[:, None] * [1, -1]
         return self.warp[0] + times * [self.source.fps, self.target.fps]
 
@@ -89,9 +90,8 @@ class Transition:
         """Travel through the blend: each side's steps, seen from its own body, mixed and added up."""
         weight = smoothstep((BLEND_SAMPLES[1:] + BLEND_SAMPLES[:-1]) / 2)
         steps = np.zeros((len(weight), 4))
-        for clip, rows, part in zip(
-            self.clips, self.rows(BLEND_SAMPLES).T, (1 - weight, weight), strict=True
-        ):
+        sides = zip(self.clips, self.rows(BLEND_SAMPLES).T, (1 - weight, weight), strict=True)
+        for clip, rows, part in sides:
             track = clip.track_at(rows)
             own = turned(np.diff(track.position, axis=0), -track.yaw[:-1])
             steps += part[:, None] * np.column_stack([own, np.diff(track.yaw)])

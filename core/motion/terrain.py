@@ -51,9 +51,7 @@ class Terrain:
         return np.concatenate([np.zeros(0), *parts]).reshape(points.shape[:-1])
 
     def _hits(self, points: Floats) -> tuple[Ints, Floats, Floats]:
-        """Where the vertical through each point meets a triangle: the point's index, the height, and the
-        area.
-        """
+        """For each meeting of a point's vertical and a triangle: the point, the height, the signed area."""
         tree = KDTree(points[:, :2])
         owner, face = [np.zeros(0, int)], [np.zeros(0, int)]
         for centres, faces, radius in self._index:
@@ -81,14 +79,12 @@ class Terrain:
             hit, top = first[has] + layer, count[has] == layer + 1
             above = np.minimum(hit + 1, len(owner) - 1)
             room = np.where(top, np.inf, height[above] - height[hit])
-            # An underside opens a solid, if a top closes it. With none it is a floor that faces the wrong
-            # way.
+            # An underside with a top above it starts a solid. Without one it is a floor with flipped normals.
             opens = ~up[hit] & ~top & up[above]
             resting = inside[has] & (height[hit] - height[hit - 1] < 2e-3 * size) & ~top
             inside[has] = opens | resting
-            apart = np.where(
-                inside[has] | (room < HEADROOM * size), np.inf, np.abs(height[hit] - points[owner[hit], 2])
-            )
+            blocked = inside[has] | (room < HEADROOM * size)
+            apart = np.where(blocked, np.inf, np.abs(height[hit] - points[owner[hit], 2]))
             better = apart < gap[owner[hit]]
             nearest[owner[hit[better]]], gap[owner[hit[better]]] = height[hit[better]], apart[better]
         return nearest

@@ -1,8 +1,8 @@
 """The best way from one clip into another, after Boukhayma and Boyer.
 
 Dynamic time warping picks the two segment lengths and the two warps together. The cost is the
-deformation that the blend holds, the pose distance summed over its duration, plus the haste of working
-it off. The sum alone would always pick the shortest blend, however far apart the poses are.
+pose distance summed over the blend's duration, plus a term for how quickly that distance is
+crossed. The sum alone would always pick the shortest blend, however far apart the poses are.
 """
 
 from collections.abc import Callable
@@ -24,21 +24,20 @@ STEPS = ((1, 1), (1, 2), (2, 1))  # which keep the warp's slope between 1/2 and 
 HASTE = 1.5  # square seconds per body size: a distance d is cheapest to blend over sqrt(HASTE * d) seconds
 LOOK_AHEAD = 0.08  # seconds: turns a difference of travel speed into a distance
 CONTACT_GAP = 0.08  # the distance that all feet disagreeing adds
+TRAVEL_EASING, CONTACT_EASING = 0.05, 0.03  # seconds
 
 
 def motion_features(body: Body, clip: Clip) -> Floats:
     """(rows, values): the body's pose features, with its travel and its contacts."""
-    if "motion" not in clip.memo:
-        travel = turned(
-            rate_of(smooth(clip.track.position[:, :2], 0.05 * clip.fps), clip.fps), -clip.track.yaw
-        )
-        contacts = (
-            smooth(clip.contacts.astype(float), 0.03 * clip.fps) / max(clip.contacts.shape[1], 1) ** 0.5
-        )
-        parts = [body.features(clip), travel * LOOK_AHEAD / body.size, contacts * CONTACT_GAP]
-        clip.memo["motion"] = np.column_stack(parts).astype(np.float32)
-    features: Floats = clip.memo["motion"]
-    return features
+
+    def describe() -> Floats:
+        steady = smooth(clip.track.position[:, :2], TRAVEL_EASING * clip.fps)
+        travel = turned(rate_of(steady, clip.fps), -clip.track.yaw) * LOOK_AHEAD / body.size
+        feet = max(clip.contacts.shape[1], 1)
+        contacts = smooth(clip.contacts.astype(float), CONTACT_EASING * clip.fps) / feet**0.5 * CONTACT_GAP
+        return np.column_stack([body.features(clip), travel, contacts]).astype(np.float32)
+
+    return clip.remembered("motion features", describe)
 
 
 def distances(a: Floats, b: Floats) -> Floats:
@@ -87,21 +86,15 @@ def warp_sums(cells: Floats) -> Floats:
 
 def trace_warp(cells: Floats, sums: Floats, end: tuple[int, int]) -> Ints:
     """(steps + 1, 2): the cells of the best warp to `end`, given one start's `cells` and `warp_sums`."""
+
+    def sum_through(before: tuple[int, int], cell: tuple[int, int]) -> float:
+        return float(sums[before] + (cells[before] + cells[cell]) * (sum(cell) - sum(before)) / 4)
+
     warp = [end]
     while warp[-1] != (0, 0):
         p, q = warp[-1]
-        ways = [
-            (
-                sums[p - down, q - across]
-                + (cells[p - down, q - across] + cells[p, q]) * (down + across) / 4,
-                down,
-                across,
-            )
-            for down, across in STEPS
-            if p >= down and q >= across
-        ]
-        _, down, across = min(ways)
-        warp.append((p - down, q - across))
+        earlier = [(p - down, q - across) for down, across in STEPS if p >= down and q >= across]
+        warp.append(min(earlier, key=lambda before: sum_through(before, warp[-1])))
     return np.array(warp[::-1])
 
 

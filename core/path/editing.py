@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..analysis.travel import read_travel
+from ..analysis.travel import STEP_SWAY, Travel, read_travel
 from ..arrays import Flags, Floats
 from ..maths.polyline import Path, floor_distances, make_path
 from ..maths.rotations import dot, norm, unit, wrapped
@@ -16,9 +16,17 @@ from ..motion.clip import Track
 from ..motion.plan import Bending, Plan
 
 TIES = ("TIME", "CLOSEST")
-USUAL_STRETCH = 1.2  # times a stride's recorded length
+USUAL_STRETCH = 1.2  # times a stride's recorded length, with no warning
 SHARP_TURN = 0.6  # radians per second
-TURN_EASING = 0.12  # seconds
+TURN_WINDOW = 0.7  # seconds over which that is measured
+SLOWEST_STRIDE = 3  # seconds
+PATH_END = 0.02  # the share of a path that gives an end its direction
+GLIDE_EASING = 0.5  # seconds over which a root bone's facing is smoothed
+SWAY = 0.3  # radians: a body that stays put and turns less keeps one facing
+TURN_EASING = 0.12  # seconds over which the added yaw is smoothed
+STALL_MARGIN = 0.3  # body sizes around a stall, in which the path has no heading
+SLOWEST_TURN = 0.1  # radians per second; less is sway
+TURN_PER_SIZE = 0.2  # radians of turning that hide as much added yaw as going one body size
 MOST_DRIFT = np.radians(30)  # of the facing from the travel, beyond what is usual around that time
 
 
@@ -48,43 +56,51 @@ class Split:
 
 
 def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
-    """None if the plan goes nowhere."""
+    """The plan's path, as a least-squares B-spline (Gleicher). None if the plan goes nowhere."""
     travel = read_travel(plan.track, plan.fps, size)
     if not travel.moving.any():
         return None
     clock = _clock(plan, travel.moving)
     at, seconds = clock / clock[-1], clock[-1]
     if fitting.tie == "CLOSEST":
-        along = floor_distances(smooth(travel.points, 0.25 * plan.fps))
+        along = floor_distances(smooth(travel.points, STEP_SWAY * plan.fps))
         at, seconds = along / along[-1], np.gradient(clock)[travel.moving].sum()
     spans = int(np.clip(round(round(seconds / fitting.smoothness, 6)), 1, len(plan)))
-    spline = fit_spline(travel.points, at, spans)
-    # Least squares leaves the ends short or long, most of all where the body eases into them.
-    for end, inner, point in ((0.0, 0.02, travel.points[0]), (1.0, 0.98, travel.points[-1])):
-        tip, behind = spline.at(np.array([end, inner])) * [1, 1, 0]
-        if travel.moving[round(inner * (len(plan) - 1))] or norm(tip - behind) > 0.01 * size:
-            spline = spline.dragged(end, dot(point - tip, unit(tip - behind)) * unit(tip - behind))
+    spline = _reaching_the_ends(fit_spline(travel.points, at, spans), travel, size)
     path = make_path(spline.sampled(), size)
     distance = path.distance_at(at)
     if fitting.tie == "CLOSEST":
-        # Sliding from the first guess, rather than searching, keeps each frame on its own leg of a crossing
-        # path.
-        for _ in range(8):
-            ahead = dot((travel.points - path.at(distance))[:, :2], path.direction(distance))
-            distance = np.clip(distance + 0.7 * ahead, 0, path.length)
-        distance[[0, -1]] = np.where(travel.moving[[0, -1]], distance[[0, -1]], distance[[1, -2]])
+        distance = _closest(path, distance, travel)
     return Split(plan, size, spline, path, distance, travel.moving)
 
 
-def _clock(plan: Plan, moving: Flags) -> Floats:
-    """(frames,): seconds, except that a slow stride counts as one unless it turns.
+def _reaching_the_ends(spline: Spline, travel: Travel, size: float) -> Spline:
+    """Least squares leaves the ends short or long, most of all where the body eases into them."""
+    for end, inner, point in ((0.0, PATH_END, travel.points[0]), (1.0, 1 - PATH_END, travel.points[-1])):
+        tip, behind = spline.at(np.array([end, inner])) * [1, 1, 0]
+        if travel.moving[round(inner * (len(travel.moving) - 1))] or norm(tip - behind) > 0.01 * size:
+            spline = spline.dragged(end, dot(point - tip, unit(tip - behind)) * unit(tip - behind))
+    return spline
 
-    Control points closer than a stride would take a slow walk's sway for its path.
+
+def _closest(path: Path, distance: Floats, travel: Travel) -> Floats:
+    """Each frame slides from its first guess, so that it keeps to its own part of a path that crosses."""
+    for _ in range(8):
+        ahead = dot((travel.points - path.at(distance))[:, :2], path.direction(distance))
+        distance = np.clip(distance + 0.7 * ahead, 0, path.length)
+    distance[[0, -1]] = np.where(travel.moving[[0, -1]], distance[[0, -1]], distance[[1, -2]])
+    return distance
+
+
+def _clock(plan: Plan, moving: Flags) -> Floats:
+    """(frames,): the time by which control points are spaced. It runs slower in a slow, straight walk.
+
+    Control points that are closer than a stride would take the walk's sway for its path.
     """
     landings = [runs(planted)[1:, 0] for planted in plan.contacts().T]
     strides = [stop - start for own in landings for start, stop in pairwise(own) if moving[start:stop].all()]
-    slowness = np.clip(round(np.median(strides) / plan.fps), 1, 3) if strides else 1
-    turning = np.abs(np.diff(smooth(plan.track.yaw, 0.7 * plan.fps))) * plan.fps / SHARP_TURN
+    slowness = np.clip(round(np.median(strides) / plan.fps), 1, SLOWEST_STRIDE) if strides else 1
+    turning = np.abs(np.diff(smooth(plan.track.yaw, TURN_WINDOW * plan.fps))) * plan.fps / SHARP_TURN
     return running_sum(np.clip(turning, 1 / slowness, 1)) / plan.fps
 
 
@@ -108,8 +124,8 @@ def steady_track(plan: Plan, size: float) -> Track:
     """The plan's track without the sway of each step, for a root bone to glide along."""
     own = split(plan, size, Fitting())
     position = own.path.at(own.distance) if own else np.tile(plan.track.position.mean(axis=0), (len(plan), 1))
-    yaw = smooth(plan.track.yaw, 0.5 * plan.fps)
-    return Track(position, yaw if own or np.ptp(yaw) > 0.3 else np.full(len(plan), yaw.mean()))
+    yaw = smooth(plan.track.yaw, GLIDE_EASING * plan.fps)
+    return Track(position, yaw if own or np.ptp(yaw) > SWAY else np.full(len(plan), yaw.mean()))
 
 
 def place(plan: Plan, target: Path) -> Plan:
@@ -133,7 +149,7 @@ def _trusted(source: Split, lead: float) -> Flags:
     It does not near a stall, or while the body swings round over it.
     """
     trusted, middle = source.moving.copy(), source.distance + lead / 2
-    margin = 0.3 * source.size + abs(lead) / 2
+    margin = STALL_MARGIN * source.size + abs(lead) / 2
     for start, stop in runs(~source.moving):
         stalled = source.distance[start:stop]
         trusted &= (middle < stalled.min() - margin) | (middle > stalled.max() + margin)
@@ -153,7 +169,7 @@ def _turn(source: Split, target: Path, distance: Floats) -> Floats:
     trusted = _trusted(source, lead)
     known = (target.heading(distance + lead) - source.path.heading(source.distance + lead))[trusted]
     known = wrapped(known[:1]) + running_sum(wrapped(np.diff(known)))
-    turning = np.maximum(np.abs(np.diff(plan.track.yaw)) - 0.1 / plan.fps, 0)
+    turning = np.maximum(np.abs(np.diff(plan.track.yaw)) - SLOWEST_TURN / plan.fps, 0)
     going = np.abs(np.diff(source.distance)) * source.moving[1:] / source.size
-    clock = running_sum(turning + 0.2 * going + 1e-4 / plan.fps)
-    return smooth(np.interp(clock, clock[trusted], known), TURN_EASING * plan.fps)
+    progress = running_sum(turning + TURN_PER_SIZE * going + 1e-4 / plan.fps)
+    return smooth(np.interp(progress, progress[trusted], known), TURN_EASING * plan.fps)

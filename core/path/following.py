@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..analysis.loops import Loop, find_loops, whole_loop
-from ..arrays import Floats
+from ..analysis.loops import find_loops, whole_loop
+from ..arrays import Flags, Floats
 from ..errors import RestrideError
 from ..maths.polyline import Path
 from ..maths.rotations import dot
@@ -19,7 +19,15 @@ from .editing import Fitting, Split, along, place, split
 
 TIMINGS = ("FILL", "KEEP_SPEED", "STRETCH", "PARAMETER")
 NOTICEABLE_OVERRUN = 0.1  # body sizes
-CLOSE_ENOUGH = 0.02  # FILL stretches the clip by this share rather than add or cut anything
+# For FILL. These are shares of the length of the clip's path.
+CLOSE_ENOUGH = 0.02  # it is stretched by this rather than add or cut anything
+RETIMED = 0.05  # from this stretch on, longer strides also take longer, which keeps the speed
+MOST_SQUEEZE, MOST_STRETCH = 0.8, 1.25
+SHORTEST_WITH_STOP = 0.6  # on a shorter curve the clip is cut off, stop and all
+SPARE = 1.05  # of the strides that are added, for what blending and refitting take off each
+STRAIGHT = 0.5  # radians that the end of a clip may turn, and still be played
+SHORTCUT_SEARCH = 15.0  # seconds, from the first step on
+SHORTCUT_MISFIT = 0.5  # the cost of a shortcut, by the squared logarithm of the stretch that it leaves
 
 
 def own_path(body: Body, clip: Clip, fps: float, fitting: Fitting) -> Split | None:
@@ -80,32 +88,31 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) ->
     if route and extra < 0 and split(plan_route(route, fps), body.size, fitting) is None:
         route = None  # the shortcut has left no steps at all
     source = split_route(route) if route else own
-    if not stops or (route is None and target.length < 0.6 * own.path.length):
+    if not stops or (route is None and target.length < SHORTEST_WITH_STOP * own.path.length):
         frames = max(2, int(np.abs(source.distance - target.length).argmin()) + 1)
         source = source.until(frames)
-        return _stretched(source, target, max(source.distance[-1], 0.8 * target.length))
+        return _stretched(source, target, max(source.distance[-1], MOST_SQUEEZE * target.length))
     stretch = target.length / source.path.length
-    if abs(stretch - 1) > 0.05:  # longer strides take longer, which keeps the speed
-        source = split_route(
-            route or [Play(clip, 0, clip.last)], round(len(source.plan) * np.clip(stretch, 0.8, 1.25))
-        )
+    if abs(stretch - 1) > RETIMED:
+        frames = round(len(source.plan) * np.clip(stretch, MOST_SQUEEZE, MOST_STRETCH))
+        source = split_route(route or [Play(clip, 0, clip.last)], frames)
     # Sitting down or landing carries the hips past the end of the clip's own path.
     last = source.distance[-1:]
-    overhang = dot(
-        (source.plan.track.position[-1:] - source.path.at(last))[:, :2], source.path.direction(last)
-    )[0]
-    return _stretched(source, target, max(source.path.length + overhang, 0.8 * source.path.length))
+    beyond = source.plan.track.position[-1:] - source.path.at(last)
+    overhang = dot(beyond[:, :2], source.path.direction(last))[0]
+    return _stretched(source, target, max(source.path.length + overhang, MOST_SQUEEZE * source.path.length))
 
 
-def _gone(own: Split, rows: Floats) -> Floats:
+def _distance_at(own: Split, rows: Floats) -> Floats:
     """How far along its own path a clip is at these rows."""
     return np.interp(rows, own.plan.row[:, 0], own.distance)
 
 
 def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -> list[Piece] | None:
-    loop: Loop | None = whole_loop(body, clip) or next(iter(find_loops(body, clip)), None)
+    """The clip with strides added to go `extra` further. None if it is better stretched."""
+    loop = whole_loop(body, clip) or next(iter(find_loops(body, clip)), None)
     if loop is None:
-        if extra < 0.25 * own.path.length and stops:
+        if extra < (MOST_STRETCH - 1) * own.path.length and stops:
             return None
         raise RestrideError(
             f"Clip '{clip.name}' holds no whole stride that can repeat, and the curve is {extra:.3g} units "
@@ -114,29 +121,25 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
         )
     seam = loop.seam
     if seam is None:
-        laps = 1.05 * (own.path.length + extra + 0.5 * body.size) / own.path.length
+        laps = SPARE * (own.path.length + extra + 0.5 * body.size) / own.path.length
         check_length(laps * loop.seconds * own.plan.fps)
         return [Play(loop.clip, 0, laps * loop.stop)]
-    stride = float(np.ptp(_gone(own, seam.warp)[[0, -1]].mean(axis=0)))
+    stride = float(np.ptp(_distance_at(own, seam.warp)[[0, -1]].mean(axis=0)))
     # With no stop to keep, a recorded turn or halt after the cycle would only fight the curve.
     tail = own.plan.row[:, 0] >= loop.stop
-    crooked = (
-        not stops
-        and tail.any()
-        and not (own.moving[tail].all() and np.ptp(own.path.heading(own.distance[tail])) < 0.5)
-    )
-    extra += float(np.ptp(own.distance[tail])) if crooked else 0
-    # The spare share covers what blending and refitting take off each stride.
-    laps = round(extra / stride) if stops else math.ceil(1.03 * extra / stride)
+    drops_tail = not stops and tail.any() and not _goes_straight(own, tail)
+    if drops_tail:
+        extra += float(np.ptp(own.distance[tail]))
+    laps = round(extra / stride) if stops else math.ceil(SPARE * extra / stride)
     check_length(laps * loop.seconds * own.plan.fps)
     if not laps:
         return None
-    return [
-        Play(clip, 0, loop.stop),
-        seam,
-        *loop.cycle * (laps - 1),
-        Play(clip, loop.start, loop.stop if crooked else clip.last),
-    ]
+    ending = Play(clip, loop.start, loop.stop if drops_tail else clip.last)
+    return [Play(clip, 0, loop.stop), seam, *loop.cycle * (laps - 1), ending]
+
+
+def _goes_straight(own: Split, frames: Flags) -> bool:
+    return bool(own.moving[frames].all() and np.ptp(own.path.heading(own.distance[frames])) < STRAIGHT)
 
 
 def _shortened(body: Body, clip: Clip, own: Split, excess: float) -> list[Piece] | None:
@@ -144,23 +147,19 @@ def _shortened(body: Body, clip: Clip, own: Split, excess: float) -> list[Piece]
     wanted = own.path.length - excess
     rows = own.plan.row[:, 0]
     first = float(np.floor(rows[own.moving][0]))
-    leaving = (first, min(clip.last, first + 15 * clip.fps))
-    landing = np.floor(
-        np.interp(_gone(own, np.array(leaving)) + excess + [-body.size, body.size], own.distance, rows)
-    )
-    pairing = pair_up(
-        body,
-        clip,
-        clip,
-        leaving,
-        (landing[0], min(clip.last, landing[1] + clip.fps, landing[0] + 60 * clip.fps)),
-    )
+    leaving = (first, min(clip.last, first + SHORTCUT_SEARCH * clip.fps))
+    reached = _distance_at(own, np.array(leaving)) + excess + [-body.size, body.size]
+    earliest, latest = np.floor(np.interp(reached, own.distance, rows))
+    landing = (earliest, min(clip.last, latest + clip.fps, earliest + 4 * SHORTCUT_SEARCH * clip.fps))
+
+    def stretch_cost(length: Floats | float) -> Floats:
+        return SHORTCUT_MISFIT * np.log(np.maximum(length / wanted, 1e-3)) ** 2
 
     def misfit(source_rows: Floats, target_rows: Floats) -> Floats:
-        left = own.path.length - _gone(own, target_rows) + _gone(own, source_rows)
-        return np.where(target_rows > source_rows, 0.5 * np.log(np.maximum(left / wanted, 1e-3)) ** 2, np.inf)
+        left = own.path.length - _distance_at(own, target_rows) + _distance_at(own, source_rows)
+        return np.where(target_rows > source_rows, stretch_cost(left), np.inf)
 
-    cut = best_transition(pairing, misfit)
-    if cut is None or cut.cost + misfit(*cut.warp[0]) > 0.5 * np.log(own.path.length / wanted) ** 2:
+    cut = best_transition(pair_up(body, clip, clip, leaving, landing), misfit)
+    if cut is None or cut.cost + misfit(*cut.warp[0]) > stretch_cost(own.path.length):
         return None
     return [Play(clip, 0, cut.leaves), cut, Play(clip, cut.arrives, clip.last)]

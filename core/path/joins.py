@@ -11,6 +11,7 @@ from ..motion.route import Piece, Play
 from ..motion.transitions import LONGEST, best_transition, pair_up
 
 SEARCHED = 20.0  # seconds at the end of the first clip, and at the start of the second
+LATEST_LANDING = 0.85  # the share of the second clip by which the blend is over
 
 
 def join(body: Body, first: Clip, second: Clip) -> list[Piece]:
@@ -21,19 +22,16 @@ def join(body: Body, first: Clip, second: Clip) -> list[Piece]:
     else:
         leaving = (float(max(a.last // 3, a.last - round(SEARCHED * a.fps))), float(a.last))
     latest = min(b.last if b.cyclic else b.last / 2, SEARCHED * b.fps)
-    landing = (0.0, min(np.inf if b.cyclic else round(0.85 * b.last), latest + LONGEST * b.fps))
+    landing = (0.0, min(np.inf if b.cyclic else round(LATEST_LANDING * b.last), latest + LONGEST * b.fps))
 
     def too_late(_: Floats, target_rows: Floats) -> Floats:
         return np.where(target_rows <= latest, 0.0, np.inf)
 
-    blend = (
-        best_transition(pair_up(body, a, b, leaving, landing), too_late) if min(a.last, b.last) > 1 else None
-    )
+    blend = None
+    if min(a.last, b.last) > 1:
+        blend = best_transition(pair_up(body, a, b, leaving, landing), too_late)
     if blend is None:
         shorter = min(first, second, key=lambda clip: clip.seconds)
         raise RestrideError(f"Clip '{shorter.name}' is too short to blend: it has {shorter.last + 1} frames.")
-    return [
-        Play(a, 0, blend.leaves),
-        blend,
-        Play(b, blend.arrives, blend.arrives + b.last if b.cyclic else b.last),
-    ]
+    end = blend.arrives + b.last if b.cyclic else b.last
+    return [Play(a, 0, blend.leaves), blend, Play(b, blend.arrives, end)]

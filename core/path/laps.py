@@ -12,6 +12,8 @@ from ..motion.plan import Plan
 from ..motion.route import plan_route
 
 LAPS = 5  # feet are locked over several, and the middle one is kept, so that plants hold across the seam
+SHORTEST_STRIDE = 0.15  # body sizes a lap; less is drift
+LEAST_TURN = 0.3  # radians a lap, likewise
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,10 @@ def plan_laps(loop: Loop, fps: float, size: float) -> Laps:
     position, yaw = plan.track.position, plan.track.yaw
     laps = np.arange(len(plan)) / frames
     stride = position[frames] - position[0]
-    travels = norm(stride[:2]) > 0.15 * size
+    travels = norm(stride[:2]) > SHORTEST_STRIDE * size
     # A turn on the spot is the point of its clip. Any other turn per lap is drift, or the recorded path's.
     drift = yaw[frames] - yaw[0]
-    turn = -laps * (drift if travels or abs(drift) < 0.3 else 0.0)
+    turn = -laps * (drift if travels or abs(drift) < LEAST_TURN else 0.0)
     steps = turned(np.diff(position, axis=0), (turn[1:] + turn[:-1]) / 2)
     if not travels:
         steps -= steps[:frames].mean(axis=0)
@@ -41,9 +43,7 @@ def plan_laps(loop: Loop, fps: float, size: float) -> Laps:
 
 
 def without_travel(laps: Laps, home: Track) -> Track:
-    """The laps' track with its steady travel taken out, around the place and facing of `home`'s first
-    frame.
-    """
+    """The laps' track with its steady travel taken out, centred on the first frame of `home`."""
     track, start, stop = laps.plan.track, laps.kept.start, laps.kept.stop
     step = (track.position[stop] - track.position[start]) / (stop - start)
     position = track.position - np.arange(len(track))[:, None] * step

@@ -121,13 +121,17 @@ class RigCharacter(Character):
         return checksum(structure_checksum(self.obj), self._overrides(), clips)
 
     def motion_checksum(self, source: ClipSource) -> int:
-        if source.action is None:
+        if (action := source.action) is None:
             return 0
-        slots = compat.slots(source.action)
-        slot = source.slot if source.slot in slots else fitting_slot(self.obj, source.action)
-        keyed = keyed_paths(source.action, slot)
-        posed = [each for each in standing_of(self.obj).posed.items() if each[0] not in keyed]
-        return checksum(content_of(source.action).checksum, slot, posed, source.frames, source.fps)
+
+        def read() -> int:
+            slot = source.slot if source.slot in compat.slots(action) else fitting_slot(self.obj, action)
+            keyed = keyed_paths(action, slot)
+            posed = [each for each in standing_of(self.obj).posed.items() if each[0] not in keyed]
+            return checksum(content_of(action).checksum, slot, posed)
+
+        keys = session.reading(("motion", self.obj.session_uid, action.session_uid, source.slot), read)
+        return checksum(keys, source.frames, source.fps)
 
     def clip_checksum(self, source: ClipSource) -> int:
         faces = [(content_of(each.action).checksum, each.slot) for each in source.companions]

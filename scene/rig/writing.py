@@ -8,9 +8,10 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
-from ...core.bodies.skeleton.body import chunks
+from ...core.bodies.skeleton.body import BONE_AS_POINTS
 from ...core.bodies.skeleton.rig import subtrees
 from ...core.maths import rotations
+from ...core.maths.sampling import chunks
 from ...core.steps import Progress, Steps
 from ..blocks.keys import Channel
 from .channels import NEUTRAL, Standing, rotation_channel
@@ -68,14 +69,12 @@ def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
 def solve_bases(obj: Object, bones: Ints, count: int, matrices: Callable[[slice], Floats]) -> Steps[Floats]:
     """(count, bones, 4, 4) from `matrices(part)`, which gives every bone of the rig in armature space."""
     parents, bases = parents_of(obj), np.empty((count, len(bones), 4, 4), np.float32)
-    for part in chunks(range(count), len(parents)):
+    for part in chunks(count, BONE_AS_POINTS * len(parents)):
         yield Progress("Writing keys", part.start / count)
         posed = matrices(part)
         bases[part] = bases_under(obj, bones, posed[:, bones], posed[:, parents[bones]])
-        if (
-            len(bones) == len(parents)
-            and np.abs(_unsheared(bases[part, :, :3, :3][::8]) - bases[part, :, :3, :3][::8]).max() > 1e-3
-        ):
+        some = bases[part, :, :3, :3][::8]
+        if len(bones) == len(parents) and np.abs(_unsheared(some) - some).max() > 1e-3:
             bases[part] = _bases_without_shear(obj, posed, parents)
     return bases
 

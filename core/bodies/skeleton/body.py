@@ -11,6 +11,7 @@ from ...arrays import Floats, Ints
 from ...errors import RestrideError
 from ...identity import MIRRORED
 from ...maths.rotations import transposed
+from ...maths.sampling import chunks
 from ...maths.signals import smooth
 from ...motion.body import Performance
 from ...motion.clip import Clip, Track
@@ -25,7 +26,7 @@ from .reaching import hold_limbs, with_carried_targets
 from .rig import BoneRecording, Rig
 
 MOST_BONE_FRAMES = 40_000_000
-CHUNK = 60_000  # bone frames at a time
+BONE_AS_POINTS = 16  # work on one bone takes the memory of so many points
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +42,7 @@ class SkeletonPerformance(Performance):
     shortfalls: tuple[str, ...]
 
     def __getitem__(self, frames: slice) -> Self:
-        posed = Frames(self.frames.axes[frames], self.frames.heads[frames], self.frames.stretch[frames])
-        return replace(super().__getitem__(frames), frames=posed)
+        return replace(super().__getitem__(frames), frames=self.frames[frames])
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -50,17 +50,12 @@ class SkeletonPerformance(Performance):
 
     def matrices(self, frames: slice, into: Floats) -> Floats:
         """(frames, bones, 4, 4) in the space that the (frames, 4, 4) matrices `into` take the world to."""
-        own, outer = self.frames.matrices(frames), into @ track_matrices(self.plan.track[frames])
+        own, outer = self.frames[frames].matrices(), into @ track_matrices(self.plan.track[frames])
         columns = transposed(own).reshape(len(own), 4 * own.shape[1], 4)  # one product for each frame
         matrices = transposed((columns @ transposed(outer)).reshape(own.shape))
         for bone, matrix in self.parked.items():
             matrices[:, bone] = into @ matrix
         return matrices
-
-
-def chunks(frames: range, bones: int) -> list[slice]:
-    step = max(1, CHUNK // bones)
-    return [slice(start, min(start + step, frames.stop)) for start in frames[::step]]
 
 
 def check_size(name: str, frames: int, bones: int) -> None:
@@ -110,7 +105,7 @@ class Skeleton:
         track = Track(
             centre, smooth(facing(matrices, anatomy.trunk, anatomy.ahead).astype(float), 0.25 * fps)
         )
-        parts = chunks(range(len(matrices)), len(anatomy.parents))
+        parts = chunks(len(matrices), BONE_AS_POINTS * len(anatomy.parents))
         still = ~anatomy.body & (np.ptp(matrices[..., :3, 3], axis=0).max(axis=1) < 1e-4 * self.size)
         still &= (np.ptp(matrices[..., :3, :3], axis=0) <= 1e-4 * np.abs(matrices[0, :, :3, :3]).max()).all(
             axis=(1, 2)
@@ -144,15 +139,14 @@ class Skeleton:
 
     def trace(self, clip: Clip, markers: Ints) -> Floats:
         parents = self.anatomy.parents
-        parts = chunks(range(clip.last + 1), len(parents))
+        parts = chunks(clip.last + 1, BONE_AS_POINTS * len(parents))
         return np.concatenate([unpack(clip.poses[part], parents).heads[:, markers] for part in parts])
 
     def points(self, clip: Clip) -> Floats:
-        if "points" not in clip.memo:
-            heads = self.trace(clip, self.markers)
-            clip.memo["points"] = np.concatenate([heads, clip.feet], axis=1, dtype=np.float32)
-        points: Floats = clip.memo["points"]
-        return points
+        def trace() -> Floats:
+            return np.concatenate([self.trace(clip, self.markers), clip.feet], axis=1, dtype=np.float32)
+
+        return clip.remembered("points", trace)
 
     def features(self, clip: Clip) -> Floats:
         points = self.points(clip)
@@ -166,16 +160,10 @@ class Skeleton:
         anatomy, bones = self.anatomy, len(self.anatomy.parents)
         check_size("The result", len(plan), bones)
         frames = Frames(*(np.empty((len(plan), bones, *shape), np.float32) for shape in ((3, 3), (3,), (6,))))
-        for part in chunks(range(len(plan)), bones):
+        for part in chunks(len(plan), BONE_AS_POINTS * bones):
             yield Progress("Posing", part.start / len(plan))
-            posed = unpack(
-                plan[part].mixed(lambda clip, rows: clip.sample(clip.poses, rows), blend), anatomy.parents
-            )
-            frames.axes[part], frames.heads[part], frames.stretch[part] = (
-                posed.axes,
-                posed.heads,
-                posed.stretch,
-            )
+            poses = plan[part].mixed(lambda clip, rows: clip.sample(clip.poses, rows), blend)
+            frames[part] = unpack(poses, anatomy.parents)
         contacts = plan.contacts()
         yield Progress("Planting the feet", 0)
         miss: Floats = np.zeros(contacts.shape)

@@ -12,8 +12,10 @@ import numpy as np
 from ...arrays import Floats
 from ...maths.rotations import about_axis, apply, between, dot, norm, unit
 
-EASY = 0.45  # the share of a leg's slack that it gives freely
+EASY = 0.45  # soft IK: the share of a leg's slack that it gives freely
 UTMOST = 0.9  # the share that it approaches and never reaches, so that the knee cannot snap straight
+USUAL_PLANE = 0.15  # radians: a leg that is bent less than this keeps mostly to its usual plane
+USUAL_FOLD = 0.2  # radians: and folds mostly its usual way
 FOLDED = 2.95  # radians: the most that IK bends a joint
 
 
@@ -47,17 +49,17 @@ def flatten(joints: Floats, hinge: Floats, bends: Floats) -> Limb:
     segments = np.diff(joints, axis=1)
     directions = unit(segments)
     largest = np.abs(bends).max(initial=0)
-    habit = bends / largest if largest > 1e-3 else (np.arange(len(bends)) == len(bends) // 2) * 1.0
-    bent = np.einsum("j,fji->fi", habit, np.cross(directions[:, :-1], directions[:, 1:]))
+    usual = bends / largest if largest > 1e-3 else (np.arange(len(bends)) == len(bends) // 2) * 1.0
+    bent = np.einsum("j,fji->fi", usual, np.cross(directions[:, :-1], directions[:, 1:]))
     # A knee that is pressed backwards must not turn the plane over.
     bent -= 2 * np.minimum(dot(bent, hinge), 0)[:, None] * hinge
-    normal = unit(bent + 0.15 * hinge)
+    normal = unit(bent + USUAL_PLANE * hinge)
     whole = joints[:, -1] - joints[:, 0]
     depth = dot(whole, normal)
     along = unit(whole - depth[:, None] * normal)
     flat = dot(segments, along[:, None]) + 1j * dot(segments, np.cross(normal, along)[:, None])
     angles = np.angle(flat[:, 1:] * flat[:, :-1].conj())
-    return Limb(joints, normal, flat, depth, angles, angles + 0.2 * habit)
+    return Limb(joints, normal, flat, depth, angles, angles + USUAL_FOLD * usual)
 
 
 def reach_for(limb: Limb, target: Floats) -> tuple[Floats, Floats]:

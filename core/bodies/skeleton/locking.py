@@ -1,6 +1,4 @@
-"""Foot locking for a skeleton: place each foot, lower the hips where a leg is too short, and solve the
-legs.
-"""
+"""Foot locking for a skeleton: place the feet, lower the hips where a leg is short, and solve the legs."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
@@ -19,24 +17,21 @@ from .rig import hanging_from
 
 MOST_DROP = 0.3  # body sizes
 DROP_EASING = 0.08  # seconds
+DROP_MARGIN = 0.1  # seconds before and after a plant, in which the foot must be within reach too
+TOE_DOWN, TOE_UP = 0.025, 0.055  # body sizes above the sole's lowest point
+SOFTNESS = 0.01  # body sizes: a point this much higher than another bears about a third as much
 
 
 def sole_of(frames: Frames, leg: Leg) -> Floats:
     """(frames, points, 3) in the track's space."""
-    sole, points = np.empty((len(frames.heads), len(leg.sole_points), 3)), leg.sole_points
-    for bone in np.unique(leg.sole_bones):
-        own, matrices = leg.sole_bones == bone, frames.matrices(bones=slice(bone, bone + 1))[:, 0]
-        sole[:, own] = points[own] @ transposed(matrices[:, :3, :3]) + matrices[:, None, :3, 3]
-    return sole
+    return frames.carried(leg.sole_bones, leg.sole_points)
 
 
 def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
-    """(frames, points): the toe point bears the weight while it is down, and before and after, what is
-    lowest.
-    """
+    """(frames, points): each one's share of the weight. The toe point has it, or if lifted, the lowest."""
     heights = (sole[..., 2] - sole[..., 2].min(axis=1, keepdims=True)) / size
-    lifted = smoothstep((heights[:, 0] - leg.toe_height / size - 0.025) / 0.03)
-    others = np.exp(-(heights[:, 1:] - heights[:, 1:].min(axis=1, keepdims=True)) / 0.01)
+    lifted = smoothstep((heights[:, 0] - leg.toe_height / size - TOE_DOWN) / (TOE_UP - TOE_DOWN))
+    others = np.exp(-(heights[:, 1:] - heights[:, 1:].min(axis=1, keepdims=True)) / SOFTNESS)
     return np.column_stack([1 - lifted, lifted[:, None] * others / others.sum(axis=1, keepdims=True)])
 
 
@@ -93,10 +88,8 @@ def _hip_drop(limbs: list[Limb], targets: list[Floats], contacts: Flags, plan: P
         now, slack = limb.slack()
         offset = limb.joints[:, 0] - target
         highest = np.sqrt(np.maximum((now + EASY * slack) ** 2 - norm(offset[:, :2]) ** 2, 0))
-        needed = np.maximum(
-            needed,
-            np.where(maximum_filter1d(planted, 2 * round(0.1 * plan.fps) + 1), offset[:, 2] - highest, 0),
-        )
+        near_plant = maximum_filter1d(planted, 2 * round(DROP_MARGIN * plan.fps) + 1)
+        needed = np.maximum(needed, np.where(near_plant, offset[:, 2] - highest, 0))
     sigma = DROP_EASING * plan.fps
     drop = gaussian_filter1d(
         maximum_filter1d(np.minimum(needed, MOST_DROP * size), 2 * round(2 * sigma) + 1), sigma

@@ -28,17 +28,33 @@ class Frames:
     heads: Floats  # (frames, bones, 3)
     stretch: Floats  # (frames, bones, 6)
 
-    def matrices(self, frames: slice = slice(None), bones: Ints | slice = slice(None)) -> Floats:
+    def __getitem__(self, index: slice | tuple[slice, Ints | slice]) -> "Frames":
+        return Frames(self.axes[index], self.heads[index], self.stretch[index])
+
+    def __setitem__(self, frames: slice, other: "Frames") -> None:
+        self.axes[frames], self.heads[frames], self.stretch[frames] = other.axes, other.heads, other.stretch
+
+    def _stretched_axes(self) -> Floats:
+        if np.abs(self.stretch - UNSTRETCHED).max(initial=0) <= 1e-5:
+            return self.axes
+        stretch = np.zeros_like(self.axes)
+        stretch[..., STRETCH_CELLS[0], STRETCH_CELLS[1]] = self.stretch
+        return self.axes @ stretch
+
+    def matrices(self) -> Floats:
         """(frames, bones, 4, 4)."""
-        axes, cells = self.axes[frames][:, bones], self.stretch[frames][:, bones]
-        if np.abs(cells - UNSTRETCHED).max(initial=0) > 1e-5:
-            stretch = np.zeros_like(axes)
-            stretch[..., STRETCH_CELLS[0], STRETCH_CELLS[1]] = cells
-            axes = axes @ stretch
-        matrices = np.zeros((*axes.shape[:2], 4, 4))
-        matrices[..., :3, :3], matrices[..., :3, 3] = axes, self.heads[frames][:, bones]
-        matrices[..., 3, 3] = 1
+        matrices = np.zeros((*self.heads.shape[:2], 4, 4))
+        matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = (
+            self._stretched_axes(),
+            self.heads,
+            1,
+        )
         return matrices
+
+    def carried(self, bones: Ints, points: Floats) -> Floats:
+        """(frames, points, 3): where (points, 3) are, each given in the space of its one of `bones`."""
+        own = self[:, bones]
+        return apply(own._stretched_axes(), points) + own.heads
 
 
 def track_matrices(track: Track) -> Floats:
@@ -72,25 +88,19 @@ def unpack(poses: Floats, parents: Ints) -> Frames:
 
 
 def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floats], heads: Floats) -> None:
-    """Give each of a chain's `bones` a (frames, 3, 3) turn and its new head, with all else that hangs from
-    it.
-    """
+    """Give each of a chain's `bones` a (frames, 3, 3) turn and a new head. What hangs from it follows."""
     below, before = subtrees(parents), frames.heads[:, bones]
     for place, bone in enumerate(bones):
-        own, turn = (
-            np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0)),
-            turns[place].astype(np.float32),
-        )
-        frames.heads[:, own] = heads[:, place, None] + (
-            frames.heads[:, own] - before[:, place, None]
-        ) @ transposed(turn)
+        own = np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0))
+        offsets, turn = frames.heads[:, own] - before[:, place, None], turns[place].astype(np.float32)
+        frames.heads[:, own] = heads[:, place, None] + offsets @ transposed(turn)
         frames.axes[:, own] = turn[:, None] @ frames.axes[:, own]
 
 
 def blend(a: Floats, b: Floats, weight: Floats) -> Floats:
     """Each joint turns the short way from pose `a` to `b`; `weight` is (frames,)."""
     mixed = a + weight[:, None, None] * (b - a)
-    ends = (to_quaternion(from_axes(each[..., X_AXIS], each[..., Y_AXIS])) for each in (a, b))
-    turns = to_matrix(slerp(next(ends), next(ends), weight[:, None]))
+    start, end = (to_quaternion(from_axes(each[..., X_AXIS], each[..., Y_AXIS])) for each in (a, b))
+    turns = to_matrix(slerp(start, end, weight[:, None]))
     mixed[..., X_AXIS], mixed[..., Y_AXIS] = turns[..., 0], turns[..., 1]
     return mixed

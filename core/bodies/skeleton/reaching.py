@@ -53,7 +53,7 @@ def with_carried_targets(frames: Frames, plan: Plan) -> Plan:
     def placed(hold: Hold) -> Hold:
         if hold.carrier is None:
             return hold
-        bone = frames.matrices(hold.frames, slice(hold.carrier, hold.carrier + 1))[:, 0]
+        bone = frames[hold.frames, hold.carrier : hold.carrier + 1].matrices()[:, 0]
         local = apply(bone[:, :3, :3], hold.targets) + bone[:, :3, 3]
         return replace(hold, targets=plan.track[hold.frames].to_world(local), carrier=None)
 
