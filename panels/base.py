@@ -56,4 +56,4 @@ def removable_rows(layout: Any, settings: Any, name: str) -> Iterator[tuple[Any,
         row = column.row(align=True)
         yield row, entry
         button = row.operator("restride.remove_row", text="", icon="REMOVE")
-        button.removable_rows, button.index = name, index
+        button.rows, button.index = name, index
