@@ -8,17 +8,25 @@ from scipy import sparse
 from scipy.ndimage import minimum_filter1d
 from scipy.sparse.csgraph import dijkstra
 
-from ...arrays import Floats, Ints
+from ...arrays import Flags, Floats, Ints
 from ...maths.rotations import norm
 from ...maths.sampling import chunks, farthest_points, scattered, trajectories
 from ...steps import Progress, Steps
-from .pieces import pieces
-from .topology import Topology
+from .topology import Topology, components, extent_of, sides_of
 
+MAJORITY = 60  # percent of the clips, which have to agree on the height and on what comes to the floor
+STANDING = 75  # the percentile of a clip's heights that counts as standing
+UPRIGHT = 0.75  # of the standing height: lower frames are not searched for feet
+FRAMES_PER_CLIP = 100  # that are searched
+FLOOR_SECONDS = 1.0  # the floor is the mesh's lowest point within a window this long
+BRIEFLY, FOR_LONG = 4, 25  # percent of the frames on which a node is at or below some height
+LEAST_SIZE = 0.15  # of the mesh's extent, for a snake or a carpet, which has no height to speak of
 FOOT_HEIGHT = 0.1  # body sizes: what comes this close to the floor is part of a foot
 FOOT_REACH = 0.06  # body sizes over the surface, which makes one foot of a heel and its toes
 SOLE_HEIGHT = 0.03  # body sizes above the foot's own lowest point
 LEG_LENGTH = 0.9  # body sizes over the surface from a foot
+LONGEST_LEG = 0.7  # of the way to the node that is furthest from the feet, so that a squat body has a trunk
+EDGE_POSES = 6  # over which the edges' lengths are averaged
 SOLE_POINTS = 24
 MOST_FEET = 16
 
@@ -32,7 +40,6 @@ class Recording:
     fps: float
     first_frame: float = 1.0
     frame_step: float = 1.0
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,60 +55,61 @@ class SurfaceAnatomy:
 def read_anatomy(
     topology: Topology, recordings: Sequence[Recording], poses: Floats, size: float | None
 ) -> Steps[SurfaceAnatomy]:
-    """A foot is a connected part that comes to the floor in most clips, while the body is upright.
+    """The anatomy of the body in these recordings. `poses` are a few (poses, nodes, 3) from them.
 
-    `poses` are a few (poses, nodes, 3) from the recordings.
+    A foot is a connected part that comes to the floor in most clips, while the body is upright.
     """
-    spans = []
+    masses, bottoms, heights = topology.masses, [], []
     for recording in recordings:
-        span = np.empty((len(recording.frames), 2))
+        bottom, height = np.empty((2, len(recording.frames)))
         for rows in chunks(*recording.frames.shape[:2]):
-            yield Progress(f"Looking for feet in '{recording.name}'", rows.start / len(span))
-            heights = recording.frames[rows, topology.vertex[topology.owner >= 0], 2]
-            span[rows] = np.column_stack([heights.min(axis=1), np.ptp(heights, axis=1)])
-        spans.append(span)
-    height = float(np.percentile([np.percentile(span[:, 1], 75) for span in spans], 60, method="higher"))
-    lows, centres, floors, masses = [], [], [], topology.masses()
-    for done, (recording, span) in enumerate(zip(recordings, spans, strict=True)):
-        yield Progress("Looking for feet", done / len(spans))
-        upright = np.flatnonzero(span[:, 1] >= 0.75 * height)
+            yield Progress(f"Looking for feet in '{recording.name}'", rows.start / len(bottom))
+            z = recording.frames[rows, topology.vertex[masses > 0], 2]  # a stray vertex is no body part
+            bottom[rows], height[rows] = z.min(axis=1), np.ptp(z, axis=1)
+        bottoms.append(bottom)
+        heights.append(height)
+    standing = np.percentile([np.percentile(each, STANDING) for each in heights], MAJORITY, method="higher")
+    lows, centres, floors = [], [], []
+    for index, recording in enumerate(recordings):
+        yield Progress("Looking for feet", index / len(recordings))
+        upright = np.flatnonzero(heights[index] >= UPRIGHT * standing)
         if len(upright):
-            some = upright[scattered(len(upright), 100)]
-            floor = minimum_filter1d(span[:, 0], 2 * round(recording.fps / 2) + 1)[some]
-            heights = recording.frames[some[:, None], topology.vertex, 2] - floor[:, None]
-            lows.append(np.percentile(heights, (4, 25), axis=0, method="lower"))
-            centres.append(np.median(heights @ masses))
+            some = upright[scattered(len(upright), FRAMES_PER_CLIP)]
+            floor = minimum_filter1d(bottoms[index], 2 * round(FLOOR_SECONDS * recording.fps / 2) + 1)[some]
+            z = recording.frames[some[:, None], topology.vertex, 2] - floor[:, None]
+            lows.append(np.percentile(z, (BRIEFLY, FOR_LONG), axis=0, method="lower"))
+            centres.append(np.median(z @ masses))
             floors.append(np.median(floor))
-    extent = float(np.median(norm(np.ptp(poses[:, masses > 0], axis=1))))  # a stray vertex is no body part
-    # A snake or a carpet has no height to speak of.
-    size = size or max(float(np.median(centres)), 0.15 * extent)
-    low = np.where(masses > 0, np.percentile(lows, 40, axis=0, method="lower"), np.inf)
-    feet, from_feet = _feet(topology, poses, (low[0] - low[0].min()) / size, size)
-    paths = trajectories(poses)
-    soles = []
-    for foot in feet:
-        # What is lowest for a moment may be a toe that digs in; what is low for long is what it stands on.
+    size = size or max(float(np.median(centres)), LEAST_SIZE * extent_of(poses[:, masses > 0]))
+    # (2, nodes): the height that each node comes down to briefly, and for long.
+    low = np.where(masses > 0, np.percentile(lows, 100 - MAJORITY, axis=0, method="lower"), np.inf)
+    feet, trunk = _feet_and_trunk(topology, poses, (low[0] - low[0].min()) / size <= FOOT_HEIGHT, size)
+    places, soles = trajectories(poses), np.empty((len(feet), SOLE_POINTS), int)
+    for index, foot in enumerate(feet):
+        # What is lowest briefly may be a toe that digs in; what is low for long is what the foot stands on.
         own = low[:, foot]
         sole = foot[(own <= own.min(axis=1, keepdims=True) + SOLE_HEIGHT * size).any(axis=0)]
-        soles.append(np.resize(sole[farthest_points(paths[sole], SOLE_POINTS)[0]], SOLE_POINTS))
-    trunk = np.flatnonzero((from_feet > 0) & (from_feet >= min(LEG_LENGTH * size, 0.7 * from_feet.max())))
-    return SurfaceAnatomy(
-        size, max(height, size), float(np.median(floors)), feet, topology.vertex[np.array(soles)], trunk
-    )
+        spread_out, _ = farthest_points(places[sole], SOLE_POINTS)
+        soles[index] = np.resize(topology.vertex[sole[spread_out]], SOLE_POINTS)
+    return SurfaceAnatomy(size, max(float(standing), size), float(np.median(floors)), feet, soles, trunk)
 
 
-def _feet(topology: Topology, poses: Floats, low: Floats, size: float) -> tuple[tuple[Ints, ...], Floats]:
-    """The feet, and how far over the surface each node is from them. `low` is its least height in sizes."""
-    edges, count = topology.edges(), len(low)
-    lengths = np.mean([norm(pose[edges[:, 0]] - pose[edges[:, 1]]) for pose in poses[:6]], axis=0)
-    graph = sparse.csr_matrix((lengths + 1e-9 * size, tuple(edges.T)), shape=(count, count))
-    touching = low <= FOOT_HEIGHT
-    away = dijkstra(graph, directed=False, indices=np.flatnonzero(touching), min_only=True)
-    near = away <= FOOT_REACH * size
-    piece = pieces(count, np.vstack([topology.triangles[:, :2], topology.triangles[:, 1:]]))
-    touch = (piece[edges[:, 0]] == piece[edges[:, 1]]) | (lengths <= FOOT_REACH * size)
-    part = pieces(count, edges[near[edges].all(axis=1) & touch])
+def _feet_and_trunk(
+    topology: Topology, poses: Floats, touching: Flags, size: float
+) -> tuple[tuple[Ints, ...], Ints]:
+    """The nodes of each foot, and those of the trunk. `touching` flags the nodes that come to the floor."""
+    edges, count = topology.edges(), len(touching)
+    starts, ends = edges.T
+    lengths = np.mean([norm(pose[starts] - pose[ends]) for pose in poses[:EDGE_POSES]], axis=0)
+    graph = sparse.csr_matrix((lengths, (starts, ends)), shape=(count, count))
+    from_floor = dijkstra(graph, directed=False, indices=np.flatnonzero(touching), min_only=True)
+    on_foot = from_floor <= FOOT_REACH * size
+    # A long link between two loose pieces, such as two shoes, does not make one foot of them.
+    piece = components(count, sides_of(topology.triangles))
+    joins = (piece[starts] == piece[ends]) | (lengths <= FOOT_REACH * size)
+    part = components(count, edges[on_foot[starts] & on_foot[ends] & joins])
     parts = np.unique(part[touching])
-    largest = np.argsort(-np.bincount(part, topology.masses())[parts], kind="stable")[:MOST_FEET]
+    largest = np.argsort(-np.bincount(part, topology.masses)[parts], kind="stable")[:MOST_FEET]
     feet = tuple(np.flatnonzero(part == each) for each in np.sort(parts[largest]))
-    return feet, np.where(near, 0, away)
+    leg_length = min(LEG_LENGTH * size, LONGEST_LEG * from_floor.max())
+    return feet, np.flatnonzero(~on_foot & (from_floor >= leg_length))

@@ -1,5 +1,6 @@
 """The surface as a `Body`. A clip's poses are its (rows, vertices, 3) in the track's space."""
 
+import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,16 +21,17 @@ from ...steps import Progress, Steps, finish
 from .anatomy import Recording, SurfaceAnatomy, read_anatomy
 from .descriptor import Descriptor, make_descriptor
 from .faces import Faces
-from .heading import Compass, make_compass
-from .holding import Grip, bearing, hold_feet, make_grip, sole_points
+from .holding import FootPatches, bearing, bearing_point, foot_patches, hold_feet, sole_points
 from .shapes import TOLERANCE, Shapes, compress
 from .space import PoseSpace
 from .symmetry import find_partners
 from .topology import read_topology
-from .tracking import forward_of, read_clip
+from .tracking import HeadingFit, fit_heading, forward_of, read_clip
 
-SAMPLE_POSES = 16
-SOLE_CARE = 4  # soles are kept this much closer than the tolerance, since errors there look like sliding
+SAMPLE_POSES = 16  # that stand for all the clips when the mesh is prepared
+FOOT_TOLERANCE = 0.25  # of the tolerance, since errors on the feet look like sliding
+BLEND_SOFTNESS = 3  # times `SOLE_SOFTNESS`: in a blend, more of the soles decide the body's height
+ROUNDING = 1.01  # times the tolerance: an error up to this is not reported
 MIRROR = np.array([1, -1, 1], np.float32)
 
 
@@ -39,7 +41,7 @@ class SurfacePerformance(Performance):
 
     shapes: Shapes
     holds: Shapes  # what keeps the plants still
-    allowed: float  # the tolerance, in world units
+    tolerance: float  # in world units
 
     def __getitem__(self, frames: slice) -> Self:
         return replace(super().__getitem__(frames), shapes=self.shapes[frames], holds=self.holds[frames])
@@ -48,9 +50,9 @@ class SurfacePerformance(Performance):
     def notes(self) -> tuple[str, ...]:
         note = (
             f"The motion has more detail than {len(self.shapes.keys)} shape keys can hold: vertices are "
-            f"up to {self.shapes.error:.2g} units off, and the tolerance is {self.allowed:.2g}."
+            f"up to {self.shapes.error:.2g} units off, and the tolerance is {self.tolerance:.2g}."
         )
-        return (note,) if self.shapes.error > 1.01 * self.allowed else ()
+        return (note,) if self.shapes.error > ROUNDING * self.tolerance else ()
 
     def vertices(self, frames: slice = slice(None)) -> Floats:
         """(frames, vertices, 3) in the world."""
@@ -61,8 +63,8 @@ class SurfacePerformance(Performance):
 class Surface:
     space: PoseSpace
     anatomy: SurfaceAnatomy
-    compass: Compass
-    samples: Floats  # (poses, vertices, 3): a few poses, facing +X
+    heading: HeadingFit
+    sample_poses: Floats  # (poses, vertices, 3): a few poses, facing +X
     ignored: Flags  # (vertices,): left out of the pose distance
     rest: Floats | None = None  # (vertices, 3): the undeformed mesh, in any space
     tolerance: float = TOLERANCE  # of the height: how far a result's vertices may be from their true places
@@ -72,24 +74,24 @@ class Surface:
         return self.anatomy.size
 
     def read(self, recording: Recording, floor: float | None = None) -> Steps[Clip]:
-        """The recording's frames become the clip's poses, in place: a long capture fits in memory once."""
-        return read_clip(self.space, self.anatomy, self.compass, recording, floor)
+        """The recording as a clip. Its frames become the poses in place, so a capture is in memory once."""
+        return read_clip(self.space.topology, self.anatomy, self.heading, recording, floor)
 
     def ignoring(self, vertices: Flags) -> "Surface":
         """The same body, with these vertices left out of the pose distance."""
-        topology = self.space.topology
-        if (np.bincount(topology.node, vertices) > 0)[topology.triangles].any(axis=1).all():
+        if not len(self.space.topology.triangles_without(vertices)):
             raise RestrideError("Every face is left out of the pose distance. Leave out fewer vertices.")
         return replace(self, ignored=vertices)
 
     @property
     def build(self) -> Floats:
         faces = self.space.topology.faces
-        return np.array([faces.vertex_count, zlib.crc32(faces.corners.astype("<i4").tobytes()) >> 8], float)
+        checksum = zlib.crc32(faces.corners.astype("<i4").tobytes()) >> 8  # 24 bits fit a float32 exactly
+        return np.array([faces.vertex_count, checksum], float)
 
     @property
     def markers(self) -> Ints:
-        return self._descriptor.points
+        return self._descriptor.markers
 
     def trace(self, clip: Clip, markers: Ints) -> Floats:
         return clip.poses[:, markers].astype(float)
@@ -113,59 +115,60 @@ class Surface:
         frames = np.empty_like(clip.poses)
         for rows in chunks(*frames.shape[:2]):
             frames[rows] = clip.track[rows].to_world(clip.poses[rows][:, self._partners]) * MIRROR
-        name = clip.name + MIRRORED
-        twin = finish(self.read(Recording(name, frames, clip.fps, clip.first_frame, clip.frame_step)))
+        recording = Recording(clip.name + MIRRORED, frames, clip.fps, clip.first_frame, clip.frame_step)
+        image = finish(self.read(recording))
+        cyclic = clip.cyclic and image.last == clip.last
         return replace(
-            twin,
-            number=clip.number,
-            mirrored=True,
-            on_treadmill=clip.on_treadmill,
-            cyclic=clip.cyclic and twin.last == clip.last,
+            image, number=clip.number, mirrored=True, on_treadmill=clip.on_treadmill, cyclic=cyclic
         )
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[SurfacePerformance]:
         def pose(frame: int) -> Floats:
-            return plan[frame : frame + 1].mixed(
-                lambda clip, rows: clip.sample(clip.poses, rows), self._blend
-            )[0]
+            alone = plan[frame : frame + 1]
+            return alone.mixed(lambda clip, rows: clip.sample(clip.poses, rows), self._blend)[0]
 
         topology, anatomy, contacts = self.space.topology, self.anatomy, plan.contacts()
         on_foot = np.isin(topology.node, np.concatenate(anatomy.feet))
-        tolerances = self.tolerance * anatomy.height / np.where(on_foot, SOLE_CARE, 1)
+        tolerances = self.tolerance * anatomy.height * np.where(on_foot, FOOT_TOLERANCE, 1)
         shapes = yield from compress(pose, len(plan), tolerances, "Making the poses")
         yield Progress("Holding the feet", 0)
-        holds, wanted = hold_feet(self._grip, anatomy, plan, shapes, contacts & lock_feet)
+        holds, wanted = hold_feet(self._foot_patches, anatomy, plan, shapes, contacts & lock_feet)
         if not (lock_feet or plan.holds):
             holds = Shapes(holds.base, holds.keys[:0], holds.weights[:, :0])
         soles = plan.track.to_world(sole_points(anatomy, shapes) + sole_points(anatomy, holds))
         shares = bearing(soles, self.size)
-        feet, places = (np.einsum("nfp,nfpi->nfi", shares, each) for each in (soles, wanted))
-        miss = norm(feet - places) * contacts
+        feet = bearing_point(soles, shares)
+        miss = np.where(contacts, norm(feet - bearing_point(wanted, shares)), 0)
         return SurfacePerformance(
             plan, self.size, feet, contacts, soles, shares, miss, shapes, holds, float(tolerances.max())
         )
 
     def _blend(self, firsts: Floats, seconds: Floats, weights: Floats) -> Floats:
-        poses, soles = [], self.anatomy.soles.ravel()
+        """(frames, vertices, 3): each pair of poses blended by its weight."""
+        poses = []
         for a, b, weight in zip(firsts, seconds, weights.tolist(), strict=True):
             pose = self.space.blend(a, b, weight)
             # Legs keep their length in the blend, so the centre's straight line would sink the feet.
-            first, second, own = (bearing(p[soles], 3 * self.size) @ p[soles, 2] for p in (a, b, pose))
+            first, second, own = map(self._sole_height, (a, b, pose))
             pose[:, 2] += first + weight * (second - first) - own
             poses.append(pose)
         return np.array(poses)
 
-    @cached_property
-    def _descriptor(self) -> Descriptor:
-        return make_descriptor(self.space.topology, self.samples, self.ignored)
+    def _sole_height(self, pose: Floats) -> Floats:
+        soles = pose[self.anatomy.soles.ravel()]
+        return bearing(soles, BLEND_SOFTNESS * self.size) @ np.ascontiguousarray(soles[:, 2])
 
     @cached_property
-    def _grip(self) -> Grip:
-        return make_grip(self.space, self.anatomy, self.samples)
+    def _descriptor(self) -> Descriptor:
+        return make_descriptor(self.space.topology, self.sample_poses, self.ignored)
+
+    @cached_property
+    def _foot_patches(self) -> FootPatches:
+        return foot_patches(self.space, self.anatomy, self.sample_poses)
 
     @cached_property
     def _partners(self) -> Ints | None:
-        return find_partners(self.space.topology, self.samples, self.rest, self.size)
+        return find_partners(self.space.topology, self.sample_poses, self.rest, self.size)
 
 
 def make_surface(
@@ -180,17 +183,17 @@ def make_surface(
 
     `size` overrides the hip height, and `facing` turns the forward that is found to the left.
     """
-    label, each = "Preparing the mesh", -(-SAMPLE_POSES // len(recordings))
+    label, per_clip = "Preparing the mesh", math.ceil(SAMPLE_POSES / len(recordings))
     yield Progress(label, 0)
     some = [recordings[index].frames for index in scattered(len(recordings), SAMPLE_POSES)]
-    poses = np.concatenate([frames[scattered(len(frames), each)] for frames in some])
+    poses = np.concatenate([frames[scattered(len(frames), per_clip)] for frames in some])
     topology = read_topology(recordings[0].name, faces, poses)
     yield Progress(label, 0.4)
     space = PoseSpace(topology)
     yield Progress(label, 0.8)
-    compass = make_compass(topology, poses, float(np.median(norm(np.ptp(poses, axis=1)))) / 2)
+    heading = fit_heading(topology, poses)
     anatomy = yield from read_anatomy(topology, recordings, poses[:, topology.vertex], size)
-    compass = compass.facing(facing + (yield from forward_of(space, anatomy, compass, recordings)))
-    centres = space.masses @ poses[:, topology.vertex]
-    samples = turned(poses - centres[:, None], -compass.yaw(poses)[:, None]).astype(np.float32)
-    return Surface(space, anatomy, compass, samples, np.zeros(faces.vertex_count, bool), rest)
+    heading = heading.facing(facing + (yield from forward_of(topology, anatomy, heading, recordings)))
+    centres = topology.masses @ poses[:, topology.vertex]
+    sample_poses = turned(poses - centres[:, None], -heading.yaw(poses)[:, None]).astype(np.float32)
+    return Surface(space, anatomy, heading, sample_poses, np.zeros(faces.vertex_count, bool), rest)

@@ -19,6 +19,7 @@ class Faces:
 
     @property
     def starts(self) -> Ints:
+        """(faces,): the first corner of each."""
         return np.cumsum(self.sizes) - self.sizes
 
     def edges(self) -> Ints:
@@ -29,9 +30,9 @@ class Faces:
 
     def triangles(self) -> Ints:
         """(triangles, 3). Fans will do even for concave faces: they only carry the deformation."""
-        first = np.repeat(self.starts, self.sizes)
-        middle = np.flatnonzero(np.arange(len(first)) > first)
-        middle = middle[middle < (first + np.repeat(self.sizes, self.sizes) - 1)[middle]]
+        first, last = np.repeat([self.starts, self.starts + self.sizes - 1], self.sizes, axis=1)
+        corner = np.arange(len(self.corners))
+        middle = corner[(first < corner) & (corner < last)]
         return self.corners[np.column_stack([first[middle], middle, middle + 1])]
 
     def difference(self, other: "Faces") -> str:
@@ -47,7 +48,7 @@ class Faces:
 
 
 def check_size(name: str, frames: int, vertices: int, held: int = 0) -> None:
-    """Refuse a clip that is too large. `held` is the number of frames that the character has already."""
+    """Refuse a clip that is too large. `held` is how many frames the character has already."""
     if vertices > MAX_VERTICES:
         raise RestrideError(
             f"'{name}' has {vertices:,} vertices, and the limit is {MAX_VERTICES:,}. Use a coarser mesh."

@@ -1,4 +1,4 @@
-"""From deformation gradients back to vertices, with one factorisation for each mesh."""
+"""From deformation gradients back to vertices: Boukhayma and Boyer's Poisson reconstruction."""
 
 import numpy as np
 from scipy import sparse
@@ -9,21 +9,29 @@ from .topology import Topology
 
 
 class Poisson:
-    """Minimises the area-weighted gap between each triangle's gradient and its target, plus each link's."""
+    """Minimises the area-weighted gap between each triangle's gradient and its target, plus each link's.
+
+    The matrix depends only on the mesh, so it is factorised once.
+    """
 
     def __init__(self, topology: Topology) -> None:
         count, links = len(topology.triangles), topology.links
         base, along, height = topology.rest
         first, second, third = topology.triangles.T
-        across, up, link = np.arange(count), count + np.arange(count), 2 * count + np.arange(len(links))
+        # The gradient operator has a row for each triangle's x axis, for its y axis, and for each link.
+        x_rows, y_rows, link_rows = (
+            np.arange(count),
+            count + np.arange(count),
+            2 * count + np.arange(len(links)),
+        )
         entries = [
-            (-1 / base, across, first),
-            (1 / base, across, second),
-            ((along / base - 1) / height, up, first),
-            (-along / base / height, up, second),
-            (1 / height, up, third),
-            (-np.ones(len(links)), link, links[:, 0]),
-            (np.ones(len(links)), link, links[:, 1]),
+            (-1 / base, x_rows, first),
+            (1 / base, x_rows, second),
+            ((along / base - 1) / height, y_rows, first),
+            (-along / base / height, y_rows, second),
+            (1 / height, y_rows, third),
+            (-np.ones(len(links)), link_rows, links[:, 0]),
+            (np.ones(len(links)), link_rows, links[:, 1]),
         ]
         values, rows, columns = (np.concatenate(part) for part in zip(*entries, strict=True))
         shape = (2 * count + len(links), len(topology.vertex))
@@ -31,7 +39,7 @@ class Poisson:
         weights = sparse.diags(np.concatenate([topology.areas, topology.areas, np.ones(len(links))]))
         divergence = (gradient.T @ weights).tocsr()
         self._divergence = divergence.astype(np.float32)
-        # Gradients leave the position open. A spring from node 0 to the origin settles it, and is never taut.
+        # Gradients leave the position open. A spring from node 0 to the origin fixes it, and bends nothing.
         spring = sparse.csr_matrix(([1.0], ([0], [0])), shape=(shape[1], shape[1]))
         self.factors = splu(
             (divergence @ gradient + spring).tocsc(),
@@ -41,7 +49,7 @@ class Poisson:
         )
 
     def solve(self, targets: Floats) -> Floats:
-        """(nodes, 3), up to a shift, from (3, 2 * triangles + links): both rest axes' images, then links."""
+        """(nodes, 3), up to a shift. `targets` is (3, 2 * triangles + links), in the operator's row order."""
         return self.factors.solve(np.array([self._divergence @ axis for axis in targets], float).T)
 
     def influence(self, patches: sparse.csr_matrix) -> Floats:

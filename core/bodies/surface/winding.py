@@ -7,36 +7,44 @@ from scipy.sparse.csgraph import connected_components
 from ...arrays import Floats, Ints
 from .gradients import inner
 
-ALIKE = 0.8  # the quaternions' dot product for neighbours whose turns differ by about 75 degrees
+# Each of these is a quaternion's w, or the dot product of two: the cosine of half an angle.
+QUARTER_TURN = 0.71  # two rotations that are both smaller cannot disagree
+OPPOSED = -0.5  # unless some neighbours differ by more than these 240 degrees, all signs stay
+ALIKE = 0.8  # neighbours that differ by less than these 75 degrees belong to one region
+VOTE_POWER = 3  # of the dot product, so that neighbours which are neither alike nor opposed count for little
 
 
 class Winding:
-    """Triangles that plainly agree form regions. Along their borders the regions vote, so that a sliver or
-    a crease cannot send a whole limb the wrong way round, as it could in a walk from triangle to triangle.
+    """Chooses the sign of each triangle's quaternion, which says the way round that it rotations.
+
+    Triangles that plainly agree form regions. Along their borders the regions vote, so that a sliver or a
+    crease cannot send a whole limb the wrong way round, as it could in a flood fill.
     """
 
     def __init__(self, neighbours: Ints, areas: Floats) -> None:
         self._pairs = neighbours[:, np.argsort(neighbours[0], kind="stable")].copy()
+        # The pairs as the arrays of a CSR matrix, in the types that SciPy takes without a copy.
         self._starts = np.searchsorted(self._pairs[0], np.arange(len(areas) + 1)).astype(np.int32)
         self._ends, self._ones = self._pairs[1].astype(np.int32), np.ones(self._pairs.shape[1])
-        self._trust = np.sqrt(areas[self._pairs].min(axis=0))
+        self._border_lengths = np.sqrt(areas[self._pairs].min(axis=0))
 
-    def agreeing(self, turns: Floats) -> Floats:
-        """(4, triangles) `turns` with w >= 0, with signs changed so that each is near its neighbours'."""
+    def consistent(self, rotations: Floats) -> Floats:
+        """These (4, triangles) quaternions, which have w >= 0, with the signs that make neighbours agree."""
         first, second = self._pairs
-        # Two turns of under 90 degrees cannot disagree.
-        wide = turns[0] < 0.71
+        wide = rotations[0] < QUARTER_TURN
         doubtful = np.flatnonzero(wide.take(first) | wide.take(second))
-        likeness = inner(turns.take(first[doubtful], axis=1), turns.take(second[doubtful], axis=1))
-        if likeness.min(initial=0) > -0.5:
-            return turns
+        likeness = inner(rotations.take(first[doubtful], axis=1), rotations.take(second[doubtful], axis=1))
+        if likeness.min(initial=0) > OPPOSED:
+            return rotations
         cut, likeness = doubtful[likeness < ALIKE], likeness[likeness < ALIKE]
         ends = self._ends.copy()
-        ends[cut] = first[cut]
+        ends[cut] = first[cut]  # a pair that is cut joins a triangle to itself
         graph = sparse.csr_matrix((self._ones, ends, self._starts), shape=(len(wide),) * 2)
         count, region = connected_components(graph, directed=False)
-        flipped = _flipped(count, region[self._pairs[:, cut]], likeness**3 * self._trust[cut])
-        return turns * np.where(flipped, -1, 1).astype(turns.dtype).take(region)
+        flipped = _flipped(
+            count, region[self._pairs[:, cut]], likeness**VOTE_POWER * self._border_lengths[cut]
+        )
+        return rotations * np.where(flipped, -1, 1).astype(rotations.dtype).take(region)
 
 
 def _flipped(count: int, pairs: Ints, votes: Floats) -> list[bool]:
