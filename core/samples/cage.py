@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..maths.rotations import unit
 from .maths import X
 from .rig import SIDES, Point, SampleRig
-from .sample import Colour, Floats, Sample
+from .sample import Colour, Sample
 from .subdivide import subdivide
 
 Face = tuple[int, ...]
-Loops = list[list[int]]
+Loops = list[list[int]]  # the vertices round each ring of a tube
+PLACE, WEIGHTS = slice(3), slice(3, None)  # the columns of a vertex
 
 
 class Ring(NamedTuple):
@@ -31,7 +33,7 @@ class Cage:
 
     def __init__(self, rig: SampleRig) -> None:
         self.rig = rig
-        self.rows: list[Floats] = []
+        self.vertices: list[Floats] = []
         self.faces: dict[Face, int] = {}  # to its colour
 
     def trunk(self, rings: Sequence[Ring], sides: int) -> Loops:
@@ -41,10 +43,10 @@ class Cage:
             self._bridge(before, after, ring.colour)
         return loops
 
-    def limb(self, opening: Sequence[int], rings: Sequence[Ring], side: int, grip: float = 0.0) -> Loops:
+    def limb(self, opening: Sequence[int], rings: Sequence[Ring], side: int, share: float = 0.0) -> Loops:
         """A capped tube from an opening that runs anticlockwise, seen from outside.
 
-        `rings` describe the left limb and `side` indexes `SIDES`. The opening takes the share `grip` of
+        `rings` describe the left limb and `side` indexes `SIDES`. The opening takes this `share` of
         its weights from the first ring. Returns the rings' vertices.
         """
         count = len(opening)
@@ -53,8 +55,9 @@ class Cage:
         shift = min(range(count), key=lambda k: np.square(np.roll(self.points(opening), k, 0) - first).sum())
         start = np.roll(opening, shift).tolist()
         for vertex in opening:
-            if abs(self.rows[vertex][0]) > 1e-9:  # the midline belongs to both sides, so to neither
-                self.rows[vertex][3:] += grip * (self.rows[loops[0][0]][3:] - self.rows[vertex][3:])
+            if abs(self.vertices[vertex][0]) > 1e-9:  # the midline belongs to both sides, so to neither
+                own = self.vertices[vertex][WEIGHTS]
+                own += share * (self.vertices[loops[0][0]][WEIGHTS] - own)
         for before, after, ring in zip([start, *loops], loops, rings, strict=False):
             self._bridge(before, after, ring.colour)
         self.cap(loops[-1], rings[-1].colour)
@@ -62,7 +65,7 @@ class Cage:
 
     def cap(self, loop: Sequence[int], colour: int) -> None:
         """Close a loop that runs anticlockwise, seen from outside."""
-        centre = self.add(np.mean([self.rows[vertex] for vertex in loop], axis=0))
+        centre = self.add(np.mean([self.vertices[vertex] for vertex in loop], axis=0))
         for a, b in _edges(loop):
             self.faces[a, b, centre] = colour
 
@@ -77,29 +80,29 @@ class Cage:
             del self.faces[face]
         return loop
 
-    def stud(self, face: Face, radius: float, colour: int) -> None:
-        """Set a round boss, such as an eye, into the middle of a quad."""
+    def add_eye(self, face: Face, radius: float, colour: int) -> None:
+        """Inset a small raised face into the middle of a quad."""
         corners = self.points(face)
-        middle = np.mean([self.rows[vertex] for vertex in face], axis=0)
+        middle = np.mean([self.vertices[vertex] for vertex in face], axis=0)
         normal = unit(np.cross(corners[2] - corners[0], corners[3] - corners[1]))
-        points = middle[:3] + radius * (1.4 * unit(corners - middle[:3]) + 0.3 * normal)
-        inner = [self.add(np.r_[point, middle[3:]]) for point in points]
+        points = middle[PLACE] + radius * (1.4 * unit(corners - middle[PLACE]) + 0.3 * normal)
+        inner = [self.add(np.r_[point, middle[WEIGHTS]]) for point in points]
         self._bridge(face, inner, self.faces.pop(face))
         self.faces[tuple(inner)] = colour
 
     def add(self, row: Floats) -> int:
         """Add a vertex, and return its index."""
-        self.rows.append(row)
-        return len(self.rows) - 1
+        self.vertices.append(row)
+        return len(self.vertices) - 1
 
     def points(self, vertices: Sequence[int]) -> Floats:
         """Positions (vertices, 3)."""
-        return np.array([self.rows[vertex][:3] for vertex in vertices])
+        return np.array([self.vertices[vertex][PLACE] for vertex in vertices])
 
     def finish(self, name: str, colours: Sequence[Colour], clips: dict[str, Floats]) -> Sample:
         """Smooth the cage, and press whatever dips under the floor into flat soles."""
-        rows, quads, origins = subdivide(np.array(self.rows), list(self.faces))
-        vertices = rows[:, :3].copy()
+        smoothed, quads, origins = subdivide(np.array(self.vertices), list(self.faces))
+        vertices = smoothed[:, PLACE].copy()
         vertices[:, 2] = np.maximum(vertices[:, 2], 0.0)
         return Sample(
             name=name,
@@ -109,18 +112,19 @@ class Cage:
             lengths=self.rig.lengths.copy(),
             vertices=vertices,
             faces=[tuple(quad) for quad in quads.tolist()],
-            weights=rows[:, 3:].copy(),
+            weights=smoothed[:, WEIGHTS].copy(),
             colours=list(colours),
             face_colours=np.array(list(self.faces.values()))[origins],
             clips=clips,
         )
 
-    def _loops(self, rings: Sequence[Ring], turns: Floats, suffix: str, sign: float) -> Loops:
+    def _loops(self, rings: Sequence[Ring], shares: Floats, suffix: str, sign: float) -> Loops:
+        """Add the rings' vertices, at these `shares` of the way round."""
         mirror = np.array([sign, 1.0, 1.0])
         centres = np.array([ring.centre for ring in rings]) * mirror
         # Subdivision shrinks a polygon to about the circle inside it.
-        swell = 1 / np.cos(np.pi / len(turns))
-        cos, sin = swell * np.cos(2 * np.pi * turns), swell * np.sin(2 * np.pi * turns)
+        swell = 1 / np.cos(np.pi / len(shares))
+        cos, sin = swell * np.cos(2 * np.pi * shares), swell * np.sin(2 * np.pi * shares)
         loops = []
         for ring, centre, tangent in zip(rings, centres, np.gradient(centres, axis=0), strict=True):
             along = unit(tangent if ring.along is None else np.array(ring.along) * mirror)
@@ -137,7 +141,7 @@ class Cage:
             self.faces[a, b, c, d] = colour
 
 
-def panel(loops: Loops, band: int, column: int, side: int) -> Face:
+def face_at(loops: Loops, band: int, column: int, side: int) -> Face:
     """The face after loop `band`, `column` faces round from the loop's start: backwards on the right."""
     count = len(loops[band])
     a = count - 1 - column if side else column

@@ -1,6 +1,6 @@
 """The dog's skeleton and mesh."""
 
-from .cage import Cage, Ring, panel
+from .cage import Cage, Ring, face_at
 from .rig import SampleRig
 
 COLOURS = (
@@ -97,10 +97,10 @@ def model() -> Cage:
     cage.cap(loops[-1], BLACK)
     for side in range(2):
         for band in BIB:
-            cage.faces[panel(loops, band, 0, side)] = CREAM
+            cage.faces[face_at(loops, band, 0, side)] = CREAM
         for band, rings in ((HAUNCH, HIND_LEG), (SHOULDER, FRONT_LEG)):
-            opening = cage.cut(panel(loops, band, 1, side), panel(loops, band + 1, 1, side))
-            cage.limb(opening, rings, side, grip=0.4)
-        cage.limb(cage.cut(panel(loops, EARS, 3, side)), EAR, side)
-        cage.stud(panel(loops, EYES, 3, side), 0.008, BLACK)
+            opening = cage.cut(face_at(loops, band, 1, side), face_at(loops, band + 1, 1, side))
+            cage.limb(opening, rings, side, share=0.4)
+        cage.limb(cage.cut(face_at(loops, EARS, 3, side)), EAR, side)
+        cage.add_eye(face_at(loops, EYES, 3, side), 0.008, BLACK)
     return cage

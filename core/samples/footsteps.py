@@ -1,17 +1,20 @@
-"""From a course to the motion of one foot: where it lands, how it rolls, and how it swings."""
+"""From a path to the motion of one foot: where it lands, how it rolls, and how it swings."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from .course import SamplePath
-from .maths import X, Z, about, hermite, hump, rotate, turn
+from ..arrays import Floats, Ints
+from ..maths.rotations import apply, norm
+from ..maths.signals import interpolate
+from .maths import X, Z, about, hermite, hump, turn
+from .paths import SamplePath
 from .rig import SampleRig
-from .sample import Floats, Ints
 
 # A foot stays where it is rather than shuffle by less than this share of a stride.
 SHORTEST_STEP = 0.04
+TIP, HEIGHT, YAW, PITCH, TOE_PITCH = slice(3), 2, 3, 4, 5  # the columns of a foot's state
 
 
 class Footstep(NamedTuple):
@@ -53,37 +56,37 @@ class FootTrack:
 
 
 class _Plants:
-    """The places where one foot stands along a course; each array has one row a plant."""
+    """The places where one foot stands along a path; each array has one row a plant."""
 
-    def __init__(self, rig: SampleRig, leg: SampleLeg, course: SamplePath) -> None:
+    def __init__(self, rig: SampleRig, leg: SampleLeg, path: SamplePath) -> None:
         self.ankle, self.ball = (rig.heads[rig.index[name]] for name in leg.bones[2:])
         self.tip = self.ball + rig.spans[rig.index[leg.bones[3]]]
         self.tip[2] = 0.0
         self.heel = None if leg.heel is None else np.array([self.ankle[0], self.ankle[1] + leg.heel, 0.0])
         side = np.sign(self.ankle[0])
 
-        shift = leg.walk.lands + course.running * (leg.run.lands - leg.walk.lands)
-        phase = course.phase - shift - (0.5 if side < 0 else 0.0)
+        shift = leg.walk.lands + path.running * (leg.run.lands - leg.walk.lands)
+        phase = path.phase - shift - (0.5 if side < 0 else 0.0)
         strides = np.arange(np.ceil(phase[0]), np.floor(phase[-1]))
-        self.down = np.interp(strides, phase, course.time)
-        running = np.interp(strides + leg.run.duty / 2, phase, course.running)
+        self.down = np.interp(strides, phase, path.time)
+        running = np.interp(strides + leg.run.duty / 2, phase, path.running)
         # (fields, plants): each plant has its own blend of the two gaits.
         blend = np.array(leg.walk)[:, None] + np.outer(np.subtract(leg.run, leg.walk), running)
         self.step: dict[str, Floats] = dict(zip(Footstep._fields, blend, strict=True))
-        self.up = np.interp(strides + self.step["duty"], phase, course.time)
+        self.up = np.interp(strides + self.step["duty"], phase, path.time)
 
         when = self.down + self.step["under"] * (self.up - self.down)
-        body = np.stack([np.interp(when, course.time, axis) for axis in course.position.T], axis=-1)
-        heading = np.interp(when, course.time, course.heading)
-        inward = self.step["inward"] * np.interp(when, course.time, course.effort)
-        self.place = body + rotate(about(Z, heading), self.ball - side * inward[:, None] * X)  # of the ball
+        body = interpolate(when, path.time, path.position)
+        heading = np.interp(when, path.time, path.heading)
+        inward = self.step["inward"] * np.interp(when, path.time, path.effort)
+        self.place = body + apply(about(Z, heading), self.ball - side * inward[:, None] * X)  # of the ball
         self.yaw = heading + side * leg.splay
 
-        shortest = SHORTEST_STEP * course.stride
+        shortest = SHORTEST_STEP * path.stride
         for end in (0, -1):
-            self.place[np.linalg.norm(self.place - self.place[end], axis=1) < shortest] = self.place[end]
+            self.place[norm(self.place - self.place[end]) < shortest] = self.place[end]
         # Short steps are low and barely roll, and those that go nowhere do not happen at all.
-        share = np.minimum(np.linalg.norm(np.diff(self.place, axis=0), axis=1) / course.stride, 1.0)
+        share = np.minimum(norm(np.diff(self.place, axis=0)) / path.stride, 1.0)
         self.arriving, self.leaving = np.r_[0.0, share], np.r_[share, 0.0]
 
     def stance(self, plant: Ints, time: Floats) -> Floats:
@@ -96,8 +99,8 @@ class _Plants:
         # The toe lies flat, except while the whole foot rocks down about its heel.
         toe_pitch = np.zeros_like(pitch) if self.heel is None else np.minimum(pitch, 0.0)
         pivot = self.ball if self.heel is None else self.heel
-        local = pivot - self.ball + rotate(turn(toe_pitch), self.tip - pivot)
-        tip = self.place[plant] + rotate(about(Z, self.yaw[plant]), local)
+        local = pivot - self.ball + apply(turn(toe_pitch), self.tip - pivot)
+        tip = self.place[plant] + apply(about(Z, self.yaw[plant]), local)
         return np.column_stack([tip, self.yaw[plant], pitch, toe_pitch])
 
     def swing(self, plant: Ints, time: Floats) -> Floats:
@@ -113,25 +116,26 @@ class _Plants:
         stop_rate = (self.stance(plant + 1, down + instant) - stop) * per_swing
         state = hermite(s[:, None], start, start_rate, stop, stop_rate)
         # The toe comes up for a heel strike late in the swing; any sooner and the walk is a march.
-        state[:, 2] = hermite(s**1.6, start[:, 2], start_rate[:, 2], stop[:, 2], stop_rate[:, 2] / 1.6)
+        ends = (each[:, HEIGHT] for each in (start, start_rate, stop, stop_rate / 1.6))
+        state[:, HEIGHT] = hermite(s**1.6, *ends)
 
         lift, peak, fold, curl = (self.step[name][plant] for name in ("lift", "peak", "fold", "curl"))
         arc = hump(s, peak)
-        state[:, 2] += lift * np.sqrt(self.leaving[plant]) * arc
-        state[:, 4] += fold * self.leaving[plant] * arc
-        state[:, 5] += curl * self.leaving[plant] * arc
+        state[:, HEIGHT] += lift * np.sqrt(self.leaving[plant]) * arc
+        state[:, PITCH] += fold * self.leaving[plant] * arc
+        state[:, TOE_PITCH] += curl * self.leaving[plant] * arc
         return state
 
 
-def foot_track(rig: SampleRig, leg: SampleLeg, course: SamplePath) -> FootTrack:
-    """Step along the course. The heel or the ball is exactly still from each touch-down to its lift-off."""
-    plants = _Plants(rig, leg, course)
-    time = np.clip(course.time, plants.down[0], plants.up[-1])
+def foot_track(rig: SampleRig, leg: SampleLeg, path: SamplePath) -> FootTrack:
+    """Step along the path. The heel or the ball is exactly still from each touch-down to its lift-off."""
+    plants = _Plants(rig, leg, path)
+    time = np.clip(path.time, plants.down[0], plants.up[-1])
     plant = np.searchsorted(plants.down, time, side="right") - 1
     flying = time > plants.up[plant]
     state = plants.stance(plant, time)
     state[flying] = plants.swing(plant[flying], time[flying])
-    yaw, pitch, toe_pitch = state[:, 3:].T
-    ball = state[:, :3] + rotate(turn(toe_pitch, yaw=yaw), plants.ball - plants.tip)
-    ankle = ball + rotate(turn(pitch, yaw=yaw), plants.ankle - plants.ball)
+    yaw, pitch, toe_pitch = state[:, YAW:].T
+    ball = state[:, TIP] + apply(turn(toe_pitch, yaw=yaw), plants.ball - plants.tip)
+    ankle = ball + apply(turn(pitch, yaw=yaw), plants.ankle - plants.ball)
     return FootTrack(ankle, yaw, pitch, toe_pitch)

@@ -3,17 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..maths.rotations import unit
-from .sample import Floats
+from ..arrays import Floats
+from ..maths.rotations import about_axis
 
 X, Y, Z = np.eye(3)
 
 
 def about(axis: Floats, angle: ArrayLike) -> Floats:
     """Rotations (..., 3, 3) by `angle` (...) about one unit axis (3,)."""
-    radians = np.radians(angle)[..., None, None]
-    cross = np.cross(np.eye(3), axis)
-    return np.asarray(np.eye(3) + np.sin(radians) * cross + (1 - np.cos(radians)) * (cross @ cross))
+    return about_axis(axis, np.radians(angle))
 
 
 def turn(pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0, yaw: ArrayLike = 0.0) -> Floats:
@@ -21,39 +19,24 @@ def turn(pitch: ArrayLike = 0.0, roll: ArrayLike = 0.0, yaw: ArrayLike = 0.0) ->
     return about(Z, yaw) @ about(X, pitch) @ about(Y, roll)
 
 
-def rotate(rotations: Floats, vectors: Floats) -> Floats:
-    """Apply (..., 3, 3) to (..., 3)."""
-    return np.asarray((rotations @ vectors[..., None])[..., 0])
-
-
-def aim(along: Floats, side: Floats) -> Floats:
-    """Axes (..., 3, 3) with Y `along` (..., 3) and X as near to `side` (..., 3) as can be."""
-    y = unit(along)
-    z = unit(np.cross(side, y))
-    return np.stack([np.cross(y, z), y, z], axis=-1)
-
-
-def ease(x: Floats, start: float = 0.0, stop: float = 1.0) -> Floats:
+def ease(x: Floats, start: float, stop: float) -> Floats:
     """0 up to `start` and 1 from `stop`, with no jump in speed or acceleration."""
     s = np.clip((x - start) / (stop - start), 0.0, 1.0)
-    return np.asarray(s**3 * (10 - 15 * s + 6 * s**2))
+    return s**3 * (10 - 15 * s + 6 * s**2)
 
 
-def hump(s: Floats, peak: ArrayLike) -> Floats:
+def hump(s: Floats, peak: Floats) -> Floats:
     """Rises from 0 to 1 at `peak` and falls back, level at both ends of 0 <= s <= 1."""
-    top = np.asarray(peak)
-    skewed = s * (1 - top) / (s * (1 - top) + (1 - s) * top)
-    return np.asarray(np.sin(np.pi * skewed) ** 2)
+    skewed = s * (1 - peak) / (s * (1 - peak) + (1 - s) * peak)
+    return np.sin(np.pi * skewed) ** 2
 
 
 def hermite(s: Floats, start: Floats, start_rate: Floats, stop: Floats, stop_rate: Floats) -> Floats:
     """The cubic over 0 <= s <= 1 with these values and rates at its ends."""
-    return np.asarray(
-        start + (stop - start) * s**2 * (3 - 2 * s) + s * (1 - s) * (start_rate * (1 - s) - stop_rate * s)
-    )
+    return start + (stop - start) * s**2 * (3 - 2 * s) + s * (1 - s) * (start_rate * (1 - s) - stop_rate * s)
 
 
-def cover(values: Floats, reach: int) -> Floats:
+def envelope(values: Floats, reach: int) -> Floats:
     """A smooth curve (frames,) that is nowhere below `values`, looking `reach` frames each way."""
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, 2 * reach, "edge"), 2 * reach + 1)
     kernel = np.hanning(2 * reach + 3)[1:-1]

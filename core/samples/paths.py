@@ -1,12 +1,14 @@
 """Where a character goes and how it moves on the way, from profiles of speed and heading."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .maths import Y, Z, about, ease, rotate
-from .sample import FPS, Floats
+from ..arrays import Floats
+from ..maths.rotations import apply
+from .maths import Y, Z, about, ease
+from .sample import FPS
 
 IDLE_SECONDS = 3.0
 # Simulated before and after each clip, so that its first and last steps have neighbours.
@@ -39,12 +41,12 @@ class SamplePath:
     stride: float  # metres in one stride of a full walk
 
     def mix(self, walk: float, run: float, stand: float = 0.0) -> Floats:
-        """A quantity that depends on the gait."""
+        """(frames,): a quantity that depends on the gait."""
         return stand + self.effort * (walk + self.running * (run - walk) - stand)
 
-    def wave(self, walk: float, run: float, peak: ArrayLike = 0.0, per_stride: int = 1) -> Floats:
+    def swing(self, walk: float, run: float, peak: Floats | float = 0.0, per_stride: int = 1) -> Floats:
         """An oscillation in time with the strides, with these amplitudes, highest at phase `peak`."""
-        return self.mix(walk, run) * np.cos(2 * np.pi * per_stride * (self.phase - np.asarray(peak)))
+        return self.mix(walk, run) * np.cos(2 * np.pi * per_stride * (self.phase - peak))
 
     def idle(self, amplitude: float, cycles: int = 1, lag: float = 0.0) -> Floats:
         """An oscillation that shows only while standing, and loops with the idle clip."""
@@ -56,68 +58,70 @@ class SamplePath:
 
     def acceleration(self) -> Floats:
         """Metres a second squared, forwards."""
-        return np.asarray(np.gradient(self.speed, self.time))
+        return np.gradient(self.speed, self.time)
 
 
-Change = tuple[float, float, float]  # from this time, to this time, ease to this value
+class Ramp(NamedTuple):
+    start: float  # seconds
+    stop: float
+    target: float  # the value that is reached at `stop`
 
 
-def plot_course(
+def sample_path(
     walk: SampleGait,
     run: SampleGait,
     seconds: float,
     speed: float = 0.0,
-    speeds: tuple[Change, ...] = (),
-    headings: tuple[Change, ...] = (),
+    speeds: tuple[Ramp, ...] = (),
+    headings: tuple[Ramp, ...] = (),
     phase: float = 0.0,
 ) -> SamplePath:
-    """Set out from the origin at `speed` and `phase`, then follow the changes of speed and heading."""
+    """Set out from the origin at `speed` and `phase`, then follow the ramps of speed and heading."""
     time = np.arange(-MARGIN_FRAMES, round(seconds * FPS) + 1 + MARGIN_FRAMES) / FPS
     pace, heading = _profile(time, speed, speeds), _profile(time, 0.0, headings)
     effort = _ease_out(pace / walk.speed)
     # The run takes over early: at speed, a walk's long stance would put the feet out of reach.
     running = _ease_out((pace - walk.speed) / (run.speed - walk.speed))
     cadence = 1 / walk.seconds + running * (1 / run.seconds - 1 / walk.seconds)
-    position = _integral(pace[:, None] * rotate(about(Z, heading), -Y))
+    position = _integral(pace[:, None] * apply(about(Z, heading), -Y))
     phases = phase + _integral(cadence)
     return SamplePath(time, position, heading, pace, effort, running, phases, walk.speed * walk.seconds)
 
 
-def standard_courses(walk: SampleGait, run: SampleGait) -> dict[str, SamplePath]:
+def standard_paths(walk: SampleGait, run: SampleGait) -> dict[str, SamplePath]:
     """The clips that every sample character has."""
     stride = walk.seconds
-    courses = {
-        "Idle": plot_course(walk, run, IDLE_SECONDS),
-        "Walk": plot_course(walk, run, 4 * stride, walk.speed),
-        "Run": plot_course(walk, run, 4 * run.seconds, run.speed),
+    paths = {
+        "Idle": sample_path(walk, run, IDLE_SECONDS),
+        "Walk": sample_path(walk, run, 4 * stride, walk.speed),
+        "Run": sample_path(walk, run, 4 * run.seconds, run.speed),
     }
     for name, angle in (("Turn Left", 90.0), ("Turn Right", -90.0)):
-        bend = (stride, 4 * stride, angle)
-        courses[name] = plot_course(walk, run, 5 * stride, walk.speed, headings=(bend,))
+        bend = Ramp(stride, 4 * stride, angle)
+        paths[name] = sample_path(walk, run, 5 * stride, walk.speed, headings=(bend,))
     start, stop = 0.6, 0.6 + 5.5 * stride
-    speeds = ((start, start + 1.3 * stride, walk.speed), (stop, stop + 1.3 * stride, 0.0))
-    courses["Start and Stop"] = plot_course(
-        walk, run, stop + 1.3 * stride + 1.0, speeds=speeds, phase=0.3 - start / stride
-    )
+    speeds = (Ramp(start, start + 1.3 * stride, walk.speed), Ramp(stop, stop + 1.3 * stride, 0.0))
+    seconds = stop + 1.3 * stride + 1.0
+    paths["Start and Stop"] = sample_path(walk, run, seconds, speeds=speeds, phase=0.3 - start / stride)
     start, stop = 1.5 * stride, 4 * stride + 3 * run.seconds
-    speeds = ((start, start + 2.5 * stride, run.speed), (stop, stop + 2.5 * stride, walk.speed))
-    courses["Walk to Run"] = plot_course(walk, run, stop + 4 * stride, walk.speed, speeds)
-    return courses
+    speeds = (Ramp(start, start + 2.5 * stride, run.speed), Ramp(stop, stop + 2.5 * stride, walk.speed))
+    paths["Walk to Run"] = sample_path(walk, run, stop + 4 * stride, walk.speed, speeds)
+    return paths
 
 
-def _profile(time: Floats, value: float, changes: tuple[Change, ...]) -> Floats:
+def _profile(time: Floats, value: float, ramps: tuple[Ramp, ...]) -> Floats:
     result = np.full(len(time), value)
-    for start, stop, target in changes:
+    for start, stop, target in ramps:
         result += (target - value) * ease(time, start, stop)
         value = target
     return result
 
 
 def _ease_out(x: Floats) -> Floats:
-    return np.asarray(1 - (1 - np.clip(x, 0.0, 1.0)) ** 2)
+    return 1 - (1 - np.clip(x, 0.0, 1.0)) ** 2
 
 
 def _integral(rates: Floats) -> Floats:
     """The running trapezium sum, zero on the clip's first frame."""
     total = (np.cumsum(rates, axis=0) - rates / 2) / FPS
-    return np.asarray(total - total[MARGIN_FRAMES])
+    return total - total[MARGIN_FRAMES]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .cage import Cage, Ring, panel
+from .cage import Cage, Ring, face_at
 from .rig import Point, SampleRig
 
 COLOURS = (
@@ -103,17 +103,17 @@ def model() -> Cage:
     cage = Cage(RIG)
     loops = cage.trunk(TRUNK, sides=8)
     cage.cap(loops[-1], HAIR)
-    cage.rows[loops[NOSE][0]][1] -= 0.028
+    cage.vertices[loops[NOSE][0]][1] -= 0.028
     seat = loops[0]
-    crotch = cage.add(np.mean([cage.rows[vertex] for vertex in seat], axis=0))
-    cage.rows[crotch][2] -= 0.06
+    crotch = cage.add(np.mean([cage.vertices[vertex] for vertex in seat], axis=0))
+    cage.vertices[crotch][2] -= 0.06
     for side, half in enumerate((seat[:5], [*seat[4:], seat[0]])):
-        cage.limb([crotch, *half[::-1]], LEG, side, grip=0.4)
-        armhole = cage.cut(panel(loops, ARMPIT, 1, side), panel(loops, ARMPIT, 2, side))
-        arm = cage.limb(armhole, ARM, side, grip=0.15)
-        cage.limb(cage.cut(panel(arm, WRIST, 2, 0)), THUMB, side)
+        cage.limb([crotch, *half[::-1]], LEG, side, share=0.4)
+        armhole = cage.cut(face_at(loops, ARMPIT, 1, side), face_at(loops, ARMPIT, 2, side))
+        arm = cage.limb(armhole, ARM, side, share=0.15)
+        cage.limb(cage.cut(face_at(arm, WRIST, 2, 0)), THUMB, side)
         for band, first in HAIRLINE.items():
             for column in range(first, 4):
-                cage.faces[panel(loops, band, column, side)] = HAIR
-        cage.stud(panel(loops, EYES, 0, side), 0.008, HAIR)
+                cage.faces[face_at(loops, band, column, side)] = HAIR
+        cage.add_eye(face_at(loops, EYES, 0, side), 0.008, HAIR)
     return cage

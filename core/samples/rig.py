@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .maths import X, aim, rotate
-from .sample import Floats
+from ..arrays import Floats
+from ..maths.rotations import apply, from_axes
+from .maths import X
 
 Point = tuple[float, float, float]
 Bone = tuple[str, str, Point, Point]  # name, parent, head, tail
@@ -18,19 +19,19 @@ class SampleRig:
 
     def __init__(self, half: Sequence[Bone]) -> None:
         bones = list(half) + [
-            (name.replace(".L", ".R"), parent.replace(".L", ".R"), _mirror(head), _mirror(tail))
+            (name.replace(".L", ".R"), parent.replace(".L", ".R"), _mirror(*head), _mirror(*tail))
             for name, parent, head, tail in half
             if name.endswith(".L")
         ]
-        self.names = tuple(bone[0] for bone in bones)
-        self.index = {name: i for i, name in enumerate(self.names)}
-        self.parents = np.array([self.index[bone[1]] if bone[1] else -1 for bone in bones])
-        self.heads = np.array([bone[2] for bone in bones], dtype=float)
-        self.spans = np.array([bone[3] for bone in bones]) - self.heads
+        self.names, parents, heads, tails = zip(*bones, strict=True)
+        self.index = {name: number for number, name in enumerate(self.names)}
+        self.parents = np.array([self.index[parent] if parent else -1 for parent in parents])
+        self.heads = np.array(heads, dtype=float)
+        self.spans = np.array(tails) - self.heads  # from head to tail
         self.lengths = np.linalg.norm(self.spans, axis=1)
-        self.axes = aim(self.spans, X)
+        self.axes = from_axes(X, self.spans)
 
-    def chain(self, root: Floats, turns: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+    def pose(self, root: Floats, turns: Mapping[str, Floats]) -> tuple[Floats, Floats]:
         """Forward kinematics from the root's place (frames, 3).
 
         `turns` are rotations (frames, 3, 3) or (3, 3) relative to the parent, about the armature's axes
@@ -42,12 +43,12 @@ class SampleRig:
         for bone, name in enumerate(self.names[1:], start=1):
             parent = self.parents[bone]
             above = rotations[:, parent]
-            heads[:, bone] = heads[:, parent] + rotate(above, self.heads[bone] - self.heads[parent])
+            heads[:, bone] = heads[:, parent] + apply(above, self.heads[bone] - self.heads[parent])
             rotations[:, bone] = above @ turns[name] if name in turns else above
         return heads, rotations
 
     def matrices(self, heads: Floats, rotations: Floats) -> Floats:
-        """Bone matrices (..., bones, 4, 4) from what `chain` returns."""
+        """Bone matrices (..., bones, 4, 4) from what `pose` returns."""
         result = np.zeros((*heads.shape[:-1], 4, 4))
         result[..., :3, :3], result[..., :3, 3], result[..., 3, 3] = rotations @ self.axes, heads, 1.0
         return result
@@ -57,5 +58,5 @@ class SampleRig:
         return self.matrices(self.heads, np.eye(3))
 
 
-def _mirror(point: Point) -> Point:
-    return (-point[0], point[1], point[2])
+def _mirror(x: float, y: float, z: float) -> Point:
+    return -x, y, z

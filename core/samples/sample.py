@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
-Ints = NDArray[np.integer]
+from ..arrays import Floats, Ints
+
 Colour = tuple[float, float, float, float]
 
 FPS = 30
@@ -34,4 +33,4 @@ class Sample:
         moves = (poses @ np.linalg.inv(self.rest))[..., :3, :]
         blended = self.weights @ moves.reshape(*moves.shape[:-2], 12)
         blended = blended.reshape(*blended.shape[:-1], 3, 4)
-        return np.asarray(np.einsum("...vij,vj->...vi", blended[..., :3], self.vertices) + blended[..., 3])
+        return np.einsum("...vij,vj->...vi", blended[..., :3], self.vertices) + blended[..., 3]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .sample import Floats, Ints
+from ..arrays import Floats, Ints
 
 
 def subdivide(values: Floats, faces: Sequence[Sequence[int]]) -> tuple[Floats, Ints, Ints]:
@@ -32,6 +32,7 @@ def subdivide(values: Floats, faces: Sequence[Sequence[int]]) -> tuple[Floats, I
 
 
 def _means(values: Floats, groups: Ints) -> Floats:
+    """(groups, channels): the mean of the `values` in each group."""
     counts = np.bincount(groups)
     sums = np.zeros((len(counts), values.shape[1]))
     np.add.at(sums, groups, values)
