@@ -5,11 +5,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core.errors import RestrideError
 from ..core.motion.clip import Clip
@@ -24,11 +23,13 @@ from .delivery import read_clips
 from .importing import absolute_path, checked_rate, take_on
 from .job import Job, as_numbers, in_one_step
 
+Source = Action | Object | str | os.PathLike[str]
+
 
 @Job
 def add_clip(
     obj: Object,
-    source: Any,
+    source: Source,
     *,
     name: str | None = None,
     behaviour: str | None = None,
@@ -39,33 +40,25 @@ def add_clip(
 
     `frames` is the first and last frame to use. They, and those of the result, are the source's own numbers.
     """
-    if frames is not None and not as_numbers("frames", frames, (2,)) @ [-1, 1] >= 0:
-        raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
-    changes = {
-        "name": name,
-        "behaviour": behaviour,
-        "frames": frames and (float(frames[0]), float(frames[1])),
-    }
-    character, added = yield from _add(
-        obj, [source], fps, **{key: value for key, value in changes.items() if value}
-    )
-    source, clip = added[-1]
+    changes: dict[str, object] = {"name": name, "behaviour": behaviour}
+    if frames is not None:
+        first, last = changes["frames"] = tuple(as_numbers("frames", frames, (2,)).tolist())
+        if first > last:
+            raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
+    given = {key: value for key, value in changes.items() if value}
+    character, added = yield from _add(obj, [source], fps, **given)
+    listed, clip = added[-1]
     first, last = clip.frame_at(np.array([0, clip.last])).tolist()
-    span = Span(math.ceil(first), math.floor(last + 1e-3), source.name, first, last)
-    return Result(
-        character.play(source),
-        span.frame_start,
-        span.frame_end,
-        (span,),
-        assess_clip(clip),
-        (*source.notes, *clip.notes),
-    )
+    span = Span(math.ceil(first), math.floor(last + 1e-3), listed.name, first, last)
+    shown, notes = character.play(listed), (*listed.notes, *clip.notes)
+    return Result(shown, span.frame_start, span.frame_end, (span,), assess_clip(clip), notes)
 
 
 @Job
-def add_clips(obj: Object, sources: Iterable[Any], *, fps: float | None = None) -> Steps[list[str]]:
+def add_clips(obj: Object, sources: Iterable[Source], *, fps: float | None = None) -> Steps[list[str]]:
     """`add_clip` for several sources: all of them or, if one is refused, none."""
-    return [source.name for source, _ in (yield from _add(obj, sources, fps))[1]]
+    _, added = yield from _add(obj, sources, fps)
+    return [source.name for source, _ in added]
 
 
 @Job
@@ -87,7 +80,7 @@ def add_actions(obj: Object) -> Steps[list[str]]:
 
 
 def _add(
-    obj: Object, sources: Iterable[Any], fps: float | None, **changes: Any
+    obj: Object, sources: Iterable[Source], fps: float | None, **changes: object
 ) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
     character, added = character_of(obj), []
     for source in (absolute_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
@@ -97,8 +90,8 @@ def _add(
             )
         added += yield from take_on(character, source, checked_rate(fps), **changes)
     clips = yield from read_clips(character, *added)
-    for source, clip in clips:
-        character.remember(source, clip)
+    for listed, clip in clips:
+        character.remember(listed, clip)
     store(character.settings, clip_index=len(character.sources) - 1, implicit=False)
     return character, clips
 
@@ -107,11 +100,11 @@ def _add(
 def detect(obj: Object, clip: str | None = None) -> Steps[None]:
     """Find hips, legs, size, floor and plants, and show them in `obj.restride` and the Character panel."""
     character, scene = character_of(obj), bpy.context.scene
-    index = character.sources.index(character.source(clip))
-    source = character.sources[index] = replace(
-        character.sources[index], scene_range=(scene.frame_start, scene.frame_end)
-    )
-    character.remember(*(yield from read_clips(character, source))[0])
+    listed = character.source(clip)
+    source = replace(listed, scene_range=(scene.frame_start, scene.frame_end))
+    character.sources[character.sources.index(listed)] = source
+    [(_, read)] = yield from read_clips(character, source)
+    character.remember(source, read)
 
 
 @in_one_step

@@ -15,6 +15,7 @@ from ..scene.kinds import character_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
 from ..scene.rig.doubles import note_double, original_of
+from ..scene.terrain import Ground
 from .cues import Rows, make_request
 from .delivery import commit, prepare
 from .graph import GraphSource
@@ -25,13 +26,13 @@ from .synthesis import Synthesis
 
 @dataclass(frozen=True)
 class CrowdMember(Synthesis):
-    """Its `character` is a copy of the graph's or, if that one's results are objects, that one itself."""
+    """One curve's request. Its `character` is a copy of the leader, unless results are objects anyway."""
 
     job = "synthesize_crowd"
 
     @classmethod
     def restore(
-        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+        cls, character: Character, setup: Setup, partner: Object | None, options: dict[str, Any]
     ) -> Self | None:
         original = original_of(character.obj)
         if not exists(partner) or not (original or options["own_clips"]):
@@ -88,7 +89,7 @@ def synthesize_crowd(
     frames: int | None = None,
     seed: int | Sequence[int] = 0,
     lock_feet: bool = True,
-    ground: Any = None,
+    ground: Ground | None = None,
 ) -> Steps[list[Result]]:
     """`synthesize` for each curve, each result on an object of its own. The character is left alone.
 
@@ -100,7 +101,7 @@ def synthesize_crowd(
         read_path(curve)  # before a long build
     if not listed or len(set(listed)) < len(listed):
         raise RestrideError("A crowd needs a list of curves, with none in it twice.")
-    behaviours, markers = (
+    behaviours, markers = (  # they are read more than once
         list(rows) if isinstance(rows, Iterable) else rows for rows in (behaviours, markers)
     )
     if not isinstance(seed, Iterable):
@@ -117,13 +118,8 @@ def synthesize_crowd(
         progress = Progress(f"Solving {index + 1} of {len(listed)}", index / len(listed))
         try:
             search = make_request(leader, behaviours, (), markers, frames, seeds[index], own, None)
-            deliveries.append(
-                (
-                    yield from _reporting(
-                        prepare(CrowdMember(member, own, graph, curve, search, frames)), progress
-                    )
-                )
-            )
+            request = CrowdMember(member, own, graph, curve, search, frames)
+            deliveries.append((yield from _reporting(prepare(request), progress)))
         except RestrideError as error:
             raise RestrideError(f"On curve '{curve.name}': {error}") from error
     return commit(deliveries)

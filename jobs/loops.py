@@ -19,6 +19,7 @@ from ..scene.kinds import character_of
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import set_lines, store
 from ..scene.results import Result
+from ..scene.terrain import Ground
 from .delivery import deliver, open_clips, read_clips
 from .job import Job, check_whole
 from .request import OutputSpec, Request, Setup
@@ -38,6 +39,10 @@ def _choices(character: Character, loops: list[Loop]) -> list[LoopChoice]:
     ]
 
 
+def _describe(choice: LoopChoice) -> str:
+    return f"From frame {choice.frame:.0f}, {choice.seconds:.2f} s, seam {choice.error:.3g}"
+
+
 @Job
 def list_loops(obj: Object, clip: str | None = None) -> Steps[list[LoopChoice]]:
     """The clip's cycles, best first. An entry's index is its `rank` for `make_loop`."""
@@ -54,14 +59,15 @@ class MakeLoop(Request):
     rank: int
 
     @classmethod
-    def restore(cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]) -> Self:
-        return cls.of(
-            character, setup, character.numbered(options["clip"]), options["in_place"], options["rank"]
-        )
+    def restore(
+        cls, character: Character, setup: Setup, partner: Object | None, options: dict[str, Any]
+    ) -> Self:
+        source = character.numbered(options["clip"])
+        return cls.of(character, setup, source, options["in_place"], options["rank"])
 
     @classmethod
     def of(cls, character: Character, setup: Setup, source: ClipSource, in_place: bool, rank: int) -> Self:
-        """A cycle is at no particular time of the shot, so it has no holds."""
+        """The request, without the holds: a cycle is at no particular time of the shot."""
         return cls(character, replace(setup, holds=()), source, in_place, rank)
 
     @property
@@ -70,11 +76,11 @@ class MakeLoop(Request):
 
     @property
     def key(self) -> str:
-        return f"{self.job}: {self.source.number}{' in place' * self.in_place}"
+        return f"{self.job}: {self.source.number}{' in place' if self.in_place else ''}"
 
     @property
     def name(self) -> str:
-        return f"{self.source.name} Loop{' in Place' * self.in_place}"
+        return f"{self.source.name} Loop{' in Place' if self.in_place else ''}"
 
     @property
     def follows_sidebar(self) -> bool:
@@ -82,7 +88,7 @@ class MakeLoop(Request):
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         clips = yield from read_clips(self.character, self.source)
-        body, clip = self.character.body, clips[0][1]
+        body, [(_, clip)] = self.character.body, clips
         loops = find_loops(body, clip)
         if not loops:
             raise RestrideError(
@@ -94,15 +100,8 @@ class MakeLoop(Request):
             )
 
         def list_choices(result: ID) -> None:
-            choices = _choices(self.character, loops)
             store(record_of(result), rank=self.rank)
-            set_lines(
-                record_of(result).choices,
-                [
-                    f"From frame {each.frame:.0f}, {each.seconds:.2f} s, seam {each.error:.3g}"
-                    for each in choices
-                ],
-            )
+            set_lines(record_of(result).choices, map(_describe, _choices(self.character, loops)))
 
         laps = plan_laps(loops[self.rank], self.setup.fps, body.size)
         shown_track = without_travel(laps, clip.track) if self.in_place else None
@@ -111,7 +110,12 @@ class MakeLoop(Request):
 
 @Job
 def make_loop(
-    obj: Object, clip: str | None = None, *, in_place: bool = False, rank: int = 0, ground: Any = None
+    obj: Object,
+    clip: str | None = None,
+    *,
+    in_place: bool = False,
+    rank: int = 0,
+    ground: Ground | None = None,
 ) -> Steps[Result]:
     """One seamless cycle, straight and level, with no doubled frame.
 
@@ -119,9 +123,8 @@ def make_loop(
     """
     character = character_of(obj)
     setup, source = Setup.of(character, ground), character.source(clip)
-    return (
-        yield from deliver(MakeLoop.of(character, setup, source, bool(in_place), check_whole("rank", rank)))
-    )
+    request = MakeLoop.of(character, setup, source, bool(in_place), check_whole("rank", rank))
+    return (yield from deliver(request))
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,9 @@ class JoinClips(Request):
     second: ClipSource
 
     @classmethod
-    def restore(cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]) -> Self:
+    def restore(
+        cls, character: Character, setup: Setup, partner: Object | None, options: dict[str, Any]
+    ) -> Self:
         return cls(character, setup, *map(character.numbered, options["clips"]))
 
     @property
@@ -149,18 +154,16 @@ class JoinClips(Request):
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         clips = yield from read_clips(self.character, self.first, self.second)
-        return OutputSpec(
-            clips, plan_route(join(self.character.body, clips[0][1], clips[1][1]), self.setup.fps)
-        )
+        (_, first), (_, second) = clips
+        return OutputSpec(clips, plan_route(join(self.character.body, first, second), self.setup.fps))
 
 
 @Job
 def join_clips(
-    obj: Object, first: str, second: str, *, lock_feet: bool = True, ground: Any = None
+    obj: Object, first: str, second: str, *, lock_feet: bool = True, ground: Ground | None = None
 ) -> Steps[Result]:
     """One clip into the other, through the transition that deforms the body least."""
     character = character_of(obj)
     setup = Setup.of(character, ground, lock_feet)
-    return (
-        yield from deliver(JoinClips(character, setup, character.source(first), character.source(second)))
-    )
+    request = JoinClips(character, setup, character.source(first), character.source(second))
+    return (yield from deliver(request))

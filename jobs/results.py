@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -11,6 +10,7 @@ from bpy.types import Action, NlaStrip, Object
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
 from ..scene.blocks import compat
+from ..scene.blocks.playing import active_action
 from ..scene.kinds import character_of
 from ..scene.models import SUFFIXES, export_model, is_model
 from ..scene.properties.result import record_of
@@ -19,7 +19,7 @@ from ..scene.selection import playing_result
 from .job import Job, as_numbers, check_positive, in_one_step
 
 
-def _result_of(obj: Object) -> Any:
+def _result_of(obj: Object) -> Action | Object:
     result = playing_result(character_of(obj).obj)
     if result is None:
         raise RestrideError(f"'{obj.name}' is not playing a result.")
@@ -28,34 +28,27 @@ def _result_of(obj: Object) -> Any:
 
 @in_one_step
 def add_hold(obj: Object, part: str | int, target: Object, frame_start: int, frame_end: int) -> None:
-    """From the next job on, hold a bone's head, or a mesh's foot by its number, on `target` over these
-    frames.
-    """
+    """From the next job on, hold `part` on `target` over these frames: a bone, or a mesh's foot number."""
     character = character_of(obj)
-    frame_start, frame_end = (
-        np.rint(as_numbers("the frames", (frame_start, frame_end), (2,))).astype(int).tolist()
-    )
-    if not isinstance(target, Object) or frame_end < frame_start:
+    first, last = np.rint(as_numbers("the frames", (frame_start, frame_end), (2,))).astype(int).tolist()
+    if not isinstance(target, Object) or last < first:
         raise RestrideError("A hold needs a target object, and a last frame that is not before its first.")
     bone, foot = (part, 0) if isinstance(part, str) else ("", part)
     finish(character.load())
     character.held_part(bone, foot)
     hold = character.settings.holds.add()
-    hold.bone, hold.foot, hold.target, hold.start, hold.end = bone, foot, target, frame_start, frame_end
+    hold.bone, hold.foot, hold.target, hold.start, hold.end = bone, foot, target, first, last
 
 
 def keep_as_strip(obj: Object) -> NlaStrip:
     """Push the playing result onto an NLA track of its own, where no job replaces it."""
     result = _result_of(obj)
-    record = record_of(result)
-    owners = character_of(obj).animated_by(result)
-    playing = [
-        each.animation_data for each in owners if each and each.animation_data and each.animation_data.action
-    ]
+    playing = [each for each in character_of(obj).animated_by(result) if each and active_action(each)]
     if not playing:
         raise RestrideError(f"'{result.name}' has no action that is not in the NLA already.")
-    record.kept = True
-    return [compat.push_down(animation) for animation in playing][0]  # noqa: RUF015
+    record_of(result).kept = True
+    strips = [compat.push_down(each.animation_data) for each in playing]
+    return strips[0]
 
 
 @Job
@@ -76,11 +69,10 @@ def reduce_keys(obj: Object, *, tolerance: float | None = None) -> Steps[Action]
 
 def export_result(obj: Object, path: str | os.PathLike[str]) -> None:
     """Write the result that `obj` plays or made last, with its meshes, to a .glb, .gltf or .fbx file."""
-    target, result = Path(bpy.path.abspath(os.fspath(path))), playing_result(character_of(obj).obj)
+    target = Path(bpy.path.abspath(os.fspath(path)))
     if not is_model(target):
         raise RestrideError(f"'{target.name}' must end in one of {', '.join(SUFFIXES)}.")
-    if result is None:
-        raise RestrideError(f"'{obj.name}' is not playing a result.")
+    result = _result_of(obj)
     shown, record = result if isinstance(result, Object) else obj, record_of(result)
     if not shown.visible_get():
         raise RestrideError(

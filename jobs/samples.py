@@ -24,17 +24,17 @@ def add_sample_scene() -> Steps[list[Object]]:
     """Add and give a skinned person, a skinned dog and a mesh sequence, each with clips and a curve."""
     scale = 1 / bpy.context.scene.unit_settings.scale_length
     characters, person = [], biped()
-    cast = (
+    builders = (
         sample_rig(person, scale),
         sample_rig(quadruped(), scale),
         sample_capture(person, "Capture", scale),
     )
-    for place, making in zip((-0.8, 0.8, 2.4), cast, strict=True):
-        obj = yield from making
-        obj.location.x = place * scale
+    for x, builder in zip((-0.8, 0.8, 2.4), builders, strict=True):
+        obj = yield from builder
+        obj.location.x = x * scale
         settings = settings_of(obj)
         settings.clip_index = settings.clips.find("Walk")
-        settings.curve = new_curve(f"{obj.name} Path", uniform_cubic(scale * (S_CURVE + [place, 0, 0])))
+        settings.curve = new_curve(f"{obj.name} Path", uniform_cubic(scale * (S_CURVE + [x, 0, 0])))
         bpy.context.view_layer.update()
         character, [(source, clip)] = yield from open_clips(obj, None)
         character.remember(source, clip)

@@ -1,7 +1,5 @@
 """The sample characters as Blender objects."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -10,6 +8,7 @@ from ..core.samples import Sample
 from ..core.steps import Steps
 from .blocks import compat
 from .clips import ClipSource, entry_for
+from .properties.rows import store
 from .rig.building import new_action, new_armature
 from .staging import link, made
 
@@ -18,11 +17,11 @@ def sample_mesh(sample: Sample, name: str, scale: float) -> Object:
     mesh = made(bpy.data.meshes.new(name))
     mesh.from_pydata((scale * sample.vertices).tolist(), [], sample.faces)
     for colour in sample.colours:
-        material: Any = made(bpy.data.materials.new(sample.name))
-        material.diffuse_color = colour
+        material = made(bpy.data.materials.new(sample.name))
+        store(material, diffuse_color=colour)
         for node in material.node_tree.nodes if material.node_tree else ():
             if node.type == "BSDF_PRINCIPLED":
-                node.inputs["Base Color"].default_value = colour
+                store(node.inputs["Base Color"], default_value=colour)
         mesh.materials.append(material)
     mesh.polygons.foreach_set("material_index", sample.face_colours.astype(np.int32))
     mesh.shade_smooth()
@@ -33,22 +32,22 @@ def sample_mesh(sample: Sample, name: str, scale: float) -> Object:
 
 def sample_rig(sample: Sample, scale: float) -> Steps[Object]:
     """A skinned armature with the sample's clips on its list."""
-    sized = np.ones((4, 4))
-    sized[:3, 3] = scale
-    rig = new_armature(sample.name, sample.bones, sample.parents, sized * sample.rest, scale * sample.lengths)
+    factors = np.ones((4, 4))  # element by element, it scales only a matrix's translation
+    factors[:3, 3] = scale
+    rig = new_armature(
+        sample.name, sample.bones, sample.parents, factors * sample.rest, scale * sample.lengths
+    )
     rig.data.display_type = "STICK"
     skin = sample_mesh(sample, f"{sample.name} Skin", scale)
     skin.parent = rig
-    deform: Any = skin.modifiers.new("Armature", "ARMATURE")
-    deform.object = rig
+    store(skin.modifiers.new("Armature", "ARMATURE"), object=rig)
     for bone, weights in zip(sample.bones, sample.weights.T, strict=True):
         group = skin.vertex_groups.new(name=bone)
         for vertex in np.flatnonzero(weights).tolist():
             group.add([vertex], weights[vertex], "REPLACE")
     order = [sample.bones.index(bone.name) for bone in rig.pose.bones]
     for name, poses in sample.clips.items():
-        action = yield from new_action(
-            rig, f"{sample.name} {name}", len(poses), (sized * poses[:, order]).__getitem__
-        )
+        matrices = factors * poses[:, order]
+        action = yield from new_action(rig, f"{sample.name} {name}", len(poses), matrices.__getitem__)
         entry_for(rig, ClipSource(name, sample.fps, action, compat.slots(action)[0]))
     return rig

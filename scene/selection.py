@@ -1,23 +1,23 @@
 """Which character and which result the user means. Light enough for every redraw."""
 
-from typing import Any
-
 import bpy
-from bpy.types import Collection, Context, Object
+from bpy.types import Action, Collection, Context, Object, Scene
 
 from . import session
 from .blocks.evaluation import exists
+from .blocks.playing import active_action
 from .kinds import has_bones, has_vertices, rig_of
 from .properties.character import settings_of
 from .properties.result import is_result
+from .properties.rows import Group
 
 
 def has_clips(obj: Object) -> bool:
-    """Asking first keeps settings from being made on every other object."""
+    """Whether it has a list of clips. Asking leaves no settings on an object that has none."""
     return obj.is_property_set("restride") and bool(settings_of(obj).clips)
 
 
-def characters(scene: Any = None) -> list[Object]:
+def characters(scene: Scene | None = None) -> list[Object]:
     """The objects that have clips: those of a scene, or of the whole file."""
 
     def read() -> list[Object]:
@@ -45,7 +45,7 @@ def owner_of(obj: Object, everyone: list[Object]) -> Object | None:
 
 
 def active_character(context: Context) -> Object | None:
-    """That of the active object, or else of a selected one, or else the scene's only one."""
+    """The character of the active object, or else of a selected one, or else the scene's only one."""
     objects, everyone = context.view_layer.objects, characters(context.scene)
     if objects.active and (owner := owner_of(objects.active, everyone)):
         return owner
@@ -66,7 +66,7 @@ def ground_of(obj: Object) -> Object | Collection | None:
     return existing_ground(settings.ground_collection if settings.use_ground_collection else settings.ground)
 
 
-def existing_ground(ground: Any) -> Object | Collection | None:
+def existing_ground(ground: Object | Collection | None) -> Object | Collection | None:
     return ground if isinstance(ground, Collection) or exists(ground) else None
 
 
@@ -75,26 +75,26 @@ def has_motion(obj: Object) -> bool:
     return bool(has_clips(obj) or obj.animation_data or moving_mesh)
 
 
-def result_of(link: Any) -> Any:
+def result_of(link: Group) -> Action | Object | None:
     """The action or the object that a link leads to. None if it was deleted."""
     return link.action or (link.object if exists(link.object) else None)
 
 
-def current_link(obj: Object) -> Any:
-    """That of the character's take: the last one if that is an object, or else the action that it plays."""
+def current_link(obj: Object) -> Group:
+    """The link to the character's take: its last result if that is an object, else the playing action."""
     links = list(settings_of(obj).results)
     last = max(links, key=lambda link: link.serial, default=None)
     if last and last.serial and exists(last.object):
         return last
-    action = obj.animation_data.action if obj.animation_data else None
+    action = active_action(obj)
     return next((link for link in links if action and link.action == action), None)
 
 
-def playing_result(obj: Object) -> Any:
+def playing_result(obj: Object) -> Action | Object | None:
     """The result that `obj` is, plays or made last. None if there is none."""
     if is_result(obj):
         return obj
-    link, action = current_link(obj), obj.animation_data.action if obj.animation_data else None
+    link, action = current_link(obj), active_action(obj)
     if link:
         return result_of(link)
     if action and is_result(action):

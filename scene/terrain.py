@@ -1,11 +1,11 @@
 """A mesh object or a collection as ground to walk on."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import Collection, Depsgraph, Object
+from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
 from ..core.arrays import Floats
@@ -35,8 +35,8 @@ def set_ground(obj: Object, ground: Ground | None) -> None:
         setattr(settings, "ground_collection" if settings.use_ground_collection else "ground", ground)
 
 
-def scenery_of(ground: Any) -> list[Object]:
-    """The objects that make up a ground. A collection often holds the characters too."""
+def scenery_of(ground: Ground) -> list[Object]:
+    """The objects that make up a ground, without the characters and results that a collection holds."""
     if not isinstance(ground, Ground) or session.is_deleted(ground):
         raise RestrideError(
             f"The ground is a mesh object or a collection, and {describe(ground)} is neither."
@@ -56,16 +56,16 @@ def _is_scenery(obj: Object) -> bool:
     return (obj.type in SOLID or obj.is_instancer) and not (rig_of(obj) or has_clips(obj) or is_result(obj))
 
 
-def ground_tree(ground: Any) -> BVHTree:
-    """For casting rays from the viewport."""
+def ground_tree(ground: Ground) -> BVHTree:
+    """The ground as a tree to cast rays at, for drawing in the viewport."""
     triangles = read_terrain(ground).triangles
     return BVHTree.FromPolygons(
         triangles.reshape(-1, 3).tolist(), np.arange(3 * len(triangles)).reshape(-1, 3).tolist()
     )
 
 
-def read_terrain(ground: Any, frame: float | None = None) -> Terrain:
-    """As evaluated on `frame`, by default the current one, with modifiers and instances."""
+def read_terrain(ground: Ground, frame: float | None = None) -> Terrain:
+    """The ground on `frame`, by default the current one, with modifiers and instances."""
     scenery = scenery_of(ground)
 
     def read() -> Terrain:
@@ -88,62 +88,57 @@ def read_terrain(ground: Any, frame: float | None = None) -> Terrain:
 
 def _triangles_of(scenery: list[Object], frame: float | None) -> Floats:
     """(triangles, 3, 3) in the world. A hidden stand-in for a heavy landscape is still ground."""
-    pieces, on_screen = _Pieces(), [obj for obj in scenery if is_on_screen(obj, frame)]
-    pieces.gather(on_screen, bpy.context.evaluated_depsgraph_get())
+    on_screen = [obj for obj in scenery if is_on_screen(obj, frame)]
+    placed = _placed_meshes(on_screen, bpy.context.evaluated_depsgraph_get(), 0)
     if unseen := sorted(set(scenery) - set(on_screen), key=scenery.index):
-        instanced = [
-            child for obj in unseen if obj.instance_type in ("VERTS", "FACES") for child in obj.children
-        ]
-        with scratch_scene([*unseen, *instanced]) as stage:
-            stage.go_to(bpy.context.scene.frame_current_final if frame is None else frame)
-            pieces.gather([stage.stand_ins[obj] for obj in unseen], stage.depsgraph)
-    return pieces.joined()
+        instancers = (obj for obj in unseen if obj.instance_type in ("VERTS", "FACES"))
+        with scratch_scene([*unseen, *(child for obj in instancers for child in obj.children)]) as stage:
+            stage.go_to(frame)
+            stand_ins = [stage.stand_ins[obj] for obj in unseen]
+            placed += _placed_meshes(stand_ins, stage.depsgraph, sum(len(local) for local, _ in placed))
+    triangles, start = np.empty((sum(len(local) for local, _ in placed), 3, 3)), 0
+    for local, matrix in placed:
+        corners = local[:, ::-1] if matrix.is_negative else local
+        triangles[start : start + len(local)] = transformed(matrix, corners)
+        start += len(local)
+    return triangles
 
 
-class _Pieces:
-    """Meshes and their places. They are counted before any is multiplied out."""
+def _placed_meshes(objects: list[Object], depsgraph: Depsgraph, count: int) -> list[tuple[Floats, Matrix]]:
+    """Each mesh's own (triangles, 3, 3), with its matrix. The ground has `count` triangles so far.
 
-    def __init__(self) -> None:
-        self._meshes: dict[int, Floats] = {}  # (triangles, 3, 3), by the address of the evaluated data
-        self._placed: list[tuple[Floats, Any]] = []
-        self._count = 0
-
-    def gather(self, objects: list[Object], depsgraph: Any) -> None:
-        self._meshes.clear()
-        for shown, matrix in _shown_meshes(objects, depsgraph):
-            address = shown.data.as_pointer()
-            if address not in self._meshes:
-                self._meshes[address] = self._local_triangles(shown)
-            self._check_room(len(self._meshes[address]))
-            self._count += len(self._meshes[address])
-            self._placed.append((self._meshes[address], matrix.copy()))
-
-    def _check_room(self, more: int) -> None:
-        if self._count + more > MOST_TRIANGLES:
-            raise RestrideError(
-                f"The ground has more than {MOST_TRIANGLES:,} triangles. Use a simpler copy of it."
-            )
-
-    def _local_triangles(self, shown: Any) -> Floats:
-        mesh = shown.to_mesh()  # in Edit Mode the evaluated data itself is empty
-        try:
-            self._check_room(len(mesh.loops) - 2 * len(mesh.polygons))
-            corners = np.empty(3 * len(mesh.loop_triangles), np.int32)
-            mesh.loop_triangles.foreach_get("vertices", corners)
-            return positions(mesh)[corners.reshape(-1, 3)]
-        finally:
-            shown.to_mesh_clear()
-
-    def joined(self) -> Floats:
-        triangles, start = np.empty((self._count, 3, 3)), 0
-        for local, matrix in self._placed:
-            corners = local[:, ::-1] if matrix.is_negative else local
-            triangles[start : start + len(local)] = transformed(matrix, corners)
-            start += len(local)
-        return triangles
+    Instances share their triangles, so too large a ground is refused before it takes up memory.
+    """
+    placed, by_address = [], dict[int, Floats]()
+    for shown, matrix in _shown_meshes(objects, depsgraph):
+        address = shown.data.as_pointer()
+        if address not in by_address:
+            by_address[address] = _local_triangles(shown, count)
+        count += len(by_address[address])
+        _check_count(count)
+        placed.append((by_address[address], matrix.copy()))
+    return placed
 
 
-def _shown_meshes(objects: list[Object], depsgraph: Any) -> Iterator[tuple[Any, Any]]:
+def _check_count(triangles: int) -> None:
+    if triangles > MOST_TRIANGLES:
+        raise RestrideError(
+            f"The ground has more than {MOST_TRIANGLES:,} triangles. Use a simpler copy of it."
+        )
+
+
+def _local_triangles(shown: Object, count: int) -> Floats:
+    mesh = shown.to_mesh()  # in Edit Mode the evaluated data itself is empty
+    try:
+        _check_count(count + len(mesh.loops) - 2 * len(mesh.polygons))
+        corners = np.empty(3 * len(mesh.loop_triangles), np.int32)
+        mesh.loop_triangles.foreach_get("vertices", corners)
+        return positions(mesh)[corners.reshape(-1, 3)]
+    finally:
+        shown.to_mesh_clear()
+
+
+def _shown_meshes(objects: list[Object], depsgraph: Depsgraph) -> Iterator[tuple[Object, Matrix]]:
     """Each evaluated mesh object with its matrix, for these objects and all that they instance."""
     instancers = set()
     for obj in objects:

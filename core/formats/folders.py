@@ -19,7 +19,7 @@ class Listing:
 
 
 def list_frames(folder: Path) -> Listing:
-    """In natural number order. Hidden files and other kinds of file are passed over."""
+    """The folder's frames, in number order. Hidden files and other kinds of file are passed over."""
     try:
         files = [each for each in folder.iterdir() if each.suffix.lower() in SUFFIXES and each.name[0] != "."]
     except OSError as error:
@@ -31,12 +31,11 @@ def list_frames(folder: Path) -> Listing:
     if len({file.suffix.lower() for file in files}) > 1:
         raise RestrideError(f"The folder '{folder}' holds both OBJ and PLY files. Keep one kind in it.")
     files.sort(key=lambda file: (_parts(file), file.name))
-    series = _longest_series(folder, files)
-    strays = sorted(set(files) - set(series))
-    notes = [
-        f"Left out {_some([file.name for file in strays])} of '{folder.name}': not numbered like the frames."
-    ]
-    return Listing(series, (*notes[: len(strays)], *_gaps(folder, series)))
+    series = _series(folder, files)
+    notes = _gap_notes(folder, series)
+    if strays := [file.name for file in sorted(set(files) - set(series))]:
+        notes.insert(0, f"Left out {_some(strays)} of '{folder.name}': not numbered like the frames.")
+    return Listing(series, tuple(notes))
 
 
 def check_file(file: Path) -> None:
@@ -59,13 +58,13 @@ def check_file(file: Path) -> None:
 
 
 def _parts(file: Path) -> list[str | int]:
-    """Text and numbers in turn."""
+    """The name's runs of text and its numbers, in turn."""
     parts = re.split(r"([0-9]+)", file.stem.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def _longest_series(folder: Path, files: list[Path]) -> list[Path]:
-    """A reference pose often lies beside the frames. Two takes in one folder would be a guess."""
+def _series(folder: Path, files: list[Path]) -> list[Path]:
+    """The files whose names differ only in their numbers. A reference pose often lies beside them."""
     groups: dict[tuple[str | int, ...], list[Path]] = {}
     for file in files:
         groups.setdefault(tuple(_parts(file)[::2]), []).append(file)
@@ -78,22 +77,17 @@ def _longest_series(folder: Path, files: list[Path]) -> list[Path]:
     return series[0] if series else files
 
 
-def _gaps(folder: Path, files: list[Path]) -> tuple[str, ...]:
-    """Numbers may go up in any even step."""
-    columns = [
-        column
-        for column in zip(*(_parts(file)[1::2] for file in files), strict=False)
-        if len(set(column)) > 1
-    ]
-    if len(columns) != 1:
-        return ()
-    steps = [int(after) - int(before) for before, after in pairwise(columns[0])]
+def _gap_notes(folder: Path, files: list[Path]) -> list[str]:
+    """A note if frames are missing. The one number in their names that changes may go up in any even step."""
+    numbers = zip(*(_parts(file)[1::2] for file in files), strict=False)
+    changing = [column for column in numbers if len(set(column)) > 1]
+    if len(changing) != 1:
+        return []
+    steps = [int(after) - int(before) for before, after in pairwise(changing[0])]
     usual = max(1, min(steps))
-    gaps = [
-        f"{a.name} and {b.name}" for (a, b), step in zip(pairwise(files), steps, strict=True) if step > usual
-    ]
+    gaps = [f"{files[at].name} and {files[at + 1].name}" for at, step in enumerate(steps) if step > usual]
     missing = f"Frames are missing from '{folder.name}' between {_some(gaps)}. The rest play without a pause."
-    return (missing,) if gaps else ()
+    return [missing] if gaps else []
 
 
 def _some(items: list[str]) -> str:

@@ -16,10 +16,11 @@ from ..errors import RestrideError
 
 VERTEX = re.compile(r"\n[ \t]*v[ \t]([^\n#]*)")
 FACE = re.compile(r"\n[ \t]*f[ \t]")
+LEAST_WORDS = {"v": 3, "vt": 1, "f": 3}  # after the keyword
 
 
 @dataclass(frozen=True)
-class ObjLook:
+class ObjAppearance:
     """What an OBJ file holds besides its shape."""
 
     uvs: Floats | None  # (corners, 2)
@@ -32,28 +33,30 @@ class ObjReader:
     """Reads one frame after another. Faces that are spelled as in the last frame are not parsed again."""
 
     def __init__(self) -> None:
-        self._known: tuple[str, Faces] | None = None
+        self._face_text: str | None = None  # the last frame's, from its first face on
+        self._faces = Faces(0, np.zeros(0, int), np.zeros(0, int))
 
     def frame(self, path: Path) -> tuple[Floats, Faces]:
         """(vertices, 3) float32, and the faces."""
         text = _text(path)
         first_face = FACE.search(text)
         head, tail = (text[: first_face.start()], text[first_face.start() :]) if first_face else (text, "")
-        if self._known and self._known[0] == tail:
+        if tail == self._face_text:
             positions = _positions(path, head)
-            if len(positions) == self._known[1].vertex_count:
-                return positions, self._known[1]
-        positions, faces = _positions(path, text), _parse(path, text)[0]
-        self._known = None if VERTEX.search(tail) else (tail, faces)
-        return positions, faces
+            if len(positions) == self._faces.vertex_count:
+                return positions, self._faces
+        positions = _positions(path, text)
+        self._faces, _ = _parse(path, text)
+        self._face_text = None if VERTEX.search(tail) else tail
+        return positions, self._faces
 
 
-def read_look(path: Path) -> ObjLook:
+def read_appearance(path: Path) -> ObjAppearance:
     return _parse(path, _text(path))[1]
 
 
 def _text(path: Path) -> str:
-    """With a line break in front, so that every line follows one."""
+    """The file's text, with a line break in front, so that every line follows one."""
     try:
         return "\n" + path.read_text(encoding="utf-8-sig", errors="replace").replace("\\\n", " ")
     except OSError as error:
@@ -71,7 +74,7 @@ def _positions(path: Path, text: str) -> Floats:
         raise RestrideError(f"'{path}' has a vertex that is not three numbers: {error}") from error
 
 
-def _parse(path: Path, text: str) -> tuple[Faces, ObjLook]:
+def _parse(path: Path, text: str) -> tuple[Faces, ObjAppearance]:
     vertices: list[list[float]] = []
     uvs: list[list[float]] = []
     corners: list[tuple[int, int]] = []
@@ -80,31 +83,31 @@ def _parse(path: Path, text: str) -> tuple[Faces, ObjLook]:
     for number, line in enumerate(text.split("\n")):
         kind, *words = line.partition("#")[0].split() or [""]
         try:
+            if len(words) < LEAST_WORDS.get(kind, 0):
+                raise ValueError(line)
             if kind == "v":
-                vertices.append([float(word) for word in (words[0], words[1], words[2], *words[3:])])
+                vertices.append([float(word) for word in words])
             elif kind == "vt":
-                uvs.append([float(word) for word in (words[0], *words[1:], "0")[:2]])
+                uvs.append([float(words[0]), float(words[1]) if len(words) > 1 else 0.0])
             elif kind == "usemtl":
                 material = " ".join(words)
             elif kind == "f":
-                corners += [
-                    _corner(word, len(vertices), len(uvs))
-                    for word in (words[0], words[1], words[2], *words[3:])
-                ]
+                corners += [_corner(word, len(vertices), len(uvs)) for word in words]
                 sizes.append(len(words))
                 face_materials.append(materials.setdefault(material, len(materials)) if material else 0)
-        except (ValueError, IndexError):
+        except ValueError:
             raise RestrideError(
                 f"Cannot read line {number} of '{path}': \"{line.strip()[:60]}\". Export that frame again."
             ) from None
-    at, uv_at = np.array(corners, int).reshape(-1, 2).T
-    if ((at < 0) | (at >= len(vertices))).any():
+    vertex_at, uv_at = np.array(corners, int).reshape(-1, 2).T
+    if ((vertex_at < 0) | (vertex_at >= len(vertices))).any():
         raise RestrideError(f"'{path}' has a face with a vertex that it does not list. Export it again.")
-    mapped = len(uvs) and (uv_at >= 0).any() and (uv_at < len(uvs)).all()
-    coloured = all(len(vertex) >= 6 for vertex in vertices)
-    return Faces(len(vertices), at, np.array(sizes, int)), ObjLook(
-        uvs=np.array([*uvs, [0, 0]])[np.maximum(uv_at, -1)] if mapped else None,
-        colours=np.array([vertex[3:6] for vertex in vertices]) if coloured else None,
+    has_uvs = len(uvs) and (uv_at >= 0).any() and (uv_at < len(uvs)).all()
+    has_colours = all(len(vertex) >= 6 for vertex in vertices)
+    uvs.append([0, 0])  # for the corners that have none, whose index is -1
+    return Faces(len(vertices), vertex_at, np.array(sizes, int)), ObjAppearance(
+        uvs=np.array(uvs)[np.maximum(uv_at, -1)] if has_uvs else None,
+        colours=np.array([vertex[3:6] for vertex in vertices]) if has_colours else None,
         materials=tuple(materials),
         face_materials=np.array(face_materials, int),
     )
@@ -112,8 +115,8 @@ def _parse(path: Path, text: str) -> tuple[Faces, ObjLook]:
 
 def _corner(word: str, vertices: int, uvs: int) -> tuple[int, int]:
     """The vertex and the UV, from 0; -1 for no UV. Negative numbers count back from the last one so far."""
-    parts = word.split("/")
-    vertex, uv = int(parts[0]), int(parts[1] or 0) if len(parts) > 1 else 0
+    vertex_text, uv_text, *_ = f"{word}/".split("/")
+    vertex, uv = int(vertex_text), int(uv_text or 0)
     if max(abs(vertex), abs(uv)) >= 2**31:
         raise ValueError(word)
     return vertex - 1 if vertex >= 0 else vertices + vertex, uv - 1 if uv >= 0 else uvs + uv

@@ -20,8 +20,10 @@ WALK_STEP = Footstep(lands=0.0, duty=0.61, under=0.385, strike=14, flat=0.24, pe
 RUN_STEP = Footstep(lands=0.0, duty=0.33, under=0.32, strike=7, flat=0.25, peel=0.35, push=58,
                     lift=0.12, peak=0.46, fold=18, curl=50, inward=0.03)
 # fmt: on
-BONES = ("thigh", "shin", "foot", "toe")
-LEGS = [SampleLeg(tuple(b + side for b in BONES), WALK_STEP, RUN_STEP, HEEL, splay=5) for side, _ in SIDES]
+LEG = ("thigh", "shin", "foot", "toe")
+LEGS = [
+    SampleLeg(tuple(bone + side for bone in LEG), WALK_STEP, RUN_STEP, HEEL, splay=5) for side, _ in SIDES
+]
 
 
 def biped() -> Sample:

@@ -7,9 +7,12 @@ action counts as having one slot, with the handle 0.
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, FCurve
+from bpy.types import ID, Action, AnimData, FCurve, Key, NlaStrip, Object
 
 SLOTTED = bpy.app.version >= (4, 4, 0)
+
+Animated = Object | Key  # what plays an action
+AnyAction = Any  # an action or a channel bag of any version: the stubs know only the newest
 
 
 def slots(action: Action, id_type: str | None = None) -> list[int]:
@@ -21,7 +24,7 @@ def slots(action: Action, id_type: str | None = None) -> list[int]:
     ]
 
 
-def _slot(action: Any, handle: int) -> Any:
+def _slot(action: Action, handle: int) -> "bpy.types.ActionSlot | None":
     return next((slot for slot in action.slots if slot.handle == handle), None)
 
 
@@ -29,30 +32,30 @@ def slot_name(action: Action, handle: int) -> str:
     return _slot(action, handle).name_display if SLOTTED else ""
 
 
-def slot_with_identifier(action: Any, identifier: str) -> int:
-    """0 if there is none."""
+def slot_with_identifier(action: Action, identifier: str) -> int:
+    """The handle of that slot; 0 if there is none."""
     slot = action.slots.get(identifier) if SLOTTED else None
     return slot.handle if slot else 0
 
 
-def slot_of(player: Any) -> int:
+def slot_of(player: AnimData | NlaStrip) -> int:
     """The slot that an `AnimData` or an NLA strip plays."""
     return player.action_slot_handle if SLOTTED else 0
 
 
-def fcurves(action: Any, slot: int | None = None) -> list[FCurve]:
-    """Those of one slot, or of all."""
+def fcurves(action: AnyAction, slot: int | None = None) -> list[FCurve]:
+    """The F-curves of one slot, or of all."""
     if not SLOTTED:
         return list(action.fcurves)
     bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
     return [curve for bag in bags if slot in (None, bag.slot_handle) for curve in bag.fcurves]
 
 
-def channels_for(action: Any, owner: ID) -> Any:
+def channels_for(action: AnyAction, owner: ID) -> AnyAction:
     """What holds `fcurves` and `groups` in an action of ours, which has a slot for each type of `owner`."""
     if not SLOTTED:
         if action.id_root != owner.id_type:
-            action.id_root = owner.id_type  # or the first job to read it would leave this as a mark
+            action.id_root = owner.id_type  # else Blender sets it when a job first reads the action
         return action
     own = slots(action, owner.id_type)
     slot = _slot(action, own[0]) if own else action.slots.new(id_type=owner.id_type, name=owner.name)
@@ -61,7 +64,7 @@ def channels_for(action: Any, owner: ID) -> Any:
     return action.layers[0].strips[0].channelbag(slot, ensure=True)
 
 
-def assign(owner: Any, action: Action | None, slot: int | None = None) -> None:
+def assign(owner: Animated, action: Action | None, slot: int | None = None) -> None:
     """Make `action` the active one. Blender picks no slot by itself if the owner's name is new to it."""
     animation = owner.animation_data_create()
     animation.action = action
@@ -69,7 +72,7 @@ def assign(owner: Any, action: Action | None, slot: int | None = None) -> None:
         animation.action_slot = _slot(action, slot or fitting[0])
 
 
-def push_down(animation: Any) -> Any:
+def push_down(animation: AnimData) -> NlaStrip:
     """Move the active action onto a new NLA track, and give its strip."""
     action, track = animation.action, animation.nla_tracks.new()
     track.name, strip = action.name, track.strips.new(action.name, int(action.frame_range[0]), action)
@@ -84,6 +87,6 @@ def push_down(animation: Any) -> Any:
 
 
 def import_fbx(path: str) -> None:
-    """With the importer of Blender's own menu. The one since 5.0 reads ASCII files too."""
-    operators: Any = bpy.ops
-    (operators.wm.fbx_import if bpy.app.version >= (5, 0, 0) else operators.import_scene.fbx)(filepath=path)
+    """Import with the importer of Blender's own menu, which since 5.0 reads ASCII files too."""
+    importer = bpy.ops.wm.fbx_import if bpy.app.version >= (5, 0, 0) else bpy.ops.import_scene.fbx
+    importer(filepath=path)

@@ -4,20 +4,27 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, Depsgraph, Mesh, Object, Scene, bpy_prop_collection
 from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.errors import RestrideError
 from .. import session
-from ..staging import remove, scratch
+from ..staging import Block, remove, scratch
 from . import compat
 from .checksums import TRANSFORM, influences, is_animated
 from .playing import unanimated_values
+
+Subtyped = Any  # a modifier, attribute or editor: the stubs give only its base class
+
+
+class Evaluated(NamedTuple):
+    obj: Object
+    depsgraph: Depsgraph
 
 
 @dataclass(frozen=True)
@@ -31,13 +38,13 @@ class ScratchScene:
     stand_ins: dict[Object, Object]  # by their originals
     blocks: list[ID]  # all that goes with the scene
 
-    def own(self, block: Any) -> Any:
+    def own(self, block: Block) -> Block:
         """Remove this data-block with the scene."""
         self.blocks.append(scratch(block))
         return block
 
     def keep_visible(self, copy: Object) -> None:
-        """Blender does not evaluate what is hidden, also by a driver or by the action that it plays."""
+        """Unhide the copy, against drivers and keys too: Blender does not evaluate what is hidden."""
         copy.driver_remove("hide_viewport")
         animation = copy.animation_data
         action, slot = (animation.action, compat.slot_of(animation)) if animation else (None, 0)
@@ -47,24 +54,27 @@ class ScratchScene:
                 curve.mute |= curve.data_path == "hide_viewport"
         copy.hide_viewport = False
 
-    def go_to(self, frame: float) -> None:
+    def go_to(self, frame: float | None) -> None:
+        """Evaluate the stand-ins on `frame`, or for None on the user's current frame."""
+        frame = bpy.context.scene.frame_current_final if frame is None else frame
         # Not `view_layer.update()`: that makes the graph an active one, which writes poses back to the file.
         whole = math.floor(round(frame, 4))
         self.scene.frame_set(whole, subframe=round(frame, 4) - whole)
 
     @property
-    def depsgraph(self) -> Any:
+    def depsgraph(self) -> Depsgraph:
         return self.scene.view_layers[0].depsgraph
 
-    def evaluated(self, original: Object) -> Any:
+    def evaluated(self, original: Object) -> Object:
         return self.stand_ins[original].evaluated_get(self.depsgraph)
 
 
 @contextmanager
 def scratch_scene(objects: Iterable[Object], *, recast: Object | None = None) -> Iterator[ScratchScene]:
-    """`recast` is one of their influences that is to play something else, by default the first object.
+    """A scene with a stand-in for each of these objects, for the length of the block.
 
-    Whatever carries its motion to them gets a stand-in too, such as an IK target that hangs from a rig.
+    `recast` is the object whose stand-in will play another action, by default the first. Whatever carries
+    its motion to the others gets a stand-in too, such as an IK target that hangs from a rig.
     """
     if session.is_glancing():
         raise RestrideError("What is hidden cannot be read while Blender draws.")
@@ -97,7 +107,7 @@ def point_at_copies(copy: Object, copies: Mapping[Object, Object]) -> None:
     bones = copy.pose.bones if copy.pose and len(copies) > 1 else ()
     constraints = [*copy.constraints, *(each for bone in bones for each in bone.constraints)]
     drivers = copy.animation_data.drivers if copy.animation_data and len(copies) > 1 else ()
-    users: list[Any] = [
+    users: list[object] = [
         *copy.modifiers,
         *constraints,
         *(target for each in constraints for target in getattr(each, "targets", ())),
@@ -116,15 +126,15 @@ def is_on_screen(obj: Object, frame: float | None = None) -> bool:
 
 
 @contextmanager
-def as_shown(obj: Object, frame: float | None = None) -> Iterator[tuple[Any, Any]]:
-    """The evaluated object and its dependency graph. On screen, unkeyed changes are included."""
+def as_shown(obj: Object, frame: float | None = None) -> Iterator[Evaluated]:
+    """The object as it is on `frame`, by default the current one. On screen, unkeyed changes count."""
     if is_on_screen(obj, frame):
         depsgraph = bpy.context.evaluated_depsgraph_get()
-        yield obj.evaluated_get(depsgraph), depsgraph
+        yield Evaluated(obj.evaluated_get(depsgraph), depsgraph)
         return
     with scratch_scene([obj]) as stage:
-        stage.go_to(bpy.context.scene.frame_current_final if frame is None else frame)
-        yield stage.evaluated(obj), stage.depsgraph
+        stage.go_to(frame)
+        yield Evaluated(stage.evaluated(obj), stage.depsgraph)
 
 
 def is_carried(obj: Object) -> bool:
@@ -135,18 +145,17 @@ def is_carried(obj: Object) -> bool:
 
 
 def world_matrix(obj: Object, frame: float | None = None) -> Matrix:
-    """Blender's own `matrix_world` is the identity on an object that was hidden when its file was opened."""
+    """Its true matrix: `matrix_world` is the identity if the object was hidden when its file was opened."""
     hangs_simply = not obj.parent or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
     if hangs_simply and not (is_carried(obj) or unanimated_values(obj, TRANSFORM.__contains__)):
         above = world_matrix(obj.parent, frame) @ obj.matrix_parent_inverse if obj.parent else Matrix()
         return above @ obj.matrix_basis
-    with as_shown(obj, frame) as (shown, _):
-        matrix: Matrix = shown.matrix_world.copy()
-    return matrix
+    with as_shown(obj, frame) as shown:
+        return shown.obj.matrix_world.copy()
 
 
-def exists(obj: Any) -> bool:
-    """Deleting an object that a setting points to only takes it out of its collections."""
+def exists(obj: Object | None) -> bool:
+    """Whether the user still has it. Deleting an object that a setting points to only unlinks it."""
     if obj is None or session.is_deleted(obj):
         return False
 
@@ -161,22 +170,34 @@ def exists(obj: Any) -> bool:
         return session.reading(("exists", obj.session_uid), read)
 
 
-def describe(value: Any) -> str:
+def describe(value: object) -> str:
     """For a refusal: a data-block's name, or any other value as Python writes it."""
     if session.is_deleted(value):
         return "a deleted one"
     return f"'{value.name}'" if hasattr(value, "name") else repr(value)
 
 
-def transformed(matrix: Any, points: Floats) -> Floats:
+def transformed(matrix: Matrix | Floats, points: Floats) -> Floats:
     """(..., 3) points through a 4 x 4 matrix."""
-    matrix = np.array(matrix, float)
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+    array = np.array(matrix, float)
+    return points @ array[:3, :3].T + array[:3, 3]
 
 
-def positions(mesh: Any) -> Floats:
+def positions(mesh: Mesh) -> Floats:
     """(vertices, 3) float32"""
-    values = np.empty(3 * len(mesh.vertices), np.float32)
-    if len(values):
-        mesh.attributes["position"].data.foreach_get("vector", values)
-    return values.reshape(-1, 3)
+    if not len(mesh.vertices):  # then it has no such attribute
+        return np.zeros((0, 3), np.float32)
+    position: Subtyped = mesh.attributes["position"]
+    return get_floats(position.data, "vector", 3)
+
+
+def get_floats(items: bpy_prop_collection, name: str, width: int) -> Floats:
+    """(items, width) float32: one property of all the items."""
+    values = np.empty(len(items) * width, np.float32)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def set_floats(items: bpy_prop_collection, name: str, values: Floats) -> None:
+    """Set one property of all the items, from (items, width). Any other type than float32 is far slower."""
+    items.foreach_set(name, np.ascontiguousarray(values, np.float32).ravel())

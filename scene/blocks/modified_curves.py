@@ -1,13 +1,12 @@
 """The line that a curve object shows under modifiers that turn it into a mesh, or into other curves."""
 
-from typing import Any
-
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import NodeTree, Object
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import RestrideError
+from ..properties.rows import store
 from .evaluation import ScratchScene, positions, scratch_scene
 
 OUTSIDE = 0.05  # of its extent: how far a line may stick out of the shape that modifiers build round it
@@ -22,7 +21,7 @@ def check_one_line(obj: Object, count: int) -> None:
         )
 
 
-def shown_line(obj: Object, shown: Any, frame: float | None) -> tuple[Floats, bool]:
+def shown_line(obj: Object, shown: Object, frame: float | None) -> tuple[Floats, bool]:
     """(points, 3) in the object's space, and whether the line is closed. `shown` is the evaluated object."""
     points, edges, has_faces = _loose_edges(shown)
     if has_faces or not len(edges):
@@ -33,7 +32,7 @@ def shown_line(obj: Object, shown: Any, frame: float | None) -> tuple[Floats, bo
     return points[order].astype(float), closed
 
 
-def _loose_edges(shown: Any) -> tuple[Floats, Ints, bool]:
+def _loose_edges(shown: Object) -> tuple[Floats, Ints, bool]:
     """An evaluated object's points, its edges that belong to no face, and whether it has faces."""
     mesh = shown.to_mesh()
     try:
@@ -48,11 +47,11 @@ def _loose_edges(shown: Any) -> tuple[Floats, Ints, bool]:
 
 
 def _line_within(obj: Object, frame: float | None) -> tuple[Floats, Ints]:
-    """For a curve that is dressed as a tube or a road: the last line in its stack of modifiers."""
+    """Points and edges of the last line in the stack of modifiers that makes a tube or a road of it."""
     if obj.data.is_editmode:
         obj.update_from_editmode()
     with scratch_scene([obj]) as stage:
-        bare: Any = stage.stand_ins[obj]
+        bare = stage.stand_ins[obj]
         bare.data = data = stage.own(obj.data.copy())
         data.bevel_mode, data.bevel_depth, data.extrude = "ROUND", 0, 0
         if data.dimensions == "2D":
@@ -60,10 +59,10 @@ def _line_within(obj: Object, frame: float | None) -> tuple[Floats, Ints]:
         modifiers = [each for each in bare.modifiers if each.show_viewport]
         for each in modifiers:
             each.use_pin_to_last = False
-        bare.modifiers.new("Curves as Edges", "NODES").node_group = _curves_as_edges(stage)
+        store(bare.modifiers.new("Curves as Edges", "NODES"), node_group=_curves_as_edges(stage))
         surface: Floats = np.zeros((0, 3))
         while True:
-            stage.go_to(bpy.context.scene.frame_current_final if frame is None else frame)
+            stage.go_to(frame)
             points, edges, _ = _loose_edges(stage.evaluated(obj))
             if len(edges) or not modifiers:
                 break
@@ -84,8 +83,8 @@ def _check_inside(obj: Object, line: Floats, surface: Floats) -> None:
         )
 
 
-def _curves_as_edges(stage: ScratchScene) -> Any:
-    """Python sees only the mesh of an object that shows both a mesh and curves."""
+def _curves_as_edges(stage: ScratchScene) -> NodeTree:
+    """Nodes that turn curves into edges: Python sees only the mesh of an object that shows both."""
     tree = stage.own(bpy.data.node_groups.new("Restride scratch", "GeometryNodeTree"))
     for way in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
@@ -100,7 +99,7 @@ def _curves_as_edges(stage: ScratchScene) -> Any:
 
 
 def _in_order(obj: Object, edges: Ints) -> tuple[list[int], bool]:
-    """The points of the one line that these edges form, from the end with the lower number."""
+    """The points of the edges' one line, from the end with the lower number, and whether it is closed."""
     neighbours: dict[int, list[int]] = {}
     for a, b in edges.tolist():
         neighbours.setdefault(a, []).append(b)

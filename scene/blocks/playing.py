@@ -4,22 +4,25 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from bpy.types import Action, FCurve
+from bpy.types import Action, AnimData, FCurve, NlaStrip
 
 from .. import session
 from ..properties.result import is_result, record_of
 from ..properties.rows import store
 from . import compat
+from .compat import Animated
 from .keys import channel_value, key_points
 
+ChannelValue = Any  # a number, a flag or a tuple of them, as the data path has it
 
-def active_action(owner: Any) -> Action | None:
+
+def active_action(owner: Animated) -> Action | None:
     animation = owner.animation_data
     return animation.action if animation else None
 
 
-def play_action(owner: Any, action: Action, slot: int | None = None) -> None:
-    """Let `action` have the last word over the NLA, and keep the one before it in the file.
+def play_action(owner: Animated, action: Action, slot: int | None = None) -> None:
+    """Let `action` play at full strength above the NLA, and keep the one before it in the file.
 
     From one result to the next, the blend mode and the solo track that the user has chosen stay.
     """
@@ -40,36 +43,35 @@ def play_action(owner: Any, action: Action, slot: int | None = None) -> None:
     session.invalidate([owner.session_uid])
 
 
-def stored_standing(action: Action) -> dict[str, Any]:
+def stored_standing(action: Action) -> dict[str, ChannelValue]:
     """What the channels of a result held before it first played, by data path."""
     stored = json.loads(record_of(action).standing or "{}") if is_result(action) else {}
     return {path: tuple(value) if isinstance(value, list) else value for path, value in stored.items()}
 
 
-def store_standing(action: Action, values: dict[str, Any]) -> None:
+def store_standing(action: Action, values: dict[str, ChannelValue]) -> None:
     store(record_of(action), standing=json.dumps(values, sort_keys=True))
 
 
-def live_strips(owner: Any) -> list[Any]:
+def live_strips(owner: Animated) -> list[NlaStrip]:
     """The NLA strips that are not muted, from the bottom up."""
     animation = owner.animation_data
-    tracks = animation.nla_tracks if animation and animation.use_nla else ()
-    return [
-        strip
-        for track in tracks
-        if not track.mute
-        for strip in track.strips
-        if strip.action and not strip.mute
-    ]
+    if not (animation and animation.use_nla):
+        return []
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    return [strip for strip in strips if strip.action and not strip.mute]
 
 
-def unanimated_values(owner: Any, wanted: Callable[[str], bool] = bool) -> dict[str, Any]:
+def unanimated_values(owner: Animated, wanted: Callable[[str], bool] = bool) -> dict[str, ChannelValue]:
     """For each `wanted` data path that the owner's actions key, a value that is the same on every frame.
 
     That is what it held before a result played, or else its first key.
     """
-    values: dict[str, Any] = {}
-    for player in [*live_strips(owner), *([owner.animation_data] if active_action(owner) else [])]:
+    values: dict[str, ChannelValue] = {}
+    players: list[NlaStrip | AnimData] = [*live_strips(owner)]
+    if active_action(owner):
+        players.append(owner.animation_data)
+    for player in players:
         stored = stored_standing(player.action)
         for curve in compat.fcurves(player.action, compat.slot_of(player)):
             path = curve.data_path
@@ -79,7 +81,8 @@ def unanimated_values(owner: Any, wanted: Callable[[str], bool] = bool) -> dict[
     return {path: value for path, value in values.items() if isinstance(value, tuple | float | int)}
 
 
-def _with_first_key(value: Any, curve: FCurve) -> Any:
+def _with_first_key(value: ChannelValue, curve: FCurve) -> ChannelValue:
+    """The value, with the element that `curve` keys set to its first key."""
     first = float(key_points(curve)[0, 1])
     if isinstance(value, tuple):
         return tuple(type(own)(first) if axis == curve.array_index else own for axis, own in enumerate(value))

@@ -1,7 +1,5 @@
 """A character's clips and settings, and a fitted curve's."""
 
-from typing import Any
-
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -14,11 +12,11 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import ID, Action, Collection, Curve, Key, Object, PropertyGroup
+from bpy.types import ID, Action, Collection, Context, Curve, Key, Object, PropertyGroup
 
 from ..session import edited
 from .links import link_to_clip, show_linked_names
-from .rows import RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, store
+from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, store
 
 # Numbered, because a .blend stores the number and not the name.
 TIMINGS = (
@@ -50,39 +48,46 @@ TRAVELS = (
 )
 
 
-def is_curve(_owner: Any, obj: Object) -> bool:
+def frame_property(name: str, description: str) -> object:
+    """A clip's own frame, which may be fractional."""
+    return FloatProperty(name=name, description=description, step=100, precision=1, update=edited)
+
+
+def frame_range_property(description: str, precision: int) -> object:
+    return FloatVectorProperty(
+        name="Frames", description=description, size=2, step=100, precision=precision, update=edited
+    )
+
+
+def _is_curve(_owner: Group, obj: Object) -> bool:
     return obj.type == "CURVE"
 
 
-def is_mesh(_owner: Any, obj: Object) -> bool:
+def _is_mesh(_owner: Group, obj: Object) -> bool:
     return obj.type == "MESH"
 
 
-def _clip_renamed(entry: Any, _context: Any) -> None:
+def _clip_renamed(entry: Group, _context: Context) -> None:
     show_linked_names(entry.id_data)
 
 
-def _action_chosen(entry: Any, _context: Any) -> None:
+def _action_chosen(entry: Group, _context: Context) -> None:
     store(entry, slot_handle=0)
     edited(entry)
 
 
-def _start_frame(settings: Any) -> int:
+def _start_frame(settings: Group) -> int:
     return int(settings.own_start if settings.has_start else bpy.context.scene.frame_start)
 
 
-def _set_start_frame(settings: Any, frame: int) -> None:
+def _set_start_frame(settings: Group, frame: int) -> None:
     settings.own_start, settings.has_start = frame, True
 
 
 class RESTRIDE_PG_plant(Row, PropertyGroup):
     foot: IntProperty(name="Foot", description="Which foot, counted from 0", min=0, update=edited)
-    start: FloatProperty(
-        name="Start", description="The clip's frame on which it lands", step=100, precision=1, update=edited
-    )
-    end: FloatProperty(
-        name="End", description="The clip's last frame before it lifts", step=100, precision=1, update=edited
-    )
+    start: frame_property("Start", "The clip's frame on which it lands")
+    end: frame_property("End", "The clip's last frame before it lifts")
 
 
 class RESTRIDE_PG_companion(Row, PropertyGroup):
@@ -123,14 +128,7 @@ class RESTRIDE_PG_clip(PropertyGroup):
     use_frames: BoolProperty(
         name="Trim", description="Use only a range of the source's frames", update=edited
     )
-    frames: FloatVectorProperty(
-        name="Frames",
-        description="The first and last frame to use",
-        size=2,
-        step=100,
-        precision=1,
-        update=edited,
-    )
+    frames: frame_range_property("The first and last frame to use", precision=1)
     use_floor: BoolProperty(name="Own Floor", description="Set the floor's height yourself", update=edited)
     floor: FloatProperty(
         name="Floor", description="The height of the ground in this clip", unit="LENGTH", update=edited
@@ -226,13 +224,13 @@ class RESTRIDE_PG_character(PropertyGroup):
     has_start: BoolProperty(description="Until the first result, the start frame is the scene's")
     own_start: IntProperty()
     curve: PointerProperty(
-        name="Curve", description="The curve to follow", type=Object, poll=is_curve, update=edited
+        name="Curve", description="The curve to follow", type=Object, poll=_is_curve, update=edited
     )
     ground: PointerProperty(
         name="Ground",
         description="A mesh to walk on. With none, the curve's own height is the ground",
         type=Object,
-        poll=is_mesh,
+        poll=_is_mesh,
         update=edited,
     )
     ground_collection: PointerProperty(
@@ -279,14 +277,13 @@ ATTACHED = (
 )
 
 
-def settings_of(block: Any) -> Any:
+def settings_of(block: Owner) -> Group:
     """A character's settings, or a curve's fitting."""
     return block.restride
 
 
-def selected_clip(obj: Object) -> Any:
+def selected_clip(obj: Object) -> Group:
     """The entry of the list that the buttons work on; None if the list is empty."""
     settings = settings_of(obj)
-    return (
-        settings.clips[min(max(settings.clip_index, 0), len(settings.clips) - 1)] if settings.clips else None
-    )
+    clips = settings.clips
+    return clips[min(max(settings.clip_index, 0), len(clips) - 1)] if clips else None

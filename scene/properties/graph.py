@@ -1,56 +1,53 @@
 """The graph's settings and the request that Synthesize answers, as plain properties on the character."""
 
-from typing import Any
-
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Image, Object, PropertyGroup
+from bpy.types import Context, Image, Object, PropertyGroup
 
 from ..session import edited
-from .character import settings_of
+from .character import frame_property, frame_range_property, settings_of
 from .links import link_to_clip
-from .rows import RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, lines_of, rows
+from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, lines_of, rows
 
 USUAL_ALPHA = 0.1
 GAITS = ("idle", "walk", "run")
 
 
-def label_names(item: Any, _context: Any, _text: str) -> list[str]:
+def _label_names(item: Group, _context: Context, _text: str) -> list[str]:
     obj = item.id_data
     own = [each.behaviour for each in (*settings_of(obj).clips, *rows(graph_settings(obj).labels))]
     return [name for name in dict.fromkeys([*GAITS, *(label.strip().lower() for label in own)]) if name]
 
 
-def clip_names(item: Any, _context: Any, _text: str) -> list[str]:
+def _clip_names(item: Group, _context: Context, _text: str) -> list[str]:
     return [clip.name for clip in settings_of(item.id_data).clips]
 
 
-def share_property(description: str) -> Any:
+def _share_property(description: str) -> object:
     return FloatProperty(
         name="At", description=description, subtype="FACTOR", min=0, max=1, precision=2, update=edited
     )
 
 
-def clip_property(description: str) -> Any:
+def _clip_property(description: str) -> object:
     return StringProperty(
-        name="Clip", description=description, search=clip_names, update=link_to_clip("clip")
+        name="Clip", description=description, search=_clip_names, update=link_to_clip("clip")
     )
 
 
 class RESTRIDE_PG_stretch(Row, PropertyGroup):
-    share: share_property("The share of the curve's length, or with no curve of the time, where it starts")
+    share: _share_property("The share of the curve's length, or with no curve of the time, where it starts")
     behaviour: StringProperty(
         name="Behaviour",
         description="What to do from here on. One that does not travel is a stop. "
         "Empty: walk, or run to meet a marker",
-        search=label_names,
+        search=_label_names,
         update=edited,
     )
     seconds: FloatProperty(
@@ -64,34 +61,27 @@ class RESTRIDE_PG_stretch(Row, PropertyGroup):
 
 
 class RESTRIDE_PG_marker(Row, PropertyGroup):
-    share: share_property("The share of the curve's length to be at")
+    share: _share_property("The share of the curve's length to be at")
     frame: IntProperty(name="Frame", description="The scene frame on which to be there", update=edited)
 
 
 class RESTRIDE_PG_pin(Row, PropertyGroup):
     frame: IntProperty(name="Frame", description="The scene frame on which to be in the pose", update=edited)
-    clip: clip_property("The clip that holds the pose")
+    clip: _clip_property("The clip that holds the pose")
     clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
-    clip_frame: FloatProperty(
-        name="Clip Frame", description="The pose's frame in that clip", step=100, precision=1, update=edited
-    )
+    clip_frame: frame_property("Clip Frame", "The pose's frame in that clip")
 
 
 class RESTRIDE_PG_label(Row, PropertyGroup):
-    clip: clip_property("The clip that gets the label")
+    clip: _clip_property("The clip that gets the label")
     clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
-    behaviour: StringProperty(name="Behaviour", description="Any label", search=label_names, update=edited)
-    frames: FloatVectorProperty(
-        name="Frames",
-        description="The clip's first and last frame with it",
-        size=2,
-        step=100,
-        precision=0,
-        update=edited,
-    )
+    behaviour: StringProperty(name="Behaviour", description="Any label", search=_label_names, update=edited)
+    frames: frame_range_property("The clip's first and last frame with it", precision=0)
 
 
 class RESTRIDE_PG_ban(Row, PropertyGroup):
+    """A banned transition: the frame on which it `leaves` one clip, and on which it `arrives` in another."""
+
     source: StringProperty(update=link_to_clip("source"))
     source_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     leaves: FloatProperty()
@@ -163,10 +153,10 @@ class RESTRIDE_PG_graph(PropertyGroup):
 ATTACHED = ((Object, "restride_graph", RESTRIDE_PG_graph),)
 
 
-def graph_settings(obj: Any) -> Any:
+def graph_settings(obj: Owner) -> Group:
     return obj.restride_graph
 
 
 def is_stop(obj: Object, label: str) -> bool:
-    """As far as the last graph knew."""
+    """Whether this behaviour stays in one place, as far as the last graph knew."""
     return label.strip().lower() in ("idle", *lines_of(graph_settings(obj).stops))

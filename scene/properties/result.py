@@ -1,7 +1,5 @@
 """What a result stores about itself."""
 
-from typing import Any
-
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -11,11 +9,11 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Object, PropertyGroup
+from bpy.types import ID, Action, Object, PropertyGroup
 
 from ..session import edited
 from .character import RESTRIDE_PG_companion
-from .rows import RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row
+from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row
 
 
 class RESTRIDE_PG_span(PropertyGroup):
@@ -75,15 +73,15 @@ class RESTRIDE_PG_result(PropertyGroup):
 ATTACHED = ((Object, "restride_result", RESTRIDE_PG_result), (Action, "restride_result", RESTRIDE_PG_result))
 
 
-def record_of(result: Any) -> Any:
+def record_of(result: Owner) -> Group:
     return result.restride_result
 
 
-def is_result(block: Any) -> bool:
-    """Also true of the actions that belong to a result. Asking leaves no record on other data-blocks."""
+def is_result(block: ID) -> bool:
+    """Whether it is a result, or an action of one. Asking leaves no record on other data-blocks."""
     return bool(block.is_property_set("restride_result") and record_of(block).format)
 
 
-def job_of(keyed: Any) -> str:
-    """Of a result's record, or of a link to it."""
+def job_of(keyed: Group) -> str:
+    """The name of the job, from a result's record or from a link to the result."""
     return str(keyed.key.partition(":")[0])

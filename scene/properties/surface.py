@@ -1,11 +1,10 @@
 """What only mesh characters store."""
 
-from typing import Any
-
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
 from ..session import edited
+from .rows import Group, Owner
 
 
 class RESTRIDE_PG_surface(PropertyGroup):
@@ -31,5 +30,5 @@ class RESTRIDE_PG_surface(PropertyGroup):
 ATTACHED = ((Object, "restride_surface", RESTRIDE_PG_surface),)
 
 
-def surface_settings(obj: Any) -> Any:
+def surface_settings(obj: Owner) -> Group:
     return obj.restride_surface

@@ -1,7 +1,5 @@
 """A character's part of a manifold, and its choices in the Transfer panel: plain values and arrays."""
 
-from typing import Any
-
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -11,10 +9,11 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Object, PropertyGroup
+from bpy.types import Action, Context, Object, PropertyGroup
 
+from ..selection import has_clips
 from ..storage import FORMAT, read_arrays
-from .rows import RESTRIDE_PG_arrays
+from .rows import Group, Owner, RESTRIDE_PG_arrays
 
 TRAVELS = (
     ("SCALED", "Scaled", "The source's path, scaled to the target's size", 0),
@@ -26,16 +25,16 @@ PRESETS = (
 )
 
 
-def _may_be_target(owner: Any, obj: Object) -> bool:
-    return obj != owner.id_data and obj.is_property_set("restride") and bool(obj.restride.clips)  # type: ignore[attr-defined]
+def _may_be_target(owner: Group, obj: Object) -> bool:
+    return obj != owner.id_data and has_clips(obj)
 
 
-def _redraw(_owner: Any, context: Any) -> None:
+def _redraw(_owner: Group, context: Context) -> None:
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
 
 
-def _take_frequency(owner: Any, context: Any) -> None:
+def _take_frequency(owner: Group, context: Context) -> None:
     frequencies = read_arrays(owner.atlas).get("frequency", ())
     if owner.code < len(frequencies) and frequencies[owner.code]:
         owner.frequency = frequencies[owner.code]
@@ -100,15 +99,15 @@ ATTACHED = (
 )
 
 
-def phase_of(obj: Any) -> Any:
+def phase_of(obj: Owner) -> Group:
     return obj.restride_phase
 
 
-def chart_of(result: Any) -> Any:
+def chart_of(result: Owner) -> Group:
     return result.restride_chart
 
 
 def manifold_of(obj: Object) -> str:
-    """Empty if the character has none that this version can read."""
+    """The id of the character's manifold. Empty if it has none that this version can read."""
     known = obj.is_property_set("restride_phase") and 0 < phase_of(obj).format <= FORMAT
     return phase_of(obj).manifold if known else ""

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, Key, Object
 
 from ...core.arrays import Flags
 from ...core.bodies.surface.body import Surface, SurfacePerformance, make_surface
@@ -21,6 +21,7 @@ from ..blocks.evaluation import exists, is_carried, positions, world_matrix
 from ..blocks.playing import play_action, unanimated_values
 from ..character import Character, Destination, Output
 from ..clips import ClipSource
+from ..kinds import has_vertices
 from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
@@ -28,14 +29,14 @@ from ..rig.channels import NEUTRAL, standing_of
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder
-from .meshes import faces_of, frozen, group_members, new_object
+from .meshes import faces_of, group_members, new_object, static_copy
 from .playback import check_not_editing, clear_shapes, player
-from .reading import MeshSource
+from .reading import MeshReader
 
 
 @dataclass(frozen=True)
-class _Read:
-    """Feet and forward come from all the clips together, so they are read together."""
+class _Reading:
+    """The body and all its clips. Feet and forward come from all the clips, so they are read together."""
 
     body: Surface
     clips: dict[int, Clip]  # by number
@@ -63,13 +64,13 @@ class SurfaceCharacter(Character):
     def playing(self) -> ClipSource | None:
         return _playing(self.obj, None) if is_animated(self.obj) else None
 
-    def source_from(self, source: Any, fps: float | None) -> Steps[ClipSource]:
+    def source_from(self, source: object, fps: float | None) -> Steps[ClipSource]:
         if isinstance(source, Path):
             return (yield from self._import(source, fps))
         if isinstance(source, Action):
             movers.fitting_owner(self.obj, source)
             return ClipSource(source.name, fps or scene_rate(), source, object=self.obj)
-        if not isinstance(source, Object) or source.type != "MESH":
+        if not isinstance(source, Object) or not has_vertices(source):
             raise RestrideError(
                 f"A clip for '{self.obj.name}' comes from a mesh, an action or a folder of frames."
             )
@@ -79,10 +80,11 @@ class SurfaceCharacter(Character):
 
     def _import(self, path: Path, fps: float | None) -> Steps[ClipSource]:
         obj, folder = self.obj, Folder(path, self.settings.import_scale, self.settings.import_up or None)
-        held = sum(len(MeshSource.of(obj, source).frames()) for source in self.sources)
+        held = sum(len(MeshReader.of(obj, source).frames()) for source in self.sources)
         check_size(str(path), len(folder.files), folder.faces.vertex_count, held)
         is_imported = imported.is_stored(obj.data)
-        if difference := (faces_of(obj.data) if is_imported else self._faces()).difference(folder.faces):
+        faces = faces_of(obj.data) if is_imported else self._faces(bpy.context.scene.frame_current)
+        if difference := faces.difference(folder.faces):
             raise RestrideError(
                 f"'{folder.files[0]}' {difference}, unlike '{obj.name}'. Import it as a character of its own."
             )
@@ -92,9 +94,9 @@ class SurfaceCharacter(Character):
         )
         return replace(source, folder=str(path), notes=folder.notes + source.notes)
 
-    def _faces(self) -> Faces:
+    def _faces(self, frame: float) -> Faces:
         with player(self.obj) as show:
-            return faces_of(show(bpy.context.scene.frame_current)[0].data)
+            return faces_of(show(frame).obj.data)
 
     def parts(self) -> list[Object]:
         return [self.obj, *(source.object for source in self.sources if source.object)]
@@ -110,16 +112,14 @@ class SurfaceCharacter(Character):
 
     def body_checksum(self) -> int:
         settings, group = self.settings, surface_settings(self.obj).ignored
-        ignored = group and (group, self.obj.vertex_groups.keys(), weights_checksum(self._meshes()[0]))
+        painted = next((source.object for source in self.sources if source.object), self.obj)
+        ignored = group and (group, self.obj.vertex_groups.keys(), weights_checksum(painted.data))
         size = settings.use_size and settings.size
         return checksum(list(map(self.motion_checksum, self.sources)), ignored, size, settings.facing)
 
-    def _meshes(self) -> list[Any]:
-        return [source.object.data for source in self.sources if source.object] or [self.obj.data]
-
     def motion_checksum(self, source: ClipSource) -> int:
         try:
-            return MeshSource.of(self.obj, source).checksum()
+            return MeshReader.of(self.obj, source).checksum()
         except RestrideError:  # reading the clip says why
             return 0
 
@@ -129,48 +129,49 @@ class SurfaceCharacter(Character):
     def read_body(self) -> Steps[Surface]:
         for obj in self.parts():
             check_not_editing(obj)
-        takes, refusals, spot_checks, held = dict[int, MeshSource](), {}, [], 0
+        readers, refusals, spot_checks, held = dict[int, MeshReader](), {}, [], 0
         for source in self.sources:
-            yield Progress("Checking the clips", len(takes) / len(self.sources))
+            yield Progress("Checking the clips", len(readers) / len(self.sources))
             try:
-                take = MeshSource.of(self.obj, source)
-                count = len(take.frames())
+                reader = MeshReader.of(self.obj, source)
+                count = len(reader.frames())
             except RestrideError as error:
                 refusals[source.number] = str(error)
                 continue
-            check_size(source.name, count, len((take.holder or take.obj).data.vertices), held)
+            check_size(source.name, count, len((reader.holder or reader.obj).data.vertices), held)
             held += count
-            takes[source.number] = take
-            spot_checks.append(take.spot_check())
-        if not takes:
+            readers[source.number] = reader
+            spot_checks.append(reader.spot_check())
+        if not readers:
             raise RestrideError(next(iter(refusals.values())))
-        ignored = self._ignored(next(iter(takes.values())))
+        first_frame = next(iter(readers.values())).frames()[0]
+        ignored = self._ignored(first_frame)
         names = [(source.number, source.name) for source in self.sources]
         inputs = (self.body_checksum(), checksum(spot_checks, names, ignored))
-        self._read = yield from session.cached(
-            self.obj, "body", inputs, lambda: self._read_all(takes, refusals, ignored)
+        self._reading = yield from session.cached(
+            self.obj, "body", inputs, lambda: self._read_all(readers, refusals, ignored, first_frame)
         )
-        self._read.body.tolerance = surface_settings(self.obj).tolerance / 100
-        return self._read.body
+        self._reading.body.tolerance = surface_settings(self.obj).tolerance / 100
+        return self._reading.body
 
-    def _ignored(self, first: MeshSource) -> Flags | None:
+    def _ignored(self, frame: float) -> Flags | None:
+        """(vertices,): those that the user leaves out of the pose distance."""
         if not (group := surface_settings(self.obj).ignored):
             return None
         with player(self.obj) as show:
-            return group_members(self.obj, show(first.frames()[0])[0].data, group)
+            return group_members(self.obj, show(frame).obj.data, group)
 
     def _read_all(
-        self, takes: dict[int, MeshSource], refusals: dict[int, str], ignored: Flags | None
-    ) -> Steps[_Read]:
+        self, readers: dict[int, MeshReader], refusals: dict[int, str], ignored: Flags | None, frame: float
+    ) -> Steps[_Reading]:
         obj, settings, recordings, held = self.obj, self.settings, {}, 0
-        with player(obj) as show:
-            faces = faces_of(show(next(iter(takes.values())).frames()[0])[0].data)
-        for take in takes.values():  # modifiers may have added vertices
-            check_size(take.source.name, len(take.frames()), faces.vertex_count, held)
-            held += len(take.frames())
-        for number, take in takes.items():
+        faces = self._faces(frame)
+        for reader in readers.values():  # modifiers may have added vertices
+            check_size(reader.source.name, len(reader.frames()), faces.vertex_count, held)
+            held += len(reader.frames())
+        for number, reader in readers.items():
             try:
-                recordings[number] = yield from take.record(faces, f"'{obj.name}'")
+                recordings[number] = yield from reader.record(faces, f"'{obj.name}'")
             except RestrideError as error:
                 refusals[number] = str(error)
         if not recordings:
@@ -180,18 +181,19 @@ class SurfaceCharacter(Character):
         body = yield from make_surface(
             faces, list(recordings.values()), rest=rest, size=size, facing=settings.facing
         )
-        body, clips = body if ignored is None else body.ignoring(ignored), {}
+        if ignored is not None:
+            body = body.ignoring(ignored)
+        clips = {}
         for number, recording in recordings.items():
-            clips[number] = replace(
-                (yield from body.read(recording, takes[number].source.floor)), number=number
-            )
-        return _Read(body, clips, refusals)
+            clip = yield from body.read(recording, readers[number].source.floor)
+            clips[number] = replace(clip, number=number)
+        return _Reading(body, clips, refusals)
 
     def read(self, source: ClipSource) -> Steps[Clip]:
         yield Progress(f"Reading '{source.name}'", 1)
-        if source.number in self._read.refusals:
-            raise RestrideError(self._read.refusals[source.number])
-        return self._read.clips[source.number]
+        if source.number in self._reading.refusals:
+            raise RestrideError(self._reading.refusals[source.number])
+        return self._reading.clips[source.number]
 
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
         count = len(self.body.anatomy.feet)
@@ -203,56 +205,52 @@ class SurfaceCharacter(Character):
 
     def show_body(self) -> None:
         super().show_body()
-        set_rows(self.settings.legs, [{}] * len(self.body.anatomy.feet))
+        set_rows(self.settings.legs, ({} for _ in self.body.anatomy.feet))  # the panel counts them
 
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SurfacePerformance)
         performance = whole[kept]
 
-        def lookalike() -> Object:
-            first = self.numbered(next(iter(self._read.clips)))
+        def new_result() -> Object:
+            first = self.numbered(next(iter(self._reading.clips)))
             with player(self.obj) as show:
-                shown, graph = show(MeshSource.of(self.obj, first).frames()[0])
-                mesh = frozen(destination.name, shown, graph)
-                if shown.matrix_world.is_negative:
-                    mesh.flip_normals()
-            return new_object(destination.name, mesh)
+                return static_copy(destination.name, show(MeshReader.of(self.obj, first).frames()[0]))
 
         faces = self.body.space.topology.faces
-        result, commit = yield from results.write_object(performance, faces, lookalike, destination)
+        result, commit = yield from results.write_object(performance, faces, new_result, destination)
         return Output(result, results.written_soles(result, performance), commit)
 
-    def play(self, result: Any) -> Object:
+    def play(self, result: Object | ClipSource) -> Object:
         if not isinstance(result, ClipSource):
             if not exists(result):
                 link(result)
                 session.invalidate([session.CONTENTS])
             return result
-        take = MeshSource.of(self.obj, result)
-        if take.holder:
-            imported.show(self.obj, take.holder)
+        reader = MeshReader.of(self.obj, result)
+        if reader.holder:
+            imported.show(self.obj, reader.holder)
         elif result.action:
-            owner, slot = movers.fitting_owner(take.obj, result.action)
+            owner, slot = movers.fitting_owner(reader.obj, result.action)
             if isinstance(owner, Object):
                 standing = standing_of(owner)
                 standing.restore(owner, standing.animated | standing.stray)
             else:
                 clear_shapes(owner)
             play_action(owner, result.action, slot)
-        return self.play(take.obj)
+        return self.play(reader.obj)
 
-    def animated_by(self, result: Any) -> list[Any]:
+    def animated_by(self, result: Object) -> list[Object | Key]:
         return [result, result.data.shape_keys]
 
-    def edit_of(self, result: Any) -> str:
+    def edit_of(self, result: Object) -> str:
         return results.edit_of_object(result)
 
 
 def _playing(obj: Object, fps: float | None) -> ClipSource:
-    """An imported character gives the stored clip that it shows, which stays when it shows another."""
+    """The clip that a mesh plays. For an imported character it is the stored clip that it shows."""
     for source in SurfaceCharacter(obj).sources:
         if imported.is_stored(source.object) and source.object.data == obj.data:
             return replace(source, fps=fps or source.fps, plants=None)
     action = movers.main_action(obj)
-    name = action.name if action and movers.fitting_owner(obj, action)[0] != obj.data.shape_keys else obj.name
-    return ClipSource(name, fps or scene_rate(), action, object=obj)
+    is_skeletal = action and isinstance(movers.fitting_owner(obj, action)[0], Object)
+    return ClipSource(action.name if is_skeletal else obj.name, fps or scene_rate(), action, object=obj)

@@ -18,7 +18,7 @@ from ..staging import made
 from .meshes import set_positions
 from .shapekeys import add_key, animate, key_frames, named_keys, write_keys
 
-MARK = "restride_frames"  # on the meshes and objects made here
+MARK = "restride_frames"  # a custom property on the meshes and objects made here: their number of frames
 MOST_ABSOLUTE_KEYS = 10_000
 TOLERANCE = 1e-4  # of the mesh's longest side, for a clip too large to keep frame by frame
 
@@ -30,7 +30,7 @@ def is_stored(block: Object | Mesh | None) -> bool:
 def store_frames(
     name: str, mesh: Mesh, frame: Callable[[int], Floats], count: int, fps: float
 ) -> Steps[ClipSource]:
-    """A clip whose frames count from 1. It takes over `mesh`, which has no shape keys."""
+    """A clip of these frames, counted from 1, as shape keys on `mesh`, which has none yet."""
     holder = made(bpy.data.objects.new(f"{name} Frames", mesh))
     holder[MARK] = mesh[MARK] = count
     notes: tuple[str, ...] = ()
@@ -41,7 +41,7 @@ def store_frames(
         shapes = yield from compress(frame, count, tolerances, f"Reading '{name}'")
         set_positions(mesh, shapes.base)
         add_key(holder, "Basis", shapes.base)
-        channels = yield from write_keys(holder, named_keys([("Pose", shapes)]))
+        channels = yield from write_keys(holder, named_keys("Pose", shapes))
         note = (
             f"The {count:,} frames of '{name}' are kept as {len(shapes.keys)} shape keys, to save memory. "
             f"They differ from the files by up to {shapes.error:.2g} units."

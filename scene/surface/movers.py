@@ -1,10 +1,10 @@
 """What moves a mesh object, and over which frames."""
 
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import ID, Action, Key, MeshCacheModifier, Object
 
 from ...core.errors import RestrideError
 from ...core.formats.pointcache import PC2, frames_in
@@ -19,6 +19,8 @@ from ..blocks.checksums import (
     influences,
     read_content,
 )
+from ..blocks.evaluation import Subtyped
+from ..blocks.playing import active_action, live_strips
 from ..kinds import rig_of
 from ..properties.result import is_result
 from ..rig.channels import fitting_slot, keyed_paths, standing_of
@@ -26,18 +28,13 @@ from ..rig.structure import cued_content
 from .imported import MARK, is_stored
 
 
-def modifiers_of(obj: Object, *kinds: str) -> list[Any]:
+class FrameRange(NamedTuple):
+    first: float
+    last: float
+
+
+def modifiers_of(obj: Object, *kinds: str) -> list[Subtyped]:
     return [each for each in obj.modifiers if each.show_viewport and each.type in kinds]
-
-
-def _actions(owner: Any) -> list[tuple[Action, tuple[float, float]]]:
-    """What the owner plays, each with its frames in the scene."""
-    animation = getattr(owner, "animation_data", None)
-    if animation is None:
-        return []
-    strips = [s for track in animation.nla_tracks if not track.mute for s in track.strips if not s.mute]
-    played = [(s.action, (s.frame_start, s.frame_end)) for s in strips if s.action and animation.use_nla]
-    return played + ([(animation.action, animation.action.frame_range[:])] if animation.action else [])
 
 
 def main_action(obj: Object) -> Action | None:
@@ -45,19 +42,21 @@ def main_action(obj: Object) -> Action | None:
     if is_stored(obj.data) or modifiers_of(obj, *SIMULATIONS, "MESH_CACHE", "MESH_SEQUENCE_CACHE"):
         return None
     for owner in filter(None, (rig_of(obj), obj.data.shape_keys)):
-        if played := _actions(owner):
-            return owner.animation_data.action if len(played) == 1 else None
+        if live_strips(owner):
+            return None
+        if action := active_action(owner):
+            return action
     return None
 
 
-def fitting_owner(obj: Object, action: Action) -> tuple[Any, int]:
+def fitting_owner(obj: Object, action: Action) -> tuple[Object | Key, int]:
     """The armature or the shape keys that `action` can play on, and its slot for that."""
     armature, keys = rig_of(obj), obj.data.shape_keys
     if armature and (slot := fitting_slot(armature, action)) is not None:
         return armature, slot
-    if keys and keys.animation_data and keys.animation_data.action == action:
+    if keys and active_action(keys) == action:
         return keys, compat.slot_of(keys.animation_data)
-    paths = {"eval_time", *(key.path_from_id("value") for key in keys.key_blocks)} if keys else set()
+    paths = set(_shape_paths(keys)) if keys else set()
     for slot in compat.slots(action):
         if paths & keyed_paths(action, slot):
             return keys, slot
@@ -66,11 +65,11 @@ def fitting_owner(obj: Object, action: Action) -> tuple[Any, int]:
     )
 
 
-def cache_path(modifier: Any) -> Path:
+def cache_path(modifier: MeshCacheModifier) -> Path:
     return Path(bpy.path.abspath(modifier.filepath, library=modifier.id_data.library))
 
 
-def _cache_span(obj: Object, modifier: Any) -> tuple[float, float] | None:
+def _cache_range(obj: Object, modifier: MeshCacheModifier) -> FrameRange | None:
     try:
         with cache_path(modifier).open("rb") as file:
             count = frames_in(file.read(PC2.size), modifier.cache_format)
@@ -80,60 +79,67 @@ def _cache_span(obj: Object, modifier: Any) -> tuple[float, float] | None:
         ) from error
     if modifier.play_mode != "SCENE" or modifier.time_mode != "FRAME" or modifier.frame_scale <= 0:
         return None
-    return modifier.frame_start / modifier.frame_scale, (
-        modifier.frame_start + count - 1
-    ) / modifier.frame_scale
+    start, scale = modifier.frame_start, modifier.frame_scale
+    return FrameRange(start / scale, (start + count - 1) / scale)
 
 
-def span_of(obj: Object, action: Action | None) -> tuple[float, float] | None:
+def _action_ranges(owner: ID) -> list[FrameRange]:
+    """The scene frames of each action that the owner plays."""
+    if not hasattr(owner, "animation_data"):
+        return []
+    ranges = [FrameRange(strip.frame_start, strip.frame_end) for strip in live_strips(owner)]
+    action = active_action(owner)
+    return [*ranges, FrameRange(*action.frame_range)] if action else ranges
+
+
+def frame_range_of(obj: Object, action: Action | None) -> FrameRange | None:
     """The first and last frame of the motion. None if only the scene's range can tell."""
     if is_stored(obj):
-        return 1, obj[MARK]
+        return FrameRange(1, obj[MARK])
     if action:
-        return action.frame_range[0], action.frame_range[1]
-    caches = [_cache_span(obj, modifier) for modifier in modifiers_of(obj, "MESH_CACHE")]
+        return FrameRange(*action.frame_range)
+    caches = [_cache_range(obj, modifier) for modifier in modifiers_of(obj, "MESH_CACHE")]
     if None in caches or modifiers_of(obj, *SIMULATIONS, "MESH_SEQUENCE_CACHE"):
         return None
-    spans = [*filter(None, caches)] or [span for each in influences([obj]) for _, span in _actions(each)]
-    return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
+    ranges = caches or [each for owner in influences([obj]) for each in _action_ranges(owner)]
+    if not ranges:
+        return None
+    return FrameRange(min(each.first for each in ranges), max(each.last for each in ranges))
 
 
 def shows_basis(obj: Object, action: Action | None, frame: float) -> bool:
     """Whether `action` keys the object's shape keys, and has all of them off on this frame."""
-    keys = obj.data.shape_keys
-    owner, slot = fitting_owner(obj, action) if action else (None, 0)
-    if action is None or owner != keys or not keys.use_relative:
+    if action is None:
         return False
-    return not any(curve.evaluate(frame) for curve in compat.fcurves(action, slot))
+    owner, slot = fitting_owner(obj, action)
+    is_relative = isinstance(owner, Key) and owner.use_relative
+    return is_relative and not any(curve.evaluate(frame) for curve in compat.fcurves(action, slot))
 
 
-def keyed_shapes(keys: Any) -> list[str]:
+def _shape_paths(keys: Key) -> list[str]:
+    return ["eval_time", *(key.path_from_id("value") for key in keys.key_blocks)]
+
+
+def keyed_shapes(keys: Key) -> list[str]:
     """The data paths of the shape keys' values that some action keys."""
     session.watches(session.CONTENTS)
-    keyed = frozenset().union(
-        *(keyed_paths(action, None) for action in bpy.data.actions if not is_result(action))
-    )
-    return [
-        path
-        for path in ("eval_time", *(key.path_from_id("value") for key in keys.key_blocks))
-        if path in keyed
-    ]
+    keyed = set().union(*(keyed_paths(action, None) for action in bpy.data.actions if not is_result(action)))
+    return [path for path in _shape_paths(keys) if path in keyed]
 
 
 def motion_checksum(obj: Object, action: Action | None, holder: Object | None) -> int:
-    """Of all that moves the vertices of `obj`, with this action or with the mesh of `holder`."""
+    """The checksum of all that moves the vertices of `obj`, with this action or with the mesh of `holder`."""
 
     def read() -> int:
-        replaced: dict[Any, Content] = {obj: read_content(obj, data=holder.data)} if holder else {}
+        replaced: dict[ID, Content] = {obj: read_content(obj, data=holder.data)} if holder else {}
         if action is None:
             return deep_checksum([obj], replaced)
         owner, slot = fitting_owner(obj, action)
         posed = []
         if isinstance(owner, Object):
             replaced[owner] = cued_content(owner)
-            posed = [
-                each for each in standing_of(owner).posed.items() if each[0] not in keyed_paths(action, slot)
-            ]
+            keyed = keyed_paths(action, slot)
+            posed = [(path, value) for path, value in standing_of(owner).posed.items() if path not in keyed]
         else:
             replaced[owner] = read_content(owner, keyed_shapes(owner))
         return checksum(deep_checksum([obj], replaced), content_of(action).checksum, slot, posed)

@@ -2,25 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import Action, Key, Object
 
 from ...core.errors import RestrideError
 from ..blocks import compat
 from ..blocks.checksums import SIMULATIONS
-from ..blocks.evaluation import ScratchScene, scratch_scene
+from ..blocks.evaluation import Evaluated, ScratchScene, scratch_scene
 from ..blocks.keys import set_channel_value
 from ..rig.channels import standing_of
 from ..rig.reading import cue, solo
 from .movers import fitting_owner, keyed_shapes, main_action, modifiers_of
 
-Show = Callable[[float], tuple[Any, Any]]  # from a frame to the evaluated object and its dependency graph
+Show = Callable[[float], Evaluated]  # from a frame to the object as it is on that frame
 
 
-def clear_shapes(keys: Any) -> None:
-    """Leave nothing over from any action that has played on these shape keys."""
+def clear_shapes(keys: Key) -> None:
+    """Set to zero all the values that an action may have left on these shape keys."""
     for path in keyed_shapes(keys):
         set_channel_value(keys, path, 0.0)
 
@@ -40,33 +39,33 @@ def player(obj: Object, action: Action | None = None, holder: Object | None = No
         return
     owner, slot = fitting_owner(obj, action) if action else (None, 0)
     with scratch_scene([obj], recast=owner if isinstance(owner, Object) else None) as stage:
-        actor = stage.stand_ins[obj]
-        actor.show_only_shape_key = False
+        stand_in = stage.stand_ins[obj]
+        stand_in.show_only_shape_key = False
         if holder:
-            actor.data = holder.data
+            stand_in.data = holder.data
         if isinstance(owner, Object):
             solo(stage, owner)
             cue(stage, owner, action, slot, standing_of(owner))
         elif action and main_action(obj) != action:  # a copy of all the shape keys may be large
-            _recast_shapes(stage, actor, action, slot)
+            _play_on_copied_shapes(stage, stand_in, action, slot)
 
-        def show(frame: float) -> tuple[Any, Any]:
+        def show(frame: float) -> Evaluated:
             stage.go_to(frame)
-            return stage.evaluated(obj), stage.depsgraph
+            return Evaluated(stage.evaluated(obj), stage.depsgraph)
 
         yield show
 
 
 @contextmanager
 def _simulation(obj: Object) -> Iterator[Show]:
-    """In the user's own scene: a copy would have neither the cache nor the things that it collides with."""
+    """Plays it in the user's own scene: a copy would lack the cache and the things that it collides with."""
     scene, layer = bpy.context.scene, bpy.context.view_layer
     if obj.hide_viewport or obj.name not in layer.objects:
         raise RestrideError(f"'{obj.name}' is disabled in viewports, so it is not simulated. Enable it.")
 
-    def show(frame: float) -> tuple[Any, Any]:
+    def show(frame: float) -> Evaluated:
         scene.frame_set(int(frame // 1), subframe=frame % 1)
-        return obj.evaluated_get(layer.depsgraph), layer.depsgraph
+        return Evaluated(obj.evaluated_get(layer.depsgraph), layer.depsgraph)
 
     now = scene.frame_current_final
     try:
@@ -75,9 +74,9 @@ def _simulation(obj: Object) -> Iterator[Show]:
         scene.frame_set(int(now // 1), subframe=now % 1)
 
 
-def _recast_shapes(stage: ScratchScene, actor: Any, action: Action, slot: int) -> None:
-    actor.data = stage.own(actor.data.copy())
-    keys = actor.data.shape_keys
+def _play_on_copied_shapes(stage: ScratchScene, stand_in: Object, action: Action, slot: int) -> None:
+    stand_in.data = stage.own(stand_in.data.copy())
+    keys = stand_in.data.shape_keys
     clear_shapes(keys)
     animation = keys.animation_data_create()
     animation.use_tweak_mode = animation.use_nla = False

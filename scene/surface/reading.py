@@ -1,8 +1,8 @@
 """A moving mesh object, as evaluated world-space frames."""
 
 import math
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -15,42 +15,49 @@ from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
 from ..blocks.checksums import SIMULATIONS, checksum
 from ..clips import ClipSource
+from ..kinds import has_vertices
 from .imported import is_stored
-from .meshes import check_frame, world_shape
-from .movers import modifiers_of, motion_checksum, shows_basis, span_of
-from .playback import player
+from .meshes import checked_points, world_frame
+from .movers import frame_range_of, modifiers_of, motion_checksum, shows_basis
+from .playback import Show, player
+
+MOST_FRAMES = 10**7  # listed for a clip; the size limit refuses it long before
+SPOT_CHECK = 0.4  # of the way through a clip: away from its ends and its middle, where poses often repeat
+# Of the steps next to it: a step from the Basis within this range is part of the motion.
+SHORTEST_STEP, LONGEST_STEP = 0.01, 2
 
 
 @dataclass(frozen=True)
-class MeshSource:
+class MeshReader:
     """A clip's source, and the object through which it is seen."""
 
     source: ClipSource
     obj: Object
-    holder: Object | None
+    holder: Object | None  # that of an imported clip, whose mesh `obj` takes on
 
     @classmethod
-    def of(cls, character: Object, source: ClipSource) -> "MeshSource":
-        """An imported character's own transform and modifiers apply to its stored clips."""
-        if source.object is None or source.object.type != "MESH":
+    def of(cls, character: Object, source: ClipSource) -> "MeshReader":
+        """The reader of a clip. An imported character's transform and modifiers apply to its own clips."""
+        if not has_vertices(source.object):
             raise RestrideError(
                 f"The mesh of clip '{source.name}' was deleted. Remove the clip from the list."
             )
-        worn = is_stored(source.object) and is_stored(character.data)
-        return cls(source, character, source.object) if worn else cls(source, source.object, None)
+        is_own = is_stored(source.object) and is_stored(character.data)
+        return cls(source, character, source.object) if is_own else cls(source, source.object, None)
 
-    def player(self) -> Any:
+    def player(self) -> AbstractContextManager[Show]:
         return player(self.obj, self.source.action, self.holder)
 
     def frames(self) -> Floats:
+        """(rows,): the scene frames to read, about one apart."""
         source = self.source
-        whole = span_of(self.holder or self.obj, source.action)
+        whole = frame_range_of(self.holder or self.obj, source.action)
         first, last = source.frames or whole or source.scene_range
         if whole and is_stored(source.object):
-            first, last = max(first, whole[0]), min(last, whole[1])
+            first, last = max(first, whole.first), min(last, whole.last)
         if last < first:
             raise RestrideError(f"Clip '{source.name}' is trimmed to frames that it does not have.")
-        return np.linspace(first, last, min(round(last - first), 10**7) + 1)
+        return np.linspace(first, last, min(round(last - first), MOST_FRAMES) + 1)
 
     def checksum(self) -> int:
         source = self.source
@@ -58,15 +65,16 @@ class MeshSource:
         return checksum(moves, source.fps, source.floor, self.frames()[[0, -1]])
 
     def spot_check(self) -> int:
-        """Of two evaluated frames, for what modifiers read from beyond their settings, such as an image."""
+        """A checksum of two evaluated frames: modifiers may read more than settings, such as an image."""
         if not self.obj.modifiers:
             return 0
         frames = self.frames()
         with self.player() as show:
-            rows = [0] if modifiers_of(self.obj, *SIMULATIONS) else [0, 2 * len(frames) // 5]
-            return checksum(*(world_shape(show(frame)[0])[0] for frame in frames[rows].tolist()))
+            rows = [0] if modifiers_of(self.obj, *SIMULATIONS) else [0, int(SPOT_CHECK * len(frames))]
+            return checksum(*(world_frame(show(frame)).points for frame in frames[rows].tolist()))
 
     def record(self, faces: Faces, model: str) -> Steps[Recording]:
+        """The clip's frames, which must have these faces. A refusal says that they are those of `model`."""
         source, frames = self.source, self.frames()
         points = np.empty((len(frames), faces.vertex_count, 3), np.float32)
         with self.player() as show:
@@ -76,38 +84,39 @@ class MeshSource:
                     show(frame)
             for row, frame in enumerate(frames.tolist()):
                 yield Progress(f"Reading '{source.name}'", row / len(frames))
-                shape, own = world_shape(show(frame)[0])
-                check_frame(f"Frame {frame:g} of '{source.name}'", shape, own, faces, model)
-                points[row] = shape
+                what = f"Frame {frame:g} of '{source.name}'"
+                points[row] = checked_points(what, world_frame(show(frame)), faces, model)
         step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
         recording = Recording(source.name, points, source.fps / step, float(frames[0]), step)
         if source.frames:
             return recording
-        if span_of(self.holder or self.obj, source.action) is None:
+        if frame_range_of(self.holder or self.obj, source.action) is None:
             return _without_still_ends(recording)
-        return _without_basis_ends(
-            recording, [shows_basis(self.obj, source.action, frames[end]) for end in (0, -1)]
-        )
+        is_basis = [shows_basis(self.obj, source.action, frame) for frame in (frames[0], frames[-1])]
+        return _without_basis_ends(recording, *is_basis)
 
 
-def _without_basis_ends(recording: Recording, is_basis: list[bool]) -> Recording:
-    """With a key for each frame, the first fades in from the Basis and the last fades out to it.
+def _without_basis_ends(recording: Recording, first_is_basis: bool, last_is_basis: bool) -> Recording:
+    """The recording, less an end that shows the Basis and does not continue the motion.
 
-    Those two frames are no part of the motion, unless they continue it as any other frame would.
+    With a key for each frame, the first key fades in from the Basis and the last fades out to it.
     """
     frames = recording.frames
     if len(frames) < 5:
         return recording
-    cuts = []
-    for ends, basis in zip((frames[:4], frames[:-5:-1]), is_basis, strict=True):
-        own, *others = norm(np.diff(ends, axis=0)).mean(axis=1)
-        cuts.append(int(basis and not 0.01 * max(others) < own < 2 * max(others)))
-    first_frame = recording.first_frame + cuts[0] * recording.frame_step
-    return replace(recording, frames=frames[cuts[0] : len(frames) - cuts[1]], first_frame=first_frame)
+    start = 1 if first_is_basis and _first_step_is_odd(frames) else 0
+    stop = -1 if last_is_basis and _first_step_is_odd(frames[::-1]) else None
+    first_frame = recording.first_frame + start * recording.frame_step
+    return replace(recording, frames=frames[start:stop], first_frame=first_frame)
+
+
+def _first_step_is_odd(frames: Floats) -> bool:
+    own, *others = norm(np.diff(frames[:4], axis=0)).mean(axis=1)
+    return not SHORTEST_STEP * max(others) < own < LONGEST_STEP * max(others)
 
 
 def _without_still_ends(recording: Recording) -> Recording:
-    """A cache holds its first and last shape for the rest of the scene's range."""
+    """The recording, less the frames on which a cache only holds its first or its last shape."""
     frames, first, last = recording.frames, 0, len(recording.frames) - 1
     while last > 0 and np.array_equal(frames[last - 1], frames[-1]):
         last -= 1

@@ -1,24 +1,25 @@
 """Writing shape keys, and the actions that play them."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, Object, ShapeKey
 
 from ...core.arrays import Floats
 from ...core.bodies.surface.shapes import Shapes
 from ...core.motion.clip import Track
 from ...core.steps import Progress, Steps
 from ..blocks import compat
+from ..blocks.evaluation import get_floats, set_floats
 from ..blocks.keys import Channel, write_result_channels
 from ..blocks.playing import active_action
 from ..staging import made
 from .meshes import set_positions
 
 
-class ShapeKey(NamedTuple):
+class KeyToWrite(NamedTuple):
     name: str
     offsets: Callable[[], Floats]  # (vertices, 3) from the Basis; made when needed, since there are many
     weights: Floats  # (frames,) from 0 to 1
@@ -28,22 +29,20 @@ def value_path(name: str) -> str:
     return f'key_blocks["{bpy.utils.escape_identifier(name)}"].value'
 
 
-def key_points(key: Any) -> Floats:
+def shape_points(key: ShapeKey) -> Floats:
     """(vertices, 3)"""
-    points = np.empty(3 * len(key.points), np.float32)
-    key.points.foreach_get("co", points)
-    return points.reshape(-1, 3)
+    return get_floats(key.points, "co", 3)
 
 
-def add_key(obj: Object, name: str, points: Floats) -> Any:
-    key: Any = obj.shape_key_add(name=name, from_mix=False)
-    key.points.foreach_set("co", np.ascontiguousarray(points, np.float32).ravel())
+def add_key(obj: Object, name: str, points: Floats) -> ShapeKey:
+    key = obj.shape_key_add(name=name, from_mix=False)
+    set_floats(key.points, "co", points)
     key.value = 0  # Blender 5 starts it at 1
     return key
 
 
 def key_frames(obj: Object, frame: Callable[[int], Floats], count: int, label: str) -> Steps[list[Channel]]:
-    """One absolute key for each frame: exact, and as cheap to play however many there are."""
+    """Add an absolute key for each frame, and give their channel. Any number of them is cheap to play."""
     times = []
     for index in range(count):
         yield Progress(label, index / count)
@@ -54,23 +53,19 @@ def key_frames(obj: Object, frame: Callable[[int], Floats], count: int, label: s
     return [Channel("eval_time", 0, "", np.array(times))]
 
 
-def named_keys(parts: Sequence[tuple[str, Shapes]]) -> list[ShapeKey]:
-    """Relative keys for the sum of some `Shapes`, each with a name for its keys."""
-    return [
-        ShapeKey(f"{name} {number}", offsets, weights)
-        for name, shapes in parts
-        for number, (offsets, weights) in enumerate(shapes.one_sided(), 1)
-    ]
+def named_keys(name: str, shapes: Shapes) -> list[KeyToWrite]:
+    """Relative keys that play `shapes`, numbered from 1 after the `name`."""
+    return [KeyToWrite(f"{name} {number}", *key) for number, key in enumerate(shapes.one_sided(), 1)]
 
 
-def write_keys(obj: Any, keys: list[ShapeKey]) -> Steps[list[Channel]]:
+def write_keys(obj: Object, keys: list[KeyToWrite]) -> Steps[list[Channel]]:
     """Add these to an object that has a Basis, or refill those that it has. Gives their channels."""
     shapes = obj.data.shape_keys
-    basis = key_points(shapes.reference_key)
+    basis = shape_points(shapes.reference_key)
     for index, key in enumerate(keys):
         yield Progress("Writing shape keys", index / len(keys))
         if key.name in shapes.key_blocks:
-            shapes.key_blocks[key.name].points.foreach_set("co", np.float32(basis + key.offsets()).ravel())
+            set_floats(shapes.key_blocks[key.name].points, "co", basis + key.offsets())
         else:
             add_key(obj, key.name, basis + key.offsets())
     shapes.update_tag()
@@ -81,10 +76,10 @@ def write_keys(obj: Any, keys: list[ShapeKey]) -> Steps[list[Channel]]:
 def travel_channels(track: Track) -> list[Channel]:
     group = "Object Transforms"
     zero = np.zeros(len(track))
-    nod = zero if track.pitch is None else -track.pitch
+    pitch = zero if track.pitch is None else -track.pitch
     return [
         Channel(path, axis, group, values)
-        for path, columns in (("location", track.position.T), ("rotation_euler", (zero, nod, track.yaw)))
+        for path, columns in (("location", track.position.T), ("rotation_euler", (zero, pitch, track.yaw)))
         for axis, values in enumerate(columns)
     ]
 
@@ -94,12 +89,10 @@ def animate(obj: Object, shape: list[Channel], travel: list[Channel], first_fram
 
     That takes one action with two slots or, before there were slots, two NLA tracks of one name.
     """
-    parts = {
-        owner: channels
-        for owner, channels in ((obj, travel), (obj.data.shape_keys, shape))
-        if channels or active_action(owner)
-    }
-    for owners in [list(parts)] if compat.SLOTTED else [[owner] for owner in parts]:
+    both = {obj: travel, obj.data.shape_keys: shape}
+    parts = {owner: channels for owner, channels in both.items() if channels or active_action(owner)}
+    sharing_an_action = [list(parts)] if compat.SLOTTED else [[owner] for owner in parts]
+    for owners in sharing_an_action:
         name = f"{obj.name} Shape" if travel and obj not in owners else obj.name
         action = next(filter(None, map(active_action, owners)), None) or made(bpy.data.actions.new(name))
         write_result_channels(action, {owner: parts[owner] for owner in owners}, first_frame)
@@ -111,10 +104,10 @@ def animate(obj: Object, shape: list[Channel], travel: list[Channel], first_fram
                 _fit_track(owner, obj.name if is_new else None)
 
 
-def _fit_track(owner: Any, new_name: str | None) -> None:
+def _fit_track(owner: compat.Animated, new_name: str | None) -> None:
     """Give the muted strip of the active action that action's frames. With a name, make the track first."""
     animation = owner.animation_data
-    first, last = animation.action.frame_range
+    first, last = animation.action.frame_range[:]
     if new_name:
         track = animation.nla_tracks.new()
         track.name, track.mute = new_name, True
@@ -127,6 +120,6 @@ def _fit_track(owner: Any, new_name: str | None) -> None:
 
 
 def actions_of(obj: Object) -> list[Action]:
-    """Those that the object and its shape keys play."""
-    animations = (owner.animation_data for owner in (obj, obj.data.shape_keys) if owner)
-    return list(dict.fromkeys(each.action for each in animations if each and each.action))
+    """The actions that the object and its shape keys play, each once."""
+    actions = (active_action(owner) for owner in (obj, obj.data.shape_keys) if owner)
+    return list(dict.fromkeys(filter(None, actions)))

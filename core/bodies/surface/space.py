@@ -82,8 +82,8 @@ class PoseSpace:
         start, end = self.topology.links.T
         triangle = self.topology.largest_triangle[self.topology.links].max(axis=1)
         rotations = np.where(triangle >= 0, rotations[:, triangle], NO_ROTATION)
-        first, second = a[:, end] - a[:, start], to_matrix(mean).T @ (b[:, end] - b[:, start])
-        second = rotated(scaled_rotations(rotations, -1), second)
+        first = a[:, end] - a[:, start]
+        second = rotated(scaled_rotations(rotations, -1), to_matrix(mean).T @ (b[:, end] - b[:, start]))
         return rotated(scaled_rotations(rotations, weight), first + weight * (second - first))
 
 

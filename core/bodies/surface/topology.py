@@ -58,8 +58,8 @@ def read_topology(name: str, faces: Faces, poses: Floats) -> Topology:
         raise RestrideError(f"'{name}' has no faces with any area. Restride needs a surface, not points.")
     base, _, height = rest = _rest_shapes(poses, vertex[triangles])
     areas = base * height / 2
-    masses = np.bincount(triangles.ravel(), np.repeat(areas, 3), len(vertex))
-    masses /= masses.sum()
+    around = np.bincount(triangles.ravel(), np.repeat(areas, 3), len(vertex))
+    masses = around / around.sum()
     links = _link_pieces(places[vertex], sides_of(triangles), extent)
     by_area, largest = np.argsort(areas, kind="stable"), np.full(len(vertex), -1)
     largest[triangles[by_area].ravel()] = np.repeat(by_area, 3)

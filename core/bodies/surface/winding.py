@@ -15,7 +15,7 @@ VOTE_POWER = 3  # of the dot product, so that neighbours which are neither alike
 
 
 class Winding:
-    """Chooses the sign of each triangle's quaternion, which says the way round that it rotations.
+    """Chooses the sign of each triangle's quaternion, which says the way round that it turns.
 
     Triangles that plainly agree form regions. Along their borders the regions vote, so that a sliver or a
     crease cannot send a whole limb the wrong way round, as it could in a flood fill.
