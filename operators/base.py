@@ -1,27 +1,37 @@
 """What operators share: polls that say why, and running a job with progress and Esc."""
 
 import time
+from collections.abc import Callable
+from operator import attrgetter
+from types import ModuleType
 from typing import Any
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Object, Operator
+from bpy.types import Context, Event, Header, Object, Operator
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
+from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
 from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
 
 SLICE = 0.15  # seconds of work between redraws
+MOST_REPORTED = 3  # warnings in the status bar; the panels list them all
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
 
-def api() -> Any:
+def api() -> ModuleType:
     """Imported on first use, since it brings SciPy with it."""
     from .. import api as module
 
     return module
+
+
+def operator_call(name: str) -> Callable[..., set[str]]:
+    """`bpy.ops.restride.<name>`, which the stubs cannot know."""
+    return attrgetter(f"restride.{name}")(bpy.ops)
 
 
 def missing(context: Context, *, motion: bool = True, curve: bool = False) -> str | None:
@@ -39,15 +49,27 @@ def missing(context: Context, *, motion: bool = True, curve: bool = False) -> st
 
 
 def no_result(context: Context) -> str | None:
-    return missing(context, motion=False) or (
-        None if playing_result(active_character(context)) else "No result is playing"
-    )
+    if reason := missing(context, motion=False):
+        return reason
+    return None if playing_result(active_character(context)) else "No result is playing"
 
 
-def show_all(context: Context, result: Any) -> None:
-    """Lengthen the scene so that the whole result plays."""
-    if context.scene.frame_end < result.frame_end:
-        context.scene.frame_end = result.frame_end
+def no_clips(context: Context, reason: str) -> str | None:
+    return None if settings_of(active_character(context)).clips else reason
+
+
+def no_bones(context: Context) -> str | None:
+    return None if has_bones(active_character(context)) else "This needs an armature"
+
+
+def no_obstacle(_context: Context) -> str | None:
+    """For an operator that needs no character."""
+    return None
+
+
+def lengthen_scene(context: Context, last_frame: int) -> None:
+    if context.scene.frame_end < last_frame:
+        context.scene.frame_end = last_frame
 
 
 def activate(context: Context, obj: Object) -> None:
@@ -57,10 +79,12 @@ def activate(context: Context, obj: Object) -> None:
 
 
 class CharacterOperator(Operator):
+    """Its button is greyed out while there is an `obstacle`, and a refusal in `run` becomes an error."""
+
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def obstacle(cls, context: Context, /) -> str | None:
         return missing(context)
 
     @classmethod
@@ -70,7 +94,17 @@ class CharacterOperator(Operator):
             cls.poll_message_set(reason)
         return not reason
 
-    def given(self, **defaults: Any) -> dict[str, Any]:
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            self.run(context)
+        except RestrideError as error:
+            return self.refuse(error)
+        return {"FINISHED"}
+
+    def given(self, **defaults: object) -> dict[str, object]:
         """The properties that the caller set, and for the others `defaults`."""
         for name, value in defaults.items():
             if not self.properties.is_property_set(name):
@@ -86,22 +120,19 @@ class JobOperator(CharacterOperator):
     """A click works in slices, with progress in the status bar, until the job is done or Esc cancels it."""
 
     slice = SLICE
-    _steps: Steps[Any] | None = None
+    _steps: Steps[object] | None = None
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         raise NotImplementedError
 
     def done(self, context: Context, result: Any) -> None:
-        show_all(context, result)
+        """Show the user what `work` gave, whose type is the subclass's to say."""
+        lengthen_scene(context, result.frame_end)
         for warning in result.warnings:
             self.report({"WARNING"}, warning)
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            self.done(context, finish(self.work(context)))
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        self.done(context, finish(self.work(context)))
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if bpy.app.background:
@@ -146,16 +177,17 @@ class JobOperator(CharacterOperator):
             progress = next(self._steps)
             while time.perf_counter() < until:
                 progress = next(self._steps)
-        except BaseException as ending:
+        except StopIteration as finished:
             self.cancel(context)
-            if isinstance(ending, RestrideError):
-                return self.refuse(ending)
-            if not isinstance(ending, StopIteration):
-                raise
-            self.done(context, ending.value)
+            self.done(context, finished.value)
             return {"FINISHED"}
+        except BaseException as error:
+            self.cancel(context)
+            if isinstance(error, RestrideError):
+                return self.refuse(error)
+            raise
 
-        def draw(header: Any, _context: Context) -> None:
+        def draw(header: Header, _context: Context) -> None:
             row = header.layout.row()
             row.ui_units_x = 20
             row.progress(factor=progress.share, text=progress.label)
@@ -181,24 +213,20 @@ class BrowsingOperator(JobOperator):
             return super().execute(context)
         self.check(context)
         # The file browser can only execute. A second call runs the job in slices, and makes the undo step.
-        values: dict[str, Any] = self.as_keywords()
+        values = self.as_keywords()
         if "files" in values:
             values["files"] = [{"name": file.name} for file in values["files"]]
-        operators: Any = bpy.ops
         try:
-            getattr(operators.restride, self.bl_idname.partition("_OT_")[2])("INVOKE_DEFAULT", True, **values)
+            operator_call(self.bl_idname.partition("_OT_")[2])("INVOKE_DEFAULT", True, **values)
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: "))
         return {"CANCELLED"}
 
 
-def clip_names(_operator: Any, context: Context, _text: str) -> list[str]:
+def _clip_names(_operator: Operator, context: Context, _text: str) -> list[str]:
     obj = active_character(context)
     return [clip.name for clip in settings_of(obj).clips] if obj else []
 
 
-def clip_property(name: str = "Clip", description: str = "Empty: the selected clip") -> Any:
-    return StringProperty(name=name, description=description, search=clip_names, options={"SKIP_SAVE"})
-
-
-MOST_REPORTED = 3  # warnings in the status bar; the panels list them all
+def clip_property(name: str = "Clip", description: str = "Empty: the selected clip") -> object:
+    return StringProperty(name=name, description=description, search=_clip_names, options={"SKIP_SAVE"})

@@ -1,18 +1,15 @@
 """Buttons of the Character panel."""
 
-from typing import Any
-
 from bpy.props import IntProperty
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import remove_row
 from ..scene.selection import active_character
 from ..scene.session import edited
-from .base import CharacterOperator, JobOperator, activate, api, missing
+from .base import CharacterOperator, JobOperator, activate, api, missing, no_bones, no_clips, no_obstacle
 
 
 class RESTRIDE_OT_add_actions(JobOperator):
@@ -23,13 +20,12 @@ class RESTRIDE_OT_add_actions(JobOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        reason = missing(context, motion=False)
-        return reason or (None if has_bones(active_character(context)) else "This needs an armature")
+        return missing(context, motion=False) or no_bones(context)
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         return api().add_actions.steps(active_character(context))
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Added {len(result)} clip(s)")
 
 
@@ -38,15 +34,12 @@ class RESTRIDE_OT_add_sample_scene(JobOperator):
 
     bl_idname = "restride.add_sample_scene"
     bl_label = "Add Sample Scene"
+    obstacle = staticmethod(no_obstacle)
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None
-
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         return api().add_sample_scene.steps()
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: list[Object]) -> None:
         activate(context, result[0])
 
 
@@ -56,18 +49,17 @@ class RESTRIDE_OT_detect(JobOperator):
     bl_idname = "restride.detect"
     bl_label = "Detect"
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         return api().detect.steps(active_character(context))
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: None) -> None:
         """The panel shows what was found."""
 
 
 class ListedClipOperator(CharacterOperator):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        reason = missing(context, motion=False)
-        return reason or (None if selected_clip(active_character(context)) else "The list has no clips")
+        return missing(context, motion=False) or no_clips(context, "The list has no clips")
 
 
 class RESTRIDE_OT_play_clip(ListedClipOperator):
@@ -76,12 +68,8 @@ class RESTRIDE_OT_play_clip(ListedClipOperator):
     bl_idname = "restride.play_clip"
     bl_label = "Play Clip"
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            api().play_clip(active_character(context))
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        api().play_clip(active_character(context))
 
 
 class RESTRIDE_OT_remove_clip(ListedClipOperator):
@@ -90,7 +78,7 @@ class RESTRIDE_OT_remove_clip(ListedClipOperator):
     bl_idname = "restride.remove_clip"
     bl_label = "Remove Clip"
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         obj = active_character(context)
         settings, entry = settings_of(obj), selected_clip(obj)
         if entry.action and not entry.action.library:
@@ -98,12 +86,11 @@ class RESTRIDE_OT_remove_clip(ListedClipOperator):
         try:
             settings.clips.remove(list(settings.clips).index(entry))
         except TypeError:
-            return self.refuse(
-                RestrideError(f"Clip '{entry.name}' is linked from another file. Remove it there.")
-            )
+            raise RestrideError(
+                f"Clip '{entry.name}' is linked from another file. Remove it there."
+            ) from None
         edited(settings)
         settings.clip_index = max(0, min(settings.clip_index, len(settings.clips) - 1))
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_edit_legs(CharacterOperator):
@@ -115,13 +102,12 @@ class RESTRIDE_OT_edit_legs(CharacterOperator):
 
     remove: IntProperty(description="The leg to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         legs = settings_of(active_character(context)).legs
         if self.remove < 0:
             edited(legs.add())
         else:
             remove_row(legs, self.remove)
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_rename_keys(CharacterOperator):
@@ -130,9 +116,5 @@ class RESTRIDE_OT_rename_keys(CharacterOperator):
     bl_idname = "restride.rename_keys"
     bl_label = "Rename Keys"
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            api().rename_keys(active_character(context))
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        api().rename_keys(active_character(context))

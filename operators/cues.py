@@ -16,13 +16,12 @@ class RESTRIDE_OT_add_stretch(CharacterOperator):
     bl_idname = "restride.add_stretch"
     bl_label = "Add Stretch"
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         stretches = graph_settings(active_character(context)).stretches
         last = max(rows(stretches), key=lambda each: each.share, default=None)
         share = 0.0 if last is None else (last.share + 1) / 2
         behaviour = "run" if last and last.behaviour == "walk" else "walk"
         store(stretches.add(), share=share, behaviour=behaviour)
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_add_marker(CharacterOperator):
@@ -31,13 +30,12 @@ class RESTRIDE_OT_add_marker(CharacterOperator):
     bl_idname = "restride.add_marker"
     bl_label = "Add Marker"
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         markers, frame = graph_settings(active_character(context)).markers, context.scene.frame_current
         before = max((each.share for each in rows(markers) if each.frame < frame), default=0.0)
         after = min((each.share for each in rows(markers) if each.frame > frame), default=1.0)
         share = 0.0 if frame <= settings_of(active_character(context)).start_frame else (before + after) / 2
         store(markers.add(), share=share, frame=frame)
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_remove_row(CharacterOperator):

@@ -1,6 +1,6 @@
 """Drawing and dragging a path in the viewport."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import FloatProperty, FloatVectorProperty
@@ -14,7 +14,10 @@ from ..scene.properties.character import settings_of
 from ..scene.selection import active_character, chosen_curve, ground_of
 from ..scene.session import is_deleted
 from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing
-from .pointer import Pointer, outside_viewport
+from .pointer import Pointer, is_left_mouse, outside_viewport
+
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..api import Result
 
 
 class RESTRIDE_OT_draw_path(JobOperator):
@@ -29,16 +32,16 @@ class RESTRIDE_OT_draw_path(JobOperator):
         return missing(context) or outside_viewport(context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        obj = active_character(context)
         try:
-            self._floor = api().floor_height(active_character(context))
-            self._ground = (ground := ground_of(active_character(context))) and api().ground_tree(ground)
+            self._floor, ground = api().floor_height(obj), ground_of(obj)
+            self._ground = api().ground_tree(ground) if ground else None
         except RestrideError as error:
             return self.refuse(error)
         self._stroke: list[Vector] = []
         self._drawing = False
-        self._pointer: Pointer | None = Pointer(
-            context, "PAINT_BRUSH", "Drag to draw the path on the floor. Esc cancels"
-        )
+        hint = "Drag to draw the path on the floor. Esc cancels"
+        self._pointer: Pointer | None = Pointer(context, "PAINT_BRUSH", hint)
         self._preview = bpy.types.SpaceView3D.draw_handler_add(
             draw_line, (self._stroke, STROKE_COLOUR, 4), "WINDOW", "POST_VIEW"
         )
@@ -53,21 +56,19 @@ class RESTRIDE_OT_draw_path(JobOperator):
             return {"CANCELLED"}
         if not self._drawing and (event.type in NAVIGATION or event.type.startswith("NUMPAD")):
             return {"PASS_THROUGH"}
-        self._drawing |= event.type == "LEFTMOUSE" and event.value == "PRESS"
-        if self._drawing and (
-            point := self._pointer.on_ground(event, self._ground)
-            if self._ground
-            else self._pointer.on_level(event, self._floor)
-        ):
+        self._drawing |= is_left_mouse(event, "PRESS")
+        if not self._drawing:
+            return {"RUNNING_MODAL"}
+        pointer, ground = self._pointer, self._ground
+        if point := pointer.on_ground(event, ground) if ground else pointer.on_level(event, self._floor):
             self._stroke.append(point)
-            self._pointer.area.tag_redraw()
-        if not (self._drawing and event.type == "LEFTMOUSE" and event.value == "RELEASE"):
+            pointer.area.tag_redraw()
+        if not is_left_mouse(event, "RELEASE"):
             return {"RUNNING_MODAL"}
         self.cancel(context)
         if not self._stroke:
-            return self.refuse(
-                RestrideError("The stroke missed the floor. Look at it from above, and draw again.")
-            )
+            message = "The stroke missed the floor. Look at it from above, and draw again."
+            return self.refuse(RestrideError(message))
         return self.start(context)
 
     def cancel(self, context: Context) -> None:
@@ -78,21 +79,18 @@ class RESTRIDE_OT_draw_path(JobOperator):
         self._pointer.close()
         self._pointer = None
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         settings = settings_of(obj)
         curve = yield from api().draw_path.steps(obj, getattr(self, "_stroke", []))
+        options = {"timing": settings.timing, "lock_feet": settings.lock_feet, "ground": ground_of(obj)}
         try:
-            return (
-                yield from api().follow_path.steps(
-                    obj, curve, timing=settings.timing, lock_feet=settings.lock_feet, ground=ground_of(obj)
-                )
-            )
+            return (yield from api().follow_path.steps(obj, curve, **options))
         except RestrideError as error:  # the drawing is still worth keeping
             self.report({"WARNING"}, str(error))
             return None
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: "Result | None") -> None:
         if result:
             super().done(context, result)
 
@@ -113,12 +111,8 @@ class RESTRIDE_OT_drag_path(CharacterOperator):
     def obstacle(cls, context: Context) -> str | None:
         return missing(context, motion=False, curve=True)
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            api().drag_path(chosen_curve(context, active_character(context)), self.at, self.offset)
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        api().drag_path(chosen_curve(context, active_character(context)), self.at, self.offset)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self._curve: Object = chosen_curve(context, active_character(context))
@@ -128,7 +122,7 @@ class RESTRIDE_OT_drag_path(CharacterOperator):
             self._points = api().path_points(self._curve, 1000)
         except RestrideError as error:
             return self.refuse(error)
-        self._grip: Vector | None = None
+        self._grabbed: Vector | None = None
         self._pointer = Pointer(context, "HAND", "Drag any point of the curve. Esc cancels")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -137,21 +131,21 @@ class RESTRIDE_OT_drag_path(CharacterOperator):
         if event.type in ("ESC", "RIGHTMOUSE") or is_deleted(self._curve):
             self.cancel(context)
             return {"CANCELLED"}
-        if self._grip is None:
-            pressed = event.type == "LEFTMOUSE" and event.value == "PRESS"
+        if self._grabbed is None:
+            pressed = is_left_mouse(event, "PRESS")
             if pressed and (index := self._pointer.nearest(event, self._points)) is not None:
                 self.at, self.offset = index / (len(self._points) - 1), (0, 0, 0)
-                self._grip = self._pointer.on_level(event, self._points[index, 2])
+                self._grabbed = self._pointer.on_level(event, self._points[index, 2])
             return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
-        if point := self._pointer.on_level(event, self._grip.z):
-            self._pull(point - self._grip)
-        if event.type == "LEFTMOUSE" and event.value == "RELEASE":
+        if point := self._pointer.on_level(event, self._grabbed.z):
+            self._pull(point - self._grabbed)
+        if is_left_mouse(event, "RELEASE"):
             self._pointer.close()
             return {"FINISHED"}
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        if self._grip is not None and not is_deleted(self._curve):
+        if self._grabbed is not None and not is_deleted(self._curve):
             self._pull(Vector())
         self._pointer.close()
 
@@ -171,11 +165,10 @@ class RESTRIDE_OT_edit_path(CharacterOperator):
     def obstacle(cls, context: Context) -> str | None:
         if reason := missing(context, motion=False, curve=True):
             return reason
-        return (
-            None if chosen_curve(context, active_character(context)).visible_get() else "The curve is hidden"
-        )
+        curve = chosen_curve(context, active_character(context))
+        return None if curve.visible_get() else "The curve is hidden"
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         obj = active_character(context)
         curve = settings_of(obj).curve = chosen_curve(context, obj)
         was_editing = curve.mode == "EDIT"
@@ -184,4 +177,3 @@ class RESTRIDE_OT_edit_path(CharacterOperator):
         activate(context, obj if was_editing else curve)
         if not was_editing:
             bpy.ops.object.mode_set(mode="EDIT")
-        return {"FINISHED"}

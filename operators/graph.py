@@ -1,6 +1,6 @@
 """Buttons that label clips, build the graph and show its costs."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty
@@ -12,7 +12,10 @@ from ..scene.properties.graph import USUAL_ALPHA, graph_settings
 from ..scene.properties.rows import lines_of, store
 from ..scene.selection import active_character
 from ..scene.session import edited
-from .base import MOST_REPORTED, CharacterOperator, JobOperator, api, missing
+from .base import MOST_REPORTED, CharacterOperator, JobOperator, api, missing, no_clips
+
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..api import GraphReport
 
 
 class RESTRIDE_OT_build_graph(JobOperator):
@@ -33,12 +36,12 @@ class RESTRIDE_OT_build_graph(JobOperator):
         name="Mirror", description="Add each clip with left and right swapped", options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         settings = graph_settings(obj)
         return api().build_graph.steps(obj, **self.given(alpha=settings.alpha, mirror=settings.mirror))
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: "GraphReport") -> None:
         for problem in result.problems[:MOST_REPORTED]:
             self.report({"WARNING"}, problem)
         self.report({"INFO"}, result.summary[0])
@@ -52,13 +55,12 @@ class RESTRIDE_OT_add_label(CharacterOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context) or (None if selected_clip(active_character(context)) else "Add a clip first")
+        return missing(context) or no_clips(context, "Add a clip first")
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         obj, frame = active_character(context), context.scene.frame_current
         clip = selected_clip(obj)
         store(graph_settings(obj).labels.add(), clip=clip.name, frames=(frame, frame + round(clip.fps)))
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_ignore_bones(CharacterOperator):
@@ -67,7 +69,7 @@ class RESTRIDE_OT_ignore_bones(CharacterOperator):
     bl_idname = "restride.ignore_bones"
     bl_label = "Ignore Bones"
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         obj = active_character(context)
         ignored = graph_settings(obj).ignored
         names = [bone.name for bone in context.selected_pose_bones or () if bone.id_data == obj]
@@ -75,7 +77,6 @@ class RESTRIDE_OT_ignore_bones(CharacterOperator):
         for name in [each for each in names if each not in lines_of(ignored)] or [""]:
             ignored.add().name = name
         edited(ignored)
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_show_costs(CharacterOperator):
@@ -93,7 +94,7 @@ class RESTRIDE_OT_show_costs(CharacterOperator):
             return "Press Build Graph first"
         return "There is no window" if bpy.app.background else None
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         image = graph_settings(active_character(context)).image
         areas = (area for window in context.window_manager.windows for area in window.screen.areas)
         area = next((each for each in areas if each.ui_type == "IMAGE_EDITOR"), None)
@@ -101,5 +102,4 @@ class RESTRIDE_OT_show_costs(CharacterOperator):
             bpy.ops.wm.window_new()
             area = context.window_manager.windows[-1].screen.areas[0]
             area.ui_type = "IMAGE_EDITOR"
-        area.spaces.active.image = image  # type: ignore[attr-defined]
-        return {"FINISHED"}
+        store(area.spaces.active, image=image)

@@ -1,22 +1,29 @@
 """Buttons that bring in clips from files, actions and other objects."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, Event, OperatorFileListElement
+from bpy.types import Context, Event, Object, OperatorFileListElement
 
 from ..core.errors import RestrideError
+from ..core.formats.folders import SUFFIXES
 from ..core.steps import Steps
+from ..scene.blocks.playing import active_action
 from ..scene.properties.character import settings_of
+from ..scene.properties.rows import Group
 from ..scene.selection import active_character
-from .base import BrowsingOperator, activate, api, missing
+from .base import BrowsingOperator, activate, api, missing, no_obstacle
 
 UP_AXES = (
     ("AUTO", "Usual", "Y for BVH and OBJ, Z for PLY"),
     *((axis, axis, f"The file's {axis} axis points up") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
 )
+
+
+def _clip_path(picked: Path) -> Path:
+    """Picking any frame of a sequence means its folder."""
+    return picked.parent if picked.suffix.lower() in SUFFIXES else picked
 
 
 class FileOperator(BrowsingOperator):
@@ -29,13 +36,8 @@ class FileOperator(BrowsingOperator):
     fps: FloatProperty(name="Frame Rate", description="Frames per second. 0 takes the source's own", min=0)
 
     def paths(self) -> list[Path]:
-        """Picking any frame of a sequence means its folder."""
-        chosen = [Path(self.directory, file.name) for file in self.files] or [
-            Path(self.filepath or self.directory)
-        ]
-        return list(
-            dict.fromkeys(path.parent if path.suffix.lower() in (".obj", ".ply") else path for path in chosen)
-        )
+        chosen = [Path(self.directory, file.name) for file in self.files]
+        return list(dict.fromkeys(map(_clip_path, chosen or [Path(self.filepath or self.directory)])))
 
 
 class RESTRIDE_OT_import_clips(FileOperator):
@@ -44,6 +46,7 @@ class RESTRIDE_OT_import_clips(FileOperator):
     bl_idname = "restride.import_clips"
     bl_label = "Import Clips"
     bl_options = {"UNDO"}
+    obstacle = staticmethod(no_obstacle)
 
     scale: FloatProperty(
         name="Scale",
@@ -54,10 +57,6 @@ class RESTRIDE_OT_import_clips(FileOperator):
     )
     up: EnumProperty(name="Up", description="The file's axis that points up", items=UP_AXES)
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None
-
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.filepath or self.directory:
             return super().invoke(context, event)
@@ -66,11 +65,7 @@ class RESTRIDE_OT_import_clips(FileOperator):
 
     def check(self, context: Context) -> bool:
         """Propose a scale for each file that is clicked, until the user types one."""
-        path = (
-            Path(self.filepath).parent
-            if Path(self.filepath).suffix.lower() in (".obj", ".ply")
-            else Path(self.filepath)
-        )
+        path = _clip_path(Path(self.filepath))
         if getattr(self, "_proposed_for", path) == path or self.scale != self._proposal:
             return False
         self._proposed_for = path
@@ -81,11 +76,11 @@ class RESTRIDE_OT_import_clips(FileOperator):
         self._proposal = self.scale
         return True
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         up = None if self.up == "AUTO" else self.up
         return api().import_clips.steps(self.paths(), scale=self.scale, up=up, fps=self.fps or None)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: Object) -> None:
         activate(context, result)
         self.report({"INFO"}, f"Imported {len(settings_of(result).clips)} clip(s) as '{result.name}'")
 
@@ -115,7 +110,7 @@ class RESTRIDE_OT_add_clip(FileOperator):
         return missing(context, motion=False)
 
     @classmethod
-    def description(cls, context: Context, properties: Any) -> str:
+    def description(cls, context: Context, properties: Group) -> str:
         return str(properties.bl_rna.properties["source"].enum_items[properties.source].description)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -123,10 +118,8 @@ class RESTRIDE_OT_add_clip(FileOperator):
             return super().invoke(context, event)
         if self.source == "FILE":
             return self.browse(context)
-        animation = active_character(context).animation_data
-        self.action = (
-            animation.action.name if self.source == "ACTION" and animation and animation.action else ""
-        )
+        playing = active_action(active_character(context))
+        self.action = playing.name if playing and self.source == "ACTION" else ""
         return set(context.window_manager.invoke_props_dialog(self))
 
     def draw(self, context: Context) -> None:
@@ -134,12 +127,12 @@ class RESTRIDE_OT_add_clip(FileOperator):
             self.layout.prop_search(self, self.source.lower(), bpy.data, f"{self.source.lower()}s")
         self.layout.prop(self, "fps")
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[list[str]]:
         if self.filepath or self.directory:
             sources = self.paths()
         else:
             sources = [bpy.data.objects.get(self.object) or bpy.data.actions.get(self.action)]
         return api().add_clips.steps(active_character(context), sources, fps=self.fps or None)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Added {', '.join(result)}")

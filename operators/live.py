@@ -8,24 +8,26 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
 import bpy
 from bpy.app.handlers import persistent
 from bpy.props import IntProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Context, Event, Object, Scene
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene import session
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
+from ..scene.properties.rows import Group
 from ..scene.selection import active_character, characters, result_of
 from ..scene.staging import open_transactions
 from ..scene.storage.migrations import upgrade_file
-from .base import JobOperator, api, no_result
+from .base import JobOperator, api, no_obstacle, no_result, operator_call
 
-AGAIN = 0.2  # seconds until the next look, while a job or a drag is under way
+RETRY = 0.2  # seconds until the next look, while a job or a drag is under way
 LONGEST_DRAFT = 0.6  # seconds; a result that takes longer waits for the end of the drag
 DRAGS = ("TRANSFORM_OT", "RESTRIDE_OT_drag_path")
 
@@ -34,8 +36,8 @@ class State(NamedTuple):
     """A stale result, and how things stood. Live tries each state at most once."""
 
     result: int  # its session id
-    inputs: str
-    answers: str
+    inputs: str  # their checksum now
+    made_from: str  # their checksum when the result was made
     live: bool
     kept: bool
 
@@ -45,12 +47,10 @@ class Watch:
     """What Live has seen since the file was opened. Results are known by their session ids."""
 
     left_alone: dict[State, str] = field(default_factory=dict)  # each with its refusal, if there was one
-    answers: dict[int, str] = field(default_factory=dict)  # of every result, at the last look
+    made_from: dict[int, str] = field(default_factory=dict)  # `State.made_from` of each, at the last look
     current: set[int] = field(default_factory=set)  # those that were watched then
     too_slow: set[int] = field(default_factory=set)  # for the present drag
-    solves: Counter[int] = field(
-        default_factory=Counter
-    )  # since the user's last edit: results may feed each other
+    solves: Counter[int] = field(default_factory=Counter)  # since the last edit: results may feed each other
     solving: bool = False
     undone: bool = False
 
@@ -58,20 +58,20 @@ class Watch:
 watch = Watch()
 
 
-def _live() -> Any:
+def _live() -> ModuleType:
     """Imported on first use, since it brings SciPy with it."""
     from ..jobs import live
 
     return live
 
 
-def state_of(obj: Object, link: Any) -> State | None:
+def state_of(obj: Object, link: Group) -> State | None:
     """None if the result is up to date."""
     result, status = result_of(link), _live().status_of(obj, link)
-    state = State(
-        result.session_uid, status.inputs, status.answers, settings_of(obj).live, record_of(result).kept
-    )
-    return state if status.is_stale else None
+    if not status.is_stale:
+        return None
+    live, kept = settings_of(obj).live, record_of(result).kept
+    return State(result.session_uid, status.inputs, status.answers, live, kept)
 
 
 def why_out_of_date(obj: Object) -> str | None:
@@ -89,29 +89,24 @@ class RESTRIDE_OT_update_live(JobOperator):
     bl_idname = "restride.update_live"
     bl_label = "Update Live Result"
     bl_options = {"INTERNAL"}
+    obstacle = staticmethod(no_obstacle)
 
     result: IntProperty(description="The result's session id")
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None
-
-    def work(self, context: Context) -> Steps[Any]:
-        found = (
-            (obj, state) for obj, _, state in _stale_results(context.scene) if state.result == self.result
-        )
-        obj, state = next(found, (None, None))
-        if obj is not None:
-            yield from _solving(obj, state, dragging=False)
+    def work(self, context: Context) -> Steps[None]:
+        for obj, _, state in _stale_results(context.scene):
+            if state.result == self.result:
+                yield from _solving(obj, state, dragging=False)
+                return
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        """The edit may be the drag of a slider, which must go on, and end."""
+        """The edit may be the drag of a slider, so the mouse's moves and its release go on to Blender."""
         if event.type in ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE") or event.value == "RELEASE":
             return {"PASS_THROUGH"}
         return super().modal(context, event)
 
-    def done(self, context: Context, result: Any) -> None:
-        """The scene's range is the user's."""
+    def done(self, context: Context, result: None) -> None:
+        """Unlike a button, Live leaves the scene's range as it is."""
 
 
 class RESTRIDE_OT_new_take(JobOperator):
@@ -119,12 +114,9 @@ class RESTRIDE_OT_new_take(JobOperator):
 
     bl_idname = "restride.new_take"
     bl_label = "New Take"
+    obstacle = staticmethod(no_result)
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return no_result(context)
-
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[None]:
         return api().new_take.steps(active_character(context))
 
 
@@ -134,7 +126,8 @@ def _solving(obj: Object, state: State, *, dragging: bool) -> Steps[None]:
         watch.left_alone[state] = "its update was cancelled"
     try:
         if (yield from _live().update_result.steps(obj, state.result, dragging=dragging)):
-            watch.solves[state.result] += not dragging
+            if not dragging:
+                watch.solves[state.result] += 1
             watch.left_alone.pop(state, None)  # an undo may bring this state back
     except RestrideError as error:
         watch.left_alone[state] = str(error).rstrip(".")
@@ -143,6 +136,7 @@ def _solving(obj: Object, state: State, *, dragging: bool) -> Steps[None]:
 
 
 def _draft(obj: Object, state: State) -> None:
+    """Solve during a drag, unless that takes too long."""
     steps, until = _solving(obj, state, dragging=True), time.perf_counter() + LONGEST_DRAFT
     for _ in steps:
         if time.perf_counter() > until:
@@ -150,54 +144,57 @@ def _draft(obj: Object, state: State) -> None:
             steps.close()
 
 
-def _stale_results(scene: Any) -> Iterator[tuple[Object, Any, State]]:
+def _stale_results(scene: Scene) -> Iterator[tuple[Object, Group, State]]:
     for obj in characters(scene):
         for link in _live().watched_links(obj) if settings_of(obj).results else ():
             if state := state_of(obj, link):
                 yield obj, link, state
 
 
-def _take_stock(*, is_opening: bool) -> None:
-    """A result that is stale when it is opened or chosen stays as it is: the user has edited nothing."""
-    answers, current = dict[int, str](), set()
+def _note_results(*, is_opening: bool) -> None:
+    """Bring `watch` up to date.
+
+    A result that is stale when it is opened or chosen stays as it is: the user has edited nothing.
+    """
+    made_from, current = dict[int, str](), set()
     for obj in (each for each in characters() if settings_of(each).results):
         _live().accept_inputs(obj)
         results = filter(None, map(result_of, settings_of(obj).results))
-        answers |= {result.session_uid: record_of(result).request for result in results}
+        made_from |= {result.session_uid: record_of(result).request for result in results}
         for link in () if bpy.app.background else _live().watched_links(obj):
             current.add(uid := result_of(link).session_uid)
-            is_chosen = watch.answers.get(uid) == answers[uid] and not watch.undone
+            is_chosen = watch.made_from.get(uid) == made_from[uid] and not watch.undone
             if uid not in watch.current and (is_opening or is_chosen) and (state := state_of(obj, link)):
                 watch.left_alone[state] = "what it was made from has changed"
-    watch.answers, watch.current, watch.undone = answers, current, False
+    watch.made_from, watch.current, watch.undone = made_from, current, False
 
 
 def refresh() -> float | None:
-    context, operators = bpy.context, bpy.ops.restride  # type: ignore[attr-defined]
-    windows = context.window_manager.windows
+    """The timer that updates stale results. Gives the seconds until its next call, or None for none."""
+    windows = bpy.context.window_manager.windows
     if open_transactions or bpy.app.is_job_running("RENDER"):
-        return AGAIN
+        return RETRY
     dragging = any(each.bl_idname.startswith(DRAGS) for window in windows for each in window.modal_operators)
     if not dragging:
         watch.too_slow.clear()
-    _take_stock(is_opening=False)
+    _note_results(is_opening=False)
     waits = False
     for window in {window.scene: window for window in reversed(windows)}.values():
-        with context.temp_override(window=window):
+        with bpy.context.temp_override(window=window):
             for obj, link, state in list(_stale_results(window.scene)):
                 _redraw_sidebars()
                 if state in watch.left_alone or _live().why_waiting(obj, link):
                     continue
                 waits = True
                 if dragging:
-                    if not state.answers.startswith(state.inputs) and state.result not in watch.too_slow:
+                    if not state.made_from.startswith(state.inputs) and state.result not in watch.too_slow:
                         _draft(obj, state)
                 elif watch.solves[state.result] >= len(watch.current):  # more than any chain of them needs
                     watch.left_alone[state] = "it depends on another result that depends on it"
                 else:
-                    operators.update_live("INVOKE_DEFAULT", result=state.result)
+                    operator_call("update_live")("INVOKE_DEFAULT", result=state.result)
                     return 0.0  # solving may have changed any list
-    return AGAIN if waits and dragging else None  # the end of a drag makes no update of its own
+    return RETRY if waits and dragging else None  # the end of a drag makes no update of its own
 
 
 def _redraw_sidebars() -> None:
@@ -207,7 +204,7 @@ def _redraw_sidebars() -> None:
                 area.tag_redraw()
 
 
-def _schedule(_changed: Any = None) -> None:
+def _schedule(_changed: object = None) -> None:
     if not watch.solving:
         watch.solves.clear()
     if not bpy.app.background and not bpy.app.timers.is_registered(refresh):
@@ -215,27 +212,27 @@ def _schedule(_changed: Any = None) -> None:
 
 
 @persistent
-def _after_undo(*_: Any) -> None:
+def _after_undo(*_: object) -> None:
     """Live's own writes are in no undo step, so an undo can part a result from its inputs."""
     watch.undone = True
     _schedule()
 
 
 @persistent
-def _after_loading(*_: Any) -> None:
+def _after_loading(*_: object) -> None:
     vars(watch).update(vars(Watch()))
-    _take_stock(is_opening=True)
+    _note_results(is_opening=True)
 
 
 @persistent
-def _after_appending(*_: Any) -> None:
+def _after_appending(*_: object) -> None:
     session.invalidate([session.CONTENTS])
-    _take_stock(is_opening=True)
+    _note_results(is_opening=True)
 
 
 def _after_enabling() -> None:
     upgrade_file()
-    _take_stock(is_opening=True)
+    _note_results(is_opening=True)
 
 
 HANDLERS = (

@@ -1,6 +1,6 @@
 """Buttons that make loops and joins."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context
@@ -8,7 +8,10 @@ from bpy.types import Context
 from ..core.steps import Steps
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.selection import active_character, ground_of
-from .base import JobOperator, api, clip_property, missing
+from .base import JobOperator, api, clip_property, missing, no_clips
+
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..api import Result
 
 
 class RESTRIDE_OT_make_loop(JobOperator):
@@ -25,12 +28,11 @@ class RESTRIDE_OT_make_loop(JobOperator):
         name="Rank", description="0 is the best loop, 1 the next, and so on", min=0, options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Context) -> Steps[Any]:
-        return api().make_loop.steps(
-            active_character(context), self.clip or None, in_place=self.in_place, rank=self.rank
-        )
+    def work(self, context: Context) -> Steps[object]:
+        obj = active_character(context)
+        return api().make_loop.steps(obj, self.clip or None, in_place=self.in_place, rank=self.rank)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: "Result") -> None:
         super().done(context, result)
         self.report({"INFO"}, f"The loop is frames {result.frame_start} to {result.frame_end}")
 
@@ -46,11 +48,9 @@ class RESTRIDE_OT_join_clips(JobOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context) or (
-            None if selected_clip(active_character(context)) else "Add the two clips first"
-        )
+        return missing(context) or no_clips(context, "Add the two clips first")
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         first = self.first or selected_clip(obj).name
         settings = settings_of(obj)

@@ -1,9 +1,9 @@
 """Buttons that only meshes have."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ..core.steps import Steps
@@ -11,21 +11,23 @@ from ..scene.kinds import has_vertices
 from ..scene.selection import active_character, has_motion, playing_result
 from .base import BrowsingOperator, JobOperator, api
 
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..api import Result
+
 
 def selected_meshes(context: Context) -> list[Object]:
-    """The active one first."""
+    """The selected mesh objects, with the active one first."""
     objects = context.view_layer.objects
-    return sorted(
-        (obj for obj in objects.selected if has_vertices(obj)), key=lambda obj: obj != objects.active
-    )
+    return sorted(filter(has_vertices, objects.selected), key=lambda obj: obj != objects.active)
 
 
-def cached_mesh(context: Context) -> Object | None:
+def mesh_to_cache(context: Context) -> Object | None:
     """The active result; else the character's last result, or the character itself."""
     active, obj = context.view_layer.objects.active, active_character(context)
     if not has_vertices(obj):
         return None
-    return (has_vertices(active) and playing_result(active)) or playing_result(obj) or obj
+    results = (playing_result(each) for each in (active, obj) if has_vertices(each))
+    return next((each for each in results if isinstance(each, Object)), obj)
 
 
 class RESTRIDE_OT_blend_poses(JobOperator):
@@ -47,10 +49,10 @@ class RESTRIDE_OT_blend_poses(JobOperator):
     def obstacle(cls, context: Context) -> str | None:
         return None if len(selected_meshes(context)) == 2 else "Select two meshes that have the same faces"
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         return api().blend_poses.steps(*selected_meshes(context), self.weight)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: "Result") -> None:
         self.report({"INFO"}, f"Made '{result.object.name}'")
 
 
@@ -63,21 +65,21 @@ class RESTRIDE_OT_write_cache(BrowsingOperator):
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
     filter_glob: StringProperty(default="*.pc2", options={"HIDDEN"})
-    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        obj = cached_mesh(context)
+        obj = mesh_to_cache(context)
         return None if obj and has_motion(obj) else "Select a mesh that moves"
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.filepath:
             return super().invoke(context, event)
-        self.filepath = f"{bpy.path.clean_name(cached_mesh(context).name)}.pc2"
+        self.filepath = f"{bpy.path.clean_name(mesh_to_cache(context).name)}.pc2"
         return self.browse(context)
 
-    def work(self, context: Context) -> Steps[Any]:
-        return api().write_cache.steps(cached_mesh(context), bpy.path.ensure_ext(self.filepath, ".pc2"))
+    def work(self, context: Context) -> Steps[object]:
+        return api().write_cache.steps(mesh_to_cache(context), bpy.path.ensure_ext(self.filepath, ".pc2"))
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: Object) -> None:
         self.report({"INFO"}, f"'{result.name}' plays the cache")

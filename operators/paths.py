@@ -1,10 +1,8 @@
 """Buttons of the Path panel that run a job."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ..core.steps import Steps
 from ..scene.properties.character import TIES, TIMINGS, settings_of
@@ -31,14 +29,13 @@ class RESTRIDE_OT_fit_path(JobOperator):
         name="Tie Frames", description="How frames are tied to the path", items=TIES, options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         usual = settings_of(obj).fitting
-        return api().fit_path.steps(
-            obj, self.clip or None, **self.given(smoothness=usual.smoothness, tie=usual.tie)
-        )
+        options = self.given(smoothness=usual.smoothness, tie=usual.tie)
+        return api().fit_path.steps(obj, self.clip or None, **options)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: Object) -> None:
         self.report({"INFO"}, f"Made '{result.name}'")
 
 
@@ -66,7 +63,7 @@ class RESTRIDE_OT_follow_path(JobOperator):
     def obstacle(cls, context: Context) -> str | None:
         return missing(context, curve=True)
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         curve = bpy.data.objects.get(self.curve, self.curve) if self.curve else chosen_curve(context, obj)
         options = self.given(timing=settings_of(obj).timing, lock_feet=settings_of(obj).lock_feet)

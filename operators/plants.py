@@ -1,18 +1,17 @@
 """Editing a clip's foot plants at the playhead."""
 
-from typing import Any
-
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
 from ..scene.properties.character import selected_clip
 from ..scene.properties.result import record_of
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import Group, indexed_rows, remove_row
 from ..scene.selection import active_character, playing_result
 from ..scene.session import edited
 from ..scene.staging import scene_rate
 from .clips import ListedClipOperator
 
+NEW_PLANT_SECONDS = 0.2
 CHANGES = (
     ("ADD", "Add", "Add a plant at the playhead, for the foot of the selected plant"),
     ("REMOVE", "Remove", "Remove the selected plant"),
@@ -22,15 +21,15 @@ CHANGES = (
 )
 
 
-def clip_frame(obj: Object, entry: Any, frame: int) -> float:
+def clip_frame(obj: Object, entry: Group, frame: int) -> float:
     """The clip's own frame that shows at a frame of the scene."""
     result = playing_result(obj)
     first, last = entry.frames
     for span in record_of(result).spans if result else ():
-        (start, end), (begins, ends) = span.frames, span.clip_frames
+        (start, end), (clip_start, clip_end) = span.frames, span.clip_frames
         if span.name_link.number == entry.number and start <= frame <= end:
-            pace = entry.fps / scene_rate() if span.into else (ends - begins) / max(end - start, 1)
-            return min(round(begins + (frame - start) * pace), last)
+            pace = entry.fps / scene_rate() if span.into else (clip_end - clip_start) / max(end - start, 1)
+            return min(round(clip_start + (frame - start) * pace), last)
     return min(max(frame, first), last)
 
 
@@ -44,30 +43,24 @@ class RESTRIDE_OT_edit_plants(ListedClipOperator):
     change: EnumProperty(items=CHANGES)
 
     @classmethod
-    def description(cls, context: Context, properties: Any) -> str:
+    def description(cls, context: Context, properties: Group) -> str:
         return next(text for name, _, text in CHANGES if name == properties.change)
 
     def execute(self, context: Context) -> set[str]:
         obj = active_character(context)
         entry = selected_clip(obj)
-        plants, index, now = (
-            entry.plants,
-            entry.plant_index,
-            clip_frame(obj, entry, context.scene.frame_current),
-        )
+        plants, index = entry.plants, entry.plant_index
+        now = clip_frame(obj, entry, context.scene.frame_current)
         chosen = plants[index] if 0 <= index < len(plants) else None
         if self.change == "PICK":
-            under = [
-                number
-                for number, each in enumerate(plants)
-                if each.start <= now <= each.end and not each.removed
-            ]
-            entry.plant_index = min(under, key=lambda number: number <= index, default=index)
+            under = [number for number, each in indexed_rows(plants) if each.start <= now <= each.end]
+            later = [number for number in under if number > index]
+            entry.plant_index = min(later or under, default=index)
             return {"FINISHED"}
         if self.change == "ADD":
             foot = chosen.foot if chosen else 0
             chosen = plants.add()
-            chosen.foot, chosen.start, chosen.end = foot, now, now + round(0.2 * entry.fps)
+            chosen.foot, chosen.start, chosen.end = foot, now, now + round(NEW_PLANT_SECONDS * entry.fps)
             entry.plant_index = len(plants) - 1
         elif chosen is None:
             return {"CANCELLED"}

@@ -1,12 +1,9 @@
 """Buttons of the Result and Holds panels."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Action, Context, Event, Operator
 
-from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.blocks import compat
 from ..scene.kinds import has_bones
@@ -14,7 +11,7 @@ from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import remove_row
 from ..scene.selection import active_character, playing_result
-from .base import CharacterOperator, JobOperator, api, missing, no_result, show_all
+from .base import CharacterOperator, JobOperator, api, lengthen_scene, missing, no_bones, no_result
 
 
 class RESTRIDE_OT_jump(Operator):
@@ -36,14 +33,10 @@ class RESTRIDE_OT_fit_range(CharacterOperator):
 
     bl_idname = "restride.fit_range"
     bl_label = "Lengthen the Scene"
+    obstacle = staticmethod(no_result)
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return no_result(context)
-
-    def execute(self, context: Context) -> set[str]:
-        show_all(context, record_of(playing_result(active_character(context))))
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        lengthen_scene(context, record_of(playing_result(active_character(context))).frame_end)
 
 
 class RESTRIDE_OT_keep_as_strip(CharacterOperator):
@@ -51,17 +44,10 @@ class RESTRIDE_OT_keep_as_strip(CharacterOperator):
 
     bl_idname = "restride.keep_as_strip"
     bl_label = "Keep as Strip"
+    obstacle = staticmethod(no_result)
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return no_result(context)
-
-    def execute(self, context: Context) -> set[str]:
-        try:
-            self.report({"INFO"}, f"Kept as strip '{api().keep_as_strip(active_character(context)).name}'")
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        self.report({"INFO"}, f"Kept as strip '{api().keep_as_strip(active_character(context)).name}'")
 
 
 class RESTRIDE_OT_reduce_keys(JobOperator):
@@ -80,24 +66,19 @@ class RESTRIDE_OT_reduce_keys(JobOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return no_result(context) or (
-            None if has_bones(active_character(context)) else "This needs an armature"
-        )
+        return no_result(context) or no_bones(context)
 
-    def work(self, context: Context) -> Steps[Any]:
-        self._before = _key_count(playing_result(active_character(context)))
+    def work(self, context: Context) -> Steps[object]:
+        self._original = playing_result(active_character(context))
         return api().reduce_keys.steps(active_character(context), tolerance=self.tolerance or None)
 
-    def done(self, context: Context, result: Any) -> None:
-        self.report({"INFO"}, f"'{result.name}' has {_key_count(result):,} keys, from {self._before:,}")
+    def done(self, context: Context, result: Action) -> None:
+        before, after = _key_count(self._original), _key_count(result)
+        self.report({"INFO"}, f"'{result.name}' has {after:,} keys, from {before:,}")
 
 
-def _key_count(result: Any) -> int:
-    return (
-        sum(len(curve.keyframe_points) for curve in compat.fcurves(result))
-        if result.id_type == "ACTION"
-        else 0
-    )
+def _key_count(action: Action) -> int:
+    return sum(len(curve.keyframe_points) for curve in compat.fcurves(action))
 
 
 class RESTRIDE_OT_edit_holds(CharacterOperator):
@@ -109,22 +90,16 @@ class RESTRIDE_OT_edit_holds(CharacterOperator):
 
     remove: IntProperty(description="The hold to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         obj, scene = active_character(context), context.scene
         holds = settings_of(obj).holds
         if self.remove >= 0:
             remove_row(holds, self.remove)
-            return {"FINISHED"}
+            return
         hold, bone = holds.add(), obj.data.bones.active if has_bones(obj) else None
-        hold.bone, hold.start, hold.end = (
-            bone.name if bone else "",
-            scene.frame_current,
-            scene.frame_current + scene.render.fps // 2,
-        )
-        hold.target = next(
-            (each for each in context.selected_objects if each != obj and each.parent != obj), None
-        )
-        return {"FINISHED"}
+        others = (each for each in context.selected_objects if obj not in (each, each.parent))
+        hold.bone, hold.target = bone.name if bone else "", next(others, None)
+        hold.start, hold.end = scene.frame_current, scene.frame_current + scene.render.fps // 2
 
 
 class RESTRIDE_OT_add_root_bone(CharacterOperator):
@@ -138,14 +113,12 @@ class RESTRIDE_OT_add_root_bone(CharacterOperator):
         if reason := missing(context, motion=False):
             return reason
         obj = active_character(context)
-        editable = (
-            has_bones(obj) and obj.visible_get() and not (obj.data.library or obj.data.override_library)
-        )
+        is_local = not (obj.data.library or obj.data.override_library)
+        editable = has_bones(obj) and obj.visible_get() and is_local
         return None if editable else "This needs a visible armature whose bones belong to this file"
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         api().add_root_bone(active_character(context))
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_export_result(CharacterOperator):
@@ -154,6 +127,7 @@ class RESTRIDE_OT_export_result(CharacterOperator):
     bl_idname = "restride.export_result"
     bl_label = "Export"
     bl_options = set()
+    obstacle = staticmethod(no_result)
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
     filter_glob: StringProperty(default="*.glb;*.gltf;*.fbx", options={"HIDDEN"})
@@ -161,10 +135,6 @@ class RESTRIDE_OT_export_result(CharacterOperator):
     suffix: EnumProperty(
         name="Format", description="The kind of file", items=((".glb", "glTF", ""), (".fbx", "FBX", ""))
     )
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return no_result(context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self.filepath = bpy.path.clean_name(playing_result(active_character(context)).name) + self.suffix
@@ -176,9 +146,5 @@ class RESTRIDE_OT_export_result(CharacterOperator):
         self.filepath = before.removesuffix(".glb").removesuffix(".fbx") + self.suffix
         return bool(self.filepath != before)
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            api().export_result(active_character(context), self.filepath)
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        api().export_result(active_character(context), self.filepath)

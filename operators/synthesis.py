@@ -1,12 +1,9 @@
 """Buttons that search the graph, and steer the search."""
 
-from typing import Any
-
 import bpy
 from bpy.props import IntProperty, StringProperty
-from bpy.types import Context
+from bpy.types import Context, Object
 
-from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.properties.character import settings_of
 from ..scene.properties.graph import graph_settings
@@ -14,9 +11,9 @@ from ..scene.selection import active_character, ground_of
 from .base import CharacterOperator, JobOperator, api
 
 
-def sidebar_request(obj: Any) -> dict[str, Any]:
-    asked: dict[str, Any] = api().listed_request(obj)
-    return asked | {"lock_feet": settings_of(obj).lock_feet, "ground": ground_of(obj)}
+def sidebar_request(obj: Object) -> dict[str, object]:
+    """The keyword arguments of `synthesize`, as the sidebar has them."""
+    return api().listed_request(obj) | {"lock_feet": settings_of(obj).lock_feet, "ground": ground_of(obj)}
 
 
 class RESTRIDE_OT_synthesize(JobOperator):
@@ -35,13 +32,14 @@ class RESTRIDE_OT_synthesize(JobOperator):
         name="Seed", description="Another seed gives another choice of clips", min=0, options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         settings, asked = graph_settings(obj), sidebar_request(obj)
         asked |= self.given(frames=settings.frames, seed=settings.seed)
         if self.curve:
             asked["curve"] = bpy.data.objects.get(self.curve, self.curve)
-        return api().synthesize.steps(obj, **asked | {"frames": asked["frames"] or None})
+        asked["frames"] = asked["frames"] or None
+        return api().synthesize.steps(obj, **asked)
 
 
 class RESTRIDE_OT_ban_transition(JobOperator):
@@ -53,7 +51,7 @@ class RESTRIDE_OT_ban_transition(JobOperator):
 
     frame: IntProperty(name="Frame", description="A scene frame within the transition")
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[object]:
         return api().ban_transition.steps(active_character(context), self.frame)
 
 
@@ -63,9 +61,5 @@ class RESTRIDE_OT_pin_pose(CharacterOperator):
     bl_idname = "restride.pin_pose"
     bl_label = "Pin This Pose"
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            api().pin_pose(active_character(context), context.view_layer.objects.active)
-        except RestrideError as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        api().pin_pose(active_character(context), context.view_layer.objects.active)

@@ -2,11 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
-from bpy.types import Context, Panel
+from bpy.types import Armature, Context, Panel, UILayout
 
+from ..scene.properties.rows import Group, indexed_rows
 from ..scene.selection import active_character
+
+LETTER_WIDTH = 6.2  # pixels, on average
+MARGIN, MARGIN_WITH_ICON, SHORTEST_LINE = 9, 13, 12  # letters
 
 
 class SidebarPanel(Panel):
@@ -23,37 +26,33 @@ class CharacterPanel(SidebarPanel):
         return active_character(context) is not None
 
 
-def paragraph(context: Context, layout: Any, text: str, icon: str = "NONE") -> None:
-    """Blender's labels do not wrap."""
-    letters = context.region.width / context.preferences.system.ui_scale / 6.2 - (9 if icon == "NONE" else 13)
+def paragraph(context: Context, layout: UILayout, text: str, icon: str = "NONE") -> None:
+    """Text wrapped to the sidebar's width, which Blender's labels do not do."""
+    width = context.region.width / context.preferences.system.ui_scale / LETTER_WIDTH
+    letters = width - (MARGIN if icon == "NONE" else MARGIN_WITH_ICON)
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, max(int(letters), 12))):
+    for number, line in enumerate(textwrap.wrap(text, max(int(letters), SHORTEST_LINE))):
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
 
 
-def overridable(layout: Any, group: Any, name: str, bones: Any = None) -> None:
+def overridable(layout: UILayout, group: Group, name: str, armature: Armature | None = None) -> None:
     """A detected value, greyed out until its checkbox hands it to the user."""
     row = layout.row(align=True)
     row.prop(group, f"use_{name}", text="")
     field = row.row(align=True)
     field.enabled = getattr(group, f"use_{name}")
-    if bones is None:
+    if armature is None:
         field.prop(group, name)
     else:
-        field.prop_search(group, name, bones, "bones")
+        field.prop_search(group, name, armature, "bones")
 
 
-def shown_rows(items: Any) -> list[tuple[int, Any]]:
-    """A list's entries with their indices, without those that an override has marked as removed."""
-    return [(index, item) for index, item in enumerate(items) if not item.removed]
-
-
-def removable_rows(layout: Any, settings: Any, name: str) -> Iterator[tuple[Any, Any]]:
+def removable_rows(layout: UILayout, settings: Group, name: str) -> Iterator[tuple[UILayout, Group]]:
     """A row for each entry of a list, to fill; its Remove button comes after."""
     column = layout.column(align=True)
-    for index, entry in shown_rows(getattr(settings, name)):
+    for index, entry in indexed_rows(getattr(settings, name)):
         row = column.row(align=True)
         yield row, entry
-        button = row.operator("restride.remove_row", text="", icon="REMOVE")
+        button: Group = row.operator("restride.remove_row", text="", icon="REMOVE")
         button.rows, button.index = name, index

@@ -1,29 +1,22 @@
 """The Character panel: clips, and what was detected in them."""
 
-from typing import Any
-
-from bpy.types import Context, Menu, UIList
+from bpy.types import Context, Menu, UILayout, UIList
 
 from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
-from ..scene.properties.rows import lines_of, rows
+from ..scene.properties.rows import Group, indexed_rows, lines_of, rows
 from ..scene.rig.renaming import renamed_bones
 from ..scene.selection import active_character
-from .base import CharacterPanel, SidebarPanel, overridable, paragraph, shown_rows
+from .base import CharacterPanel, SidebarPanel, overridable, paragraph
 
 
 class RESTRIDE_UL_clips(UIList):
     def draw_item(
-        self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, prop: str
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, prop: str
     ) -> None:
         row = layout.split(factor=0.72)
-        row.prop(
-            item,
-            "name",
-            text="",
-            emboss=False,
-            icon="NONE" if item.action or item.object or item.folder else "ERROR",
-        )
+        has_source = item.action or item.object or item.folder
+        row.prop(item, "name", text="", emboss=False, icon="NONE" if has_source else "ERROR")
         rate = row.row()
         rate.alignment, rate.active = "RIGHT", False
         rate.label(text=f"{item.fps:.4g} fps")
@@ -31,14 +24,14 @@ class RESTRIDE_UL_clips(UIList):
 
 class RESTRIDE_UL_plants(UIList):
     def draw_item(
-        self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, prop: str
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, prop: str
     ) -> None:
         row = layout.row(align=True)
         row.enabled = data.use_plants
         for name in ("foot", "start", "end"):
             row.prop(item, name, text="Foot" if name == "foot" else "", emboss=False)
 
-    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+    def filter_items(self, context: Context, data: Group, name: str) -> tuple[list[int], list[int]]:
         return [0 if item.removed else self.bitflag_filter_item for item in getattr(data, name)], []
 
 
@@ -49,13 +42,10 @@ class RESTRIDE_MT_add_clip(Menu):
 
     def draw(self, context: Context) -> None:
         self.layout.operator("restride.add_actions", icon="ACTION")
-        for source, text, icon in (
-            ("ACTION", "Action", "ACTION"),
-            ("OBJECT", "Object", "OBJECT_DATA"),
-            ("FILE", "Files", "FILE"),
-        ):
-            if source != "ACTION" or has_bones(active_character(context)):
-                self.layout.operator("restride.add_clip", text=f"From {text}...", icon=icon).source = source
+        if has_bones(active_character(context)):
+            self.layout.operator("restride.add_clip", text="From Action...", icon="ACTION").source = "ACTION"
+        self.layout.operator("restride.add_clip", text="From Object...", icon="OBJECT_DATA").source = "OBJECT"
+        self.layout.operator("restride.add_clip", text="From Files...", icon="FILE").source = "FILE"
 
 
 class RESTRIDE_PT_character(SidebarPanel):
@@ -111,7 +101,7 @@ class RESTRIDE_PT_body(CharacterPanel):
         layout.prop(settings, "use_legs")
         column = layout.column(align=True)
         column.enabled = settings.use_legs
-        for index, leg in shown_rows(settings.legs):
+        for index, leg in indexed_rows(settings.legs):
             row = column.row(align=True)
             row.prop_search(leg, "top", obj.data, "bones", text="")
             row.prop_search(leg, "toe", obj.data, "bones", text="")

@@ -2,13 +2,13 @@
 
 import colorsys
 import zlib
-from typing import Any
 
 import blf
 import bpy
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
+from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..operators.base import api
 from ..scene.properties.character import settings_of
@@ -16,7 +16,7 @@ from ..scene.properties.graph import graph_settings, is_stop
 from ..scene.properties.rows import rows
 from ..scene.selection import active_character, chosen_curve
 from ..scene.session import trusting
-from .shapes import Colour, draw_line, draw_rings
+from .shapes import Colour, draw_line, draw_rings, overlays_are_on
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 COLOURS = {
@@ -26,7 +26,7 @@ COLOURS = {
     "idle": (0.3, 0.6, 1.0, 1.0),
 }
 
-_captions: list[tuple[Any, str, Colour]] = []  # from the 3D pass, for the 2D pass that follows it
+_captions: list[tuple[Floats, str, Colour]] = []  # places and texts from the 3D pass, for the 2D pass
 
 
 def colour_of(label: str) -> Colour:
@@ -38,8 +38,8 @@ def colour_of(label: str) -> Colour:
 
 def draw_request() -> None:
     _captions.clear()
-    context: Any = bpy.context
-    obj = active_character(context) if context.space_data.overlay.show_overlays else None
+    context = bpy.context
+    obj = active_character(context) if overlays_are_on() else None
     if obj is None or not obj.is_property_set("restride_graph") or not settings_of(obj).show_overlay:
         return
     settings, curve = graph_settings(obj), chosen_curve(context, obj)
@@ -52,17 +52,17 @@ def draw_request() -> None:
         return
     along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points[:, :2], axis=0).T))])
 
-    def at(*shares: float) -> Any:
+    def at(*shares: float) -> Floats:
+        """(shares, 3): the points at these shares of the curve's length."""
         return np.column_stack([np.interp(np.array(shares) * along[-1], along, axis) for axis in points.T])
 
     size = settings_of(obj).size or along[-1] / 20
     stretches = sorted(rows(settings.stretches), key=lambda each: each.share)
     moving = [each for each in stretches if not is_stop(obj, each.behaviour)]
     for stretch, stop in zip(moving, [*(each.share for each in moving[1:]), 1.0], strict=False):
-        draw_line(at(*np.linspace(stretch.share, stop, 150)), colour_of(stretch.behaviour), 6)
-        _captions.append(
-            (at(0.85 * stretch.share + 0.15 * stop)[0], stretch.behaviour, colour_of(stretch.behaviour))
-        )
+        colour = colour_of(stretch.behaviour)
+        draw_line(at(*np.linspace(stretch.share, stop, 150)), colour, 6)
+        _captions.append((at(0.85 * stretch.share + 0.15 * stop)[0], stretch.behaviour, colour))
     for stretch in (each for each in stretches if is_stop(obj, each.behaviour)):
         draw_rings(at(stretch.share), 0.35 * size, colour_of(stretch.behaviour), 5)
         text = f"{stretch.behaviour} {stretch.seconds:.1f} s" if stretch.seconds else stretch.behaviour

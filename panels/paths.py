@@ -4,8 +4,9 @@ from bpy.types import Context
 
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
+from ..scene.properties.rows import indexed_rows
 from ..scene.selection import active_character
-from .base import CharacterPanel, paragraph, shown_rows
+from .base import CharacterPanel, paragraph
 
 
 class RESTRIDE_PT_path(CharacterPanel):
@@ -20,11 +21,8 @@ class RESTRIDE_PT_path(CharacterPanel):
         column.prop(settings, "curve", text="")
         row = column.row(align=True)
         row.operator("restride.drag_path", icon="VIEW_PAN")
-        row.operator(
-            "restride.edit_path",
-            icon="EDITMODE_HLT",
-            depress=bool(settings.curve and settings.curve.mode == "EDIT"),
-        )
+        is_editing = bool(settings.curve and settings.curve.mode == "EDIT")
+        row.operator("restride.edit_path", icon="EDITMODE_HLT", depress=is_editing)
         row = layout.row(align=True)
         row.prop(settings, "ground_collection" if settings.use_ground_collection else "ground")
         row.prop(settings, "use_ground_collection", text="", icon="OUTLINER_COLLECTION")
@@ -46,7 +44,7 @@ class RESTRIDE_PT_holds(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         obj = active_character(context)
-        for index, hold in shown_rows(settings_of(obj).holds):
+        for index, hold in indexed_rows(settings_of(obj).holds):
             column = self.layout.column(align=True)
             row = column.row(align=True)
             if has_bones(obj):
@@ -72,6 +70,5 @@ class RESTRIDE_PT_fitting(CharacterPanel):
         self.layout.prop(settings.fitting, "smoothness")
         self.layout.prop(settings.fitting, "tie", text="")
         if settings.curve and settings_of(settings.curve.data).fitted:
-            paragraph(
-                context, self.layout, "A fitted curve keeps the settings that it was fitted with.", "INFO"
-            )
+            note = "A fitted curve keeps the settings that it was fitted with."
+            paragraph(context, self.layout, note, "INFO")

@@ -1,15 +1,14 @@
 """The Result panel: how the playing result turned out."""
 
-from typing import Any
-
 import bpy
-from bpy.types import Context, Object, UIList
+from bpy.types import Context, Object, UILayout, UIList
 
 from ..operators.live import why_out_of_date
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
 from ..scene.properties.links import linked_name
 from ..scene.properties.result import job_of, record_of
+from ..scene.properties.rows import Group
 from ..scene.selection import active_character, playing_result
 from .base import CharacterPanel, paragraph
 
@@ -23,19 +22,17 @@ def length_text(context: Context, value: float) -> str:
 
 class RESTRIDE_UL_spans(UIList):
     def draw_item(
-        self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, prop: str
+        self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, prop: str
     ) -> None:
         obj, row = active_character(context), layout.split(factor=0.2)
         name, into = (linked_name(obj, item, field) or getattr(item, field) for field in ("name", "into"))
-        row.operator("restride.jump", text=f"{item.frames[0]:.0f}", emboss=False).frame = round(
-            item.frames[0]
-        )
+        frame = round(item.frames[0])
+        row.operator("restride.jump", text=str(frame), emboss=False).frame = frame
         if item.into:
             row = row.row(align=True)
             row.label(text=f"{item.cost:.3f} into {into}", icon="IPO_EASE_IN_OUT", translate=False)
             if job_of(data) == "synthesize":
-                ban = row.operator("restride.ban_transition", text="", icon="CANCEL", emboss=False)
-                ban.frame = round(item.frames[0])
+                row.operator("restride.ban_transition", text="", icon="CANCEL", emboss=False).frame = frame
         else:
             row.label(text=f"{name} {item.clip_frames[0]:.0f}-{item.clip_frames[1]:.0f}", translate=False)
 
@@ -64,9 +61,8 @@ class RESTRIDE_PT_result(CharacterPanel):
         column.label(text=f"Frames {record.frame_start} to {record.frame_end}")
         if record.frame_end > context.scene.frame_end:
             column.operator("restride.fit_range", icon="PREVIEW_RANGE")
-        column.label(
-            text=f"Slide {length_text(context, record.slide)}/s, gap {length_text(context, record.gap)}"
-        )
+        slide, gap = length_text(context, record.slide), length_text(context, record.gap)
+        column.label(text=f"Slide {slide}/s, gap {gap}")
         jump = layout.operator("restride.jump", text=f"Worst Frame: {record.worst_frame}", icon="TIME")
         jump.frame = record.worst_frame
         if len(record.choices) > 1:
@@ -85,10 +81,10 @@ class RESTRIDE_PT_result(CharacterPanel):
         row.operator("restride.export_result", icon="EXPORT")
 
 
-def _draw_choices(layout: Any, obj: Object, record: Any) -> None:
-    clip = next(
-        (each.name for each in settings_of(obj).clips if each.number == record.clip_number), record.clip
-    )
+def _draw_choices(layout: UILayout, obj: Object, record: Group) -> None:
+    """The arrows that step through the clip's loops."""
+    names = {each.number: each.name for each in settings_of(obj).clips}
+    clip = names.get(record.clip_number, record.clip)
     column = layout.column(align=True)
     row = column.row(align=True)
     row.label(text=f"Loop {record.rank + 1} of {len(record.choices)}")

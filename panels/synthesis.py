@@ -3,8 +3,9 @@
 from bpy.types import Context
 
 from ..scene.properties.graph import graph_settings, is_stop
+from ..scene.properties.rows import rows
 from ..scene.selection import active_character, chosen_curve
-from .base import CharacterPanel, removable_rows, shown_rows
+from .base import CharacterPanel, removable_rows
 from .cue_overlay import colour_of
 
 
@@ -59,10 +60,9 @@ class RESTRIDE_PT_graph_bans(CharacterPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and bool(shown_rows(graph_settings(active_character(context)).bans))
+        return super().poll(context) and bool(rows(graph_settings(active_character(context)).bans))
 
     def draw(self, context: Context) -> None:
         for row, ban in removable_rows(self.layout, graph_settings(active_character(context)), "bans"):
-            row.label(
-                text=f"{ban.source} {ban.leaves:.0f} into {ban.target} {ban.arrives:.0f}", translate=False
-            )
+            text = f"{ban.source} {ban.leaves:.0f} into {ban.target} {ban.arrives:.0f}"
+            row.label(text=text, translate=False)
