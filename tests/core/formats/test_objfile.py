@@ -1,12 +1,10 @@
-"""OBJ files and folders as people save them."""
+"""OBJ files as people save them."""
 
 import numpy as np
 import pytest
 
-from restride.core.bodies.surface.faces import Faces, check_size
 from restride.core.errors import RestrideError
-from restride.core.formats.folders import list_frames
-from restride.core.formats.objfile import ObjReader, read_look
+from restride.core.formats.objfile import ObjReader, read_appearance
 
 CLEAN = "v 0 0 0\nv 1.5 0 0\nv 1 1 0\nv 0 1 -0.25\nv 7 7 7\nf 1 2 3 4\nf 3 2 1\n"
 VARIANTS = {
@@ -59,52 +57,7 @@ def test_uvs_colours_and_materials(tmp_path):
         "v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nvt 0.5 0.25\nvt 1\n"
         "usemtl Red hat\nf 1/2 2/1 3/-1\nusemtl Skin\nf 3 2 1\n"
     )
-    look = read_look(tmp_path / "a.obj")
+    look = read_appearance(tmp_path / "a.obj")
     assert look.uvs.tolist() == [[1, 0], [0.5, 0.25], [1, 0], [0, 0], [0, 0], [0, 0]]
     assert np.array_equal(look.colours, np.eye(3))
     assert (look.materials, look.face_materials.tolist()) == (("Red hat", "Skin"), [0, 1])
-
-
-def folder_of(path, *names):
-    for name in names:
-        (path / name).touch()
-    return path
-
-
-def test_frames_come_in_number_order_and_gaps_are_told(tmp_path):
-    names = ["t2_8.obj", "T2_9.OBJ", "t2_10.obj", "t2_13.obj"]
-    listing = list_frames(folder_of(tmp_path, *names, "t2_8.mtl", "._t2_8.obj", ".DS_Store", "rest.obj"))
-    assert [file.name for file in listing.files] == names
-    assert "rest.obj" in listing.notes[0]
-    assert "t2_10.obj and t2_13.obj" in listing.notes[1]
-
-
-def test_an_even_step_is_no_gap(tmp_path):
-    assert list_frames(folder_of(tmp_path, "0.ply", "5.ply", "10.ply")).notes == ()
-
-
-@pytest.mark.parametrize(
-    ("names", "cause"),
-    [
-        (["a.mtl"], "no OBJ or PLY"),
-        (["1.obj", "2.ply"], "both OBJ and PLY"),
-        (["walk1.obj", "walk2.obj", "run1.obj", "run2.obj"], "more than one sequence"),
-    ],
-)
-def test_an_unclear_folder_is_refused(tmp_path, names, cause):
-    with pytest.raises(RestrideError, match=cause):
-        list_frames(folder_of(tmp_path, *names))
-
-
-def test_faces_may_come_in_any_order_but_must_be_the_same():
-    def faces(*corners):
-        return Faces(4, np.array(corners), np.array([3, 3]))
-
-    assert not faces(0, 1, 2, 0, 2, 3).difference(faces(2, 3, 0, 1, 2, 0))
-    assert "other faces" in faces(0, 1, 2, 0, 2, 3).difference(faces(0, 1, 3, 1, 2, 3))
-
-
-def test_the_size_limit_counts_the_clips_that_a_character_has():
-    check_size("Take", 2000, 50_000)
-    with pytest.raises(RestrideError, match="limit for that mesh is 3,000 frames"):
-        check_size("Take", 2000, 50_000, held=1001)
