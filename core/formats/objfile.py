@@ -115,8 +115,9 @@ def _parse(path: Path, text: str) -> tuple[Faces, ObjAppearance]:
 
 def _corner(word: str, vertices: int, uvs: int) -> tuple[int, int]:
     """The vertex and the UV, from 0; -1 for no UV. Negative numbers count back from the last one so far."""
-    vertex_text, uv_text, *_ = f"{word}/".split("/")
-    vertex, uv = int(vertex_text), int(uv_text or 0)
+    parts = word.split("/")
+    vertex = int(parts[0])
+    uv = int(parts[1]) if len(parts) > 1 and parts[1] else 0
     if max(abs(vertex), abs(uv)) >= 2**31:
         raise ValueError(word)
     return vertex - 1 if vertex >= 0 else vertices + vertex, uv - 1 if uv >= 0 else uvs + uv
