@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import ID, Object
 
@@ -108,6 +109,9 @@ def _is_used_elsewhere(obj: Object, result: Any) -> bool:
     if not isinstance(result, Object):
         plays = active_action(obj) == result
         extra_users = result.users - result.use_fake_user - plays - 1
+        for each in filter(session.is_scratch, bpy.data.objects if extra_users else ()):  # a job's stand-ins
+            links = settings_of(each).results
+            extra_users -= (active_action(each) == result) + sum(link.action == result for link in links)
         return extra_users > (_links_to(result) - 1 if plays and extra_users else 0)
     as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
     return as_clip or has_clips(result) or (_links_to(result) > 1 and record_of(result).maker != obj.name)

@@ -122,3 +122,12 @@ def test_a_file_saved_in_mid_job_opens_without_its_scratch_data(tmp_path):
     with pytest.raises(api.RestrideError, match="opening another file"):
         next(steps)
     assert [name for name in names() if name not in before] == []
+
+
+def test_a_jobs_own_stand_in_does_not_count_as_a_user_of_the_result():
+    obj, curve, ground = inputs()
+    action = api.follow_path(obj, curve, ground=ground).object.animation_data.action
+    for _ in started(obj, curve, ground, 0):
+        action.update_tag()
+        bpy.context.view_layer.update()
+    assert obj.animation_data.action == action
