@@ -16,6 +16,7 @@ from ..core.motion.body import Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.motion.quality import Quality, Trouble, assess, troubles
+from ..core.motion.review import review
 from ..core.steps import Steps
 from ..scene import results, session
 from ..scene.blocks.checksums import influences
@@ -108,13 +109,15 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     plan = adjust(replace(spec.plan, holds=holds), course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
     solved = yield from character.body.perform(plan, lock_feet=setup.lock_feet)
-    if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any():
+    glides = all(clip.glides for clip in plan.clips)
+    if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any() and not glides:
         lacking = "foot plants" if solved.contacts.shape[1] else "legs"
         warnings.append(
             f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."
         )
     faults = troubles(solved[kept], first)
-    warnings += [*plan.warnings, *solved.notes, *(fault.message for fault in faults[:MOST_WARNINGS])]
+    flaws = [] if draft else review(character.body, solved[kept], first)
+    warnings += [*plan.warnings, *solved.notes, *(each.message for each in (*faults[:MOST_WARNINGS], *flaws))]
 
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
     destination = Destination(request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft)
@@ -130,7 +133,7 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
     spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
     summary = Result(character.obj, first, last, spans, quality, tuple(dict.fromkeys(warnings)))
-    return Delivery(request, inputs, spec, output, shown, summary, faults)
+    return Delivery(request, inputs, spec, output, shown, summary, flaws + faults)
 
 
 def _read_course(request: Request) -> Steps[Course]:
@@ -141,7 +144,7 @@ def _read_course(request: Request) -> Steps[Course]:
     yield from owner.load()
     body = request.character.body = owner.body
     path = spline and make_path(spline.sampled(), body.size)
-    return Course(body.size, setup.fps, setup.start_frame, path, terrain)
+    return Course(body.size, setup.fps, setup.start_frame, path, terrain=terrain)
 
 
 def _check_left_behind(request: Request) -> None:

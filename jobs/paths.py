@@ -1,7 +1,7 @@
 """Motion path editing: fit, draw and drag a path, and follow it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -122,6 +122,7 @@ class FollowPath(Request):
     curve: Object
     timing: str
     fitting: Fitting
+    speed: float  # 0: the clip's own
 
     @classmethod
     def restore(
@@ -130,7 +131,10 @@ class FollowPath(Request):
         curve, source = character.settings.curve, character.numbered(options["clip"])
         if not exists(curve):
             return None
-        return cls(character, setup, source, curve, character.settings.timing, _fitting(character.obj, curve))
+        timing, fitting = character.settings.timing, _fitting(character.obj, curve)
+        return cls(
+            character, setup, source, curve, timing, fitting, character.settings.speed * (timing == "FILL")
+        )
 
     @property
     def options(self) -> dict[str, Any]:
@@ -150,12 +154,15 @@ class FollowPath(Request):
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         clip = yield from self.character.clip(self.source)
+        course = replace(course, speed=self.speed or None)
         return OutputSpec(
             [(self.source, clip)], follow(self.character.body, clip, course, self.timing, self.fitting)
         )
 
     def show_in_sidebar(self) -> None:
         store(self.character.settings, curve=self.curve, timing=self.timing)
+        if self.timing == "FILL":
+            store(self.character.settings, speed=self.speed)
 
 
 @Job
@@ -165,6 +172,7 @@ def follow_path(
     clip: str | None = None,
     *,
     timing: str = "FILL",
+    speed: float | None = None,
     lock_feet: bool = True,
     ground: Any = None,
 ) -> Steps[Result]:
@@ -172,10 +180,17 @@ def follow_path(
 
     `timing`: "FILL" keeps the speed and adds or drops strides to end at the curve's end. "KEEP_SPEED" plays
     the same frames over the same distance, "STRETCH" over the whole curve, and "PARAMETER" at the same
-    spline parameters. `ground` is a mesh object or a collection to walk on.
+    spline parameters. `speed` is the cruising speed of "FILL", in world units a second; a clip that does not
+    step needs one. `ground` is a mesh object or a collection to walk on.
     """
     check_choice("timing", timing, TIMINGS)
+    check_positive("speed", speed)
+    if speed and timing != "FILL":
+        raise RestrideError(f"A speed needs the timing FILL, and {timing} keeps the clip's frames.")
     check_curve(curve)
     character = character_of(obj)
     setup, source = Setup.of(character, ground, lock_feet), character.source(clip)
-    return (yield from deliver(FollowPath(character, setup, source, curve, timing, _fitting(obj, curve))))
+    request = FollowPath(
+        character, setup, source, curve, timing, _fitting(obj, curve), float(np.float32(speed or 0))
+    )
+    return (yield from deliver(request))

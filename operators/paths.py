@@ -55,6 +55,13 @@ class RESTRIDE_OT_follow_path(JobOperator):
         items=TIMINGS,
         options={"SKIP_SAVE"},
     )
+    speed: FloatProperty(
+        name="Speed",
+        description="For Fill. Zero: the clip's own",
+        unit="VELOCITY",
+        min=0,
+        options={"SKIP_SAVE"},
+    )
     lock_feet: BoolProperty(
         name="Lock Feet", description="Hold planted feet still", default=True, options={"SKIP_SAVE"}
     )
@@ -66,5 +73,7 @@ class RESTRIDE_OT_follow_path(JobOperator):
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         curve = bpy.data.objects.get(self.curve, self.curve) if self.curve else chosen_curve(context, obj)
-        options = self.given(timing=settings_of(obj).timing, lock_feet=settings_of(obj).lock_feet)
+        settings = settings_of(obj)
+        options = self.given(timing=settings.timing, speed=settings.speed, lock_feet=settings.lock_feet)
+        options["speed"] = self.speed if self.timing == "FILL" and self.speed else None
         return api().follow_path.steps(obj, curve, self.clip or None, ground=ground_of(obj), **options)

@@ -27,6 +27,8 @@ class RESTRIDE_PT_path(CharacterPanel):
         row.prop(settings, "ground_collection" if settings.use_ground_collection else "ground")
         row.prop(settings, "use_ground_collection", text="", icon="OUTLINER_COLLECTION")
         layout.prop(settings, "timing")
+        if settings.timing == "FILL":
+            layout.prop(settings, "speed", text="Speed" if settings.speed else "Speed (the clip's own)")
         layout.prop(settings, "start_frame")
         row = layout.row()
         row.prop(settings, "lock_feet")

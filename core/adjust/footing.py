@@ -3,16 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Flags, Floats
 from ..maths.rotations import about_z, apply, between, dot, norm, transposed
-from ..maths.signals import fade, interpolate, running_sum, runs, smooth
+from ..maths.signals import fade, interpolate, running_sum, runs, smooth, smoothstep
 from ..motion.plan import Plan
 from .treads import depth_under, find_treads
 
-FADE = 0.07  # seconds; a correction has all but gone after four times this
+# A correction has all but gone after four times its fade.
+SHORTEST_FADE = 0.07  # seconds
+FADE_SHARE = 0.35  # of the foot's usual swing, at most
+BRISKNESS = 2.0  # a fade's greatest acceleration, times its length, over the speed that it takes away
 DEEPEST = 0.25  # body sizes: a foot further under its clip's floor is swimming or climbing
 HOVER = 0.1  # body sizes: the most by which a planted foot is set down
+SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot is planted, and none
+SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
 LIFT_EASING = 0.03  # seconds
 
 
@@ -24,6 +30,7 @@ class Footing:
     turn: Floats  # (frames,): the part of the rotation that is about the vertical
     rotation: Floats  # (frames, 3, 3)
     shift: Floats  # (frames, 3)
+    ground: Floats  # (frames,): its height under the foot
 
     def moved(self, points: Floats) -> Floats:
         """(frames, points, 3) in the world, corrected."""
@@ -41,14 +48,25 @@ def bearing_steps(sole: Floats, bearing: Floats) -> Floats:
 class _Plants:
     """One foot's plants, and what can be done to a (frames, axes) signal with them."""
 
-    def __init__(self, plan: Plan, planted: Flags) -> None:
+    def __init__(self, plan: Plan, planted: Flags, sole: Floats, bearing: Floats) -> None:
         self.runs, self.planted, self.pinned, self.fps = runs(planted), planted, plan.pinned, plan.fps
+        # A foot that slid as it left the floor must now gather that speed in the air, and may do so as
+        # briskly as it moves anyway. Any slower, and the correction would overshoot.
+        self.fade = SHORTEST_FADE * self.fps
+        if len(self.runs) > 1:
+            ends = np.concatenate([self.runs[1:, 0], np.maximum(self.runs[:-1, 1] - 2, 0)])
+            slides = norm(bearing_steps(sole, bearing))[np.minimum(ends, len(sole) - 2)]
+            briskest = np.percentile(norm(np.diff(sole.mean(axis=1), 2, axis=0)), 95)
+            longest = FADE_SHARE * np.median(self.runs[1:, 0] - self.runs[:-1, 1])
+            self.fade = max(
+                self.fade, min(BRISKNESS * np.percentile(slides, 75) / (briskest + 1e-30), longest)
+            )
 
     def faded(self, values: Floats) -> Floats:
         """Kept during the plants, zero on pinned frames, and eased out in between."""
         if not values.any():
             return values
-        return fade(np.where(self.pinned[:, None], 0, values), self.planted | self.pinned, FADE * self.fps)
+        return fade(np.where(self.pinned[:, None], 0, values), self.planted | self.pinned, self.fade)
 
     def to_constant(self, values: Floats) -> Floats:
         """What to add to hold the signal at its mean in each plant, or at its value on a pinned frame."""
@@ -92,8 +110,26 @@ def _landing(
     return spot, ground[:, 0], ground[:, 1:]
 
 
+def _swing_clearance(plan: Plan, planted: Flags, size: float) -> Floats | float:
+    """(frames,): how high the foot must be. A swing that was keyed with no floor may scrape."""
+    keyed = np.array([clip.on_treadmill for clip in plan.clips])
+    if not keyed.any():
+        return 0.0
+    share = (1 - plan.weight) * keyed[plan.clip[:, 0]] + plan.weight * keyed[plan.clip[:, 1]]
+    seconds = distance_transform_edt(~planted) / plan.fps  # from the nearest plant
+    flying = ~plan.contacts().any(axis=1)
+    swing = SWING_CLEARANCE * smoothstep(seconds / SWING_RISE)
+    return share * size * np.maximum(swing, flying * FLIGHT_CLEARANCE * smoothstep(seconds / FLIGHT_RISE))
+
+
 def hold_still(
-    plan: Plan, sole: Floats, bearing: Floats, planted: Flags, size: float, *, rests_at: float | None = None
+    plan: Plan,
+    sole: Floats,
+    bearing: Floats,
+    planted: Flags,
+    size: float,
+    *,
+    rests_at: float | None = None,
 ) -> Footing:
     """Hold one foot during its plants, keep its roll from heel to toe, and keep it out of the ground.
 
@@ -101,7 +137,7 @@ def hold_still(
     frame: which points carry the weight, and so must not move. With `rests_at`, the sole's usual height above
     the ground, a planted foot that hovers is set down.
     """
-    plants, track_up = _Plants(plan, planted), plan.track.axes[..., 2]
+    plants, track_up = _Plants(plan, planted, sole, bearing), plan.track.axes[..., 2]
     pivot = (bearing[:, None] @ sole)[:, 0]
     lifted = dot(sole - plan.track.position[:, None], track_up[:, None])  # above the clip's own floor
 
@@ -109,9 +145,10 @@ def hold_still(
         return plants.to_constant(running_sum(bearing_steps(footing.moved(sole), bearing)))
 
     turn = plants.faded(plants.to_constant(plan.turn[:, None]))[:, 0]
-    footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot))
+    footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot), np.zeros(len(plan)))
     spot, ground, gradient = _landing(plan, plants, sole, pivot, against_slide(footing), size)
     # A foot that tilts with the ground keeps its height along the ground's normal.
+    footing.ground[:] = ground
     up = np.column_stack([-gradient, np.ones(len(plan))])
     footing.shift[:] = np.column_stack([spot, ground + dot(bearing, lifted) * norm(up)]) - pivot
     if gradient.any():
@@ -126,5 +163,6 @@ def hold_still(
         if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg
             hover += plants.to_constant(hover[:, None])[:, 0]
         sinking = np.maximum(plants.faded(hover[:, None])[:, 0], 0)
+        depth = depth + _swing_clearance(plan, planted, size)
         footing.shift[:, 2] += plants.clearing(depth + sinking) - sinking
     return footing

@@ -1,4 +1,7 @@
-"""What each node does, by the user's label or its gait, and how plainly it does it."""
+"""What each node does, by the user's label or its gait, and how plainly it does it.
+
+A node's *style* is the mean and the spread of its pose features over a stride.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,14 +12,34 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..maths.rotations import norm
 from ..motion.transitions import distances
-from .gaits import ALWAYS_RUN, GAITS, IDLE, MOVING, RUN, STILL, STROLL, WALK, Gait, detect_gaits
+from .gaits import (
+    ALWAYS_RUN,
+    GAITS,
+    IDLE,
+    MOVING,
+    RUN,
+    STILL,
+    STROLL,
+    WALK,
+    Gait,
+    Gaits,
+    detect_gaits,
+    four_legged_runs,
+)
 from .kinematics import STRIDE, Kinematics
+from .names import MOST_EXTRAS
 from .nodes import Nodes
 
 MOST_COMPARED = 400
 SLOWEST_RUN = 3  # the percentile of the runs' speeds above which any motion is a run
 ALIKE = 0.006  # a difference of style that means nothing
-BOUNDING = 0.12  # a run whose lowest foot is higher than this, on average, leaps as it goes
+LEANING, MOST_LEANING = 4 * ALIKE, 6 * ALIKE  # what is forgiven for each radian a second, and in all
+BOUNDING = 0.12  # body sizes: a run whose lowest foot is higher than this, on average, leaps as it goes
+# What counts against being the plain way, beside the distance in style from the behaviour's other nodes.
+RARE_IDLE = 0.2  # times that distance, for an idle, which is known by its stillness instead
+PART_OF_CLIP, UNLIKE_POSTURE, OFF_STROLL, SLOW_RUN, LEAPING_RUN = 0.15, 0.5, 0.3, 0.15, 2.0
+EXTRA_WORD = 0.5  # in the name of a cycle
+CAPTURE_WORD = 0.05  # of that, in the name of a capture, which says less about each of its frames
 
 
 @dataclass(frozen=True)
@@ -56,10 +79,10 @@ def plain_label(label: str) -> str:
     return label.strip().lower()
 
 
-def read_behaviours(nodes: Nodes, motion: Kinematics, tags: Sequence[Tag]) -> Behaviours:
+def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Sequence[Tag]) -> Behaviours:
     """Later `tags` win over earlier ones."""
-    labels, ordinary = detect_gaits(nodes, motion)
-    given = np.zeros(len(nodes), bool)
+    gaits = detect_gaits(nodes, kinematics, size)
+    labels, given = gaits.labels.copy(), np.zeros(len(nodes), bool)
     for tag in tags:
         first, last = tag.frames or (-np.inf, np.inf)
         for index, clip in enumerate(nodes.clips):
@@ -68,85 +91,107 @@ def read_behaviours(nodes: Nodes, motion: Kinematics, tags: Sequence[Tag]) -> Be
                 within = (nodes.clip == index) & (frames >= first - margin) & (frames <= last + margin)
                 labels[within], given[within] = plain_label(tag.label), True
     # What the user calls by a name of their own must not turn up unasked.
-    ordinary = np.where(given, np.isin(labels, GAITS), ordinary)
-    mean = nodes.averaged(nodes.features, STRIDE)
-    swing = np.sqrt(np.maximum(nodes.averaged(nodes.features**2, STRIDE) - mean**2, 0))
-    style, named = np.hstack([mean, swing]), dict[str, Behaviour]()
-    headway = norm(nodes.averaged(motion.velocity, 3 * STRIDE))
-    like = np.flatnonzero(np.isin(labels, (IDLE, RUN)))
-    for name in dict.fromkeys([WALK, IDLE, RUN, *labels[given]]):
-        members = labels == name
-        if not members.any():
-            continue
-        examples = _some(np.flatnonzero(members & given if (members & given).any() else members))
-        plain = _plainest(name, nodes, motion, style, members, examples, _some(like))
-        like = np.array([plain]) if name == WALK else like
-        own, near = bool(given[plain]), norm(style[examples] - style[plain])
-        alike = examples if own else examples[near <= np.percentile(near, 10 if name == IDLE else 50)]
-        pace = float(np.median(motion.speed[alike]))
-        oddness = _oddness(nodes, motion, style, alike, pace)
-        # A dance sways and an attack lunges, and both come back.
-        travels = pace > STILL / 2 if name in GAITS else np.median(headway[alike]) > STILL
-        oddness = np.where(given & members, 0, oddness + own)
-        named[name] = Behaviour(name, members, oddness, pace if travels and name != IDLE else 0.0)
-    return Behaviours(named, ordinary, _gaits(nodes, motion, named, ordinary, given), given)
+    ordinary = np.where(given, np.isin(labels, GAITS), gaits.ordinary)
+    members = {name: labels == name for name in dict.fromkeys([WALK, IDLE, RUN, *labels[given]])}
+    members |= {
+        name: own for name, own in four_legged_runs(nodes, members[RUN]).items() if name not in members
+    }
+    styles, named = _Styles(nodes, kinematics, gaits, given), dict[str, Behaviour]()
+    posture = _some(np.flatnonzero(members[IDLE] | members[RUN]))
+    for name in (name for name, own in members.items() if own.any()):
+        named[name], plainest = styles.behaviour(name, members[name], posture)
+        posture = np.array([plainest]) if name == WALK else posture
+    gait = np.where(kinematics.speed > gaits.slowness * MOVING, Gait.WALK, Gait.IDLE)
+    gait = _node_gaits(nodes, kinematics.speed, np.where(ordinary, gait, Gait.OTHER), named, given)
+    return Behaviours(named, ordinary, gait, given)
 
 
-def _gaits(
-    nodes: Nodes, motion: Kinematics, named: dict[str, Behaviour], ordinary: Flags, given: Flags
-) -> Ints:
+def _node_gaits(nodes: Nodes, speed: Floats, gait: Ints, named: dict[str, Behaviour], given: Flags) -> Ints:
     """(nodes,). A behaviour holds only the plain cases of its gait, and this adds what lies between them."""
-    gait = np.where(ordinary, np.where(motion.speed > MOVING, Gait.WALK, Gait.IDLE), Gait.OTHER)
     strides = np.any([named[name].members for name in (WALK, RUN) if name in named], axis=0)
     if strides.any():  # in a clip with no strides, moving is a lunge and not a start
         gait[(gait == Gait.WALK) & (np.bincount(nodes.clip, strides) == 0)[nodes.clip]] = Gait.OTHER
     if RUN in named:
-        slowest = np.percentile(motion.speed[named[RUN].members], SLOWEST_RUN)
-        gait[(motion.speed > slowest) & ~given] = Gait.RUN
+        slowest = np.percentile(speed[named[RUN].members], SLOWEST_RUN)
+        gait[(speed > slowest) & ~given & ~nodes.cyclic] = Gait.RUN
     for number, name in enumerate(GAITS):
         if name in named:
             gait[named[name].members] = number
     return gait
 
 
-def _oddness(nodes: Nodes, motion: Kinematics, style: Floats, alike: Ints, pace: float) -> Floats:
-    """By the worst single value, which tells a carried box from a mere change of speed."""
-    apart = np.abs(style - np.median(style[alike], axis=0)).max(axis=1)
-    usual = ALIKE + min(np.median(apart[alike]), ALIKE * (1 + 2 * pace))
-    # Bodies lean into turns, starts and stops.
-    surge = np.abs(motion.speed[np.maximum(nodes.later(np.arange(len(nodes)), 1), 0)] - motion.speed)
-    surge[nodes.later(np.arange(len(nodes)), 1) < 0] = 0
-    leaning = 4 * ALIKE * nodes.rate * nodes.averaged(np.abs(motion.turn) + surge, STRIDE)
-    oddness = apart / (usual + np.minimum(leaning, 6 * ALIKE) * (pace > STILL))
-    # A cycle is meant to be played whole.
-    return np.where(
-        nodes.cyclic, np.sqrt(np.bincount(nodes.clip, oddness**2) / nodes.counts)[nodes.clip], oddness
-    )
-
-
 def _some(nodes: Ints) -> Ints:
     return nodes[:: len(nodes) // MOST_COMPARED + 1]
 
 
-def _plainest(
-    name: str, nodes: Nodes, motion: Kinematics, style: Floats, members: Flags, examples: Ints, like: Ints
-) -> int:
-    """The plain way is a common one, fills its clip, and holds the body much as the nodes `like` do.
+class _Styles:
+    def __init__(self, nodes: Nodes, kinematics: Kinematics, gaits: Gaits, given: Flags) -> None:
+        self.nodes, self.kinematics, self.gaits, self.given = nodes, kinematics, gaits, given
+        self.mean = nodes.averaged(nodes.features, STRIDE)
+        self.spread = np.sqrt(np.maximum(nodes.averaged(nodes.features**2, STRIDE) - self.mean**2, 0))
+        self.style = np.hstack([self.mean, self.spread])
 
-    A walk with a box is a rare walk, and an idle with a pistol has its arms like no walk's.
-    """
-    half = style.shape[1] // 2
-    # Slow clips have the most frames, so what is common is counted by the distance gone.
-    apart = np.average(distances(style[examples], style[examples]), 1, motion.speed[examples] + STILL)
-    unusual = apart * (0.2 if name == IDLE else 1)
-    unusual += 0.15 * (1 - np.bincount(nodes.clip, members) / nodes.counts)[nodes.clip[examples]]
-    if len(like):
-        unusual += 0.5 * distances(style[examples, :half], style[like, :half]).mean(axis=1)
-    if name == IDLE:
-        unusual += norm(style[examples, half:])
-    if name == WALK:  # neither a shuffle, nor an amble that is nearly a trot
-        unusual += 0.3 * np.maximum(np.abs(motion.speed[examples] - STROLL) - 0.2, 0)
-    if name == RUN:  # where a clip holds a jog and a run, the run is meant
-        unusual += 0.15 * np.maximum(1.1 * ALWAYS_RUN - motion.speed[examples], 0)
-        unusual += 2 * np.maximum(motion.clearance[examples] - BOUNDING, 0)
-    return int(examples[unusual.argmin()])
+    def behaviour(self, name: str, members: Flags, posture: Ints) -> tuple[Behaviour, int]:
+        """And its plainest node, which holds the body much as the `posture` nodes do."""
+        nodes, labelled = self.nodes, members & self.given
+        examples = _some(np.flatnonzero(labelled if labelled.any() else members))
+        extras = self._extra_words(name) * ~self.given
+        unusual = self._unusual(name, members, examples, posture) + EXTRA_WORD * extras[examples]
+        plainest = int(examples[unusual.argmin()])
+        gaps = norm(self.style[examples] - self.style[plainest])
+        alike = gaps <= np.percentile(gaps, 10 if name == IDLE else 50)
+        if nodes.cyclic[plainest] and name != IDLE:  # all of that cycle, and none of another
+            alike = np.where(nodes.cyclic[examples], nodes.clip[examples] == nodes.clip[plainest], alike)
+        examples = examples if labelled.any() else examples[alike]
+        pace, still = float(np.median(self.kinematics.speed[examples])), self.gaits.slowness * STILL
+        oddness = (
+            self._oddness(examples, pace)
+            + labelled.any()
+            + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
+        )
+        # A dance sways and an attack lunges, and both come back.
+        headway = np.median(norm(nodes.averaged(self.kinematics.velocity, 3 * STRIDE))[examples])
+        travels = name != IDLE and (pace > still / 2 if name in GAITS else headway > still)
+        return Behaviour(name, members, np.where(labelled, 0, oddness), pace if travels else 0.0), plainest
+
+    def _extra_words(self, name: str) -> Floats:
+        """(nodes,): in its clip's name. One that does not name the gait has the most, if another does."""
+        gait, nodes = name if name in GAITS else RUN, self.nodes
+        extras = np.array([hint.extras if hint.gait == gait else MOST_EXTRAS for hint in self.gaits.hints])[
+            nodes.clip
+        ]
+        return extras * np.where(nodes.cyclic, 1, CAPTURE_WORD) * (extras < MOST_EXTRAS).any()
+
+    def _unusual(self, name: str, members: Flags, examples: Ints, posture: Ints) -> Floats:
+        """(examples,). The plain way is a common one, and fills its clip.
+
+        A walk with a box is a rare walk, and an idle with a pistol has its arms like no walk's.
+        """
+        nodes, style, speed = self.nodes, self.style[examples], self.kinematics.speed[examples]
+        # Slow clips have the most frames, so what is common is counted by the distance gone.
+        unusual = np.average(distances(style, style), 1, speed + STILL) * (RARE_IDLE if name == IDLE else 1)
+        unusual += PART_OF_CLIP * (1 - np.bincount(nodes.clip, members) / nodes.counts)[nodes.clip[examples]]
+        if len(posture):
+            unusual += UNLIKE_POSTURE * distances(self.mean[examples], self.mean[posture]).mean(axis=1)
+        if name == IDLE:
+            unusual += norm(self.spread[examples])
+        if name == WALK:  # neither a shuffle, nor an amble that is nearly a trot
+            unusual += OFF_STROLL * np.maximum(np.abs(speed - STROLL) - 0.2, 0)
+        if name == RUN:  # where a clip holds a jog and a run, the run is meant
+            unusual += SLOW_RUN * np.maximum(1.1 * ALWAYS_RUN - speed, 0)
+            unusual += LEAPING_RUN * np.maximum(self.kinematics.clearance[examples] - BOUNDING, 0)
+        return unusual
+
+    def _oddness(self, examples: Ints, pace: float) -> Floats:
+        """By the worst single value, which tells a carried box from a mere change of speed."""
+        nodes, speed = self.nodes, self.kinematics.speed
+        apart = np.abs(self.style - np.median(self.style[examples], axis=0)).max(axis=1)
+        usual = ALIKE + min(np.median(apart[examples]), ALIKE * (1 + 2 * pace))
+        # Bodies lean into turns, starts and stops.
+        following = nodes.later(np.arange(len(nodes)), 1)
+        surge = np.where(following < 0, 0, np.abs(speed[following] - speed))
+        leaning = LEANING * nodes.rate * nodes.averaged(np.abs(self.kinematics.turn) + surge, STRIDE)
+        oddness = apart / (usual + np.minimum(leaning, MOST_LEANING) * (pace > STILL))
+        # A cycle is meant to be played whole.
+        of_clips = np.sqrt(np.bincount(nodes.clip, oddness**2) / nodes.counts)
+        return np.where(nodes.cyclic, of_clips[nodes.clip], oddness)

@@ -24,7 +24,8 @@ class Kinematics:
     rise: Floats  # (nodes,) likewise: of the floor, or of the body in a jump
     leaping: Flags  # (nodes,): in a jump, or about to take off, or just landed
     clearance: Floats  # (nodes,): the mean height of the lowest foot, over a stride
-    stature: Floats  # (nodes,): the mean height of the body's points above its floor
+    height: Floats  # (nodes,): the mean of those of the body's points, above its floor
+    stature: Floats  # (nodes,): likewise, above its lowest point, and averaged over a step
     contacts: Flags  # (nodes, feet)
     jolt: Floats  # (nodes,): the largest acceleration of a point, per square second
 
@@ -62,14 +63,15 @@ def read_kinematics(body: Body, nodes: Nodes) -> Kinematics:
         return np.column_stack([moved, then.yaw - now.yaw, air[0]])
 
     def shape(clip: Clip, rows: Floats) -> Floats:
-        """(rows, 2): stature and jolt."""
+        """(rows, 3): height, stature and jolt."""
         points = body.points(clip)
         around = rows if clip.cyclic else np.clip(rows, clip.fps / 30, max(clip.last - clip.fps / 30, 0))
         before, now, after = (clip.sample(points, around + side * clip.fps / 30) for side in (-1, 0, 1))
+        height = now[..., 2].mean(axis=1)
         jolt = norm(before + after - 2 * now).max(axis=1) * 30**2
-        return np.column_stack([now[..., 2].mean(axis=1), jolt]) / body.size
+        return np.column_stack([height, height - np.maximum(now[..., 2].min(axis=1), 0), jolt]) / body.size
 
-    step, (stature, jolt) = nodes.each(steps), nodes.each(shape).T
+    step, (height, stature, jolt) = nodes.each(steps), nodes.each(shape).T
     lowest = nodes.each(lambda clip, rows: clip.sample(_lowest(clip, body.size), rows))
     velocity = nodes.averaged(step[:, :2], STEADY).astype(float) * nodes.rate
     speed = norm(velocity)
@@ -80,6 +82,7 @@ def read_kinematics(body: Body, nodes: Nodes) -> Kinematics:
         rise=nodes.averaged(step[:, 2], STEADY / 3),
         leaping=nodes.averaged(step[:, 4], STRIDE) > 1e-4,
         clearance=nodes.averaged(lowest, STRIDE),
+        height=height,
         stature=nodes.averaged(stature, STEADY / 2),
         contacts=nodes.each(Clip.contacts_at) >= 0.5,
         jolt=jolt,

@@ -1,183 +1,227 @@
 """What the feet tell about a recording: its plants, its floor and, if it runs in place, its travel.
 
-`soles` is always (rows, feet, points, 3) in the world: a few points under each foot.
+`soles` is always (rows, feet, points, 3) in the world: a few points under each foot. A *step* is the
+move from one row to the next.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter, minimum_filter1d
+from scipy.ndimage import binary_propagation, minimum_filter1d
 
 from ..arrays import Flags, Floats
-from ..maths.rotations import dot, norm
-from ..maths.signals import interpolate, rate_of, running_sum, runs, smooth
+from ..maths.rotations import dot, norm, unit
+from ..maths.signals import rate_of, running_sum, runs, smooth
+from .floor import floor_heights
+from .strokes import lowest_point_steps
+from .travel import STALL_SPEED, STEP_SWAY
+from .treadmill import belt_steps
 
-LOW = 0.045  # body sizes above a point's own lowest height nearby
-SLOW = 0.34  # body sizes per second
-SLOW_SHARE = 0.17  # of the body's own speed
+# Lengths are in body sizes.
+NEARBY = 0.5  # seconds before and after, in which a foot's lowest height is looked for
+LOW = 0.045  # above a point's own lowest height nearby
+FLAT = 0.04  # likewise, for a sole's highest point
+HOVERING = 0.1  # above its plants: with a foot this low the body is not in flight
+NEAR_FLOOR = 0.3  # above the lowest foot
+SLOW = 0.34  # a second: what any planted foot may slip, unless the body itself is hardly quicker
+LEAST_SLIP, MOST_SLIP = 0.17, 0.9  # of the body's speed: a captured foot's, and a sloppily keyed one's
+SLIP_MARGIN = 2.0  # times a foot's usual slip
+MOST_PUSH = 2.5  # of the body's speed: how quickly a planted foot may slip backwards
+GOING = 0.3  # the least travel, and the least speed a second, of a body that is not just swaying
+MOST_CREEP = 0.15  # that a foot may wander in one plant while the body stays put
 SHORTEST_PLANT = 0.06  # seconds
-MOST_CREEP = 0.15  # body sizes that a foot may wander in one plant while the body stays put
+SHORTEST_SWING, SURE_SWING = 0.04, 0.11  # seconds: between these, a gap is judged by the foot's longest
+FLICKER = 0.35  # of that
+JITTER = 0.01  # seconds of smoothing, without which jitter would pass for speed at high frame rates
+KEPT_UP = 0.9  # of the pace, over all the plants
+SPARE_REACH = 0.04  # beyond the furthest that a foot gets from under its hip
+LEAST_DRIFT = 0.03  # of a stand
+LYING = 0.05  # a foot this far above the trunk's underside does not show the floor
 
 
 @dataclass(frozen=True)
 class Footfalls:
-    travel: Floats  # (rows, 3): what to add to every point; zero unless the recording runs in place
+    travel: Floats  # (rows, 3): what to add to every point, to make a treadmill's or a drift's feet stay put
     floor: Floats  # (rows,): the height of the soles' lowest points when planted
     contacts: Flags  # (rows, feet)
-
-    @property
-    def on_treadmill(self) -> bool:
-        return bool(self.travel.any())
+    on_treadmill: bool = False
 
 
-def read_footfalls(soles: Floats, centre: Floats, fps: float, size: float, usual_floor: float) -> Footfalls:
-    """`centre` is (rows, 3). A recording with no plants stands on `usual_floor`."""
+class _Plants(NamedTuple):
+    """Both are (steps, feet)."""
+
+    planted: Flags
+    flat: Flags  # with the whole sole down. A toe alone may dig in
+
+
+def read_footfalls(
+    soles: Floats,
+    centre: Floats,
+    fps: float,
+    size: float,
+    usual_floor: float,
+    yaw: Floats | None = None,
+    underside: Floats | None = None,
+) -> Footfalls:
+    """A recording with no plants stands on `usual_floor`.
+
+    `centre` is (rows, 3). `yaw` and `underside` are (rows,): the facing, and the trunk's lowest height.
+    """
     count, feet = soles.shape[:2]
+    travel, floor = np.zeros((count, 3)), np.full(count, usual_floor)
     if count < 2 or not feet:
-        return Footfalls(np.zeros((count, 3)), np.full(count, usual_floor), np.zeros((count, feet), bool))
-    travel = _treadmill(soles, centre, fps, size)
-    velocity = rate_of(smooth((centre + travel)[:, :2], 0.25 * fps), fps)
-    contacts = _plants(soles + travel[:, None, None], velocity, fps, size)
-    distance = running_sum(norm(velocity[1:]) / fps) / size
-    flat = contacts[1:] & _standing(soles, fps, size)
-    floor = _floor(soles[1:, ..., 2].min(axis=2), flat, distance[1:])
+        return Footfalls(travel, floor, np.zeros((count, feet), bool))
+
+    belt = belt_steps(soles, centre, yaw, fps, size)
+    travel[:, :2] = _undrift(soles, fps, size) if belt is None else running_sum(-belt)
+    planted, flat = _find_plants(
+        (soles + travel[:, None, None]) / size, (centre + travel) / size, fps, is_keyed=belt is not None
+    )
+    if belt is not None and planted.any():
+        steps = size * lowest_point_steps(soles / size)
+        # The plants may outlast the stances that gave the pace, and then the legs could not keep it up.
+        pushed = dot(steps, unit(belt)[:, None])[planted].sum() / (norm(belt) @ planted).sum()
+        travel *= max(pushed, 0.5) if pushed < KEPT_UP else 1
+        _trim_to_reach(
+            planted, (steps + np.diff(travel[:, None, :2], axis=0)) / size, soles / size, centre / size
+        )
+    lowest = soles[1:, ..., 2].min(axis=2)
+    if underside is not None:
+        flat &= lowest < underside[1:, None] + LYING * size
+    steady = smooth(centre[:, :2] + travel[:, :2] * (belt is None), STEP_SWAY * fps)
+    distance = np.cumsum(norm(np.diff(steady, axis=0))) / size * (belt is None)
+    if (heights := floor_heights(lowest, planted & flat, distance)) is not None:
+        floor = np.append(heights[0], heights)
     return Footfalls(
-        travel, np.full(count, usual_floor) if floor is None else np.append(floor[0], floor), contacts
+        travel, floor, np.column_stack([_rows_of(own, fps) for own in planted.T]), belt is not None
     )
 
 
-def _above_lowest(heights: Floats, fps: float) -> Floats:
-    return heights - minimum_filter1d(heights, 2 * round(fps / 2) + 1, axis=0, mode="nearest")
+def _trim_to_reach(planted: Flags, slips: Floats, soles: Floats, centre: Floats) -> None:
+    """Shorten each of a treadmill's plants until holding it asks no more of the leg than the clip does.
 
-
-def _standing(soles: Floats, fps: float, size: float) -> Flags:
-    """(rows - 1, feet): the steps with the whole sole at its lowest. A toe alone may dig in as it swings."""
-    top = soles[..., 2].max(axis=2)
-    clearance = _above_lowest(np.maximum(top[1:], top[:-1]), fps)
-    return clearance <= np.minimum(0.04 * size, np.median(clearance, axis=0)) + 1e-3 * size
-
-
-def _agreed_step(steps: Floats) -> Floats | None:
-    """The step that a quarter of these (steps, 2) share.
-
-    A sole that lies truly flat moves with the belt alone.
+    `slips` is (steps, feet, 2): how each foot moves over the belt. All is in body sizes.
     """
-    steps, width = steps[np.argsort(norm(steps))], max(len(steps) // 4, 6)
-    if len(steps) <= width:
-        return None
-    lengths = norm(steps)
-    first = int((lengths[width:] - lengths[:-width]).argmin())
-    shared = lengths[first + width] - lengths[first] <= 2e-3 * lengths[first]
-    return np.median(steps[first : first + width + 1], axis=0) if shared else None
+    offsets = soles.mean(axis=2) - centre[:, None]
+    offsets[..., :2] -= offsets[..., :2].mean(axis=0)
+    lowest = soles[..., 2].min(axis=2)
+    for foot, own in enumerate(planted.T):
+        reach = norm(offsets[:, foot]).max() + SPARE_REACH
+        for plant in runs(own).tolist():
+            start, stop = plant
+            while stop - start > 2:
+                slid, rows = running_sum(slips[start:stop, foot]), slice(start, stop + 1)
+                held = offsets[rows, foot] - np.column_stack(
+                    [slid - slid.mean(axis=0), lowest[rows, foot] - np.median(lowest[rows, foot])]
+                )
+                # An end that the clip cuts off goes on in the next lap.
+                first, last = (norm(held[[0, -1]]) - reach) * [start > 0, stop < len(own)]
+                if max(first, last) <= 0:
+                    break
+                own[start if first > last else stop - 1] = False
+                start, stop = (start + 1, stop) if first > last else (start, stop - 1)
 
 
-def _treadmill(soles: Floats, centre: Floats, fps: float, size: float) -> Floats:
-    """The travel that would bring the stance feet to rest, if the body itself goes nowhere."""
-    travel = np.zeros((len(centre), 3))
-    if np.ptp(centre[:, :2], axis=0).max() > 0.6 * size:
-        return travel
-    steps = np.diff(soles[..., :2].mean(axis=2), axis=0)
-    lowest, standing = soles[..., 2].min(axis=(0, 2)), _standing(soles, fps, size)
-    belts = []
-    for foot in np.flatnonzero(lowest < lowest.min() + 0.15 * size):
-        down = np.flatnonzero(standing[:, foot])
-        # In a slow cycle a foot also dips in mid-swing, too long after its stance to be compared with it.
-        heights = soles[down, foot, :, 2].min(axis=1)
-        down = down[heights <= heights.min() + 0.1 * size]
-        stance = steps[down, foot]
-        if len(steps) < 3 * fps:
-            # A keyed foot eases into and out of its stance, and those slow ends are not the pace.
-            along = stance @ stance.mean(axis=0)
-            driving = along >= min(0.4 * np.percentile(along, 90), np.percentile(along, 40))
-            exact = _agreed_step(np.diff(soles[:, foot, :, :2], axis=0)[down[driving]].reshape(-1, 2))
-            pace = np.median(stance[driving], axis=0) if exact is None else exact
-            belts.append(np.tile(pace, (len(steps), 1)))
-        else:
-            steady = median_filter(stance, (2 * round(0.3 * fps) + 1, 1), mode="reflect")
-            belts.append(interpolate(np.arange(len(steps)), down, steady))
-    belt = smooth(np.mean(belts, axis=0), 0.15 * fps)
-    shift = running_sum(-belt)
-    gone = np.ptp(shift, axis=0).max()
-    # A treadmill carries every foot the same way; a lunge or a shuffle moves them apart.
-    shares = dot(np.array(belts), belt).sum(axis=1) / max(dot(belt, belt).sum(), 1e-30)
-    agreed = shares.min() > 0.2 and norm(belt).sum() > 0.7 * norm(np.array(belts)).mean(axis=0).sum()
-    # On a treadmill no foot rests. One that stands still for long is bracing a kick or a swing.
-    resting = standing & (norm(steps) < 0.2 * norm(belt)[:, None])
-    agreed &= len(steps) >= 3 * fps or resting.mean(axis=0).max() < 0.3
-    drifted = norm(centre[-1, :2] - centre[0, :2])
-    if agreed and gone > max(0.2 * size, 2 * drifted) and norm(belt).max() * fps > 0.15 * size:
-        travel[:, :2] = shift
-    return travel
+def _undrift(soles: Floats, fps: float, size: float) -> Floats:
+    """(rows, 2): what keeps a stand on its spot, if all its feet glide slowly over the floor together."""
+    places = soles.mean(axis=2) / size
+    drift = smooth(places[..., :2].mean(axis=1), fps)
+    stays_down = np.ptp(places[..., 2], axis=0).max() < 2 * LOW
+    together = norm(np.ptp(places[..., :2] - drift[:, None], axis=0)).max() < MOST_CREEP
+    is_slow = norm(rate_of(drift, fps)).mean() < STALL_SPEED
+    drifts = stays_down and together and is_slow and norm(np.ptp(drift, axis=0)) > LEAST_DRIFT
+    return size * (drift[0] - drift) * drifts
 
 
-def _plants(soles: Floats, velocity: Floats, fps: float, size: float) -> Flags:
-    """A foot is planted while any of its points is low and slow."""
-    heights = soles[..., 2]
-    lowest = heights.min(axis=2)
-    near_floor = lowest - minimum_filter1d(lowest.min(axis=1), 2 * round(fps / 2) + 1)[:, None] < 0.3 * size
-    standing = _standing(soles, fps, size)
-    # A toe that digs in deeper than the sole stands is on the floor for all of that time.
-    level = minimum_filter1d(np.where(standing, lowest[1:], np.inf), 2 * round(fps / 2) + 1, axis=0)
-    sunk = heights < np.nan_to_num(np.vstack([level[:1], level]), posinf=-1e30)[..., None] + LOW * size / 2
-    low = ((_above_lowest(heights, fps) < LOW * size) | sunk) & near_floor[..., None]
-    # Jitter would pass for speed at high frame rates.
-    steps = np.diff(smooth(soles[..., :2], fps / 100 if fps > 40 else 0), axis=0) * fps
-    velocity = (velocity[1:] + velocity[:-1]) / 2
-    pace = norm(velocity)
-    contacts = np.zeros(lowest.shape, bool)
-    for foot in range(soles.shape[1]):
-        speeds, down = norm(steps[:, foot]), low[1:, foot] & low[:-1, foot]
-        own = np.where(down, speeds, np.inf).min(axis=1)
-        # Keyed cycles ease their stance in and out, and move one pair of feet faster than the other. So each
-        # foot is allowed as much slip as it usually has, and more against the travel, where no swing goes.
-        stance = standing[:, foot] & (own < 0.8 * pace) & (pace > 0.3 * size)
-        usual = np.percentile(own[stance] / pace[stance], 75) if stance.any() else 0.0
-        limit = np.maximum(SLOW * size, pace * np.clip(2 * usual, SLOW_SHARE, 0.7))
-        pushing = (down & (dot(steps[:, foot], velocity[:, None]) < 0)).any(axis=1)
-        planted = own < np.maximum(limit, pushing * pace * 2.5)
-        for start, stop in runs(planted):
+def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -> _Plants:
+    """A foot is planted while any of its points is low and slow. All is in body sizes."""
+    velocity = np.diff(smooth(centre[:, :2], STEP_SWAY * fps), axis=0) * fps
+    steps, pace = (
+        np.diff(smooth(soles[..., :2], JITTER * fps if fps > 40 else 0), axis=0) * fps,
+        norm(velocity),
+    )
+    travels = norm(np.ptp(centre[:, :2], axis=0)) > 2 * GOING or pace.min() > pace.max() / 2 > STALL_SPEED / 5
+    scale = (
+        min(1.0, float(np.percentile(pace, 90)) / (2 * SLOW)) if travels else 1.0
+    )  # a giant is slow for its size
+    slow, going = scale * SLOW, pace > scale * GOING
+    speeds, onwards = norm(steps), dot(steps, velocity[:, None, None]) >= 0
+    swinging = np.all(onwards & (speeds > np.maximum(pace, slow)[:, None, None]), axis=2)
+    low, flat = _low_points(soles[..., 2], swinging, fps)
+    slips = np.where(low, speeds, np.inf).min(axis=2)
+    # Keyed cycles ease their stance in and out, and move one pair of feet faster than the other. So each
+    # foot is allowed as much slip as it usually has, and more against the travel, where no swing goes.
+    planted, pushing = np.zeros(slips.shape, bool), np.any(low & ~onwards, axis=2)
+    for foot, slip in enumerate(slips.T):
+        stance = flat[:, foot] & (slip < MOST_SLIP * pace) & going
+        usual = np.percentile(slip[stance] / pace[stance], 75) if stance.any() else 0.0
+        limit = np.maximum(slow, pace * np.clip(SLIP_MARGIN * usual, LEAST_SLIP, MOST_SLIP))
+        own = slip < np.maximum(limit, pushing[:, foot] * pace * MOST_PUSH)
+        for start, stop in runs(own):
             creep = norm(np.ptp(soles[start : stop + 1, foot, :, :2], axis=0)).min()
-            if creep > MOST_CREEP * size and pace[start:stop].mean() < 0.3 * size:
-                planted[start:stop] = own[start:stop] < limit[start:stop] / 4
-        contacts[:, foot] = _tidied(planted, fps)
-    return contacts
+            if creep > MOST_CREEP and pace[start:stop].mean() < scale * GOING:  # a shuffle
+                own[start:stop] = slip[start:stop] < limit[start:stop] / 4
+        planted[:, foot] = own
+    if is_keyed:
+        _bear_the_body(
+            planted,
+            soles[..., 2].min(axis=2),
+            speeds.min(axis=2) < MOST_SLIP * pace[:, None],
+            np.any(low, axis=2),
+        )
+    return _Plants(planted, flat)
+
+
+def _bear_the_body(planted: Flags, lowest: Floats, could_stand: Flags, low: Flags) -> None:
+    """Where no foot is `planted`, lengthen the plants of feet that touch the floor, or hardly leave it."""
+    heights = (lowest[1:] + lowest[:-1]) / 2
+    heights -= [
+        np.median(own[flags]) if flags.any() else -np.inf
+        for own, flags in zip(heights.T, planted.T, strict=True)
+    ]
+    grown = planted.copy()
+    for start, stop in runs(~np.any(planted, axis=1)):
+        gap = slice(start, stop)
+        flies = heights[gap].min(axis=1).max() > HOVERING
+        grown[gap] = could_stand[gap] & (low[gap] if flies else heights[gap] < 2 * HOVERING)
+    planted[:] = binary_propagation(planted, np.ones((3, 1)), grown)
+
+
+def _low_points(heights: Floats, swinging: Flags, fps: float) -> tuple[Flags, Flags]:
+    """From (rows, feet, points): the steps on which each point is on the floor, and each sole is flat on it.
+
+    A swing says nothing about the floor: a keyed one may pass through it.
+    """
+    heights = np.maximum(heights[1:], heights[:-1])
+    lowest, top = heights.min(axis=2), heights.max(axis=2)
+
+    def least_nearby(values: Floats, left_out: Flags) -> Floats:
+        return minimum_filter1d(np.where(left_out, np.inf, values), 2 * round(NEARBY * fps) + 1, axis=0)
+
+    tilt = np.where(swinging, np.inf, top - np.minimum(least_nearby(top, swinging), top))
+    flat = tilt <= np.minimum(FLAT, np.median(tilt, axis=0)) + 1e-3
+    # A toe that digs in deeper than the sole stands is on the floor for all of that time.
+    sunk = heights < np.nan_to_num(least_nearby(lowest, ~flat), posinf=-np.inf)[..., None] + LOW / 2
+    low = (heights < least_nearby(heights, swinging[..., None]) + LOW) | sunk
+    near_floor = lowest < least_nearby(lowest, swinging).min(axis=1, keepdims=True) + NEAR_FLOOR
+    return low & near_floor[..., None], flat
 
 
 def bridged(planted: Flags, fps: float) -> Flags:
     """One foot's flags, with flickers between two plants filled in."""
-    planted = planted.copy()
+    planted, gaps = planted.copy(), runs(~planted)
     # No foot lifts, swings and lands this quickly, unless all its swings are as quick.
-    flicker = np.clip(0.35 * np.diff(runs(~planted)).max(initial=0), 0.04 * fps, 0.11 * fps)
-    for start, stop in runs(~planted):
+    flicker = np.clip(FLICKER * np.diff(gaps).max(initial=0), SHORTEST_SWING * fps, SURE_SWING * fps)
+    for start, stop in gaps:
         planted[start:stop] = start > 0 and stop < len(planted) and stop - start <= flicker
     return planted
 
 
-def _tidied(planted: Flags, fps: float) -> Flags:
+def _rows_of(planted: Flags, fps: float) -> Flags:
     """From planted steps to planted rows, without flickers either way."""
     planted, rows = bridged(planted, fps), np.zeros(len(planted) + 1, bool)
     for start, stop in runs(planted):
-        rows[start : stop + 1] |= (
-            stop - start + 1 >= SHORTEST_PLANT * fps or start == 0 or stop == len(planted)
-        )
+        is_cut_off = start == 0 or stop == len(planted)
+        rows[start : stop + 1] |= is_cut_off or stop - start + 1 >= SHORTEST_PLANT * fps
     return rows
-
-
-def _floor(lowest: Floats, contacts: Flags, distance: Floats) -> Floats | None:
-    """The floor as a smooth function of `distance` travelled, in body sizes, through the plants' heights."""
-    cell = 0.1
-    grid = np.arange(int(distance[-1] / cell) + 2)
-    profiles = []
-    for heights, planted in zip(lowest.T, contacts.T, strict=True):
-        plants = runs(planted)
-        if len(plants):
-            cells = np.rint(distance[(plants.sum(axis=1) - 1) // 2] / cell).astype(int)
-            levels = np.full(len(grid), np.inf)
-            np.minimum.at(levels, cells, [np.median(heights[start:stop]) for start, stop in plants])
-            profiles.append(np.interp(grid, np.unique(cells), levels[np.unique(cells)]))
-    if not profiles:
-        return None
-    # Feet that always plant higher than the others show the floor's shape, not its height.
-    shape = np.mean(profiles, axis=0)
-    level = shape + np.median(profiles - shape, axis=1).min()
-    return np.interp(distance / cell, grid, smooth(level, 0.7 / cell))

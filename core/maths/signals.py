@@ -15,7 +15,7 @@ def standard_rate(fps: float, tolerance: float = 4e-4) -> float:
     return next((float(rate) for rate in STANDARD_RATES if abs(rate - fps) <= tolerance * rate), fps)
 
 
-def column(values: Floats, like: Floats) -> Floats:
+def column(values: Floats, like: Numbers) -> Floats:
     """`values` with trailing axes added, to broadcast against `like`."""
     return values.reshape(values.shape + (1,) * (like.ndim - values.ndim))
 

@@ -61,6 +61,19 @@ class Body(Protocol):
     def points(self, clip: Clip) -> Floats:
         """(rows, points, 3): a few dozen points that cover the body, in the track's space."""
 
+    def posed_points(self, performance: Performance) -> Floats:
+        """(frames, points, 3): those of `points`, as they were solved."""
+
+    @property
+    def has_skin(self) -> bool:
+        """If not, the joints stand for it. They lie inside the body."""
+
+    def skin(self, performance: Performance, frames: Ints) -> Floats:
+        """(frames, points, 3) in the track's space: some hundreds, with the outermost among them."""
+
+    def underside(self, clip: Clip) -> Floats:
+        """(rows,): the height of the skin's lowest point above the track."""
+
     def features(self, clip: Clip) -> Floats:
         """(rows, values): vectors whose distance is the pose distance, blind to position and heading.
 

@@ -65,6 +65,7 @@ class Clip:
     first_frame: float = 1.0  # the source's own number for row 0
     frame_step: float = 1.0  # source frames per row
     on_treadmill: bool = False  # the source stays on the spot, and the track's travel comes from the feet
+    glides: bool = False  # likewise, but the travel comes from a speed that the user gave
     cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
     number: int = 0  # see `ClipId`
     mirrored: bool = False

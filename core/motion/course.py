@@ -12,4 +12,5 @@ class Course:
     fps: float
     first_frame: int = 1  # the scene's, for cues and warnings
     path: Path | None = None  # with none, the motion keeps its own travel
+    speed: float | None = None  # the cruising speed, if not the clip's own
     terrain: Terrain | None = None  # with none, the path's own height is the ground

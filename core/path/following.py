@@ -1,10 +1,12 @@
 """One clip along a path, in each of the four timings."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ..analysis.loops import find_loops, whole_loop
+from ..analysis.travel import travel_of
 from ..arrays import Flags, Floats
 from ..errors import RestrideError
 from ..maths.polyline import Path
@@ -16,9 +18,12 @@ from ..motion.plan import Plan
 from ..motion.route import Piece, Play, as_recorded, check_length, plan_route
 from ..motion.transitions import best_transition, pair_up
 from .editing import Fitting, Split, along, place, split
+from .gliding import gliding
 
 TIMINGS = ("FILL", "KEEP_SPEED", "STRETCH", "PARAMETER")
 NOTICEABLE_OVERRUN = 0.1  # body sizes
+STRIDE_SHARE = 0.6  # of a change of speed, as an exponent; the cadence has the rest
+SHORTEST_STRIDE, LONGEST_STRIDE = 0.4, 1.15  # times the recorded one
 # For FILL. These are shares of the length of the clip's path.
 CLOSE_ENOUGH = 0.02  # it is stretched by this rather than add or cut anything
 RETIMED = 0.05  # from this stretch on, longer strides also take longer, which keeps the speed
@@ -38,13 +43,15 @@ def own_path(body: Body, clip: Clip, fps: float, fitting: Fitting) -> Split | No
 def goes_nowhere(clip: Clip) -> RestrideError:
     return RestrideError(
         f"Clip '{clip.name}' goes nowhere: its hips stay put, and its feet do not walk in place. "
-        "Choose a clip that travels."
+        "Choose a clip that travels or, for a snake, a hopper or a flyer, give it a Speed."
     )
 
 
 def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting) -> Plan:
     target, source = course.path, own_path(body, clip, course.fps, fitting)
     assert target is not None
+    if course.speed and timing == "FILL":
+        return _fill_at_speed(body, clip, course, fitting)
     if source is None:
         if timing in ("FILL", "STRETCH"):
             raise goes_nowhere(clip)
@@ -66,14 +73,38 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
     return _stretched(source, target, source.path.length)
 
 
+def _fill_at_speed(body: Body, clip: Clip, course: Course, fitting: Fitting) -> Plan:
+    """A body goes faster by longer strides first, and quicker ones second."""
+    assert course.path
+    assert course.speed
+    if own_path(body, clip, course.fps, fitting) is None:
+        clip, stride = gliding(body, clip, course.speed), 1.0
+    else:
+        ratio = course.speed / travel_of(clip, body.size).cruising
+        stride = float(np.clip(ratio**STRIDE_SHARE, SHORTEST_STRIDE, LONGEST_STRIDE))
+        clip = clip.remembered(
+            ("at speed", ratio / stride), lambda: replace(clip, fps=clip.fps * ratio / stride)
+        )
+    source = own_path(body, clip, course.fps, fitting)
+    if source is None:
+        raise RestrideError(f"A speed of {course.speed:.3g} is too slow for a body {body.size:.3g} high.")
+    plan = _fill(body, clip, source, course.path, fitting, stride)
+    assert plan.bending
+    return replace(plan, bending=replace(plan.bending, usual_stretch=np.inf))
+
+
 def _stretched(source: Split, target: Path, length: float) -> Plan:
     """So that this `length` of the source's path covers the target."""
     return along(source, target, source.distance * (target.length / length))
 
 
-def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) -> Plan:
-    """Add or drop strides. A clip that ends in a stop keeps it; any other is cut at the path's end."""
-    fps, extra, stops = own.plan.fps, target.length - own.path.length, not own.moving[-1]
+def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, stride: float = 1.0) -> Plan:
+    """Add or drop strides. A clip that ends in a stop keeps it; any other is cut at the path's end.
+
+    Each is stretched to about `stride` times its length.
+    """
+    length = target.length / stride
+    fps, extra, stops = own.plan.fps, length - own.path.length, not own.moving[-1]
 
     def split_route(route: list[Piece], frames: int | None = None) -> Split:
         source = split(plan_route(route, fps, frames), body.size, fitting)
@@ -88,11 +119,11 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting) ->
     if route and extra < 0 and split(plan_route(route, fps), body.size, fitting) is None:
         route = None  # the shortcut has left no steps at all
     source = split_route(route) if route else own
-    if not stops or (route is None and target.length < SHORTEST_WITH_STOP * own.path.length):
-        frames = max(2, int(np.abs(source.distance - target.length).argmin()) + 1)
+    if not stops or (route is None and length < SHORTEST_WITH_STOP * own.path.length):
+        frames = max(2, int(np.abs(source.distance - length).argmin()) + 1)
         source = source.until(frames)
-        return _stretched(source, target, max(source.distance[-1], MOST_SQUEEZE * target.length))
-    stretch = target.length / source.path.length
+        return _stretched(source, target, max(source.distance[-1], MOST_SQUEEZE * length))
+    stretch = length / source.path.length
     if abs(stretch - 1) > RETIMED:
         frames = round(len(source.plan) * np.clip(stretch, MOST_SQUEEZE, MOST_STRETCH))
         source = split_route(route or [Play(clip, 0, clip.last)], frames)

@@ -243,6 +243,13 @@ class RESTRIDE_PG_character(PropertyGroup):
     timing: EnumProperty(
         name="Timing", description="How the clip is laid along the curve", items=TIMINGS, update=edited
     )
+    speed: FloatProperty(
+        name="Speed",
+        description="How quickly Fill goes along the curve. Zero: at the clip's own speed",
+        unit="VELOCITY",
+        min=0,
+        update=edited,
+    )
     lock_feet: BoolProperty(
         name="Lock Feet", description="Hold planted feet still", default=True, update=edited
     )

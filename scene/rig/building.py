@@ -1,6 +1,7 @@
 """New armatures, and new actions from BVH files and from other armatures."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,10 +11,12 @@ from bpy_extras.io_utils import axis_conversion
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.bodies.skeleton.anatomy.up_axis import AXES, find_up_axis
 from ...core.bodies.skeleton.rig import BoneRecording
 from ...core.errors import RestrideError
 from ...core.formats.bvh import Bvh
-from ...core.maths.rotations import between, norm
+from ...core.maths.rotations import between, norm, unit
+from ...core.maths.sampling import scattered
 from ...core.steps import Steps
 from ..blocks.evaluation import world_matrix
 from ..blocks.keys import Channel, write_channels
@@ -22,11 +25,20 @@ from ..staging import editing, link, made
 from .structure import parents_of, rest_matrices
 from .writing import bone_channels, solve_bases
 
+COMPARED_FRAMES = 200
+SAME_DIRECTION = 0.05  # radians
+SAME_UNIT = 1.33  # two skeletons that differ less in size are two actors, and not two units
+
 
 def upright(up: str) -> Floats:
     """(3, 3) from a file's axes to Blender's. For Y up it is the turn that Blender's importers make."""
     forward = {"Y": "-Z", "-Y": "Z"}.get(up, "Y")
     return np.array(axis_conversion(from_forward=forward, from_up=up))
+
+
+def up_axis_of(bvh: Bvh, usual: str = "Y") -> str:
+    some = replace(bvh, rows=bvh.rows[scattered(len(bvh.rows), COMPARED_FRAMES)])
+    return find_up_axis(bvh.parents, bvh.rest()[0], some.matrices(slice(None))[..., :3, 3], usual)
 
 
 def new_armature(name: str, names: Sequence[str], parents: Any, rest: Floats, lengths: Floats) -> Object:
@@ -115,6 +127,10 @@ def _matching(obj: Object, names: Sequence[str], origin: str) -> list[int]:
     return found
 
 
+def _unit_ratio(ratio: float) -> float:
+    return 1.0 if 1 / SAME_UNIT < ratio < SAME_UNIT else ratio
+
+
 def _completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
     """Matrices for every bone, from those of `bones`. The others rest on their parents."""
     rest = rest_matrices(obj)
@@ -129,15 +145,17 @@ def _completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
 def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
     """Every joint goes where the file says, whatever the armature's own offsets are."""
     bones, settings = _matching(obj, bvh.joints, bvh.name), settings_of(obj)
-    turn, rest = upright(settings.import_up or "Y"), rest_matrices(obj)[bones]
-    heads, tails = bvh.rest()
+    rest, (heads, tails) = rest_matrices(obj)[bones], bvh.rest()
+    # The file's rest pose is laid on the armature's, which keeps each bone's roll the same in every clip.
+    fits = {axis: np.vdot(rest[:, :3, 1], unit(tails - heads) @ upright(axis).T) for axis in AXES}
+    built = settings.import_up or max(AXES, key=lambda axis: round(fits[axis] / len(bones), 2))
+    laid, turn = upright(built), upright(settings.import_up or up_axis_of(bvh, built))
     inner = np.flatnonzero((bvh.parents >= 0) & (bvh.parents[bvh.parents] >= 0))
     own, theirs = (norm(each[inner] - each[bvh.parents[inner]]).sum() for each in (rest[:, :3, 3], heads))
     # The armature may have been scaled since it was made, or the file may be in other units.
-    scale = settings.import_scale
-    scale = own / theirs if theirs and not 0.75 < scale * theirs / own < 1.33 else scale
+    scale = settings.import_scale * (_unit_ratio(own / (settings.import_scale * theirs)) if theirs else 1)
     bind = np.tile(np.eye(4), (len(bones), 1, 1))
-    bind[:, :3, :3] = turn.T @ between(rest[:, :3, 1], (tails - heads) @ turn.T) @ rest[:, :3, :3]
+    bind[:, :3, :3] = laid.T @ between(rest[:, :3, 1], (tails - heads) @ laid.T) @ rest[:, :3, :3]
 
     def matrices(part: slice) -> Floats:
         posed = bvh.matrices(part) @ bind
@@ -156,25 +174,24 @@ def copied_action(obj: Object, other: Object, take: BoneRecording) -> Steps[Acti
     bones = _matching(obj, [bone.name for bone in other.pose.bones], other.name)
     own, theirs = rest_matrices(obj)[bones], rest_matrices(other)
     inner = np.flatnonzero(parents_of(other) >= 0)
-    spans = [norm(each[inner, :3, 3] - each[parents_of(other)[inner], :3, 3]) for each in (own, theirs)]
-    scales = [np.array(world_matrix(each), float) for each in (obj, other)]
-    own_scale, their_scale = (abs(np.linalg.det(each[:3, :3])) ** (1 / 3) for each in scales)
-    ratio = (
-        np.median(spans[0]) * own_scale / (np.median(spans[1]) * their_scale) if np.median(spans[1]) else 1
-    )
-    ratio = 1 if 0.75 < ratio < 1.33 else ratio
-    into = np.linalg.inv(scales[0]) @ np.diag([ratio, ratio, ratio, 1])
+    offsets = [(np.linalg.inv(each[parents_of(other)]) @ each)[inner, :3, 3] for each in (own, theirs)]
+    places = [np.array(world_matrix(each), float) for each in (obj, other)]
+    own_scale, their_scale = (abs(np.linalg.det(each[:3, :3])) ** (1 / 3) for each in places)
+    own_span, their_span = (float(np.median(norm(each))) if len(inner) else 0.0 for each in offsets)
+    ratio = _unit_ratio(own_span * own_scale / (their_span * their_scale)) if their_span else 1.0
+    into = np.linalg.inv(places[0]) @ np.diag([ratio, ratio, ratio, 1])
     # The rest poses are compared after the turn that best lays one armature on the other.
     u, _, vt = np.linalg.svd(own[:, :3, 1].T @ theirs[:, :3, 1])
     laid = u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt @ theirs[:, :3, :3]
-    bind = np.tile(np.eye(4), (len(bones), 1, 1))
-    bind[:, :3, :3] = (
-        laid.swapaxes(1, 2)
-        @ between(own[:, :3, 1], laid[:, :, 1])
-        @ own[:, :3, :3]
-        * own_scale
-        / (their_scale * ratio)
+    turns = laid.swapaxes(1, 2) @ between(own[:, :3, 1], laid[:, :, 1]) @ own[:, :3, :3]
+    # A file with no skin has one of its frames for a rest pose. Its joints' own axes are still the same.
+    same_axes = (
+        np.mean(norm(unit(offsets[0]) - unit(offsets[1])) < SAME_DIRECTION) > 0.9 if len(inner) else False
     )
+    if same_axes and norm(own[:, :3, 1] - laid[:, :, 1]).max() > SAME_DIRECTION:
+        turns[:] = np.eye(3)
+    bind = np.tile(np.eye(4), (len(bones), 1, 1))
+    bind[:, :3, :3] = turns * own_scale / (their_scale * ratio)
 
     def matrices(part: slice) -> Floats:
         return _completed(obj, bones, into @ take.matrices[part] @ bind)

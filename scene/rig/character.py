@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.arrays import Floats
-from ...core.bodies.skeleton.anatomy import Overrides, detect
+from ...core.bodies.skeleton.anatomy.detection import Overrides, detect
 from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.bodies.skeleton.rig import lineage
 from ...core.errors import RestrideError
@@ -47,8 +47,9 @@ class RigCharacter(Character):
     @classmethod
     def from_files(cls, path: Path, scale: float, up: str | None) -> Steps[Object]:
         yield Progress(f"Reading {path.name}", 0)
-        obj = building.bvh_armature(read_bvh(path), scale, up or "Y")
-        store(settings_of(obj), import_scale=scale, import_up=up or "Y")
+        bvh = read_bvh(path)
+        obj = building.bvh_armature(bvh, scale, up or building.up_axis_of(bvh))
+        store(settings_of(obj), import_scale=scale, import_up=up or "")
         return obj
 
     @classmethod
@@ -227,7 +228,7 @@ class RigCharacter(Character):
         others = extras.other_channels(obj, plan, curves, controls.skipped, standing)
         faces = extras.shape_key_channels(obj, plan, played)
         place = yield from read_place(obj, frames, standing)
-        travel = choose_travel(obj, body, place, self.settings.travel, keyed, notes)
+        travel = choose_travel(obj, body, whole, place, self.settings.travel, keyed, notes)
         staging = stage_result(
             obj, body, performance, lambda: steady_track(whole.plan, body.size)[kept], place, travel, standing
         )

@@ -9,9 +9,8 @@ from bpy.types import Action, Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
-from ...core.bodies.skeleton.anatomy import Survey
 from ...core.bodies.skeleton.body import check_size
-from ...core.bodies.skeleton.rig import BoneRecording
+from ...core.bodies.skeleton.rig import MOMENT, BoneRecording, Survey
 from ...core.errors import RestrideError
 from ...core.steps import Progress, Steps
 from ..blocks import compat
@@ -30,7 +29,6 @@ from .channels import (
 from .structure import matrices_of
 
 SURVEYED_POSES = 360
-MOMENT = 1 / 30  # seconds
 
 
 def slot_of(obj: Object, source: ClipSource) -> int:
@@ -212,4 +210,5 @@ def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> S
     if not parts:
         raise refusals[0]
     matrices = np.concatenate(parts)
-    return Survey(matrices[::2], matrices[1::2], height)
+    clips = np.repeat(np.arange(len(parts)), [len(part) // 2 for part in parts])
+    return Survey(matrices[::2], matrices[1::2], height, clips)

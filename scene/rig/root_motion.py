@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Flags, Floats
-from ...core.bodies.skeleton.anatomy import facing
+from ...core.bodies.skeleton.anatomy.detection import facing
 from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.bodies.skeleton.poses import track_matrices
 from ...core.bodies.skeleton.rig import hanging_from, lineage
@@ -25,6 +25,9 @@ from .channels import Standing, rotation_channel
 from .placing import basis_matrices, deltas_of, standing_place
 from .structure import rest_matrices
 from .writing import inverse, transform_channels
+
+ROOT_STRAY = 1.0  # body sizes from the hips
+ROOT_JUMP, ROOT_SLACK = 1.3, 0.3  # times the hips' greatest speed, and body sizes a second
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,13 @@ def _without_deltas(obj: Object, bases: Floats) -> Floats:
 
 
 def choose_travel(
-    obj: Object, body: Skeleton, place: Floats, asked: str, keyed: set[str], notes: list[str]
+    obj: Object,
+    body: Skeleton,
+    performance: SkeletonPerformance,
+    place: Floats,
+    asked: str,
+    keyed: set[str],
+    notes: list[str],
 ) -> str:
     """Settle "AUTO" where following the clip would do harm.
 
@@ -93,7 +102,18 @@ def choose_travel(
     # A root that the clips leave alone would stay where the result left it when one of them plays again.
     roots = [obj.pose.bones[bone].path_from_id("location") for bone in roots_of(body)]
     unkeyed = roots and not body.rig.driven.any() and not keyed.intersection(roots)
-    return "STILL ROOT" if asked == "AUTO" and unkeyed else asked
+    if asked == "AUTO" and unkeyed:
+        return "STILL ROOT"
+    return "ROOT" if asked == "AUTO" and _root_strays(body, performance) else asked
+
+
+def _root_strays(body: Skeleton, performance: SkeletonPerformance) -> bool:
+    """Whether a root would leave the body or jump, as where one clip has its travel there and one not."""
+    roots = [bone for bone in roots_of(body) if bone not in performance.parked]
+    places = performance.frames.heads[:, [*roots, body.anatomy.hips]]
+    steps = norm(np.diff(performance.plan.track.to_world(places)[..., :2], axis=0)).max(axis=0, initial=0)
+    jumps = steps[:-1] > ROOT_JUMP * steps[-1] + ROOT_SLACK * body.size / performance.plan.fps
+    return bool((jumps | (norm(places[:, :-1, :2]).max(axis=0) > ROOT_STRAY * body.size)).any())
 
 
 def read_place(obj: Object, frames: range, standing: Standing) -> Steps[Floats]:

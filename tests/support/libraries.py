@@ -8,9 +8,9 @@ import numpy as np
 from restride.core import samples
 from restride.core.analysis.behaviours import Tag
 from restride.core.analysis.library import analyse
-from restride.core.bodies.skeleton.anatomy import Overrides, Survey, detect
+from restride.core.bodies.skeleton.anatomy.detection import Overrides, detect
 from restride.core.bodies.skeleton.body import Skeleton
-from restride.core.bodies.skeleton.rig import BoneRecording, Rig
+from restride.core.bodies.skeleton.rig import BoneRecording, Rig, Survey
 from restride.core.steps import finish
 from restride.core.transfer.repertoire import read_repertoire
 
@@ -41,7 +41,9 @@ def skeleton(kind, scale=1.0):
         sized * made.rest,
     )
     poses = sized * np.concatenate([made.clips[name] for name in ("Idle", "Walk")])
-    body = Skeleton(rig, detect(rig, Survey(poses[:-1:3], poses[1::3], 0.0), Overrides()))
+    walking = np.arange(len(poses) - 1) >= len(made.clips["Idle"])
+    survey = Survey(poses[:-1:3], poses[1::3], 0.0, walking[::3].astype(int))
+    body = Skeleton(rig, detect(rig, survey, Overrides()))
     return body, {
         name: replace(body.read(BoneRecording(name, made.fps, sized * own)), number=number)
         for number, (name, own) in enumerate(made.clips.items(), 1)

@@ -1,12 +1,14 @@
 """The skeleton as a `Body`."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
 from typing import Self
 
 import numpy as np
 
-from ...analysis.glitches import glitch_note, hold_length, opening_glitch
 from ...analysis.plants import read_footfalls
+from ...analysis.travel import STEP_SWAY
 from ...arrays import Floats, Ints
 from ...errors import RestrideError
 from ...identity import MIRRORED
@@ -18,14 +20,19 @@ from ...motion.clip import Clip, Track
 from ...motion.plan import Plan
 from ...steps import Progress, Steps
 from . import locking
-from .anatomy import Anatomy, facing
-from .legs import SOLE_POINTS
+from .anatomy.detection import Anatomy, facing
+from .anatomy.legs import SOLE_POINTS
+from .anatomy.parts import Parts, find_parts
+from .anatomy.symmetry import Symmetry, find_symmetry
+from .cleaning import cleaned
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .reaching import hold_limbs, with_carried_targets
 from .rig import BoneRecording, Rig
 
 MOST_BONE_FRAMES = 40_000_000
+DIRECTIONS = np.array([each for each in product((-1, 0, 1), repeat=3) if sum(map(abs, each)) in (1, 3)])
+STILL = 1e-4  # body sizes or radians: a bone that moves less is parked
 BONE_AS_POINTS = 16  # work on one bone takes the memory of so many points
 
 
@@ -66,16 +73,6 @@ def check_size(name: str, frames: int, bones: int) -> None:
         )
 
 
-def _without_holds(take: BoneRecording, anatomy: Anatomy) -> tuple[BoneRecording, tuple[str, ...]]:
-    """Animation on twos, or a capture with doubled frames, as the lower frame rate that it really has."""
-    start, length = hold_length(take.matrices[..., :3, 3][:, anatomy.body], take.fps, anatomy.size)
-    if length == 1:
-        return take, ()
-    first, step = take.first_frame + start * take.frame_step, length * take.frame_step
-    note = f"'{take.name}' holds each pose for {length} frames. The result moves on every frame."
-    return BoneRecording(take.name, take.fps / length, take.matrices[start::length], first, step), (note,)
-
-
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     rig: Rig
@@ -85,48 +82,46 @@ class Skeleton:
     def size(self) -> float:
         return self.anatomy.size
 
+    @cached_property
+    def symmetry(self) -> Symmetry | None:
+        return find_symmetry(self.rig, self.anatomy)
+
+    @cached_property
+    def parts(self) -> Parts:
+        return find_parts(self.rig, self.anatomy, self.symmetry)
+
     def read(self, take: BoneRecording, floor: float | None = None) -> Clip:
         """Split a take into track and poses. `floor` overrides the height of the ground."""
-        anatomy = self.anatomy
-        take, held = _without_holds(take, anatomy)
-        fps = take.fps
-        skipped = opening_glitch(take.matrices[..., :3, 3][:, anatomy.body], fps, self.size)
-        matrices = take.matrices[skipped:]
-        first_frame = take.first_frame + skipped * take.frame_step
+        anatomy, size = self.anatomy, self.size
+        take, notes = cleaned(take, self.rig, anatomy)
+        matrices, fps = take.matrices, take.fps
         centre = matrices[..., :3, 3][:, list(anatomy.centre)].mean(axis=1, dtype=float)
-        soles = (
-            np.array([leg.sole(matrices) for leg in anatomy.legs])
-            .reshape(-1, len(matrices), SOLE_POINTS, 3)
-            .swapaxes(0, 1)
-        )
-        ground = read_footfalls(soles, centre, fps, self.size, anatomy.floor)
-        centre[:, 2] = ground.floor - anatomy.clearance if floor is None else floor
+        soles = np.zeros((len(matrices), len(anatomy.legs), SOLE_POINTS, 3))
+        for index, leg in enumerate(anatomy.legs):
+            soles[:, index] = leg.sole(matrices)
         # The pelvis swings with each step; the track should not.
-        track = Track(
-            centre, smooth(facing(matrices, anatomy.trunk, anatomy.ahead).astype(float), 0.25 * fps)
-        )
-        parts = chunks(len(matrices), BONE_AS_POINTS * len(anatomy.parents))
-        still = ~anatomy.body & (np.ptp(matrices[..., :3, 3], axis=0).max(axis=1) < 1e-4 * self.size)
-        still &= (np.ptp(matrices[..., :3, :3], axis=0) <= 1e-4 * np.abs(matrices[0, :, :3, :3]).max()).all(
-            axis=(1, 2)
-        )
+        yaw = smooth(facing(matrices, anatomy.trunk, anatomy.ahead).astype(float), STEP_SWAY * fps)
+        underside = self.rig.lowest(matrices, self.parts.spine).min(axis=1)
+        footfalls = read_footfalls(soles, centre, fps, size, anatomy.floor, yaw, underside)
+        centre[:, 2] = footfalls.floor - anatomy.clearance if floor is None else floor
+        track, parts = Track(centre, yaw), chunks(len(matrices), BONE_AS_POINTS * len(anatomy.parents))
+        moves = np.ptp(matrices, axis=0)
+        still = ~anatomy.body & (moves[:, :3, 3].max(axis=1) < STILL * size) & (not footfalls.on_treadmill)
+        still &= moves[:, :3, :3].max(axis=(1, 2)) <= STILL * np.abs(matrices[0, :, :3, :3]).max()
         return SkeletonClip(
             name=take.name,
             fps=fps,
-            track=replace(track, position=centre + ground.travel),
+            track=replace(track, position=centre + footfalls.travel),
             poses=np.concatenate(
-                [pack(matrices[part].astype(float), anatomy.parents, track[part]) for part in parts]
+                [pack(matrices[at].astype(float), anatomy.parents, track[at]) for at in parts]
             ),
             feet=track.to_local(soles[:, :, 0]),
-            contacts=ground.contacts,
-            first_frame=first_frame,
+            contacts=footfalls.contacts,
+            first_frame=take.first_frame,
             frame_step=take.frame_step,
-            on_treadmill=ground.on_treadmill,
-            notes=held
-            + (glitch_note(take.name, take.first_frame, first_frame - take.frame_step),) * bool(skipped),
-            parked={}
-            if ground.on_treadmill
-            else {int(bone): matrices[0, bone].copy() for bone in np.flatnonzero(still)},
+            on_treadmill=footfalls.on_treadmill,
+            notes=notes,
+            parked={int(bone): matrices[0, bone].copy() for bone in np.flatnonzero(still)},
         )
 
     @property
@@ -148,12 +143,45 @@ class Skeleton:
 
         return clip.remembered("points", trace)
 
+    def posed_points(self, performance: Performance) -> Floats:
+        assert isinstance(performance, SkeletonPerformance)
+        feet = performance.plan.track.to_local(performance.feet)
+        return np.concatenate([performance.frames.heads[:, self.markers], feet], axis=1)
+
+    @property
+    def has_skin(self) -> bool:
+        return all(leg.skinned for leg in self.anatomy.legs) and not self.rig.is_bare
+
+    @cached_property
+    def _outline(self) -> tuple[Ints, Floats]:
+        """Bones, and (points, 3) in their spaces: the soles, and the skin's furthest in each direction."""
+        bones, points = (
+            [leg.sole_bones for leg in self.anatomy.legs],
+            [leg.sole_points for leg in self.anatomy.legs],
+        )
+        for bone in np.flatnonzero(self.anatomy.body):
+            skin = self.rig.skin[bone] if self.has_skin else np.zeros((1, 3))
+            points.append(skin[np.unique((skin @ DIRECTIONS.T).argmax(axis=0))] if len(skin) else skin)
+            bones.append(np.full(len(points[-1]), bone))
+        return np.concatenate(bones), np.concatenate(points)
+
+    def skin(self, performance: Performance, frames: Ints) -> Floats:
+        assert isinstance(performance, SkeletonPerformance)
+        return performance.frames[frames].carried(*self._outline)
+
+    def underside(self, clip: Clip) -> Floats:
+        parts = chunks(clip.last + 1, BONE_AS_POINTS * len(self._outline[0]))
+        skins = (unpack(clip.poses[part], self.anatomy.parents).carried(*self._outline) for part in parts)
+        return np.concatenate([skin[..., 2].min(axis=1) for skin in skins])
+
     def features(self, clip: Clip) -> Floats:
         points = self.points(clip)
         return points.reshape(len(points), -1) / (self.size * points.shape[1] ** 0.5)
 
     def mirrored(self, clip: Clip) -> Clip | None:
-        twin = mirror_clip(self.rig, self.anatomy, clip, clip.name + MIRRORED)
+        if self.symmetry is None:
+            return None
+        twin = mirror_clip(self.anatomy, self.symmetry, clip, clip.name + MIRRORED)
         return twin and replace(twin, number=clip.number, mirrored=True)
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:

@@ -3,23 +3,25 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from ...adjust.footing import hold_still
+from ...adjust.footing import Footing, hold_still
+from ...analysis.strokes import SOFTNESS
 from ...arrays import Flags, Floats
-from ...maths.rotations import about_z, apply, norm, transposed, turned
+from ...maths.rotations import about_z, apply, norm, transposed, turned, unit
 from ...maths.signals import fade, smoothstep
 from ...motion.holds import held_frames, pull
 from ...motion.plan import Plan
-from .anatomy import Anatomy
+from .anatomy.detection import Anatomy
+from .anatomy.legs import Leg
 from .ik import EASY, Limb, flatten, reach_for
-from .legs import Leg
 from .poses import Frames, move_chain
 from .rig import hanging_from
 
-MOST_DROP = 0.3  # body sizes
+MOST_DROP, STRIDE_DROP = 0.3, 0.06  # body sizes: in all, and for a stride on level ground
+DROP_SPARE = 1.3  # times what is just enough, which would leave the knee straight for one frame
+GIVEN_FIRST = 0.7  # of a longer reach
 DROP_EASING = 0.08  # seconds
 DROP_MARGIN = 0.1  # seconds before and after a plant, in which the foot must be within reach too
 TOE_DOWN, TOE_UP = 0.025, 0.055  # body sizes above the sole's lowest point
-SOFTNESS = 0.01  # body sizes: a point this much higher than another bears about a third as much
 
 
 def sole_of(frames: Frames, leg: Leg) -> Floats:
@@ -60,7 +62,7 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
         targets.append(plan.track.to_local(footing.moved(plan.track.to_world(end)))[:, 0])
         footings.append(footing)
 
-    drop = _hip_drop(limbs, targets, contacts, plan, anatomy.size)[:, None] * [0, 0, 1]
+    drop = _hip_drop(anatomy, limbs, targets, footings, contacts, plan)[:, None] * [0, 0, 1]
     miss = np.zeros(contacts.shape)
     for index, (leg, limb, target, footing) in enumerate(
         zip(anatomy.legs, limbs, targets, footings, strict=True)
@@ -68,8 +70,15 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
         # Half of the foot's twist goes into the hip, so that the knee still points over the toes.
         top, turn = limb.joints[:, 0], footing.turn
         twist = about_z(turn / 2)
-        swings, joints = reach_for(limb, top + turned(target + drop - top, -turn / 2))
+        aim = target + drop - top
+        if leg.give:  # a loose foot takes most of a longer reach, so that the knee does not snap straight
+            longer = np.maximum(norm(aim) - limb.slack()[0], 0)
+            aim -= unit(aim) * GIVEN_FIRST * leg.give * np.tanh(longer / leg.give)[:, None]
+        swings, joints = reach_for(limb, top + turned(aim, -turn / 2))
         joints = top[:, None] + apply(twist[:, None], joints - top[:, None])
+        if leg.give:
+            short = target + drop - joints[:, -1]
+            joints[:, -1] += short / ((1 + (norm(short) / leg.give) ** 4) ** 0.25)[:, None]
         miss[:, index] = norm(joints[:, -1] - target - drop) * contacts[:, index]
         moves = [
             *(twist[:, None] @ swings).swapaxes(0, 1),
@@ -81,15 +90,27 @@ def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> 
     return miss
 
 
-def _hip_drop(limbs: list[Limb], targets: list[Floats], contacts: Flags, plan: Plan, size: float) -> Floats:
+def _hip_drop(
+    anatomy: Anatomy,
+    limbs: list[Limb],
+    targets: list[Floats],
+    footings: list[Footing],
+    contacts: Flags,
+    plan: Plan,
+) -> Floats:
     """(frames,): the least smooth lowering of the body that brings every plant within easy reach."""
-    needed = np.zeros(len(plan))
-    for limb, target, planted in zip(limbs, targets, contacts.T, strict=True):
+    needed, size = np.zeros(len(plan)), anatomy.size
+    for leg, limb, target, footing, planted in zip(
+        anatomy.legs, limbs, targets, footings, contacts.T, strict=True
+    ):
         now, slack = limb.slack()
         offset = limb.joints[:, 0] - target
-        highest = np.sqrt(np.maximum((now + EASY * slack) ** 2 - norm(offset[:, :2]) ** 2, 0))
+        highest = np.sqrt(np.maximum((now + EASY * (slack + leg.give)) ** 2 - norm(offset[:, :2]) ** 2, 0))
         near_plant = maximum_filter1d(planted, 2 * round(DROP_MARGIN * plan.fps) + 1)
-        needed = np.maximum(needed, np.where(near_plant, offset[:, 2] - highest, 0))
+        # A long step is not worth a crouch, but a lower tread is.
+        most = np.maximum(plan.track.position[:, 2] - footing.ground, 0) + STRIDE_DROP * size
+        most[held_frames(plan.holds, len(plan))] = np.inf
+        needed = np.maximum(needed, np.minimum(DROP_SPARE * (offset[:, 2] - highest), most) * near_plant)
     sigma = DROP_EASING * plan.fps
     drop = gaussian_filter1d(
         maximum_filter1d(np.minimum(needed, MOST_DROP * size), 2 * round(2 * sigma) + 1), sigma

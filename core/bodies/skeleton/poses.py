@@ -28,7 +28,7 @@ class Frames:
     heads: Floats  # (frames, bones, 3)
     stretch: Floats  # (frames, bones, 6)
 
-    def __getitem__(self, index: slice | tuple[slice, Ints | slice]) -> "Frames":
+    def __getitem__(self, index: slice | Ints | tuple[slice, Ints | slice]) -> "Frames":
         return Frames(self.axes[index], self.heads[index], self.stretch[index])
 
     def __setitem__(self, frames: slice, other: "Frames") -> None:

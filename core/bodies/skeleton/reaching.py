@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Floats
-from ...maths.rotations import apply, dot, norm, transposed, unit
+from ...maths.rotations import apply, norm, unit
 from ...motion.holds import Hold, held_frames, pull
 from ...motion.plan import Plan
-from .anatomy import Anatomy
+from .anatomy.detection import Anatomy
+from .anatomy.legs import hinge_of
 from .ik import flatten, reach_for
 from .poses import Frames, move_chain
 from .rig import lineage, subtrees
@@ -38,9 +39,7 @@ def hold_limbs(frames: Frames, anatomy: Anatomy, plan: Plan) -> dict[int, Floats
         if arm:
             joints = frames.heads[:, [*arm, hand]].astype(float)
             segments, top = unit(np.diff(joints, axis=1)), frames.axes[:, arm[0]]
-            crosses = apply(transposed(top)[:, None], np.cross(segments[:, :-1], segments[:, 1:]))
-            hinge = unit(crosses.sum(axis=(0, 1)) + [1e-6, 0, 0])
-            bends = np.arctan2(crosses @ hinge, dot(segments[:, :-1], segments[:, 1:])).mean(axis=0)
+            hinge, bends = hinge_of(top, segments)
             turns, moved = reach_for(flatten(joints, top @ hinge, bends), target)
             move_chain(frames, anatomy.parents, [*arm, hand], [*turns.swapaxes(0, 1), turns[:, -1]], moved)
         misses[hand] = norm(frames.heads[:, hand] - target) * held_frames(holds, len(plan))

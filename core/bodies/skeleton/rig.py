@@ -1,11 +1,15 @@
 """What the scene hands over: an armature's structure, and its bones' matrices over time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Flags, Floats, Ints
-from ...maths.rotations import apply
+from ...maths.rotations import apply, from_axes, norm, transposed
+
+MOMENT = 1 / 30  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +24,28 @@ class Rig:
 
     def reach_points(self, bone: int) -> Floats:
         """(points, 3) in the bone's space: its head, and its skin or, on a bare rig, a leaf's tail."""
-        bare = not any(len(points) for points in self.skin)
-        return np.vstack(
-            [
-                np.zeros(3),
-                [0, self.lengths[bone], 0] if bare and bone not in self.parents else self.skin[bone],
-            ]
-        )
+        has_tail = self.is_bare and bone not in self.parents
+        return np.vstack([np.zeros(3), [0, self.lengths[bone], 0] if has_tail else self.skin[bone]])
+
+    @cached_property
+    def is_bare(self) -> bool:
+        return not any(len(points) for points in self.skin)
+
+    def lowest(self, poses: Floats, bones: Sequence[int] | None = None) -> Floats:
+        """(frames, bones): the height of each bone's lowest point in (frames, bones, 4, 4) `poses`."""
+        chosen = list(range(len(self.names)) if bones is None else bones)
+        rises = [(poses[:, bone, 2, :3] @ self.reach_points(bone).T).min(axis=1) for bone in chosen]
+        return np.column_stack(rises) + poses[:, chosen, 2, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Poses from across a character's clips."""
+
+    poses: Floats  # (frames, bones, 4, 4) in the world
+    later: Floats  # the same a `MOMENT` later
+    stage: float  # the height of the object's origin, which most files take for the floor
+    clip: Ints  # (frames,): which clip each is from
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +56,26 @@ class BoneRecording:
     first_frame: float = 1.0
     frame_step: float = 1.0
 
+    def __getitem__(self, rows: slice) -> "BoneRecording":
+        start, _, step = rows.indices(len(self.matrices))
+        first = self.first_frame + start * self.frame_step
+        return BoneRecording(self.name, self.fps / step, self.matrices[rows], first, step * self.frame_step)
+
 
 def carried(matrices: Floats, points: Floats) -> Floats:
     """(frames, points, 3): where one bone's (frames, 4, 4) matrices take its own (points, 3)."""
     return apply(matrices[:, None, :3, :3], points) + matrices[:, None, :3, 3]
+
+
+def axes_of(matrices: Floats) -> Floats:
+    """(..., 3, 3): the rotations of (..., 4, 4) matrices."""
+    return from_axes(matrices[..., :3, 0], matrices[..., :3, 1])
+
+
+def turning_of(poses: Floats, parents: Ints) -> Floats:
+    """(bones,): about the radians by which each bone turns against its parent in (frames, bones, 4, 4)."""
+    axes = axes_of(poses)
+    return norm((transposed(axes[:, parents]) @ axes).std(axis=0)).mean(axis=-1)
 
 
 def lineage(parents: Ints, bone: int) -> list[int]:

@@ -32,6 +32,7 @@ SAMPLE_POSES = 16  # that stand for all the clips when the mesh is prepared
 FOOT_TOLERANCE = 0.25  # of the tolerance, since errors on the feet look like sliding
 BLEND_SOFTNESS = 3  # times `SOLE_SOFTNESS`: in a blend, more of the soles decide the body's height
 ROUNDING = 1.01  # times the tolerance: an error up to this is not reported
+SKIN_POINTS = 500
 MIRROR = np.array([1, -1, 1], np.float32)
 
 
@@ -98,6 +99,29 @@ class Surface:
 
     def points(self, clip: Clip) -> Floats:
         return self.trace(clip, self.markers)
+
+    def posed_points(self, performance: Performance) -> Floats:
+        return self._posed(performance, slice(None), self.markers)
+
+    @property
+    def has_skin(self) -> bool:
+        return True
+
+    def skin(self, performance: Performance, frames: Ints) -> Floats:
+        topology = self.space.topology
+        vertices = topology.vertex[topology.masses > 0]
+        return self._posed(
+            performance,
+            frames,
+            np.append(vertices[scattered(len(vertices), SKIN_POINTS)], self.anatomy.soles),
+        )
+
+    def _posed(self, performance: Performance, frames: slice | Ints, vertices: Ints) -> Floats:
+        assert isinstance(performance, SurfacePerformance)
+        return performance.shapes.poses(frames, vertices) + performance.holds.poses(frames, vertices)
+
+    def underside(self, clip: Clip) -> Floats:
+        return clip.poses[..., 2].min(axis=1)
 
     def features(self, clip: Clip) -> Floats:
         key = ("features", self._descriptor.corners.tobytes())

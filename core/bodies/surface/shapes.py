@@ -30,7 +30,7 @@ class Shapes:
     weights: Floats  # (frames, keys), between -1 and 1
     error: float = 0.0  # the furthest that any vertex is from its true place, on any frame
 
-    def poses(self, frames: slice = slice(None), vertices: slice | Ints = slice(None)) -> Floats:
+    def poses(self, frames: slice | Ints = slice(None), vertices: slice | Ints = slice(None)) -> Floats:
         """(frames, vertices, 3)"""
         return self.base[vertices] + np.tensordot(self.weights[frames], self.keys[:, vertices], 1)
 

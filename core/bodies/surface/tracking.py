@@ -7,6 +7,7 @@ import numpy as np
 
 from ...analysis.glitches import glitch_note, opening_glitch
 from ...analysis.plants import Footfalls, read_footfalls
+from ...analysis.travel import STEP_SWAY
 from ...arrays import Floats, Ints
 from ...maths.rotations import dot, norm, turned
 from ...maths.sampling import chunks, farthest_points, scattered, trajectories
@@ -21,7 +22,6 @@ FIT_VERTICES = 200  # from which the heading is measured
 FIT_CANDIDATES = 5000  # vertices, among which those are chosen
 FIT_ROUNDS = 3  # of aligning the poses and weighing the vertices anew
 LEAST_SWAY = 0.015  # of the mesh's extent: vertices that sway less than this count in full
-SWAY_SECONDS = 0.25  # the trunk swings with each step, and a Gaussian this wide takes that out
 LEAST_TRAVEL = 0.3  # body sizes: a clip that travels less says nothing about which way is forward
 DIRECTIONS = 72  # that are tried as forward
 CONCENTRATION = 6  # of the von Mises kernel with which each step votes for the directions near its own
@@ -77,7 +77,7 @@ def forward_of(
     steps = []
     for recording in recordings:
         centre, footfalls = yield from _centre_and_footfalls(topology, anatomy, recording)
-        steady = smooth((centre + footfalls.travel)[:, :2], SWAY_SECONDS * recording.fps)
+        steady = smooth((centre + footfalls.travel)[:, :2], STEP_SWAY * recording.fps)
         if norm(np.ptp(steady, axis=0)) > LEAST_TRAVEL * anatomy.size:
             steps.append(turned(np.diff(steady, axis=0), -heading.yaw(recording.frames)[:-1]))
     if steps:
@@ -105,9 +105,12 @@ def read_clip(
     name, fps, first, step = recording.name, recording.fps, recording.first_frame, recording.frame_step
     skipped = opening_glitch(recording.frames[:, heading.vertices], fps, anatomy.size)
     poses = recording.frames[skipped:]
-    centre, footfalls = yield from _centre_and_footfalls(topology, anatomy, replace(recording, frames=poses))
+    yaw = smooth(heading.yaw(poses), STEP_SWAY * fps)
+    centre, footfalls = yield from _centre_and_footfalls(
+        topology, anatomy, replace(recording, frames=poses), yaw
+    )
     centre[:, 2] = footfalls.floor if floor is None else floor
-    recorded = Track(centre, smooth(heading.yaw(poses), SWAY_SECONDS * fps))
+    recorded = Track(centre, yaw)
     for rows in chunks(*poses.shape[:2]):
         yield Progress(f"Reading '{name}'", 0.5 + rows.start / len(poses) / 2)
         poses[rows] = recorded[rows].to_local(poses[rows])
@@ -127,7 +130,7 @@ def read_clip(
 
 
 def _centre_and_footfalls(
-    topology: Topology, anatomy: SurfaceAnatomy, recording: Recording
+    topology: Topology, anatomy: SurfaceAnatomy, recording: Recording, yaw: Floats | None = None
 ) -> Steps[tuple[Floats, Footfalls]]:
     """The (rows, 3) centre of the surface's area, and what the soles tell about the ground."""
     frames, centre = recording.frames, np.empty((len(recording.frames), 3))
@@ -136,4 +139,4 @@ def _centre_and_footfalls(
         yield Progress(f"Reading '{recording.name}'", rows.start / len(frames) / 2)
         centre[rows] = masses @ frames[rows]
     soles = frames[:, anatomy.soles].astype(float)
-    return centre, read_footfalls(soles, centre, recording.fps, anatomy.size, anatomy.floor)
+    return centre, read_footfalls(soles, centre, recording.fps, anatomy.size, anatomy.floor, yaw)

@@ -1,0 +1,58 @@
+"""What a clip's name says about it. It is evidence, to be weighed against the motion."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..identity import MIRRORED
+
+# Each word for a gait, with how far it is from the plain way of doing it.
+GAIT_WORDS = {
+    "idle": {"idle": 0.0, "stand": 0.0, "standing": 0.0, "breathing": 0.5},
+    "walk": {"walk": 0.0, "walking": 0.0, "stroll": 0.5, "march": 1.0},
+    "run": {
+        "run": 0.0,
+        "running": 0.0,
+        "gallop": 0.3,
+        "jog": 0.5,
+        "jogging": 0.5,
+        "canter": 0.5,
+        "trot": 0.7,
+        "sprint": 1.0,
+    },
+}
+NO_GAIT = re.compile(
+    "jump|flip|leap|land|fall|death|dead|die$|dying|attack|hit|hurt|punch|kick|shoot|roll|dodge|slide|swim|"
+    "fly|glide|climb|crawl|crouch|sneak|push|sit|lie$|lay$|sleep|dance|eat"
+)
+FILLERS = {"loop", "cycle", "fwd", "forward", "forwards", "anim", "action", "take", "normal", "inplace"}
+VARIANT = re.compile(r"[_ .-]([B-Z]|0*[2-9])$")  # "Walking_B" or "Idle 2"
+MOST_EXTRAS, VARIANT_EXTRA = 2.0, 0.3
+
+
+class NameHint(NamedTuple):
+    gait: str  # the one that it names, or ""
+    is_other: bool  # it names something that is no gait
+    extras: float  # about how many more words it has than the plainest name: "Walk_Tall" has one
+
+
+def name_hints(names: Sequence[str]) -> list[NameHint]:
+    """Words that most of the names share, such as the character's, say nothing."""
+    names = [name.removesuffix(MIRRORED) for name in names]
+    words = {
+        name: set(re.findall("[a-z]{2,}", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in names
+    }
+    counts = Counter(word for own in words.values() for word in own)
+    shared = {word for word, count in counts.items() if count > max(len(words) / 2, 1)}
+    unsaid = (shared | FILLERS).difference(*GAIT_WORDS.values())
+    return [_hint(words[name] - unsaid, VARIANT_EXTRA * bool(VARIANT.search(name))) for name in names]
+
+
+def _hint(words: set[str], extras: float) -> NameHint:
+    gaits = [gait for gait, own in GAIT_WORDS.items() if words & own.keys()]
+    is_other = any(NO_GAIT.match(word) for word in words)
+    if len(gaits) != 1:
+        return NameHint("", is_other, MOST_EXTRAS)
+    extras += len(words) - 1 + min(GAIT_WORDS[gaits[0]].get(word, MOST_EXTRAS) for word in words)
+    return NameHint(gaits[0], is_other, min(extras, MOST_EXTRAS))

@@ -1,0 +1,147 @@
+"""Which bones make up the body and how they hang together, whatever the armature's own parents say.
+
+Rigs park paws under the root, hang hips from a bone that stays behind, and put helpers in between.
+What counts is which joints hold together in motion.
+"""
+
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ....arrays import Flags, Floats, Ints
+from ....maths.rotations import apply, norm, transposed
+from ....maths.sampling import scattered
+from ..rig import Rig, axes_of, carried, lineage, subtrees
+
+# Lengths are in extents: the width of the body, without what sticks far out.
+LOOSE = 0.04  # how far a joint may wander in its parent's space
+SKIN_SLACK = 3  # times that, with skin on both sides: cartoon limbs slide about in their joints
+WANDER_WEIGHT = 3  # of a joint's wandering, against its gap, in choosing what holds it
+ADOPTED = 0.25  # the worst fit at which a loose part joins the body
+ATTACHED = 0.15  # a part whose skin stays this near the body joins it, however it wanders
+CONTROL_RIG = 0.25  # the share of driven deforming bones from which no other bone is part of the body
+SIZEABLE = 0.15  # of the largest part's bones: what may be the trunk
+ON_THE_FLOOR = 0.1  # above the body's lowest point
+RIGID = 0.02  # a control that keeps this near to a bone goes with it
+COMPARED_POSES, COMPARED_POINTS = 9, 24
+
+
+class _Joints:
+    def __init__(self, rig: Rig, poses: Floats) -> None:
+        self.rig, self.poses = rig, poses
+        self.heads, self.axes = poses[..., :3, 3], axes_of(poses)
+        heads = self.heads[:, rig.deforms]
+        radii = np.percentile(norm(heads - np.median(heads, axis=1, keepdims=True)), 75, axis=1)
+        self.extent = max(2 * float(np.median(radii)), 1e-9)
+
+    def wander(self, bone: int, holders: Ints | list[int]) -> Floats:
+        """(holders,): how far the bone's head moves about in the space of each."""
+        seen = apply(transposed(self.axes[:, holders]), self.heads[:, bone, None] - self.heads[:, holders])
+        return norm(seen.std(axis=0)) / self.extent
+
+    def gaps(self, bone: int, points: Floats, holders: Ints) -> Floats:
+        """(holders,): how near to the skin of each the nearest of a bone's (points, 3) usually is."""
+        own = carried(self._some_poses[:, bone], points)[:, :, None]
+        gaps = [norm(self._skins[holder][:, None] - own).min(axis=(1, 2)) for holder in holders]
+        return np.median(gaps, axis=1) / self.extent
+
+    @cached_property
+    def _some_poses(self) -> Floats:
+        return self.poses[scattered(len(self.poses), COMPARED_POSES)]
+
+    @cached_property
+    def _skins(self) -> list[Floats]:
+        return [carried(self._some_poses[:, b], self.rig.reach_points(b)) for b in range(len(self.rig.names))]
+
+
+def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
+    """From (frames, bones, 4, 4) world matrices: a parent for every bone, and which bones are the body."""
+    joints = _Joints(rig, poses)
+    parents, members = _firm_links(joints)
+    tops = np.flatnonzero(members & (parents < 0)).tolist()
+    trunk = _trunk(rig, parents, tops)
+    loose = [top for top in tops if top not in lineage(rig.parents, trunk)]
+    body = _adopt(joints, parents, members, trunk, loose)
+    parents = np.where(body, parents, rig.parents)
+    # Roots stay as they are.
+    for bone in sorted(set(np.flatnonzero(~body).tolist()) - set(lineage(rig.parents, trunk))):
+        parents[bone] = _control_parent(joints, bone, np.flatnonzero(body))
+    return parents, body
+
+
+def _firm_links(joints: _Joints) -> tuple[Ints, Flags]:
+    """The armature's own parents where the joints hold, and the deforming bones with those between them."""
+    rig = joints.rig
+    parents, members = np.full(len(rig.parents), -1), rig.deforms.copy()
+    has_controls = rig.driven[rig.deforms].mean() > CONTROL_RIG
+    roots = _roots(joints)
+    for bone in np.flatnonzero(rig.deforms).tolist():
+        for child, parent in pairwise(lineage(rig.parents, bone)):
+            is_mechanism = not rig.deforms[parent] and (rig.driven[parent] or has_controls)
+            slack = SKIN_SLACK if len(rig.skin[parent]) and len(rig.skin[child]) else 1
+            if is_mechanism or roots[parent] or joints.wander(child, [parent])[0] > slack * LOOSE:
+                break
+            parents[child], members[parent] = parent, True
+            if rig.deforms[parent]:
+                break
+    return parents, members
+
+
+def _roots(joints: _Joints) -> Flags:
+    """(bones,): those under the body that move none of its skin, and so hold none of it together."""
+    rig, heights = joints.rig, joints.heads[..., 2]
+    holds_most = (subtrees(rig.parents) & rig.deforms).sum(axis=1) > rig.deforms.sum() / 2
+    above_lowest = np.median(
+        heights - rig.lowest(joints.poses)[:, rig.deforms].min(axis=1, keepdims=True), axis=0
+    )
+    return holds_most & ~rig.deforms & (above_lowest < ON_THE_FLOOR * joints.extent)
+
+
+def _trunk(rig: Rig, parents: Ints, tops: list[int]) -> int:
+    """The top of the sizeable part that is nearest the root, though a hand may have more bones."""
+    below = subtrees(parents)
+    sizes = {top: (below[top] & rig.deforms).sum() for top in tops}
+    # A root that only holds larger parts is none.
+    roots = {b for top in tops for b in lineage(rig.parents, top)[1:] if sizes.get(b, np.inf) < sizes[top]}
+    largest = max(sizes.values())
+    least = min(largest, max(3, SIZEABLE * largest))
+    sizeable = [top for top in tops if top not in roots and sizes[top] >= least]
+    return min(sizeable, key=lambda top: (len(lineage(rig.parents, top)), -sizes[top]))
+
+
+def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: list[int]) -> Flags:
+    """Hang the `loose` parts that fit on the body, by changing `parents`. Gives the body's bones."""
+    rig, below, holders = joints.rig, subtrees(parents), np.flatnonzero(members)
+    body, skinned = below[trunk].copy(), np.array([len(points) > 0 for points in rig.skin])
+    misfit, fits = np.full((len(loose), len(parents)), np.inf), np.zeros((len(loose), len(parents)), bool)
+    for row, top in enumerate(loose):
+        gaps, ties_to_the_trunk = joints.gaps(top, np.zeros((1, 3)), holders), 1e-3 * ~body[holders]
+        misfit[row, holders] = WANDER_WEIGHT * joints.wander(top, holders) + gaps + ties_to_the_trunk
+        ancestors = lineage(rig.parents, top)[1:]
+        misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)
+        if skinned[below[top]].any() and misfit[row, body].min() > ADOPTED:
+            points = rig.reach_points(top)
+            fits[row, holders] = (
+                joints.gaps(top, points[scattered(len(points), COMPARED_POINTS)], holders) < ATTACHED
+            )
+    misfit[~fits & (misfit > ADOPTED)] = np.inf
+    # The best-fitting part joins first, so that a paw can join a leg that joined before it.
+    while np.isfinite(options := np.where(body, misfit, np.inf)).any():
+        row, holder = divmod(int(options.argmin()), len(parents))
+        parents[loose[row]], misfit[row] = holder, np.inf
+        body |= below[loose[row]]
+    return body
+
+
+def _control_parent(joints: _Joints, bone: int, holders: Ints) -> int:
+    """A control goes with the part of the body that it moves, or that moves it. Mechanism stays as it is."""
+    rig, poses, parent = joints.rig, joints.poses, int(joints.rig.parents[bone])
+    turns = transposed(joints.axes[:, holders]) @ joints.axes[:, bone, None]
+    looseness = WANDER_WEIGHT * joints.wander(bone, holders) + 0.3 * norm(turns.std(axis=0)).mean(axis=-1)
+    gaps = norm(joints.heads[:, holders] - joints.heads[:, bone, None]).mean(axis=0) / joints.extent
+    ties_to_like_lengths = 1e-3 * np.abs(np.log(rig.lengths[holders] / rig.lengths[bone]))
+    best = int((looseness + 0.3 * gaps + ties_to_like_lengths).argmin())
+    own = poses[:, bone] if parent < 0 else np.linalg.pinv(poses[:, parent]) @ poses[:, bone]
+    is_keyed = not rig.driven[bone] and np.ptp(own, axis=0).max() > 1e-3 * np.abs(own).max()
+    return int(holders[best]) if is_keyed or max(looseness[best], gaps[best]) < RIGID else parent

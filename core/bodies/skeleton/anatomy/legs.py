@@ -1,0 +1,134 @@
+"""One leg: the bones that IK turns, its foot, its sole and the way it bends."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ....arrays import Flags, Floats, Ints
+from ....maths.rotations import apply, dot, norm, transposed, unit
+from ..rig import Rig, axes_of, carried, subtrees, turning_of
+
+SOLE_POINTS = 5
+# Lengths are shares of the height of the leg's highest joint.
+ANKLE_HEIGHT, BOOT_HEIGHT = 0.22, 0.45  # how high a foot's bone may start, and one that carries the sole
+TREADS = 0.08  # skin this near the floor is a part of the sole
+SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip and the heel are looked for
+BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
+STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
+BENT = 0.1  # the sine of the least angle at which a joint counts as a knee
+GIVE = 0.25  # of the leg's length
+ACROSS = 0.5  # the sine of the angle by which a stub sticks out of the knee's plane
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    chain: tuple[int, ...]  # the bones that IK turns, from the top down
+    foot: int | None  # keeps its own direction; with none, the chain ends in the toe point
+    toe: int  # the last bone
+    sole_bones: Ints  # (points,)
+    sole_points: Floats  # (points, 3), each in its bone's space; the first is the toe point
+    toe_height: float  # of the toe point above the sole, with the foot flat
+    skinned: bool  # the sole points are on a mesh, not on bare bones
+    hinge: Floats  # (3,): the axis that the leg bends about, in the space of the chain's first bone
+    bends: Floats  # (joints,): each inner joint's usual angle about the hinge
+    give: float  # how far the foot may part from the leg, if it does not hang from it in the armature
+
+    def sole(self, matrices: Floats) -> Floats:
+        """(frames, points, 3) from (frames, bones, 4, 4)."""
+        own = matrices[:, self.sole_bones, :3]
+        return apply(own[..., :3], self.sole_points) + own[..., 3]
+
+
+class _Sole(NamedTuple):
+    bones: Ints
+    points: Floats
+    toe_height: float
+
+
+def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: Floats) -> Leg:
+    """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero."""
+    heights = np.percentile(poses[:, limb, 2, 3], 25, axis=0)
+    size = max(float(heights.max()), 1e-9)
+    turning = turning_of(poses, parents)[limb] + 1e-3
+    jointed = turning > STIFF * turning.max()
+    under = [[bone, *np.flatnonzero(subtrees(parents)[bone] & body)] for bone in limb]
+
+    def is_foot(place: int) -> bool:
+        """It starts near the floor or, like a big boot, carries a part of the sole."""
+        bone = next((each for each in under[place] if len(rig.skin[each])), limb[place])
+        skin = carried(poses[:, bone], rig.skin[bone])[..., 2]
+        treads = place > 1 and skin.size and np.percentile(skin.min(axis=1), 20) < TREADS * size
+        return bool(
+            jointed[place] and heights[place:].max() < (BOOT_HEIGHT if treads else ANKLE_HEIGHT) * size
+        )
+
+    ankle = next(filter(is_foot, range(1, len(limb))), max(2, len(limb) - 1))
+    chain, foot = limb[:ankle], limb[ankle] if ankle < len(limb) else None
+    standing = np.unique(under[min(ankle, len(limb) - 1)])
+    sole = _sole(rig, standing, limb, poses, size)
+    end = carried(poses[:, sole.bones[0]], sole.points[:1])[:, 0] if foot is None else poses[:, foot, :3, 3]
+    joints = np.concatenate([poses[..., :3, 3][:, chain], end[:, None]], axis=1)
+    segments = unit(np.diff(joints, axis=1))
+    stubs = min(max(_stubs(segments), int(jointed.argmax())), max(len(chain) - 2, 0))
+    hinge, bends = hinge_of(axes_of(poses[:, chain[stubs]]), segments[:, stubs:])
+    skinned = any(len(rig.skin[bone]) for bone in standing)
+    is_loose = foot is not None and rig.parents[foot] != parents[foot] and not rig.driven[foot]
+    give = GIVE * float(np.median(norm(np.diff(joints[:, stubs:], axis=1)).sum(axis=1))) if is_loose else 0.0
+    return Leg(tuple(chain[stubs:]), foot, limb[-1], *sole, skinned, hinge, bends, give)
+
+
+def hinge_of(top: Floats, segments: Floats) -> tuple[Floats, Floats]:
+    """A limb's `hinge` and `bends`, from its top's (frames, 3, 3) axes and its segments' directions."""
+    crosses = apply(transposed(top)[:, None], np.cross(segments[:, :-1], segments[:, 1:]))
+    if not crosses.size or norm(crosses).max() < BENT / 5:
+        return np.array([1.0, 0.0, 0.0]), np.zeros(crosses.shape[1])
+    hinge = np.linalg.svd(crosses.reshape(-1, 3), full_matrices=False)[2][0]
+    return hinge, np.arctan2(crosses @ hinge, dot(segments[:, :-1], segments[:, 1:])).mean(axis=0)
+
+
+def _stubs(segments: Floats) -> int:
+    """How many of the first (frames, segments, 3) stick out of the plane in which the lowest knee bends."""
+    crosses = np.cross(segments[:, :-1], segments[:, 1:])
+    knees = np.flatnonzero(norm(crosses).mean(axis=0) > BENT)
+    if not len(knees):
+        return 0
+    normals = crosses[:, knees[-1]]
+    sticks_out = np.abs(dot(segments, normals[:, None])).sum(axis=0) > ACROSS * norm(normals).sum()
+    return 0 if sticks_out[knees[-1] :].any() else int(np.flatnonzero(sticks_out).max(initial=-1)) + 1
+
+
+def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) -> _Sole:
+    """Toe point, tip, heel and other low points of these bones, from a frame on which the foot is flat."""
+    owners = np.concatenate([np.full(len(rig.reach_points(bone)), bone) for bone in bones])
+    paths = np.concatenate([carried(poses[:, bone], rig.reach_points(bone)) for bone in bones], axis=1)
+    heights = paths[..., 2]
+    # Of the frames with this foot down, one that is typical: a heel or toe pressed into the floor is not.
+    down = np.argsort(heights.min(axis=1) + heights.mean(axis=1), kind="stable")[: max(1, len(poses) // 3)]
+    flat = down[norm(heights[down] - np.median(heights[down], axis=0)).argmin()]
+    world, pose, floor = paths[flat], poses[flat], heights[flat].min()
+    first = next(bone for bone in limb if bone in bones)
+    ankle, ball = pose[first, :3, 3], pose[limb[-1], :3, 3]
+    low = np.flatnonzero(world[:, 2] < floor + SOLE_DEPTH * size)
+    tip = low[norm(world[low, :2] - ankle[:2]).argmax()]
+    heel = low[norm(world[low, :2] - world[tip, :2]).argmax()]
+    skinned = any(len(rig.skin[bone]) for bone in bones)
+    marks = [(owners[point], world[point]) for point in (tip, tip, heel)]
+    if ball[2] < floor + BALL_HEIGHT * size:
+        marks[0] = (limb[-1], ball)
+    elif skinned:
+        middle = world[low].mean(axis=0)
+        marks[0] = (owners[low[norm(world[low] - middle).argmin()]], middle)
+    if not skinned and ankle[2] < floor + ANKLE_HEIGHT * size:  # bare bones have no heel
+        marks[2] = (first, np.array([*ankle[:2], floor]))
+    toe_height = marks[0][1][2] - min(at[2] for _, at in marks)
+    # A boot that points down touches with its cap, which none of those three is near.
+    touching = heights[heights.min(axis=1) < floor + BALL_HEIGHT * size]
+    covered = touching[:, [tip, heel]].min(axis=1)
+    for _ in range(SOLE_POINTS - len(marks)):
+        deeper = np.maximum(covered[:, None] - touching, 0).sum(axis=0)
+        extra = deeper.argmax() if skinned and deeper.any() else tip
+        marks.append((owners[extra], world[extra]))
+        covered = np.minimum(covered, touching[:, extra])
+    points = [np.linalg.pinv(pose[bone, :3, :3]) @ (at - pose[bone, :3, 3]) for bone, at in marks]
+    return _Sole(np.array([bone for bone, _ in marks]), np.array(points), float(toe_height))
