@@ -9,8 +9,7 @@ from ....analysis.strokes import swing_signs
 from ....arrays import Flags, Floats, Ints
 from ....errors import RestrideError
 from ....maths.rotations import dot, from_axes, norm, transposed, turned, unit
-from ....maths.signals import smoothstep
-from ..rig import Rig, Survey, axes_of, common_ancestor, lineage, subtrees, turning_of
+from ..rig import MOMENT, Rig, Survey, axes_of, common_ancestor, lineage, subtrees, turning_of
 from .hierarchy import body_hierarchy
 from .legs import Leg, describe_leg
 from .limbs import Stance, find_stance
@@ -23,8 +22,9 @@ CLEARANCE = 0.1  # the most that bare bones can be inside their feet
 STEEP_TAIL = 0.05  # a toe's tail that is this far below its head was invented
 MIRRORED = 0.05  # how far the tops of two legs may be from each other's mirror images
 # The weights of what tells the front of a body.
-STEP_VOTE, TOE_VOTE, TRUNK_VOTE, CUSTOM_VOTE = 3.0, 1.5, 0.5, 0.05
-TOE_LENGTH, TRUNK_LENGTH = 0.08, 0.2  # at which those two count nearly in full
+STEP_VOTE, TOE_VOTE, KNEE_VOTE, TRUNK_VOTE, CUSTOM_VOTE = 3.0, 1.5, 0.7, 0.5, 0.3  # the custom is -Y
+TOE_LENGTH, KNEE_LENGTH, TRUNK_LENGTH = 0.06, 0.08, 0.2  # at which those three count nearly in full
+TRAVELLING = 0.1  # a second
 
 
 @dataclass(frozen=True)
@@ -170,34 +170,43 @@ def _hips(parents: Ints, body: Flags, tops: list[int], heads: Floats) -> int:
 def _forward(legs: list[Leg], hips: int, survey: Survey, stance: Stance, yaw: Floats, size: float) -> float:
     """The angle at which the body faces when `yaw`, which is that of the upright frames, is zero."""
     poses, later = survey.poses[stance.upright], survey.later[stance.upright]
-    heads, stepping = poses[..., :3, 3], stance.stepping[stance.upright]
+    heads, moved = poses[..., :3, 3], (later - poses)[:, hips, :3, 3]
 
     def seen(vectors: Floats) -> Floats:
         """(frames, ..., 2) from the body."""
         return turned(vectors[..., :2], -yaw.reshape(-1, *[1] * (vectors.ndim - 2)))
 
-    moved, custom = (
-        later[:, hips, :3, 3] - heads[:, hips],
-        seen(np.tile([0, -1.0], (len(yaw), 1))).mean(axis=0),
-    )
+    def vote(offsets: Floats, length: float) -> Floats:
+        mean = seen(offsets).mean(axis=(0, 1)) / size
+        return unit(mean) * np.tanh(norm(mean) / length)
+
+    custom = seen(np.tile([0, -1.0], (len(yaw), 1))).mean(axis=0)
     if not legs:
         travel = seen(moved).mean(axis=0)
-        return float(np.arctan2(*(travel if norm(travel) > 3e-3 * size else custom)[::-1]))
+        way = travel if norm(travel) > TRAVELLING * MOMENT * size else custom
+        return float(np.arctan2(way[1], way[0]))
     soles, next_soles = (np.stack([leg.sole(each) for leg in legs], axis=1) for each in (poses, later))
-    steps, lows = (next_soles - soles).mean(axis=2), soles[..., 2].min(axis=2)
-    clips, ways = survey.clip[stance.upright], []
+    steps = (next_soles - soles).mean(axis=2) - moved[:, None] * [1, 1, 0]
+    heights = (soles[..., 2].min(axis=2) + soles[..., 2].mean(axis=2)) / 2
+    clips, stepping = survey.clip[stance.upright], stance.stepping[stance.upright]
+    pushes, total = np.zeros(2), 1e-9
     for own in (clips == clip for clip in np.unique(clips[stepping > 0])):
-        swings = swing_signs(lows[own], steps[own, :, 2], size)[..., None] * seen(steps - moved[:, None])[own]
-        ways.append(stepping[own][0] * unit(swings.mean(axis=(0, 1))))
+        swings = swing_signs(heights[own], steps[own, :, 2], size)[..., None] * seen(steps)[own]
+        pushes, total = (
+            pushes + stepping[own][0] ** 3 * unit(swings.mean(axis=(0, 1))),
+            total + stepping[own][0],
+        )
+    tops, knees = (heads[:, [leg.chain[end] for leg in legs]] for end in (0, -1))
     ankles = heads[:, [leg.chain[-1] if leg.foot is None else leg.foot for leg in legs]]
-    pointing, shins = soles[:, :, 1] - ankles, ankles - heads[:, [leg.chain[-1] for leg in legs]]
-    bent = smoothstep(norm(np.cross(unit(shins), unit(pointing))).mean() / 0.6)  # a peg has no toes
-    tops = seen(heads[:, [leg.chain[0] for leg in legs]] - heads[:, hips, None]).mean(axis=0)
-    votes = TOE_VOTE * bent * np.tanh(seen(pointing).mean(axis=(0, 1)) / (TOE_LENGTH * size))
-    votes += STEP_VOTE * np.mean(ways or [0], axis=0) + CUSTOM_VOTE * custom
-    votes += TRUNK_VOTE * np.tanh(tops.mean(axis=0) / (TRUNK_LENGTH * size)) * (len(legs) > 2)
-    axes = _mirror_lines(tops, size)
-    way = max([*axes, *-axes], key=lambda axis: dot(axis, votes)) if len(axes) else votes
+    has_feet = all(leg.foot is not None for leg in legs)
+    votes = STEP_VOTE * pushes / total + CUSTOM_VOTE * custom
+    votes += TOE_VOTE * has_feet * vote(soles[:, :, 1:3].mean(axis=2) - ankles, TOE_LENGTH)
+    if len(legs) == 2:
+        votes += KNEE_VOTE * vote(knees - (tops + (ankles if has_feet else soles[:, :, 0])) / 2, KNEE_LENGTH)
+    else:
+        votes += TRUNK_VOTE * vote(tops - heads[:, hips, None], TRUNK_LENGTH)
+    axes = _mirror_lines(seen(tops - heads[:, hips, None]).mean(axis=0), size)
+    way = max([*axes, *-axes], key=lambda axis: float(dot(axis, votes))) if len(axes) else votes
     return float(np.arctan2(way[1], way[0]))
 
 

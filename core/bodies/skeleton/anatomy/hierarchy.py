@@ -21,7 +21,7 @@ WANDER_WEIGHT = 3  # of a joint's wandering, against its gap, in choosing what h
 ADOPTED = 0.25  # the worst fit at which a loose part joins the body
 ATTACHED = 0.15  # a part whose skin stays this near the body joins it, however it wanders
 CONTROL_RIG = 0.25  # the share of driven deforming bones from which no other bone is part of the body
-SIZEABLE = 0.15  # of the largest part's bones: what may be the trunk
+SIZEABLE = 0.3  # of the largest part: what may be the trunk
 ON_THE_FLOOR = 0.1  # above the body's lowest point
 RIGID = 0.02  # a control that keeps this near to a bone goes with it
 COMPARED_POSES, COMPARED_POINTS = 9, 24
@@ -37,13 +37,22 @@ class _Joints:
 
     def wander(self, bone: int, holders: Ints | list[int]) -> Floats:
         """(holders,): how far the bone's head moves about in the space of each."""
-        seen = apply(transposed(self.axes[:, holders]), self.heads[:, bone, None] - self.heads[:, holders])
-        return norm(seen.std(axis=0)) / self.extent
+        offsets = self.heads[:, bone, None] - self.heads[:, holders]
+        # A joint may follow its holder's stretch, or only its turn.
+        spaces = (transposed(self.axes[:, holders]), self._unstretched[:, holders])
+        return np.min([norm(apply(space, offsets).std(axis=0)) for space in spaces], axis=0) / self.extent
+
+    @cached_property
+    def _unstretched(self) -> Floats:
+        """(frames, bones, 3, 3) from the world to each bone's space, at its usual scale."""
+        linear = self.poses[..., :3, :3].astype(float)
+        scales = np.median(norm(transposed(linear)).mean(axis=-1), axis=0)[:, None, None] + 1e-30
+        return np.linalg.inv(linear / scales + 1e-6 * np.eye(3))
 
     def gaps(self, bone: int, points: Floats, holders: Ints) -> Floats:
         """(holders,): how near to the skin of each the nearest of a bone's (points, 3) usually is."""
         own = carried(self._some_poses[:, bone], points)[:, :, None]
-        gaps = [norm(self._skins[holder][:, None] - own).min(axis=(1, 2)) for holder in holders]
+        gaps = [norm(self.skins[holder][:, None] - own).min(axis=(1, 2)) for holder in holders]
         return np.median(gaps, axis=1) / self.extent
 
     @cached_property
@@ -51,7 +60,7 @@ class _Joints:
         return self.poses[scattered(len(self.poses), COMPARED_POSES)]
 
     @cached_property
-    def _skins(self) -> list[Floats]:
+    def skins(self) -> list[Floats]:
         return [carried(self._some_poses[:, b], self.rig.reach_points(b)) for b in range(len(self.rig.names))]
 
 
@@ -60,7 +69,7 @@ def body_hierarchy(rig: Rig, poses: Floats) -> tuple[Ints, Flags]:
     joints = _Joints(rig, poses)
     parents, members = _firm_links(joints)
     tops = np.flatnonzero(members & (parents < 0)).tolist()
-    trunk = _trunk(rig, parents, tops)
+    trunk = _trunk(joints, parents, tops)
     loose = [top for top in tops if top not in lineage(rig.parents, trunk)]
     body = _adopt(joints, parents, members, trunk, loose)
     parents = np.where(body, parents, rig.parents)
@@ -98,15 +107,20 @@ def _roots(joints: _Joints) -> Flags:
     return holds_most & ~rig.deforms & (above_lowest < ON_THE_FLOOR * joints.extent)
 
 
-def _trunk(rig: Rig, parents: Ints, tops: list[int]) -> int:
-    """The top of the sizeable part that is nearest the root, though a hand may have more bones."""
-    below = subtrees(parents)
-    sizes = {top: (below[top] & rig.deforms).sum() for top in tops}
+def _trunk(joints: _Joints, parents: Ints, tops: list[int]) -> int:
+    """The top of the sizeable part that is nearest the root.
+
+    A part's size is the bulk of its skin, since a hand or a leg may have more bones than the trunk.
+    """
+    rig, below = joints.rig, subtrees(parents)
+    bulks = [np.prod(np.ptp(skin[0], axis=0)) for skin in joints.skins]
+    weights = rig.deforms * (
+        1 if rig.is_bare or sum(map(len, rig.skin)) < 2 * len(bulks) else np.array(bulks)
+    )
+    sizes = {top: below[top] @ weights for top in tops}
     # A root that only holds larger parts is none.
     roots = {b for top in tops for b in lineage(rig.parents, top)[1:] if sizes.get(b, np.inf) < sizes[top]}
-    largest = max(sizes.values())
-    least = min(largest, max(3, SIZEABLE * largest))
-    sizeable = [top for top in tops if top not in roots and sizes[top] >= least]
+    sizeable = [top for top in tops if top not in roots and sizes[top] >= SIZEABLE * max(sizes.values())]
     return min(sizeable, key=lambda top: (len(lineage(rig.parents, top)), -sizes[top]))
 
 
@@ -117,12 +131,14 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
     misfit, fits = np.full((len(loose), len(parents)), np.inf), np.zeros((len(loose), len(parents)), bool)
     for row, top in enumerate(loose):
         gaps, ties_to_the_trunk = joints.gaps(top, np.zeros((1, 3)), holders), 1e-3 * ~body[holders]
-        misfit[row, holders] = WANDER_WEIGHT * joints.wander(top, holders) + gaps + ties_to_the_trunk
+        wander = joints.wander(top, holders)
+        misfit[row, holders] = WANDER_WEIGHT * wander + gaps + ties_to_the_trunk
+        fits[row, holders] = (wander < LOOSE / 4) & (gaps < 1) & rig.is_bare  # a bare bone has only its head
         ancestors = lineage(rig.parents, top)[1:]
         misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)
         if skinned[below[top]].any() and misfit[row, body].min() > ADOPTED:
             points = rig.reach_points(top)
-            fits[row, holders] = (
+            fits[row, holders] |= (
                 joints.gaps(top, points[scattered(len(points), COMPARED_POINTS)], holders) < ATTACHED
             )
     misfit[~fits & (misfit > ADOPTED)] = np.inf

@@ -54,6 +54,8 @@ def find_stance(rig: Rig, parents: Ints, body: Flags, survey: Survey) -> Stance:
     height = max(float(np.median(tops)), 1e-9)
     lengths = np.where(parents >= 0, np.median(norm(heads - heads[:, parents]), axis=0), 0)
     twins = find_twins(parents, body, lengths, height)
+    levels = np.percentile(heads[..., 2] - lows[:, body].min(axis=1, keepdims=True), LOW_PERCENTILE, axis=0)
+    twins &= np.abs(levels[:, None] - levels) < NEAR_THE_FLOOR * height
     bearers = np.any(twins, axis=1) if twins.any() else body
     floors = lows[:, bearers].min(axis=1)
     stature = heads[:, body, 2].mean(axis=1) - floors
