@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from ..core.analysis.behaviours import Tag
 from ..core.analysis.library import Analysis, analyse
-from ..core.analysis.names import name_hints
 from ..core.analysis.nodes import sample_nodes
 from ..core.errors import RestrideError
 from ..core.motion.body import Body
@@ -81,8 +80,7 @@ class Library:
     def checksum(self) -> int:
         character = self.character
         clips = list(map(character.clip_checksum, character.sources))
-        hints = name_hints([source.name for source in character.sources])
-        return checksum(character.body_checksum(), clips, hints, self.tags())
+        return checksum(character.body_checksum(), clips, self.tags())
 
 
 def _mirrored(body: Body, clips: tuple[Clip, ...]) -> Steps[tuple[Clip, ...]]:

@@ -43,7 +43,9 @@ def opening_glitch(points: Floats, fps: float, size: float, calibration: Floats 
     sharp = jolts[:opening] > SUDDEN * usual
     sudden = sharp & (moves[:-1] > ABRUPT * np.maximum(moves[1:], np.vstack([0 * moves[:1], moves[:-2]]) / 2))
     # Or one bad frame goes out, and straight back.
-    sudden[1:] |= sharp[:-1] & (dot(steps[: opening - 1], steps[1:opening]) < -UNDONE * moves[1:-1] ** 2)
+    sudden[1:] |= sharp[:-1] & (
+        dot(steps[: opening - 1], steps[1:opening]) < -UNDONE * np.maximum(moves[1:-1], moves[:-2] / 2) ** 2
+    )
     sudden &= moves[:-1] > SHORTEST_JUMP
     # Past the first few frames only a held pose counts: a keyed punch is as sharp, but it winds up.
     held = np.append(True, np.maximum.accumulate(moves[:-2].max(axis=1)) < HELD)
@@ -52,7 +54,7 @@ def opening_glitch(points: Floats, fps: float, size: float, calibration: Floats 
     # A filter smears such a jump over several frames, and may ring after it.
     unsettled = maximum_filter1d(jolts[:opening].max(axis=1), 2 * round(RINGING * fps) + 1) > SETTLED * usual
     settled = max(int(np.append(unsettled, False).argmin()) - round(RINGING * fps), 0)
-    if calibration is not None and jolts[: settled + 1].max() > SMEARED_JOLT * usual:
+    if calibration is not None and jolts[skipped : settled + 1].max(initial=0) > SMEARED_JOLT * usual:
         poses = (points[0], points[min(round(SMEAR * fps), settled)], calibration / size)
         first, soon, towards = (_spans(pose) - _spans(points[settled]) for pose in poses)
         is_calibration = unit(first) @ unit(towards) > ALIKE and norm(first) > SMEARED * norm(towards)

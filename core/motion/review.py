@@ -21,8 +21,8 @@ INSIDE = 0.04  # how much higher a bare joint is than its sole
 MOST_SKATING = 0.09  # of the speed of travel
 GOING = 0.05  # body sizes a second
 MOST_LOST_HEIGHT = 0.1  # of that of the clips' points
-MOST_POP = 1.9  # times the clips' own greatest acceleration
-LEAST_POP = 40.0  # body sizes per square second: less is not seen
+MOST_POP = 2.0  # times the clips' own greatest acceleration
+LEAST_POP = 2.0  # body sizes per square second: less is not seen
 LAME = 0.6  # of its twin's stroke: a shorter one is no step
 
 SINKS = (
@@ -73,7 +73,7 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     frames = scattered(len(plan) - 1, CHECKED_FRAMES)
     skin, later = (plan.track[at].to_world(body.skin(performance, at)) for at in (frames, frames + 1))
     extent = np.median(np.ptp(plan.track[frames].to_local(skin), axis=1), axis=0)
-    height = float(max(extent[2], LONG_BODY * extent[:2].max()))
+    height = float(max(extent[2], LONG_BODY * extent[:2].max(), body.size))
     offsets = skin - plan.track.position[frames, None]
     above = (offsets[..., 2] - dot(plan.slope[frames, None], offsets[..., :2])) / height
     lowest = above.min(axis=1)
@@ -100,6 +100,8 @@ def _of_the_poses(body: Body, performance: Performance) -> Iterator[_Finding]:
     unsolved = plan.mixed(lambda clip, rows: clip.sample(body.points(clip)[..., 2].mean(axis=1), rows))
     lost = (unsolved - points[..., 2].mean(axis=1)) / (abs(unsolved.mean()) + 1e-30)
     yield _Finding(CROUCHES, int(lost.argmax()), float(lost.mean()), float(lost.mean()) / MOST_LOST_HEIGHT)
+    if not plan.bending or plan.holds:  # a join or a reach may well be sharper than its clips
+        return
     pops = _accelerations(plan.track.to_world(points), plan.fps)
     usual = max(_greatest_acceleration(body, clip, plan.fps) for clip in plan.clips) + 1e-30
     limit = max(MOST_POP * usual, LEAST_POP * body.size)

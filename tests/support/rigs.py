@@ -5,12 +5,12 @@ import numpy as np
 
 from . import evaluated
 
-# File, its walk, legs, and the speed of its stance feet in units per second.
+# File, its walk, legs, and the mean speed of its stance feet in units per second.
 DOWNLOADED = [
     ("Fox.glb", "Walk", 4, 126),
-    ("Husky.glb", "Walk", 4, 3.5),
+    ("Husky.glb", "Walk", 4, 2.7),
     ("Knight.glb", "Walking_A", 2, 0.76),
-    ("horse-animations.glb", "Walk", 4, 1.9),
+    ("horse-animations.glb", "Walk", 4, 1.55),
     ("AnimationLibrary_Godot_Standard.gltf", "Walk_Loop", 2, 1.05),
     ("Animated Human.fbx", "Walk", 2, 5.2),
 ]

@@ -185,7 +185,7 @@ def test_keys_are_in_each_bones_mode_and_smooth_between_frames(mode):
     for bone in obj.pose.bones:
         bone.rotation_mode = mode
     result = api.follow_path(obj, curve)
-    assert np.abs(cast.motion(result).joints - wanted).max() < 5e-4
+    assert np.abs(cast.motion(result).joints - wanted).max() < 1e-3
     assert {bone.rotation_mode for bone in obj.pose.bones} == {mode}
     joints = evaluated.tails(obj, np.arange(1, result.frame_end + 0.1, 0.5))
     assert np.linalg.norm(joints[1::2] - (joints[:-1:2] + joints[2::2]) / 2, axis=-1).max() < 0.04

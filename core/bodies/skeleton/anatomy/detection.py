@@ -19,7 +19,8 @@ MOST_MARKERS = 28
 MARKER_GAP = 0.1
 LOW_HIPS = 0.5  # of the height of the legs' tops: lower hips are a root bone
 CLEARANCE = 0.1  # the most that bare bones can be inside their feet
-STEEP_TAIL = 0.05  # a toe's tail that is this far below its head was invented
+DEEP_TAIL, LONGEST_TOE = 0.05, 0.3  # how far below its head a toe's invented tail is
+FLAT_FOOT, STEEP_TOE = 0.55, 0.8  # sines of the slopes of the foot, and of such a tail
 MIRRORED = 0.05  # how far the tops of two legs may be from each other's mirror images
 # The weights of what tells the front of a body.
 STEP_VOTE, TOE_VOTE, KNEE_VOTE, TRUNK_VOTE, CUSTOM_VOTE = 3.0, 1.5, 0.7, 0.5, 0.3  # the custom is -Y
@@ -149,12 +150,14 @@ def _without_invented_tails(rig: Rig, parents: Ints, in_legs: Flags, poses: Floa
         return rig
     heads = poses[..., :3, 3]
     lows, joints = (np.percentile(each, 25, axis=0) for each in (rig.lowest(poses), heads[..., 2]))
-    size = np.ptp(joints[in_legs])
+    size, depths = joints[in_legs].max() - lows[in_legs].min(), joints - lows
     leaves = in_legs & ~np.isin(np.arange(len(parents)), rig.parents)
-    runs = np.median(norm((heads - heads[:, parents])[..., :2]), axis=0)
-    is_toe = runs > joints[parents] - joints
-    on_stage = np.abs(joints - stage) < STEEP_TAIL * size
-    invented = leaves & (joints - lows > STEEP_TAIL * size) & (is_toe | on_stage)
+    drops = [
+        np.median(-unit(each)[..., 2], axis=0) for each in (heads - heads[:, parents], poses[..., :3, 1])
+    ]
+    is_toe = (drops[0] < FLAT_FOOT) & (drops[1] > STEEP_TOE) & (depths < LONGEST_TOE * size)
+    on_stage = np.abs(joints - stage) < DEEP_TAIL * size
+    invented = leaves & (depths > DEEP_TAIL * size) & (is_toe | (on_stage & (depths < LONGEST_TOE * size)))
     return replace(rig, lengths=np.where(invented, 0, rig.lengths))
 
 
