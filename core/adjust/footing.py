@@ -156,7 +156,7 @@ def hold_still(
         footing.shift[:, :2] += plants.faded(against_slide(footing))
 
     lowest = lifted.min(axis=1)
-    if planted.any() and lowest.min() > -DEEPEST * size:
+    if planted.any() and np.percentile(lowest, 10) > -DEEPEST * size:
         depth = depth_under(plan.terrain, footing.moved(sole), ground, size) if plan.terrain else -lowest
         hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
         hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)

@@ -95,6 +95,11 @@ def subtrees(parents: Ints) -> Flags:
     return below
 
 
+def top_down(parents: Ints) -> list[int]:
+    """All bones, each after its parent."""
+    return sorted(range(len(parents)), key=lambda bone: len(lineage(parents, bone)))
+
+
 def hanging_from(parents: Ints, bones: Flags) -> Flags:
     """(bones,): those that are among `bones` or hang below one."""
     return subtrees(parents)[bones].sum(axis=0) > 0

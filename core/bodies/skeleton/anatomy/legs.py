@@ -15,6 +15,7 @@ ANKLE_HEIGHT, BOOT_HEIGHT = 0.22, 0.45  # how high a foot's bone may start, and 
 TREADS = 0.08  # skin this near the floor is a part of the sole
 SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip and the heel are looked for
 BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
+TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
 STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
 BENT = 0.1  # the sine of the least angle at which a joint counts as a knee
 GIVE = 0.25  # of the leg's length
@@ -29,6 +30,7 @@ class Leg:
     sole_bones: Ints  # (points,)
     sole_points: Floats  # (points, 3), each in its bone's space; the first is the toe point
     toe_height: float  # of the toe point above the sole, with the foot flat
+    up: Floats  # (3,): the vertical while the foot is flat, in the space of the foot or else the last bone
     skinned: bool  # the sole points are on a mesh, not on bare bones
     hinge: Floats  # (3,): the axis that the leg bends about, in the space of the chain's first bone
     bends: Floats  # (joints,): each inner joint's usual angle about the hinge
@@ -44,6 +46,7 @@ class _Sole(NamedTuple):
     bones: Ints
     points: Floats
     toe_height: float
+    up: Floats
 
 
 def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: Floats) -> Leg:
@@ -114,7 +117,7 @@ def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) ->
     heel = low[norm(world[low, :2] - world[tip, :2]).argmax()]
     skinned = any(len(rig.skin[bone]) for bone in bones)
     marks = [(owners[point], world[point]) for point in (tip, tip, heel)]
-    if ball[2] < floor + BALL_HEIGHT * size:
+    if ball[2] < floor + (TOE_JOINT_HEIGHT if skinned and limb[-1] != first else BALL_HEIGHT) * size:
         marks[0] = (limb[-1], ball)
     elif skinned:
         middle = world[low].mean(axis=0)
@@ -131,4 +134,6 @@ def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) ->
         marks.append((owners[extra], world[extra]))
         covered = np.minimum(covered, touching[:, extra])
     points = [np.linalg.pinv(pose[bone, :3, :3]) @ (at - pose[bone, :3, 3]) for bone, at in marks]
-    return _Sole(np.array([bone for bone, _ in marks]), np.array(points), float(toe_height))
+    return _Sole(
+        np.array([bone for bone, _ in marks]), np.array(points), float(toe_height), axes_of(pose[first])[2]
+    )

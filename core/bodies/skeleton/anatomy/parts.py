@@ -145,6 +145,11 @@ def _children(anatomy: Anatomy) -> Ints:
     return np.bincount(parents[anatomy.body & (parents >= 0)], minlength=len(parents))
 
 
+def arm_of(rig: Rig, anatomy: Anatomy, limb: list[int]) -> Arm:
+    """From its bones, the top one first."""
+    return _arm(anatomy, limb, anatomy.stand[:, :3, 3], _tips(rig, anatomy))
+
+
 def _arm(anatomy: Anatomy, limb: list[int], heads: Floats, tips: Floats) -> Arm:
     """Shoulder, elbow and wrist are the three joints that give the most usual proportions."""
     segments = np.diff([*heads[limb], tips[limb[-1]]], axis=0)

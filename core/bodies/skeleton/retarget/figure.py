@@ -1,0 +1,228 @@
+"""A skeleton as retargeting sees it: named chains of bones, in a reference pose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ....arrays import Floats
+from ....errors import RestrideError
+from ....maths.rotations import dot, norm, unit
+from ....maths.signals import running_sum
+from ..anatomy.detection import Overrides, detect
+from ..anatomy.legs import Leg
+from ..anatomy.parts import Arm, arm_of
+from ..body import Skeleton
+from ..rig import Rig, Survey, lineage, subtrees
+from .reference import Reference, reference_of
+
+SPINE, NECK, TAIL = "Spine", "Neck and Head", "Tail"
+SIDES = ("Left", "Right")
+FINGERS = ("Thumb", "Index Finger", "Middle Finger", "Ring Finger", "Little Finger")
+FORWARD, LEFT = np.array([1.0, 0.0, 0.0]), np.array([0.0, 1.0, 0.0])
+USUAL_BEND = 0.1  # the sine of the bend below which a joint is taken to fold the usual way
+STRAIGHT, UPRIGHT = 0.35, 0.45  # radians: a human leg's other joints, and its slant
+TWIST_OFFSET = 0.15  # of a segment's length: how far from it a twist bone may be
+
+
+class Ends(NamedTuple):
+    """A chain, by the names of its first and last bone. Both are "" for none."""
+
+    top: str = ""
+    end: str = ""
+
+
+class Hinged(NamedTuple):
+    """An arm or a human leg: two segments of one or more bones each, and the bone that they carry."""
+
+    upper: tuple[int, ...]
+    lower: tuple[int, ...]
+    end: int | None
+    folds: Floats  # (3,): the way that the lower segment usually swings
+
+
+def leg_names(count: int) -> list[str]:
+    """In the order of `Anatomy.legs`."""
+    pairs = {1: [""], 2: ["Hind ", "Front "]}.get(count // 2) or [
+        f"Pair {each + 1} " for each in range(count)
+    ]
+    return [f"{SIDES[leg % 2]} {pairs[min(leg // 2, len(pairs) - 1)]}Leg" for leg in range(count)]
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    skeleton: Skeleton
+    corrections: Mapping[str, Ends]  # the user's own chains, by name
+
+    @classmethod
+    def of(cls, rig: Rig, survey: Survey, overrides: Overrides, corrections: Mapping[str, Ends]) -> "Figure":
+        anatomy = detect(rig, survey, overrides)
+        legs = {
+            name: Ends(rig.names[leg.chain[0]], rig.names[leg.toe])
+            for name, leg in zip(leg_names(len(anatomy.legs)), anatomy.legs, strict=True)
+        }
+        own = legs | {name: ends for name, ends in corrections.items() if name.endswith("Leg") and all(ends)}
+        if own != legs:
+            anatomy = detect(rig, survey, replace(overrides, legs=tuple(own.values())))
+        return cls(Skeleton(rig, anatomy), corrections)
+
+    @cached_property
+    def reference(self) -> Reference:
+        return reference_of(self.skeleton)
+
+    @cached_property
+    def legs(self) -> dict[str, Leg]:
+        legs = self.skeleton.anatomy.legs
+        return dict(zip(leg_names(len(legs)), legs, strict=True))
+
+    @cached_property
+    def chains(self) -> dict[str, tuple[int, ...]]:
+        """Each from its top down. One that the body lacks is left out."""
+        parts, parents = self.skeleton.parts, self.skeleton.anatomy.parents
+        chains = {SPINE: parts.spine, NECK: (*parts.neck, *([] if parts.head is None else [parts.head]))}
+        chains |= {f"{side} Arm": arm.bones for side, arm in zip(SIDES, parts.arms, strict=False)}
+        chains[TAIL] = parts.tail
+        chains |= {
+            name: self._between(ends)
+            for name, ends in self.corrections.items()
+            if name in chains or name.endswith("Arm")
+        }
+        for name, leg in self.legs.items():
+            line = lineage(parents, leg.toe)
+            chains[name] = tuple(line[line.index(leg.chain[0]) :: -1])
+        for side in SIDES:
+            arm = chains.get(f"{side} Arm")
+            chains |= {f"{side} {name}": own for name, own in self._fingers(arm[-1] if arm else None).items()}
+        chains |= {
+            name: self._between(ends) for name, ends in self.corrections.items() if name.endswith(FINGERS)
+        }
+        return {name: bones for name, bones in chains.items() if bones}
+
+    def ends(self, name: str) -> Ends:
+        bones, names = self.chains.get(name), self.skeleton.rig.names
+        return Ends(names[bones[0]], names[bones[-1]]) if bones else Ends()
+
+    def _between(self, ends: Ends) -> tuple[int, ...]:
+        names, parents = self.skeleton.rig.names, self.skeleton.anatomy.parents
+        if not all(ends):
+            return ()
+        if missing := [name for name in ends if name not in names]:
+            raise RestrideError(
+                f"The Bone Map names a bone '{missing[0]}' that is not there. Correct that row."
+            )
+        top, line = names.index(ends.top), lineage(parents, names.index(ends.end))
+        if top in line:
+            return tuple(line[line.index(top) :: -1])
+        if top == self.skeleton.anatomy.hips:  # the spine may hang from a bone above them
+            return (top, *(bone for bone in line[::-1] if bone not in lineage(parents, top)))
+        raise RestrideError(
+            f"Bone '{ends.end}' does not hang from '{ends.top}'. Correct that row of the Bone Map."
+        )
+
+    def _fingers(self, hand: int | None) -> dict[str, tuple[int, ...]]:
+        """The thumb starts nearest the wrist, and the others follow across the palm."""
+        anatomy, heads = self.skeleton.anatomy, self.reference.heads
+        if hand is None:
+            return {}
+        below = subtrees(anatomy.parents) & anatomy.body
+        tips = np.flatnonzero(below[hand] & (below.sum(axis=1) == 1))
+        lines = [lineage(anatomy.parents, tip) for tip in tips.tolist()]
+        lines = [line[: line.index(hand)][::-1] for line in lines]
+        lines = [[bone for bone in line if sum(bone in other for other in lines) == 1] for line in lines]
+        lines = [line for line in lines if len(line) > 1]
+        if len(lines) < 2:
+            return {}
+        # Unlike the others, it ends far short of them and to one side.
+        ends = heads[[line[-1] for line in lines]]
+        thumb = lines.pop(
+            int(
+                norm(ends[:, None] - ends).sum(axis=1).argmax()
+                if len(lines) > 2
+                else norm(ends - heads[hand]).argmin()
+            )
+        )
+        across = unit(heads[thumb[-1]] - heads[[line[-1] for line in lines]].mean(axis=0))
+        along = unit(heads[[line[-1] for line in lines]].mean(axis=0) - heads[hand])
+        across -= dot(across, along) * along
+        lines.sort(key=lambda line: -dot(heads[line[1]], across))
+        return dict(zip(FINGERS, map(tuple, [thumb, *lines]), strict=False))
+
+    @cached_property
+    def arms(self) -> dict[str, Arm]:
+        found = {arm.bones: arm for arm in self.skeleton.parts.arms}
+        chains = {
+            name: bones for name, bones in self.chains.items() if name.endswith("Arm") and len(bones) > 1
+        }
+        rig, anatomy = self.skeleton.rig, self.skeleton.anatomy
+        return {name: found.get(bones) or arm_of(rig, anatomy, list(bones)) for name, bones in chains.items()}
+
+    @cached_property
+    def hinged(self) -> dict[str, Hinged]:
+        """The arms, and the legs if all are built like a person's."""
+        limbs = {name: Hinged(arm.upper, arm.lower, arm.hand, FORWARD) for name, arm in self.arms.items()}
+        legs = {name: self._human_leg(leg) for name, leg in self.legs.items()}
+        return limbs | {
+            name: leg for name, leg in legs.items() if leg and len(legs) == 2 and all(legs.values())
+        }
+
+    def _human_leg(self, leg: Leg) -> Hinged | None:
+        if leg.foot is None or len(leg.chain) < 2:
+            return None
+        joints = self.reference.heads[[*leg.chain, leg.foot]]
+        along = running_sum(norm(np.diff(joints, axis=0)))
+        knee = 1 + int(np.abs(along[1:-1] - along[-1] / 2).argmin())
+        thigh, shin = unit(joints[knee] - joints[0]), unit(joints[-1] - joints[knee])
+        straight = (
+            norm(joints[knee] - joints[0]) + norm(joints[-1] - joints[knee])
+            > np.cos(STRAIGHT / 2) * along[-1]
+        )
+        stands = (
+            unit(joints[0] - joints[-1])[2] > np.cos(UPRIGHT) and -STRAIGHT < (thigh - shin)[0] < 2 * UPRIGHT
+        )
+        return Hinged(leg.chain[:knee], leg.chain[knee:], leg.foot, -FORWARD) if straight and stands else None
+
+    def joints(self, limb: Hinged) -> Floats:
+        """(3, 3) in the reference pose: the top, the hinge and the end."""
+        heads = self.reference.heads
+        return np.array(
+            [
+                heads[limb.upper[0]],
+                heads[limb.lower[0]],
+                self.tip(limb.lower[-1]) if limb.end is None else heads[limb.end],
+            ]
+        )
+
+    def tip(self, bone: int) -> Floats:
+        """Where a last bone ends, going by the middle of its skin."""
+        reference = self.reference
+        tip = (
+            2 * reference.carried(bone, self.skeleton.rig.reach_points(bone)).mean(axis=0)
+            - reference.heads[bone]
+        )
+        parent = self.skeleton.anatomy.parents[bone]
+        has_length = norm(tip - reference.heads[bone]) > 1e-3 * self.skeleton.size
+        return tip if has_length else 2 * reference.heads[bone] - reference.heads[parent]
+
+    def foot_share(self, leg: Leg) -> float:
+        """How long the foot is, against the height of its leg."""
+        assert leg.foot is not None
+        heads, tip = self.reference.heads, self.reference.carried(leg.sole_bones[1], leg.sole_points[1])
+        return float(norm(tip - heads[leg.foot]) / heads[list(leg.chain), 2].max())
+
+    def hinge(self, limb: Hinged) -> Floats:
+        """(3,): the axis about which the limb folds, in the reference pose."""
+        upper, lower = unit(np.diff(self.joints(limb), axis=0))
+        usual, bent = unit(np.cross(upper, limb.folds)), np.cross(upper, lower)
+        return unit(usual * USUAL_BEND + bent * (norm(bent) > 2 * USUAL_BEND) * (dot(bent, usual) > 0))
+
+    def twist_bones(self, bones: tuple[int, ...], start: Floats, end: Floats) -> dict[int, float]:
+        """The bones that hang from a segment and lie along it, each with how far along, 0 to 1."""
+        anatomy, heads, span = self.skeleton.anatomy, self.reference.heads, end - start
+        below = subtrees(anatomy.parents) & anatomy.body
+        shares = dot(heads - start, span) / dot(span, span)
+        beside = norm(heads - start - shares[:, None] * span) < TWIST_OFFSET * norm(span)
+        inside = beside & (shares > -TWIST_OFFSET) & (shares < 1 - TWIST_OFFSET / 2)
+        own = np.isin(anatomy.parents, bones) & anatomy.body & ~np.any(below & ~inside, axis=1)
+        return {int(bone): float(np.clip(shares[bone], 0, 1)) for bone in np.flatnonzero(own)}

@@ -1,0 +1,269 @@
+"""Each target bone's turn from its reference pose, on every frame of a source's clip.
+
+A *turn* is (frames, 3, 3), in the track's space. The trunk takes the source's turns, so it keeps its own
+shape. Arms, human legs and fingers take the source's directions, so their rest poses do not matter.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ....arrays import Floats
+from ....maths.rotations import about_axis, apply, between, dot, from_axes, norm, transposed, unit
+from ....maths.signals import running_sum, smoothstep
+from ..poses import Frames
+from ..rig import lineage, top_down
+from .figure import FINGERS, FORWARD, NECK, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
+from .reference import UP
+
+LONG_FOOT = 1.5  # times the source's, each against its leg
+LONE_FOREARM = 0.5  # of the hand's twist, for a forearm of one bone
+
+
+@dataclass(eq=False)
+class Turning:
+    source: Figure
+    target: Figure
+    frames: Frames  # the source's
+    turns: dict[int, Floats] = field(
+        default_factory=dict
+    )  # by the target's bone; the rest follow their parents
+
+    def source_turn(self, bone: int) -> Floats:
+        return self.frames.axes[:, bone] @ self.source.reference.axes[bone].T
+
+    def turn_above(self, bone: int) -> Floats:
+        """That of the nearest ancestor which has one."""
+        line = lineage(self.target.skeleton.anatomy.parents, bone)[1:]
+        return next(
+            (self.turns[each] for each in line if each in self.turns),
+            self.turns[self.target.skeleton.anatomy.hips],
+        )
+
+
+def turns_of(source: Figure, target: Figure, frames: Frames, names: list[str]) -> dict[int, Floats]:
+    """For the chains of these `names`, which both have."""
+    turning, anatomy = Turning(source, target, frames), target.skeleton.anatomy
+    hips = turning.source_turn(source.skeleton.anatomy.hips)
+    turning.turns |= {bone: hips for bone in lineage(anatomy.parents, anatomy.hips) if anatomy.body[bone]}
+    for name in (name for name in (SPINE, NECK, TAIL) if name in names):
+        _along(turning, source.chains[name], target.chains[name], ends=name != TAIL)
+    for name in names:
+        if (
+            name in source.arms
+            and name in target.arms
+            and source.arms[name].collar
+            and target.arms[name].collar
+        ):
+            _along(turning, source.arms[name].collar, target.arms[name].collar, ends=True)
+        if name in source.legs:
+            _foot(turning, name)
+        if name in source.hinged and name in target.hinged:
+            side = name.split()[0]
+            fingers = [f"{side} {finger}" for finger in FINGERS] if name.endswith("Arm") else []
+            _hand(turning, name, fingers)
+            _limb(turning, source.hinged[name], target.hinged[name])
+    for side in SIDES:
+        _fingers(turning, side, names)
+    _namesakes(turning)
+    return turning.turns
+
+
+def _frame(along: Floats, aside: Floats) -> Floats:
+    return from_axes(*np.broadcast_arrays(aside, along))
+
+
+def _along(turning: Turning, theirs: tuple[int, ...], own: tuple[int, ...], *, ends: bool) -> None:
+    """Each bone takes the turn at its own share of the source's chain. With `ends` the last bones match."""
+
+    def shares(figure: Figure, bones: tuple[int, ...]) -> Floats:
+        along = running_sum(
+            norm(np.diff(figure.reference.heads[list(bones)], axis=0)) + 1e-3 * figure.skeleton.size
+        )
+        return along / along[-1] if along[-1] else np.full(1, float(ends))
+
+    turns = [turning.source_turn(bone) for bone in theirs]
+    places = np.interp(shares(turning.target, own), shares(turning.source, theirs), np.arange(len(theirs)))
+    for bone, place in zip(own, places.tolist(), strict=True):
+        before, weight = int(place), place % 1
+        mixed = (1 - weight) * turns[before] + weight * turns[min(before + 1, len(turns) - 1)]
+        if bone != turning.target.skeleton.anatomy.hips:
+            turning.turns[bone] = from_axes(mixed[..., 0], mixed[..., 1])
+
+
+def _foot(turning: Turning, name: str) -> None:
+    """Both feet are flat in their reference poses, so a heel or a paw keeps its own angle."""
+    theirs, own = turning.source.legs[name], turning.target.legs[name]
+    if theirs.foot is None or own.foot is None:
+        return
+    # A foot that is long for its leg tilts less, or it would lift the heel to the knee.
+    share = min(1.0, LONG_FOOT * turning.source.foot_share(theirs) / turning.target.foot_share(own))
+
+    def tilted(turn: Floats) -> Floats:
+        axis = np.cross(turn[..., 2], UP)
+        return (
+            about_axis(
+                unit(axis),
+                (1 - share) * np.arctan2(norm(axis), turn[:, 2, 2]) * smoothstep(2 * turn[:, 2, 2] + 2),
+            )
+            @ turn
+        )
+
+    turning.turns[own.foot] = tilted(turning.source_turn(theirs.foot))
+    their_toes, toes = (
+        figure.chains[name][figure.chains[name].index(leg.foot) + 1 :]
+        for figure, leg in ((turning.source, theirs), (turning.target, own))
+    )
+    if their_toes and toes and name in turning.target.hinged:
+        turning.turns[toes[0]] = tilted(turning.source_turn(their_toes[0]))
+
+
+def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
+    """Both segments point as the source's do, and fold about their own hinge."""
+    source, target, heads = turning.source, turning.target, turning.frames.heads
+    top, middle = heads[:, theirs.upper[0]], heads[:, theirs.lower[0]]
+    reach = source.joints(theirs)[2] - source.reference.heads[theirs.lower[-1]]
+    end = (
+        heads[:, theirs.lower[-1]] + turning.source_turn(theirs.lower[-1]) @ reach
+        if theirs.end is None
+        else heads[:, theirs.end]
+    )
+    upper, lower, carrier = unit(middle - top), unit(end - middle), turning.source_turn(theirs.upper[-1])
+    bent = np.cross(upper, lower)
+    # A straight limb has no plane of its own, and one that is pressed backwards must not turn it over.
+    usual = carrier @ unit(apply(transposed(carrier), bent).mean(axis=0) + USUAL_BEND * source.hinge(theirs))
+    hinge = unit(bent - 2 * np.minimum(dot(bent, usual), 0)[:, None] * usual + 2 * USUAL_BEND * usual)
+    joints, own_hinge = target.joints(own), target.hinge(own)
+    own_upper, own_lower = unit(np.diff(joints, axis=0))
+    upper_turn = _frame(upper, hinge) @ _frame(own_upper, own_hinge).T
+    lower_turn = _frame(lower, hinge) @ _frame(own_lower, own_hinge).T
+
+    # Twist bones ease the twist in from the trunk, and on towards the hand.
+    inward = _twist(turning.turn_above(own.upper[0]), upper_turn, own_upper)
+    outward = (
+        _twist(turning.turns[own.end], lower_turn, own_lower) if own.end in turning.turns else 0 * inward
+    )
+    for bones, turn, axis, start, stop in (
+        (own.upper, upper_turn, own_upper, *joints[:2]),
+        (own.lower, lower_turn, own_lower, *joints[1:]),
+    ):
+        beside = target.twist_bones(bones, start, stop)
+        inner = dot(target.reference.heads[list(bones)] - start, axis) / norm(stop - start)
+        if bones is own.upper:
+            shares = dict(zip(bones, 1 - np.append(inner[1:], 1), strict=True)) | {
+                bone: 1 - at for bone, at in beside.items() if bone not in bones
+            }
+        else:
+            middles = (
+                (inner + np.append(inner[1:], 1)) / 2 if len(bones) > 1 else [0 if beside else LONE_FOREARM]
+            )
+            shares = beside | dict(zip(bones, middles, strict=True))
+        for bone, share in shares.items():
+            angles = share * (inward if bones is own.upper else outward)
+            turning.turns[bone] = turn @ about_axis(axis, angles)
+
+
+def _twist(turn: Floats, base: Floats, axis: Floats) -> Floats:
+    """(frames,): how far `turn` is twisted against `base` about an axis of the reference pose."""
+    relative = transposed(base) @ turn
+    twist = between(relative @ axis, axis) @ relative
+    sine = (
+        np.stack(
+            [
+                twist[:, 2, 1] - twist[:, 1, 2],
+                twist[:, 0, 2] - twist[:, 2, 0],
+                twist[:, 1, 0] - twist[:, 0, 1],
+            ],
+            axis=-1,
+        )
+        @ axis
+    )
+    angles = np.unwrap(np.arctan2(sine, np.trace(twist, axis1=1, axis2=2) - 1))
+    return angles - 2 * np.pi * np.rint(np.median(angles) / (2 * np.pi))
+
+
+def _palm(figure: Figure, name: str, fingers: list[str]) -> Floats:
+    """(3, 3): the hand's frame in the reference pose. With no `fingers` its thumb is taken to be forward."""
+    heads, joints = figure.reference.heads, figure.joints(figure.hinged[name])
+    if not fingers:
+        return _frame(
+            joints[2] - joints[1],
+            FORWARD + 0.1 * np.cross(figure.hinge(figure.hinged[name]), unit(joints[2] - joints[1])),
+        )
+    knuckles = heads[[_phalanges(figure, finger)[0] for finger in fingers[1:]]]
+    return _frame(knuckles.mean(axis=0) - joints[2], knuckles[0] - knuckles[-1])
+
+
+def _shared_fingers(turning: Turning, fingers: list[str]) -> list[str]:
+    """Those that both have, if they are enough to show the palm."""
+    shared = [name for name in fingers if name in turning.source.chains and name in turning.target.chains]
+    return shared if len(shared) > 2 else []
+
+
+def _hand(turning: Turning, name: str, fingers: list[str]) -> None:
+    theirs, own = turning.source.hinged[name].end, turning.target.hinged[name].end
+    if fingers and theirs is not None and own is not None:
+        their_palm, palm = (
+            _palm(each, name, _shared_fingers(turning, fingers)) for each in (turning.source, turning.target)
+        )
+        turning.turns[own] = turning.source_turn(theirs) @ their_palm @ palm.T
+
+
+def _phalanges(figure: Figure, name: str) -> tuple[int, ...]:
+    """A finger's bones, without a bone of the palm before them or an end marker after them."""
+    bones, rig = figure.chains[name], figure.skeleton.rig
+    lengths = norm(np.diff(figure.reference.heads[list(bones)], axis=0))
+    in_palm = (
+        len(bones) > 3
+        and not name.endswith(FINGERS[0])
+        and lengths[0] > 1.4 * lengths[1]
+        and _starts_at_wrist(figure, bones)
+    )
+    return bones[int(in_palm) :][:3] if rig else bones
+
+
+def _starts_at_wrist(figure: Figure, bones: tuple[int, ...]) -> bool:
+    heads, hand = figure.reference.heads, figure.skeleton.anatomy.parents[bones[0]]
+    return bool(norm(heads[bones[0]] - heads[hand]) < norm(heads[bones[1]] - heads[bones[0]]))
+
+
+def _fingers(turning: Turning, side: str, names: list[str]) -> None:
+    """Each bone points as the source's does. What has no direction of its own turns as the one before."""
+    arm, source, target = f"{side} Arm", turning.source, turning.target
+    fingers = _shared_fingers(turning, [f"{side} {finger}" for finger in FINGERS])
+    if not fingers or arm not in source.hinged or arm not in target.hinged:
+        return
+    laid = _palm(source, arm, fingers) @ _palm(target, arm, fingers).T
+    for name in (name for name in fingers if name in names):
+        theirs, own = _phalanges(source, name), _phalanges(target, name)
+        offset = laid
+        for place, (their_bone, bone) in enumerate(zip(theirs, own, strict=False)):
+            if place + 1 < min(len(theirs), len(own)):
+                their_way = source.reference.heads[theirs[place + 1]] - source.reference.heads[their_bone]
+                offset = (
+                    between(
+                        offset @ (target.reference.heads[own[place + 1]] - target.reference.heads[bone]),
+                        their_way,
+                    )
+                    @ offset
+                )
+            turning.turns[bone] = turning.source_turn(their_bone) @ offset
+
+
+def _namesakes(turning: Turning) -> None:
+    """A bone that is in no chain turns against its parent as the source's of the same name does."""
+    source, target = turning.source.skeleton, turning.target.skeleton
+    theirs = {name.rpartition(":")[2]: bone for bone, name in enumerate(source.rig.names)}
+    partners = np.array([theirs.get(name.rpartition(":")[2], -1) for name in target.rig.names])
+    parents, in_legs = target.anatomy.parents, {bone for leg in target.anatomy.legs for bone in leg.chain}
+    for bone in top_down(parents):
+        partner, parent = partners[bone], parents[bone]
+        is_free = bone not in turning.turns and bone not in in_legs and target.anatomy.body[bone]
+        if is_free and min(partner, parent) >= 0 and partners[parent] == source.anatomy.parents[partner] >= 0:
+            above, their_above = (
+                turning.target.reference.axes[parent],
+                turning.source.reference.axes[partners[parent]],
+            )
+            own = transposed(turning.source_turn(partners[parent])) @ turning.source_turn(partner)
+            laid = between(above[:, 1], their_above[:, 1])
+            turning.turns[bone] = turning.turn_above(bone) @ laid.T @ own @ laid
