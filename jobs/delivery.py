@@ -105,7 +105,8 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     spec = yield from request.choose(course, draft=draft)
 
     first, kept, size = setup.start_frame, spec.kept or slice(None), course.size
-    holds = read_holds(character, setup.holds, range(first, first + len(spec.plan)))
+    course = replace(course, first_frame=first - (kept.start or 0))
+    holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
     plan = adjust(replace(spec.plan, holds=holds), course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
     solved = yield from character.body.perform(plan, lock_feet=setup.lock_feet)
@@ -144,7 +145,7 @@ def _read_course(request: Request) -> Steps[Course]:
     yield from owner.load()
     body = request.character.body = owner.body
     path = spline and make_path(spline.sampled(), body.size)
-    return Course(body.size, setup.fps, setup.start_frame, path, terrain=terrain)
+    return Course(body.size, setup.fps, setup.start_frame, path, terrain=terrain, weight=setup.weight)
 
 
 def _check_left_behind(request: Request) -> None:

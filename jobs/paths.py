@@ -155,9 +155,8 @@ class FollowPath(Request):
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         clip = yield from self.character.clip(self.source)
         course = replace(course, speed=self.speed or None)
-        return OutputSpec(
-            [(self.source, clip)], follow(self.character.body, clip, course, self.timing, self.fitting)
-        )
+        plan, kept = yield from follow(self.character.body, clip, course, self.timing, self.fitting)
+        return OutputSpec([(self.source, clip)], plan, kept)
 
     def show_in_sidebar(self) -> None:
         store(self.character.settings, curve=self.curve, timing=self.timing)

@@ -14,7 +14,7 @@ from bpy.types import ID, Collection, Object
 
 from ..core.arrays import Floats
 from ..core.motion.clip import Clip, Track
-from ..core.motion.course import Course
+from ..core.motion.course import Course, Weight
 from ..core.motion.plan import Plan
 from ..core.steps import Steps
 from ..scene.blocks.checksums import Content, checksum, deep_checksum
@@ -35,6 +35,7 @@ class Setup:
     ground: Ground | None
     lock_feet: bool
     holds: tuple[HoldSetting, ...]
+    weight: Weight
     # The curve and the ground are read on this frame. Live keeps it, so that scrubbing changes nothing.
     frame: float = field(compare=False)
 
@@ -43,7 +44,8 @@ class Setup:
         if ground is not None:
             scenery_of(ground)  # which refuses anything else
         start, frame = character.settings.start_frame, bpy.context.scene.frame_current_final
-        return cls(start, scene_rate(), ground, bool(lock_feet), listed_holds(character.obj), frame)
+        weight = Weight(*(getattr(character.settings, name) for name in Weight._fields))
+        return cls(start, scene_rate(), ground, bool(lock_feet), listed_holds(character.obj), weight, frame)
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,17 @@ class RESTRIDE_PT_path(CharacterPanel):
         row.operator("restride.follow_path", icon="PLAY")
 
 
+class RESTRIDE_PT_weight(CharacterPanel):
+    bl_label = "Weight"
+    bl_parent_id = "RESTRIDE_PT_path"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        column = self.layout.column(align=True)
+        for name in ("slow_for_turns", "lean", "look_ahead", "spine_and_tail"):
+            column.prop(settings_of(active_character(context)), name)
+
+
 class RESTRIDE_PT_holds(CharacterPanel):
     bl_label = "Holds"
     bl_order = 1

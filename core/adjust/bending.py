@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
+from ..arrays import Floats
 from ..maths.rotations import turned
-from ..maths.signals import runs, smooth
+from ..maths.signals import runs
 from ..motion.clip import Track
 from ..motion.course import Course
 from ..motion.plan import Plan
 
+STRIDE_WINDOW = 0.05  # seconds
+SLIGHT = 0.01  # of the greatest speed
 STRETCH_WINDOW = 0.5  # seconds over which steps are compared with their recorded length
 SHORTEST_STRETCH = 1.5  # seconds; the first and the last step of a walk are short anyway
 
@@ -25,18 +29,33 @@ def bend(plan: Plan, _course: Course) -> Plan:
         plan,
         track=Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn),
         turn=plan.turn + turn,
+        stride=_stretch(plan, STRIDE_WINDOW),
         lift=plan.lift + new[:, 2] - old[:, 2],
         slope=turned(plan.slope, turn) + grade[:, None] * path.direction(distance),
     )
+
+
+def _stretch(plan: Plan, seconds: float) -> Floats:
+    """(frames,): the length of the strides on the new path, against that on the old one."""
+    assert plan.bending
+    if len(plan) < 2:
+        return np.ones(len(plan))
+    steps = np.abs(np.gradient([plan.bending.old_distance, plan.bending.distance], axis=1).T)
+    old, new = gaussian_filter1d(steps * plan.bending.moving[:, None], seconds * plan.fps, axis=0).T
+    # Where the body hardly moves, it is left as it is.
+    slight = SLIGHT * old.max() + 1e-30
+    return (new + slight) / (old + slight)
 
 
 def warn_of_stretch(plan: Plan, course: Course) -> Plan:
     """Says where the strides differ most from their recorded length, if that shows."""
     if (bending := plan.bending) is None or len(plan) < 2:
         return plan
-    steps = np.abs(np.gradient([bending.old_distance, bending.distance], axis=1).T) * bending.moving[:, None]
-    old, new = smooth(steps, STRETCH_WINDOW * plan.fps).T
-    stretch = np.divide(new, old, out=np.ones(len(plan)), where=bending.moving & (old > 0))
+    stretch = np.where(
+        bending.moving,
+        _stretch(plan, STRETCH_WINDOW) / gaussian_filter1d(bending.stride, STRETCH_WINDOW * plan.fps),
+        1,
+    )
     shortest = min(SHORTEST_STRETCH * plan.fps, bending.moving.sum() / 2)
     spans = [
         (float(np.median(stretch[start:stop])), start, stop)

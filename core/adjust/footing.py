@@ -1,12 +1,13 @@
 """Where planted feet belong: one place per plant, with the corrections faded into the free frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d, uniform_filter1d
 
 from ..arrays import Flags, Floats
-from ..maths.rotations import about_z, apply, between, dot, norm, transposed
+from ..maths.rotations import about_z, apply, between, dot, norm, transposed, turned
 from ..maths.signals import fade, interpolate, running_sum, runs, smooth, smoothstep
 from ..motion.plan import Plan
 from .treads import depth_under, find_treads
@@ -19,6 +20,8 @@ DEEPEST = 0.25  # body sizes: a foot further under its clip's floor is swimming 
 HOVER = 0.1  # body sizes: the most by which a planted foot is set down
 SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot is planted, and none
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
+SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
+EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
 LIFT_EASING = 0.03  # seconds
 
 
@@ -61,6 +64,11 @@ class _Plants:
             self.fade = max(
                 self.fade, min(BRISKNESS * np.percentile(slides, 75) / (briskest + 1e-30), longest)
             )
+
+    @cached_property
+    def swinging(self) -> Floats:
+        """From 0 in a plant to 1 well away from any."""
+        return smoothstep(distance_transform_edt(~self.planted) / (SWING_RISE * self.fps))
 
     def faded(self, values: Floats) -> Floats:
         """Kept during the plants, zero on pinned frames, and eased out in between."""
@@ -122,6 +130,30 @@ def _swing_clearance(plan: Plan, planted: Flags, size: float) -> Floats | float:
     return share * size * np.maximum(swing, flying * FLIGHT_CLEARANCE * smoothstep(seconds / FLIGHT_RISE))
 
 
+def _round_the_edges(plan: Plan, swinging: Floats, size: float) -> Floats:
+    """(frames, 3): a swing on stairs bulges away from them, or the foot would have to leap each edge."""
+    downhill = -plan.stairs[:, None] * turned(np.array([1.0, 0.0]), plan.track.yaw)
+    return (
+        size
+        * swinging[:, None]
+        * np.column_stack([EDGE_BULGE * downhill, EDGE_LIFT * np.maximum(plan.stairs, 0)])
+    )
+
+
+def _stride_warp(plan: Plan, sole: Floats, planted: Flags) -> Floats:
+    """(frames, 3): what scales a foot's swing about its middle to the length of the strides."""
+    landings = runs(planted)[1:, 0]
+    if plan.bending is None or len(landings) < 2 or np.abs(plan.stride - 1).max() < 1e-3:
+        return np.zeros((len(plan), 3))
+    way, offsets = plan.bending.path.direction(plan.bending.distance), sole - plan.track.position[:, None]
+    ahead, period = dot(offsets[..., :2].mean(axis=1), way), round(np.median(np.diff(landings)))
+    middle = gaussian_filter1d(uniform_filter1d(ahead, period, mode="reflect"), period / 3)
+    shorter = (1 - plan.stride) * ~plan.pinned
+    lifted = np.maximum(dot(offsets, plan.track.axes[:, None, :, 2]).min(axis=1), 0) * ~planted
+    lower = SHORT_LIFT * np.maximum(shorter, 0) * (1 - np.maximum(plan.stairs, 0)) * lifted
+    return -np.column_stack([(shorter * (ahead - middle))[:, None] * way, lower])
+
+
 def hold_still(
     plan: Plan,
     sole: Floats,
@@ -137,6 +169,8 @@ def hold_still(
     frame: which points carry the weight, and so must not move. With `rests_at`, the sole's usual height above
     the ground, a planted foot that hovers is set down.
     """
+    warp = _stride_warp(plan, sole, planted)
+    sole = sole + warp[:, None]
     plants, track_up = _Plants(plan, planted, sole, bearing), plan.track.axes[..., 2]
     pivot = (bearing[:, None] @ sole)[:, 0]
     lifted = dot(sole - plan.track.position[:, None], track_up[:, None])  # above the clip's own floor
@@ -151,13 +185,20 @@ def hold_still(
     footing.ground[:] = ground
     up = np.column_stack([-gradient, np.ones(len(plan))])
     footing.shift[:] = np.column_stack([spot, ground + dot(bearing, lifted) * norm(up)]) - pivot
-    if gradient.any():
+    if gradient.any() or plan.track.roll is not None:
         footing.rotation[:] = between(apply(footing.rotation, track_up), up) @ footing.rotation
         footing.shift[:, :2] += plants.faded(against_slide(footing))
 
+    if plan.stairs.any() and planted.any():
+        footing.shift[:] += _round_the_edges(plan, plants.swinging, size)
+
     lowest = lifted.min(axis=1)
     if planted.any() and np.percentile(lowest, 10) > -DEEPEST * size:
-        depth = depth_under(plan.terrain, footing.moved(sole), ground, size) if plan.terrain else -lowest
+        depth = (
+            depth_under(plan.terrain, footing.moved(sole), ground, size, plants.swinging)
+            if plan.terrain
+            else -lowest
+        )
         hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
         hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
         if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg
@@ -165,4 +206,4 @@ def hold_still(
         sinking = np.maximum(plants.faded(hover[:, None])[:, 0], 0)
         depth = depth + _swing_clearance(plan, planted, size)
         footing.shift[:, 2] += plants.clearing(depth + sinking) - sinking
-    return footing
+    return replace(footing, pivot=pivot - warp, shift=footing.shift + warp)

@@ -7,9 +7,10 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import RestrideError
 from ..maths.rotations import dot, turned
-from ..maths.signals import interpolate, runs, smooth, smoothstep
+from ..maths.signals import interpolate, runs, smooth
 from ..motion.clip import Track
 from ..motion.course import Course
+from ..motion.footprint import footprint_of
 from ..motion.plan import Plan
 
 STEEPEST = 1.2  # rise over run; anything steeper is a wall or a drop
@@ -17,15 +18,6 @@ OVERHANG = 0.4  # body sizes beyond the feet, over which the ground's line is fi
 PROBES = 9  # along that line
 HIGHEST_STEP = 0.25  # body sizes by which a probe may depart from the steepest slope
 EASING = 0.1  # seconds
-UPRIGHT_WHEELBASE, LONG_WHEELBASE = 0.2, 0.5  # body sizes: a body pitches not at all, and fully
-
-
-def _wheelbase(plan: Plan) -> tuple[float, float]:
-    """How far ahead of the hips the hindmost and the foremost foot usually are."""
-    feet = plan[:: len(plan) // 200 + 1].mixed(lambda clip, rows: clip.sample(clip.feet, rows))[..., 0]
-    # One side's foot is always ahead of the other's, so sorted pairs are averaged.
-    places = np.sort(feet.mean(axis=0)) if feet.size else np.zeros(1)
-    return float(places[:2].mean()), float(places[-2:].mean())
 
 
 def _facing(plan: Plan) -> Floats:
@@ -39,7 +31,7 @@ def drape(plan: Plan, course: Course) -> Plan:
     """
     if course.terrain is None:
         return plan
-    (hind, fore), size, facing = _wheelbase(plan), course.size, _facing(plan)
+    (hind, fore, *_), size, facing = footprint_of(plan, course.size), course.size, _facing(plan)
     ahead = np.linspace(hind - OVERHANG * size, fore + OVERHANG * size, PROBES)
     forward = np.column_stack([facing, dot(plan.slope, facing)])
     heights = course.terrain.heights(plan.track.position[:, None] + ahead[:, None] * forward[:, None], size)
@@ -78,9 +70,8 @@ def pitch_to_slope(plan: Plan, course: Course) -> Plan:
     """Pitch a body with feet at both ends to the slope, about its hips. A biped stays upright."""
     if np.abs(plan.slope).max() < 1e-4:
         return plan
-    (hind, fore), facing = _wheelbase(plan), _facing(plan)
-    length = ((fore - hind) / course.size - UPRIGHT_WHEELBASE) / (LONG_WHEELBASE - UPRIGHT_WHEELBASE)
-    grade = smooth(dot(plan.slope, facing), EASING * plan.fps) * smoothstep(np.array(length))
+    facing = _facing(plan)
+    grade = smooth(dot(plan.slope, facing), EASING * plan.fps) * footprint_of(plan, course.size).is_long
     if not grade.any():
         return plan
     pitch = np.arctan(np.clip(grade, -STEEPEST, STEEPEST))

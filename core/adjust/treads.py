@@ -5,16 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..maths.rotations import dot, turned
+from ..maths.rotations import dot, turned, unit
 from ..motion.plan import Plan
 from ..motion.terrain import Terrain
 
-NUDGES = 0.03 * np.array([0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5])  # body sizes, in order of preference
-PROBE = 0.03  # body sizes around a foot's middle
-EVEN = 0.025  # body sizes that the ground under one foot may depart from a plane
-OUTLINE = 1.15  # times the sole's points: the foot's outline
-NUDGE_COST = 0.1  # body sizes of unevenness that are as bad as a nudge of one
-WALL = 0.6  # body sizes: anything higher is not a step
+# Lengths are in body sizes.
+NUDGES = 0.015 * np.array([0, *(side * step for step in range(1, 12) for side in (-1, 1))])  # the best first
+PROBE = 0.03  # around a foot's middle
+ALONG_THE_FOOT = np.linspace(0, 1, 9)  # from its heel to its tip
+SWINGING = 0.1  # from which a foot is lifted over a riser; nearer its plant it is taken to be clear
+MARGIN = 0.03  # that the skin may reach beyond the sole's points
+EVEN = 0.025  # that the ground under one foot may depart from a plane
+WALL = 0.6  # anything higher is not a step
+IN_A_RISER, NUDGE_COST = 10.0, 0.3  # against a foot that is all over an edge; the second for each body size
 
 
 class Treads(NamedTuple):
@@ -40,9 +43,17 @@ def find_treads(
         return treads
     middles = (plants.sum(axis=1) - 1) // 2
     track, centre = plan.track[middles], sole[middles].mean(axis=1)
-    nudges = size * NUDGES[:, None] * turned(np.array([1.0, 0.0]), track.yaw)[:, None]  # (plants, nudges, 2)
+    ahead = turned(np.array([1.0, 0.0]), track.yaw)
+    nudges = size * NUDGES[:, None] * ahead[:, None]  # (plants, nudges, 2)
+    # All that the foot covers as it rolls from heel to toe.
+    reach = [
+        (sole[start:stop] - middle) @ way
+        for (start, stop), middle, way in zip(plants, centre, ahead, strict=True)
+    ]
+    heel, tip = np.array([(each.min() - MARGIN * size, each.max() + MARGIN * size) for each in reach]).T
+    line = (heel[:, None] + ALONG_THE_FOOT * (tip - heel)[:, None])[..., None] * ahead[:, None]
     cross = np.tile(PROBE * size * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]), (len(plants), 1, 1))
-    probes = np.concatenate([cross, OUTLINE * (sole[middles] - centre[:, None])], axis=1)[:, None]
+    probes = np.concatenate([cross, line], axis=1)[:, None]
     near = track.position[:, 2] + dot(plan.slope[middles], centre - track.position[:, :2])
     heights = _heights(terrain, (centre[:, None] + nudges)[:, :, None] + probes, near, size)
     rises = heights - heights[..., :1]
@@ -50,8 +61,12 @@ def find_treads(
     sides = rises[..., 1:5].reshape(*rises.shape[:2], 2, 2) * [1, -1] / (PROBE * size)
     gentler = np.abs(np.nan_to_num(sides, nan=1e9)).argmin(axis=-1)
     gradients = np.take_along_axis(sides, gentler[..., None], axis=-1)[..., 0]
-    uneven = np.abs(rises - dot(gradients[:, :, None], probes)).max(axis=-1) / size
-    costs = np.maximum(np.nan_to_num(uneven, nan=1), EVEN) + NUDGE_COST * np.abs(NUDGES)
+    uneven = np.nan_to_num((rises - dot(gradients[:, :, None], probes)) / size, nan=-1)[..., cross.shape[1] :]
+    costs = (
+        IN_A_RISER * (uneven > EVEN).mean(axis=-1)
+        + (uneven < -EVEN).mean(axis=-1)
+        + NUDGE_COST * np.abs(NUDGES)
+    )
     for plant, (start, stop) in enumerate(plants):
         best = (plant, 0 if plan.pinned[start:stop].any() else costs[plant].argmin())
         treads.nudge[start:stop], treads.gradient[start:stop] = nudges[best], gradients[best]
@@ -59,7 +74,18 @@ def find_treads(
     return treads
 
 
-def depth_under(terrain: Terrain, sole: Floats, near: Floats, size: float) -> Floats:
-    """(frames,): how deep a (frames, points, 3) sole is in the surface that is nearest to heights `near`."""
-    depth = np.nan_to_num(_heights(terrain, sole[..., :2], near, size) - sole[..., 2])
-    return np.where(depth < WALL * size, depth, 0).max(axis=1)
+def depth_under(terrain: Terrain, sole: Floats, near: Floats, size: float, swinging: Floats) -> Floats:
+    """(frames,): how deep a (frames, points, 3) sole is in the surface that is nearest to heights `near`.
+
+    A swinging foot must also clear an edge that is between its points, or just beyond them. `swinging` is
+    (frames,), from 0 in a plant to 1 well away from any.
+    """
+    middle = sole.mean(axis=1, keepdims=True)
+    outline = sole + MARGIN * size * unit((sole - middle) * [1, 1, 0]) * swinging[:, None, None]
+    points = np.concatenate([outline, (sole + middle) / 2, middle], axis=1)
+    depth = np.nan_to_num(_heights(terrain, points[..., :2], near, size) - points[..., 2])
+    return (
+        np.where(depth < np.where(swinging > SWINGING, WALL, 2 * EVEN)[:, None] * size, depth, -np.inf)
+        .max(axis=1)
+        .clip(-size)
+    )

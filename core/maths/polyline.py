@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..arrays import Floats
 from ..errors import RestrideError
 from .rotations import norm
-from .signals import interpolate, running_sum, smooth
+from .signals import interpolate, running_sum, smooth, smoothstep
 
 SPACING = 0.03  # body sizes between samples
 ROUNDING = 0.2  # body sizes over which corners are rounded
+CORNER, MOST_CUT = 0.65, 0.38  # body sizes over which a sharp one is rounded, and by which
+SHARP = 0.4  # radians a body size, beyond the curvature around it
 LONGEST = 100_000  # body sizes
 
 
@@ -53,9 +56,12 @@ class Path:
         """Rise per unit of distance."""
         return np.interp(distance, self._along, self._tangents[:, 2], left=0, right=0)
 
+    def is_closed(self, size: float) -> bool:
+        return bool(norm(self.points[-1] - self.points[0]) <= 1e-4 * size)
+
     def laps(self, length: float, size: float) -> "Path":
         """A closed path, gone round often enough to cover `length`. An open one stays as it is."""
-        if length <= self.length or norm(self.points[-1] - self.points[0]) > 1e-4 * size:
+        if length <= self.length or not self.is_closed(size):
             return self
         return make_path(np.tile(self.points[:-1], (int(length / self.length) + 2, 1)), size)
 
@@ -89,10 +95,36 @@ def make_path(points: Floats, size: float) -> Path:
     sigma = min(ROUNDING * size / even[1], count / 4)
     rounded = smooth(samples, sigma)
     rounded += smooth(samples - rounded, sigma)
-    along = floor_distances(rounded)
+    return _resampled(rounded, np.linspace(0, 1, len(points)), drawn / drawn[-1])
+
+
+def _resampled(points: Floats, parameters: Floats, shares: Floats) -> Path:
+    """Through (samples, 3) points. `shares` of their count are where the `parameters` lie."""
+    along = floor_distances(points)
     return Path(
-        points=interpolate(np.linspace(0, along[-1], count), along, rounded),
+        points=interpolate(np.linspace(0, along[-1], len(points)), along, points),
         length=float(along[-1]),
-        parameters=np.linspace(0, 1, len(points)),
-        distances=np.interp(drawn, even, along),
+        parameters=parameters,
+        distances=np.interp(shares, np.linspace(0, 1, len(points)), along),
     )
+
+
+def path_through(points: Floats) -> Path:
+    """Exactly through closely spaced (samples, 3) points."""
+    return _resampled(points, np.array([0.0, 1.0]), np.array([0.0, 1.0]))
+
+
+def round_corners(path: Path, size: float) -> Path:
+    """With each sharp corner cut by up to `MOST_CUT`. The same path if it has none."""
+    spacing = path.length / (len(path.points) - 1)
+    sigma, along = min(CORNER * size / spacing, len(path.points) / 6), np.arange(len(path.points)) * spacing
+    curvature = np.abs(np.gradient(path.heading(along), spacing))
+    # An arc is as tight all along, and is left as it was drawn.
+    peaks = smoothstep((curvature - gaussian_filter1d(curvature, 2 * sigma)) * size / SHARP - 1)
+    if not peaks.any():
+        return path
+    weights = gaussian_filter1d(maximum_filter1d(peaks, 2 * round(3 * sigma) + 1), sigma / 2)
+    cuts = (smooth(path.points, sigma) - path.points) * weights[:, None] * [1, 1, 0]
+    deepest = gaussian_filter1d(maximum_filter1d(norm(cuts), 2 * round(3 * sigma) + 1), sigma)
+    cuts *= np.minimum(MOST_CUT * size / np.maximum(deepest, 1e-30), 1)[:, None]
+    return _resampled(path.points + cuts, path.parameters, path.distances / path.length)

@@ -22,20 +22,23 @@ class Track:
 
     position: Floats  # (frames, 3): under the hips, at the height of the floor
     yaw: Floats  # (frames,): the facing, which need not be the way of travel; unwrapped
-    pitch: Floats | None = None  # (frames,), nose up. Only the last step before posing sets it
+    pitch: Floats | None = None  # (frames,), nose up. Only the last steps before posing set it
+    roll: Floats | None = None  # (frames,), to the right. It comes with a pitch
 
     def __len__(self) -> int:
         return len(self.yaw)
 
     def __getitem__(self, frames: FrameIndex) -> "Track":
-        pitch = None if self.pitch is None else self.pitch[frames]
-        return Track(self.position[frames], self.yaw[frames], pitch)
+        pitch, roll = (None if each is None else each[frames] for each in (self.pitch, self.roll))
+        return Track(self.position[frames], self.yaw[frames], pitch, roll)
 
     @cached_property
     def axes(self) -> Floats:
         """(frames, 3, 3): the rotation from the track's space to the world."""
-        level = about_z(self.yaw)
-        return level if self.pitch is None else level @ about_axis(np.array([0.0, -1.0, 0.0]), self.pitch)
+        axes = about_z(self.yaw)
+        for axis, angles in (((0.0, -1.0, 0.0), self.pitch), ((1.0, 0.0, 0.0), self.roll)):
+            axes = axes if angles is None else axes @ about_axis(np.array(axis), angles)
+        return axes
 
     def to_world(self, points: Floats) -> Floats:
         """(frames, ..., 3) points from the track's space to the world."""

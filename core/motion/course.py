@@ -1,9 +1,19 @@
-"""The course: where a motion is to go, which is known before any frame is chosen."""
+"""The course: where a motion is to go, and in what style. It is known before any frame is chosen."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..maths.polyline import Path
 from .terrain import Terrain
+
+
+class Weight(NamedTuple):
+    """How much of each thing that a body with weight does is added, from 0 to 1."""
+
+    slow_for_turns: float = 1.0
+    lean: float = 1.0
+    look_ahead: float = 1.0
+    spine_and_tail: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -14,3 +24,4 @@ class Course:
     path: Path | None = None  # with none, the motion keeps its own travel
     speed: float | None = None  # the cruising speed, if not the clip's own
     terrain: Terrain | None = None  # with none, the path's own height is the ground
+    weight: Weight = Weight()  # noqa: RUF009

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..maths.polyline import Path
-from ..maths.signals import column, runs
+from ..maths.signals import column, resample, runs
 from .clip import Clip, FrameIndex, Track
 from .holds import Hold
 from .terrain import Terrain
@@ -27,16 +27,36 @@ class Bending:
     distance: Floats  # (frames,) along it
     turn: Floats  # (frames,): the yaw to add
     moving: Flags  # (frames,)
+    stride: Floats  # (frames,): the length of the strides that the course asks for, against the clips'
     usual_stretch: float  # strides may be this many times longer or shorter with no warning
 
     def __getitem__(self, frames: FrameIndex) -> "Bending":
         return _sliced(self, frames)
 
 
+@dataclass(frozen=True)
+class Posture:
+    """Turns that the course adds to the pose, in radians on each frame. Yaws are to the left."""
+
+    gaze: Floats  # the head's yaw
+    level: Floats  # 0 to 1: how firmly the head is held level
+    bend: Floats  # the yaw of the shoulders against the hips
+    tail: Floats  # the yaw of its tip
+    tip: Floats  # the chest's tilt forwards
+    roll: Floats  # and to the left
+
+    def __getitem__(self, frames: FrameIndex) -> "Posture":
+        return _sliced(self, frames)
+
+
 def _sliced(record: T, frames: FrameIndex) -> T:
     """A dataclass with only these frames of each field that has frames."""
     values = vars(record).items()
-    parts = {name: value[frames] for name, value in values if isinstance(value, np.ndarray | Track | Bending)}
+    parts = {
+        name: value[frames]
+        for name, value in values
+        if isinstance(value, np.ndarray | Track | Bending | Posture)
+    }
     return replace(record, **parts)  # type: ignore[type-var]
 
 
@@ -56,6 +76,9 @@ class Plan:
     lift: Floats  # (frames,): likewise, the height
     slope: Floats  # (frames, 2): how `lift` changes per unit of X and Y around the body
     pinned: Flags  # (frames,): poses that foot locking must leave alone
+    stride: Floats  # (frames,): the length of the strides, against the clips'
+    stairs: Floats  # (frames,): from 1 on steps that go up to -1 on steps that go down
+    posture: Posture | None = None
     holds: tuple[Hold, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
     bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments
@@ -66,6 +89,31 @@ class Plan:
 
     def __getitem__(self, frames: FrameIndex) -> "Plan":
         return _sliced(self, frames)
+
+    def retimed(self, frames: Floats) -> "Plan":
+        """At these rising, fractional frames. For a plan that has not been adjusted yet."""
+        assert self.bending
+        nearest = np.rint(frames).astype(int)
+        # A row runs on from the nearest frame, as it does within that frame's piece.
+        within = np.diff(self.piece) == 0
+        steps = np.diff(self.row, axis=0) * within[:, None]
+        count = np.append(within, False) * 1.0 + np.append(False, within)
+        rates = (np.pad(steps, ((0, 1), (0, 0))) + np.pad(steps, ((1, 0), (0, 0)))) / np.maximum(count, 1)[
+            :, None
+        ]
+        weight = np.interp(frames, np.arange(len(self)), self.weight)
+        joined = self.piece[np.floor(frames).astype(int)] == self.piece[np.ceil(frames).astype(int)]
+        plan, bending = self[nearest], self.bending
+        eased = {
+            name: resample(getattr(bending, name), frames) for name in ("old_distance", "distance", "turn")
+        }
+        return replace(
+            plan,
+            row=plan.row + (frames - nearest)[:, None] * rates[nearest],
+            weight=np.where(joined, weight, plan.weight),
+            track=Track(resample(self.track.position, frames), resample(self.track.yaw, frames)),
+            bending=replace(bending[nearest], **eased),
+        )
 
     def warned(self, *warnings: str) -> "Plan":
         return replace(self, warnings=self.warnings + warnings)

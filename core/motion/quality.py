@@ -16,8 +16,9 @@ from .clip import Clip
 TIGHTEST = 0.5  # body sizes: on a smaller radius the inner foot has to step backwards
 NOTICEABLE_MISS = 0.03  # body sizes
 ON_THE_FLOOR = 0.1  # body sizes above it
-LONGEST_FLIGHT = 0.4  # seconds: in a stride with no foot down
+LONGEST_FLIGHT = 0.5  # seconds: in a stride with no foot down
 STEPPING = 0.3  # body sizes a second: a slower body turns on the spot, on any radius
+SLOWED = 0.85  # of the stride
 TOO_TIGHT = "The curve is too tight at frame {}: the body turns on a radius of {:.3g} units."
 OUT_OF_REACH = "A leg cannot reach at frame {}: it misses by {:.3g} units."
 
@@ -74,7 +75,8 @@ def assess(performance: Performance, first_frame: int) -> Quality:
     gap = 0.0
     if plan.bending:
         path, distance = plan.bending.path, plan.bending.distance
-        offset = (plan.track.position - path.at(distance))[:, :2]
+        hips = plan.track.position + performance.size * plan.track.axes[..., 2]
+        offset = (hips - path.at(distance))[:, :2]
         sideways = dot(offset, turned(path.direction(distance), np.pi / 2))
         gap = float(np.abs(uniform_filter1d(sideways, max(1, round(plan.fps)))).mean())
     slide = float(slip[bearing].mean() * plan.fps) if bearing.any() else 0.0
@@ -97,7 +99,9 @@ def troubles(performance: Performance, first_frame: int) -> list[Trouble]:
     # Taking a recorded turn out of a clip is an edit too, but it leaves no tight curve.
     turning = np.minimum(*(np.abs(rate_of(angle, plan.fps)) for angle in (plan.turn, plan.track.yaw)))
     radius = speed / np.maximum(turning, 1e-9)
-    tightness = np.where(speed > STEPPING * size, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
+    # A body that has slowed for a turn steps through it.
+    hurries = (speed > STEPPING * size) & (plan.bending is None or plan.bending.stride > SLOWED)
+    tightness = np.where(hurries, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
     miss = performance.miss.max(axis=1, initial=0)
     found = [
         *_stretches(tightness, radius, first_frame, TOO_TIGHT),

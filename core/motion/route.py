@@ -152,6 +152,8 @@ def plan_at(route: Sequence[Piece], fps: float, times: Floats) -> Plan:
         turn=np.zeros(count),
         lift=np.zeros(count),
         slope=np.zeros((count, 2)),
+        stride=np.ones(count),
+        stairs=np.zeros(count),
         pinned=np.zeros(count, bool),
     )
 

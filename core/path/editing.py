@@ -116,7 +116,10 @@ def along(
     `turn` is the yaw to add on each frame, if not that from the old path's heading to the new one's.
     """
     turn = _turn(source, target, distance) if turn is None else turn
-    bending = Bending(source.path, source.distance, target, distance, turn, source.moving, usual_stretch)
+    stride = np.ones(len(distance))
+    bending = Bending(
+        source.path, source.distance, target, distance, turn, source.moving, stride, usual_stretch
+    )
     return replace(source.plan, bending=bending)
 
 

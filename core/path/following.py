@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.loops import find_loops, whole_loop
+from ..analysis.loops import Loop, find_loops, whole_loop
 from ..analysis.travel import travel_of
 from ..arrays import Flags, Floats
 from ..errors import RestrideError
@@ -17,13 +17,17 @@ from ..motion.course import Course
 from ..motion.plan import Plan
 from ..motion.route import Piece, Play, as_recorded, check_length, plan_route
 from ..motion.transitions import best_transition, pair_up
+from ..steps import Progress, Steps
 from .editing import Fitting, Split, along, place, split
 from .gliding import gliding
+from .laps import Excerpt, round_a_lap
+from .pacing import Pacing, paced
 
 TIMINGS = ("FILL", "KEEP_SPEED", "STRETCH", "PARAMETER")
 NOTICEABLE_OVERRUN = 0.1  # body sizes
 STRIDE_SHARE = 0.6  # of a change of speed, as an exponent; the cadence has the rest
 SHORTEST_STRIDE, LONGEST_STRIDE = 0.4, 1.15  # times the recorded one
+SLOWEST, QUICKEST = 0.05, 10  # times the clip's own speed
 # For FILL. These are shares of the length of the clip's path.
 CLOSE_ENOUGH = 0.02  # it is stretched by this rather than add or cut anything
 RETIMED = 0.05  # from this stretch on, longer strides also take longer, which keeps the speed
@@ -47,13 +51,38 @@ def goes_nowhere(clip: Clip) -> RestrideError:
     )
 
 
-def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting) -> Plan:
+def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting) -> Steps[Excerpt]:
+    """With FILL, a closed path gives one lap that repeats."""
+    assert course.path
+    if timing != "FILL":
+        return Excerpt(_keeping_frames(body, clip, course, timing, fitting))
+    clip, stride = _at_speed(body, clip, course, fitting) if course.speed else (clip, 1.0)
+    own = own_path(body, clip, course.fps, fitting)
+    if own is None:
+        raise goes_nowhere(clip)
+    is_own = abs(course.path.length / own.path.length - 1) <= CLOSE_ENOUGH and not course.speed
+    if course.path.is_closed(body.size) and not is_own and (loop := _best_loop(body, clip)):
+        return (yield from round_a_lap(loop, course, stride))
+
+    def fill(course: Course, pacing: Pacing | None) -> Steps[Plan]:
+        assert course.path
+        yield Progress("Laying the strides", 0)
+        plan = (
+            _stretched(own, course.path, own.path.length)
+            if is_own and not pacing
+            else _fill(body, clip, own, course.path, fitting, stride)
+        )
+        assert plan.bending
+        return replace(plan, bending=replace(plan.bending, stride=stride * plan.bending.stride))
+
+    return Excerpt((yield from paced(course, fill, retime=True)))
+
+
+def _keeping_frames(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting) -> Plan:
     target, source = course.path, own_path(body, clip, course.fps, fitting)
     assert target is not None
-    if course.speed and timing == "FILL":
-        return _fill_at_speed(body, clip, course, fitting)
     if source is None:
-        if timing in ("FILL", "STRETCH"):
+        if timing == "STRETCH":
             raise goes_nowhere(clip)
         plan = place(as_recorded(clip, course.fps), target)
         return plan.warned(f"Clip '{clip.name}' goes nowhere, so it stays at the start.")
@@ -68,29 +97,28 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
         return plan
     if timing == "PARAMETER":
         return along(source, target, target.distance_at(source.path.parameter_at(source.distance)))
-    if timing == "FILL" and abs(target.length / source.path.length - 1) > CLOSE_ENOUGH:
-        return _fill(body, clip, source, target, fitting)
     return _stretched(source, target, source.path.length)
 
 
-def _fill_at_speed(body: Body, clip: Clip, course: Course, fitting: Fitting) -> Plan:
-    """A body goes faster by longer strides first, and quicker ones second."""
-    assert course.path
+def _at_speed(body: Body, clip: Clip, course: Course, fitting: Fitting) -> tuple[Clip, float]:
+    """The clip at the cadence for the course's speed, and how long its strides must be. They change first."""
     assert course.speed
     if own_path(body, clip, course.fps, fitting) is None:
-        clip, stride = gliding(body, clip, course.speed), 1.0
-    else:
-        ratio = course.speed / travel_of(clip, body.size).cruising
-        stride = float(np.clip(ratio**STRIDE_SHARE, SHORTEST_STRIDE, LONGEST_STRIDE))
-        clip = clip.remembered(
-            ("at speed", ratio / stride), lambda: replace(clip, fps=clip.fps * ratio / stride)
+        return gliding(body, clip, course.speed), 1.0
+    ratio = course.speed / travel_of(clip, body.size).cruising
+    if not SLOWEST < ratio < QUICKEST:
+        raise RestrideError(
+            f"A speed of {course.speed:.3g} is {ratio:.2g} times that of clip '{clip.name}', and the limits are "
+            f"{SLOWEST:g} and {QUICKEST:g} times. Check the units, or choose another clip."
         )
-    source = own_path(body, clip, course.fps, fitting)
-    if source is None:
-        raise RestrideError(f"A speed of {course.speed:.3g} is too slow for a body {body.size:.3g} high.")
-    plan = _fill(body, clip, source, course.path, fitting, stride)
-    assert plan.bending
-    return replace(plan, bending=replace(plan.bending, usual_stretch=np.inf))
+    stride = float(np.clip(ratio**STRIDE_SHARE, SHORTEST_STRIDE, LONGEST_STRIDE))
+    if clip.memo.get("at speed", (0,))[0] != ratio:
+        clip.memo["at speed"] = ratio, replace(clip, fps=clip.fps * ratio / stride)
+    return clip.memo["at speed"][1], stride
+
+
+def _best_loop(body: Body, clip: Clip) -> Loop | None:
+    return whole_loop(body, clip) or next(iter(find_loops(body, clip)), None)
 
 
 def _stretched(source: Split, target: Path, length: float) -> Plan:
@@ -98,7 +126,7 @@ def _stretched(source: Split, target: Path, length: float) -> Plan:
     return along(source, target, source.distance * (target.length / length))
 
 
-def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, stride: float = 1.0) -> Plan:
+def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, stride: float) -> Plan:
     """Add or drop strides. A clip that ends in a stop keeps it; any other is cut at the path's end.
 
     Each is stretched to about `stride` times its length.
@@ -141,7 +169,7 @@ def _distance_at(own: Split, rows: Floats) -> Floats:
 
 def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -> list[Piece] | None:
     """The clip with strides added to go `extra` further. None if it is better stretched."""
-    loop = whole_loop(body, clip) or next(iter(find_loops(body, clip)), None)
+    loop = _best_loop(body, clip)
     if loop is None:
         if extra < (MOST_STRETCH - 1) * own.path.length and stops:
             return None

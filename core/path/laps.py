@@ -1,48 +1,86 @@
 """One cycle alone, straightened so that it can repeat."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..adjust.heights import level
 from ..analysis.loops import Loop
+from ..maths.polyline import make_path, path_through
 from ..maths.rotations import norm, turned
+from ..maths.spline import fit_spline
 from ..motion.clip import Track
+from ..motion.course import Course
 from ..motion.plan import Plan
 from ..motion.route import plan_route
+from ..steps import Progress, Steps
+from .editing import Split, along
+from .pacing import Pacing, paced
 
 LAPS = 5  # feet are locked over several, and the middle one is kept, so that plants hold across the seam
 SHORTEST_STRIDE = 0.15  # body sizes a lap; less is drift
 LEAST_TURN = 0.3  # radians a lap, likewise
 
 
-@dataclass(frozen=True)
-class Laps:
+class Excerpt(NamedTuple):
     plan: Plan
-    kept: slice  # one cycle; the frame after it repeats its first
+    kept: slice = slice(None)  # the frames to write. Of laps, one: the frame after it repeats its first
 
 
-def plan_laps(loop: Loop, fps: float, size: float) -> Laps:
-    """Repeat a loop on a level, straight line, a whole number of frames to each lap."""
-    frames = max(2, round(loop.seconds * fps))
-    plan = level(plan_route(loop.cycle * LAPS, fps, LAPS * frames + 1), keep_climbs=False)
+def plan_laps(loop: Loop, fps: float, size: float, cycles: int = 1, count: int = LAPS) -> Excerpt:
+    """Repeat a loop on a level, straight line: `count` laps of so many `cycles` and a whole number of frames."""
+    frames = max(2, round(cycles * loop.seconds * fps))
+    plan = level(plan_route(loop.cycle * cycles * count, fps, count * frames + 1), keep_climbs=False)
     position, yaw = plan.track.position, plan.track.yaw
     laps = np.arange(len(plan)) / frames
-    stride = position[frames] - position[0]
-    travels = norm(stride[:2]) > SHORTEST_STRIDE * size
     # A turn on the spot is the point of its clip. Any other turn per lap is drift, or the recorded path's.
+    travels = norm(plan.track.position[round(frames / cycles), :2] - position[0, :2]) > SHORTEST_STRIDE * size
     drift = yaw[frames] - yaw[0]
     turn = -laps * (drift if travels or abs(drift) < LEAST_TURN else 0.0)
     steps = turned(np.diff(position, axis=0), (turn[1:] + turn[:-1]) / 2)
     if not travels:
         steps -= steps[:frames].mean(axis=0)
     straight = np.cumsum(np.vstack([position[:1], steps]), axis=0)
-    kept = slice(LAPS // 2 * frames, (LAPS // 2 + 1) * frames)
+    kept = slice(count // 2 * frames, (count // 2 + 1) * frames)
     straight += position[0] - straight[kept.start]
-    return Laps(replace(plan, track=Track(straight, yaw + turn), turn=turn), kept)
+    return Excerpt(replace(plan, track=Track(straight, yaw + turn), turn=turn), kept)
 
 
-def without_travel(laps: Laps, home: Track) -> Track:
+def round_a_lap(loop: Loop, course: Course, stride: float) -> Steps[Excerpt]:
+    """Whole strides round a closed path, each about `stride` times as long as the loop's."""
+    assert course.path
+    size = course.size
+    one = plan_laps(loop, course.fps, size, count=1).plan.track.position
+    cycle = stride * float(norm(one[-1] - one[0]))
+
+    def three_laps(course: Course, _pacing: Pacing | None) -> Steps[Plan]:
+        assert course.path
+        yield Progress("Laying the strides", 0)
+        plan = plan_laps(loop, course.fps, size, max(1, round(course.path.length / 3 / cycle)), 3).plan
+        ends = plan.track.position[[0, -1]]
+        line = fit_spline(np.linspace(*ends, 9), np.linspace(0, 1, 9), 1)
+        path, shares = path_through(np.linspace(*ends, 9)), np.linspace(0, 1, len(plan))
+        own = Split(plan, size, line, path, shares * path.length, np.ones(len(plan), bool))
+        return along(own, course.path, shares * course.path.length, usual_stretch=np.inf)
+
+    plan = yield from paced(
+        replace(
+            course, path=make_path(np.vstack([*[course.path.points[:-1]] * 3, course.path.points[:1]]), size)
+        ),
+        three_laps,
+        retime=False,
+    )
+    assert plan.bending
+    frames, distance, length = (len(plan) - 1) // 3, plan.bending.distance, plan.bending.path.length / 3
+    distance = length + (distance - distance[frames]) * length / (distance[2 * frames] - distance[frames])
+    # The lap is solved with a little of its neighbours.
+    margin = min(frames, round(2 * loop.seconds * course.fps + course.fps))
+    plan = replace(plan, bending=replace(plan.bending, distance=distance))
+    return Excerpt(plan[frames - margin : 2 * frames + margin + 1], slice(margin, margin + frames))
+
+
+def without_travel(laps: Excerpt, home: Track) -> Track:
     """The laps' track with its steady travel taken out, centred on the first frame of `home`."""
     track, start, stop = laps.plan.track, laps.kept.start, laps.kept.stop
     step = (track.position[stop] - track.position[start]) / (stop - start)

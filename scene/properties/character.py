@@ -181,6 +181,12 @@ class RESTRIDE_PG_fitting(PropertyGroup):
     )
 
 
+def _amount(name: str, description: str) -> object:
+    return FloatProperty(
+        name=name, description=description, default=1, min=0, max=1, subtype="FACTOR", update=edited
+    )
+
+
 class RESTRIDE_PG_character(PropertyGroup):
     format: IntProperty(description="The version of the stored format; 0 until something is stored")
     clips: CollectionProperty(type=RESTRIDE_PG_clip)
@@ -253,6 +259,10 @@ class RESTRIDE_PG_character(PropertyGroup):
     lock_feet: BoolProperty(
         name="Lock Feet", description="Hold planted feet still", default=True, update=edited
     )
+    slow_for_turns: _amount("Slow for Turns", "Shorten the strides for bends, slopes, starts and stops")
+    lean: _amount("Lean", "Lean into turns and into acceleration, and tip forward on a climb")
+    look_ahead: _amount("Look Ahead", "Lead a turn with the head, and hold the head level")
+    spine_and_tail: _amount("Spine and Tail", "Bend a four-legged back to the path, and let the tail trail")
     live: BoolProperty(
         name="Live",
         description="Update the result when you edit what it was made from",

@@ -77,9 +77,10 @@ def travel_channels(track: Track) -> list[Channel]:
     group = "Object Transforms"
     zero = np.zeros(len(track))
     pitch = zero if track.pitch is None else -track.pitch
+    roll = zero if track.roll is None else track.roll
     return [
         Channel(path, axis, group, values)
-        for path, columns in (("location", track.position.T), ("rotation_euler", (zero, pitch, track.yaw)))
+        for path, columns in (("location", track.position.T), ("rotation_euler", (roll, pitch, track.yaw)))
         for axis, values in enumerate(columns)
     ]
 

@@ -27,6 +27,7 @@ from .anatomy.symmetry import Symmetry, find_symmetry
 from .cleaning import cleaned
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
+from .posture import step_on_stairs, take_posture
 from .reaching import hold_limbs, with_carried_targets
 from .rig import BoneRecording, Rig
 
@@ -193,6 +194,8 @@ class Skeleton:
             poses = plan[part].mixed(lambda clip, rows: clip.sample(clip.poses, rows), blend)
             frames[part] = unpack(poses, anatomy.parents)
         contacts = plan.contacts()
+        take_posture(frames, anatomy, self.parts, plan)
+        step_on_stairs(frames, anatomy, plan)
         yield Progress("Planting the feet", 0)
         miss: Floats = np.zeros(contacts.shape)
         if anatomy.legs and (lock_feet or plan.holds):

@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...maths.rotations import apply, from_axes, slerp, to_matrix, to_quaternion, transposed
 from ...motion.clip import Track
-from .rig import subtrees
+from .rig import lineage, subtrees, top_down
 
 X_AXIS, Y_AXIS, ORIGIN, STRETCH = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 15)
 # With Y as the first axis to be fixed, these are the entries that can differ from zero.
@@ -95,6 +95,26 @@ def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floa
         offsets, turn = frames.heads[:, own] - before[:, place, None], turns[place].astype(np.float32)
         frames.heads[:, own] = heads[:, place, None] + offsets @ transposed(turn)
         frames.axes[:, own] = turn[:, None] @ frames.axes[:, own]
+
+
+def turn_bones(frames: Frames, parents: Ints, bones: list[int], turns: Floats) -> None:
+    """Give `bones` these whole (frames, bones, 3, 3) turns, each about its head. What hangs from one follows."""
+    owners = np.array(
+        [
+            next((bones.index(b) for b in lineage(parents, bone) if b in bones), -1)
+            for bone in range(len(parents))
+        ]
+    )
+    before = frames.heads[:, bones]
+    for bone in (bone for bone in top_down(parents) if bone in bones):
+        place = bones.index(bone)
+        own, children = (
+            np.flatnonzero(owners == place),
+            np.flatnonzero((owners[parents] == place) & (parents >= 0)),
+        )
+        offsets = frames.heads[:, children] - before[:, place, None]
+        frames.heads[:, children] = frames.heads[:, bone, None] + offsets @ transposed(turns[:, place])
+        frames.axes[:, own] = turns[:, place, None] @ frames.axes[:, own]
 
 
 def blend(a: Floats, b: Floats, weight: Floats) -> Floats:

@@ -43,4 +43,6 @@ def test_a_ramp_gives_its_gradient():
 @pytest.mark.parametrize(("rise", "depth"), [(0.15, 0.1), (2, 0)])
 def test_a_step_is_cleared_and_a_wall_is_not(rise, depth):
     sole = (paper.SOLE + [0, 0, 0.05])[None]
-    assert max(depth_under(paper.stairs(rise, 1), sole, np.zeros(1), 1.0)[0], 0) == pytest.approx(depth)
+    assert max(depth_under(paper.stairs(rise, 1), sole, np.zeros(1), 1.0, np.ones(1))[0], 0) == pytest.approx(
+        depth
+    )

@@ -76,7 +76,9 @@ def _lift_arm(figure: Figure, frames: Frames, arm: Hinged, hulls: dict[int, Floa
     # Seen from the chest: outwards to the arm's own side, and to the front or the back where it is there.
     wrist = apply(transposed(chest), points[2] - frames.heads[:, spine[-1]])
     outwards = np.column_stack([wrist[:, 0], np.full(len(wrist), joints[0, 1]), np.zeros(len(wrist))])
-    axis = unit(gaussian_filter1d(unit(np.cross(offsets[:, 2], apply(chest, outwards))), 2 * EASING * fps, axis=0))
+    axis = unit(
+        gaussian_filter1d(unit(np.cross(offsets[:, 2], apply(chest, outwards))), 2 * EASING * fps, axis=0)
+    )
     needed, inside = np.zeros(len(axis)), np.arange(len(axis))
     for angle in SWINGS:
         swung = (

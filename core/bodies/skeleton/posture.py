@@ -1,0 +1,75 @@
+"""A plan's posture on a skeleton: turns of the back, the neck, the tail and, on stairs, the feet."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ...arrays import Floats
+from ...maths.rotations import about_axis, norm, unit
+from ...maths.signals import smoothstep
+from ...motion.plan import Plan
+from .anatomy.detection import Anatomy
+from .anatomy.parts import Parts
+from .poses import Frames, move_chain, turn_bones
+from .rig import lineage
+
+FORWARD, LEFT = np.array([1.0, 0.0, 0.0]), np.array([0.0, 1.0, 0.0])
+CHEST_GAZE = 0.2  # of the gaze
+LEVEL_HEAD = 0.7  # of the body's tilt, which the neck takes off again
+TOE_FIRST = 0.35  # radians that a foot points down as it reaches for a lower tread
+LANDING = 0.12  # seconds in which the heel then comes down
+
+
+def take_posture(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan) -> None:
+    """Changes `frames`."""
+    if (posture := plan.posture) is None:
+        return
+    # Each bone's whole turn, as a rotation vector in the track's space: they are small enough to add up.
+    track, zero = plan.track, np.zeros(len(plan))
+    tilt = np.column_stack(
+        [zero if track.roll is None else track.roll, zero if track.pitch is None else -track.pitch, zero]
+    )
+    hips = np.column_stack([zero, zero, -posture.bend / 2])
+    chest = np.column_stack(
+        [-posture.roll, posture.tip, posture.bend / 2 + CHEST_GAZE * posture.gaze * (len(anatomy.legs) < 3)]
+    )
+    head = chest - LEVEL_HEAD * posture.level[:, None] * (tilt + chest) * [1, 1, 0]
+    head[:, 2] = posture.bend / 2 + posture.gaze
+    tail = hips + np.column_stack([zero, zero, posture.tail])
+    turns: dict[int, Floats] = {}
+    neck = (*parts.neck, *([] if parts.head is None else [parts.head]))
+    for bones, first, last in ((parts.spine[1:], hips, chest), (neck, chest, head), (parts.tail, hips, tail)):
+        turns |= {bone: first + (last - first) * place / len(bones) for place, bone in enumerate(bones, 1)}
+    if posture.bend.any() and len(parts.spine) > 1:
+        turns |= {bone: hips for bone in lineage(anatomy.parents, anatomy.hips) if anatomy.body[bone]}
+    # Some rigs hang the front legs from the hips. They go with the chest all the same.
+    parents = anatomy.parents.copy()
+    for leg in anatomy.legs[2:][-2:]:
+        line = lineage(parents, leg.chain[0])
+        if parts.spine[-1] not in line:
+            parents[[bone for bone in line if bone not in parts.spine and parents[bone] in parts.spine]] = (
+                parts.spine[-1]
+            )
+    vectors = (
+        np.stack(list(turns.values()), axis=1).astype(np.float32) if turns else np.zeros((len(plan), 0, 3))
+    )
+    turn_bones(frames, parents, list(turns), about_axis(unit(vectors), norm(vectors)))
+
+
+def step_on_stairs(frames: Frames, anatomy: Anatomy, plan: Plan) -> None:
+    """A foot lands flat going up, and toe first going down. Changes `frames`."""
+    if not plan.stairs.any():
+        return
+    for leg, planted in zip(anatomy.legs, plan.contacts().T, strict=True):
+        if leg.foot is None:
+            continue
+        up = frames.axes[:, leg.foot] @ leg.up
+        down = np.arctan2(up[:, 0], up[:, 2])  # how far the toes point down
+        landing = np.append(planted[1:] & ~planted[:-1], False)
+        width = round(LANDING * plan.fps)
+        reaching = maximum_filter1d(1.0 * landing, 2 * width + 1, origin=-width)
+        least = (
+            TOE_FIRST * np.maximum(-plan.stairs, 0) * smoothstep(gaussian_filter1d(reaching, width / 2 + 0.1))
+        )
+        change = np.abs(plan.stairs) * np.maximum(least - down, 0)
+        turn = about_axis(LEFT, gaussian_filter1d(change, width / 4 + 0.1))
+        move_chain(frames, anatomy.parents, [leg.foot], [turn], frames.heads[:, [leg.foot]])

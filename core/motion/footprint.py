@@ -1,0 +1,31 @@
+"""How a body stands over its feet: how long it is, and how wide."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths.signals import smoothstep
+from .plan import Plan
+
+UPRIGHT_WHEELBASE, LONG_WHEELBASE = 0.2, 0.5  # body sizes
+
+
+class Footprint(NamedTuple):
+    """Where the feet usually are, from the hips."""
+
+    hind: float
+    fore: float
+    half_width: float
+    is_long: float  # from 0 for an upright body to 1 for one with feet at both ends
+
+
+def footprint_of(plan: Plan, size: float) -> Footprint:
+    feet = plan[:: len(plan) // 100 + 1].mixed(lambda clip, rows: clip.sample(clip.feet, rows)).mean(axis=0)
+    if not len(feet):
+        return Footprint(0.0, 0.0, 0.0, 0.0)
+    # One side's foot is always ahead of the other's, so sorted pairs are averaged.
+    hind, fore = (float(each.mean()) for each in (np.sort(feet[:, 0])[:2], np.sort(feet[:, 0])[-2:]))
+    is_long = smoothstep(
+        np.array(((fore - hind) / size - UPRIGHT_WHEELBASE) / (LONG_WHEELBASE - UPRIGHT_WHEELBASE))
+    )
+    return Footprint(hind, fore, float(np.ptp(feet[:, 1]) / 2), float(is_long))

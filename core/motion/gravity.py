@@ -1,0 +1,67 @@
+"""Gravity, from how a body steps. The scene's units do not give it: one dog may be 0.46 or 46 high."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..maths.rotations import norm
+from ..maths.signals import runs, smoothstep
+from .clip import Clip
+from .plan import Plan
+
+# A stride lasts so many times sqrt(hip height / gravity), by the share of it for which a foot is down.
+# These are the means of the ACCAD, CMU, Bandai and MANN captures.
+DUTY_FACTORS, STRIDE_TIMES = (0.35, 0.6), (2.1, 3.6)
+USUAL_GRAVITY = 10.0  # body sizes per square second: a person's, for a body that takes no strides
+SHORTEST_STRIDE = 0.2  # body sizes
+WALKING, RUNNING = 0.35, 0.9  # Froude numbers
+
+
+class Stride(NamedTuple):
+    seconds: float
+    duty_factor: float
+
+
+def stride_of(clip: Clip, size: float) -> Stride | None:
+    """The clip's usual one, from each landing of a foot to its next."""
+
+    def measure() -> Stride | None:
+        rows = np.arange(3 * clip.last if clip.cyclic else clip.last + 1)
+        contacts, places = (
+            clip.contacts[rows % max(clip.last, 1) if clip.cyclic else rows],
+            clip.track_at(1.0 * rows).position,
+        )
+        strides = [
+            ((landing - start) / clip.fps, (stop - start) / (landing - start))
+            for planted in contacts.T
+            for (start, stop), (landing, _) in pairwise(
+                plant for plant in runs(planted).tolist() if plant[0] > 0
+            )
+            if norm(places[landing] - places[start]) > SHORTEST_STRIDE * size
+        ]
+        return Stride(*np.median(strides, axis=0).tolist()) if strides else None
+
+    return clip.remembered("stride", measure)
+
+
+def gravity_of(plan: Plan, size: float) -> float:
+    """In world units per square second, by the clips that play most."""
+    counts = np.bincount(plan.clip[:, 0], minlength=len(plan.clips))
+    known = [
+        (stride, count)
+        for clip, count in zip(plan.clips, counts, strict=True)
+        if count and (stride := stride_of(clip, size))
+    ]
+    if not known:
+        return USUAL_GRAVITY * size
+    rates = [
+        np.interp(stride.duty_factor, DUTY_FACTORS, STRIDE_TIMES) / stride.seconds for stride, _ in known
+    ]
+    return size * float(np.average(rates, weights=[count for _, count in known])) ** 2
+
+
+def running(speed: Floats, gravity: float, size: float) -> Floats:
+    """From 0 at a walker's speed to 1 at a runner's."""
+    return smoothstep((speed**2 / (gravity * size) - WALKING) / (RUNNING - WALKING))
