@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 from ..bodies.surface.faces import check_size
 from ..errors import RestrideError
+from .numbering import Series, find_series
 
 SUFFIXES = (".obj", ".ply")
 LARGEST_FILE = 250_000_000  # bytes
@@ -30,12 +30,12 @@ def list_frames(folder: Path) -> Listing:
         )
     if len({file.suffix.lower() for file in files}) > 1:
         raise RestrideError(f"The folder '{folder}' holds both OBJ and PLY files. Keep one kind in it.")
-    files.sort(key=lambda file: (_parts(file), file.name))
-    series = _series(folder, files)
-    notes = _gap_notes(folder, series)
-    if strays := [file.name for file in sorted(set(files) - set(series))]:
+    by_name = {file.name: file for file in sorted(files)}
+    series = _only_series(folder, list(by_name))
+    notes = _order_notes(folder, series)
+    if strays := sorted(by_name.keys() - series.names):
         notes.insert(0, f"Left out {_some(strays)} of '{folder.name}': not numbered like the frames.")
-    return Listing(series, tuple(notes))
+    return Listing([by_name[name] for name in series.names], tuple(notes))
 
 
 def check_file(file: Path) -> None:
@@ -57,37 +57,29 @@ def check_file(file: Path) -> None:
             raise RestrideError(f"'{file}' is shorter than its header says. Export that frame again.")
 
 
-def _parts(file: Path) -> list[str | int]:
-    """The name's runs of text and its numbers, in turn."""
-    parts = re.split(r"([0-9]+)", file.stem.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
-
-
-def _series(folder: Path, files: list[Path]) -> list[Path]:
-    """The files whose names differ only in their numbers. A reference pose often lies beside them."""
-    groups: dict[tuple[str | int, ...], list[Path]] = {}
-    for file in files:
-        groups.setdefault(tuple(_parts(file)[::2]), []).append(file)
-    series = [group for group in groups.values() if len(group) > 1]
+def _only_series(folder: Path, names: list[str]) -> Series:
+    """The names that differ only in their numbers. A reference pose often lies beside them."""
+    series = find_series(names)
     if len(series) > 1:
         raise RestrideError(
-            f"The folder '{folder}' holds more than one sequence, such as {series[0][0].name} and "
-            f"{series[1][0].name}. Give each a folder of its own."
+            f"The folder '{folder}' holds more than one sequence, such as {series[0].names[0]} and "
+            f"{series[1].names[0]}. Give each a folder of its own."
         )
-    return series[0] if series else files
+    return series[0] if series else Series(sorted(names, key=str.casefold), [])
 
 
-def _gap_notes(folder: Path, files: list[Path]) -> list[str]:
-    """A note if frames are missing. The one number in their names that changes may go up in any even step."""
-    numbers = zip(*(_parts(file)[1::2] for file in files), strict=False)
-    changing = [column for column in numbers if len(set(column)) > 1]
-    if len(changing) != 1:
-        return []
-    steps = [int(after) - int(before) for before, after in pairwise(changing[0])]
-    usual = max(1, min(steps))
-    gaps = [f"{files[at].name} and {files[at + 1].name}" for at, step in enumerate(steps) if step > usual]
-    missing = f"Frames are missing from '{folder.name}' between {_some(gaps)}. The rest play without a pause."
-    return [missing] if gaps else []
+def _order_notes(folder: Path, series: Series) -> list[str]:
+    names, notes = series.names, []
+    if gaps := [f"{names[index]} and {names[index + 1]}" for index in series.gaps]:
+        notes.append(
+            f"Frames are missing from '{folder.name}' between {_some(gaps)}. The rest play without a pause."
+        )
+    if series.numbers and series.numbers[-1].is_signed():  # then nothing shows that the hyphens are signs
+        notes.append(
+            f"The frames of '{folder.name}' have negative numbers, so {names[0]} comes first. "
+            "If the hyphens are not minus signs, rename the files without them."
+        )
+    return notes
 
 
 def _some(items: list[str]) -> str:

@@ -12,10 +12,11 @@ from ...core.arrays import Floats
 from ...core.bodies.surface.faces import check_size
 from ...core.errors import RestrideError
 from ...core.formats.folders import check_file, list_frames
-from ...core.formats.objfile import ObjReader, read_appearance
-from ..blocks.evaluation import Subtyped, positions, set_floats
+from ...core.formats.objfile import ObjReader, written_colours
+from ..blocks.evaluation import positions
 from ..rig.building import upright
 from ..staging import importing, made, remove
+from .appearance import colours_of, copy_appearance
 from .meshes import MeshFrame, checked_points, faces_of, new_mesh, set_positions
 
 
@@ -27,13 +28,14 @@ class Folder:
         self.name, self.files, self.notes = path.resolve().name, listing.files, listing.notes
         self._is_obj, self._reader = self.files[0].suffix.lower() == ".obj", ObjReader()
         self._into_scene = scale * upright(up or ("Y" if self._is_obj else "Z")).T
+        self._colours: str | bytes | None = None  # the first frame's, until another's are seen to differ
         self.faces = self._read(self.files[0]).faces
         if not len(self.faces.sizes):
             raise RestrideError(f"'{self.files[0]}' has no faces. Restride needs a surface, not points.")
         check_size(str(path), len(self.files), self.faces.vertex_count)
 
     def frame(self, index: int) -> Floats:
-        """(vertices, 3) in the scene's axes."""
+        """(vertices, 3) in the scene's axes. Reading it may add to `notes`."""
         path = self.files[index]
         points = checked_points(f"'{path}'", self._read(path), self.faces, f"'{self.files[0].name}'")
         return points @ self._into_scene
@@ -42,40 +44,39 @@ class Folder:
         """The first frame, with its UVs, colours and materials."""
         points, path = self.frame(0), self.files[0]
         if self._is_obj:
-            mesh = new_mesh(self.name, points, self.faces)
-            _add_appearance(mesh, path)
+            mesh = new_mesh(self.name, self._read(path).points, self.faces)
+            options = {"use_split_objects": False, "validate_meshes": False}
+            with importing(), _imported(bpy.ops.wm.obj_import, path, **options) as found:
+                copy_appearance(found, mesh, path)
         else:
             with _imported(bpy.ops.wm.ply_import, path) as found:
                 mesh = made(found.copy())
             mesh.name = self.name
-            set_positions(mesh, points)
             # The file's normals fit its first frame in its own axes, and no other.
             mesh.normals_split_custom_set(np.zeros((len(mesh.loops), 3)))
+        set_positions(mesh, points)
         mesh.shade_smooth()
         return mesh
 
     def _read(self, path: Path) -> MeshFrame:
         check_file(path)
         if self._is_obj:
+            self._compare_colours(path, lambda: written_colours(path))
             return MeshFrame(*self._reader.frame(path))
         with _imported(bpy.ops.wm.ply_import, path) as mesh:
+            self._compare_colours(path, lambda: colours_of(mesh).tobytes())
             return MeshFrame(positions(mesh), faces_of(mesh))
 
-
-def _add_appearance(mesh: Mesh, path: Path) -> None:
-    appearance = read_appearance(path)
-    if appearance.uvs is not None:
-        set_floats(mesh.uv_layers.new(name="UVMap").data, "uv", appearance.uvs)
-    if appearance.colours is not None:
-        colours = np.column_stack([appearance.colours, np.ones(len(appearance.colours))])
-        attribute: Subtyped = mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT")
-        set_floats(attribute.data, "color_srgb", colours)
-        mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Color"
-    if appearance.materials:
-        with importing(), _imported(bpy.ops.wm.obj_import, path, use_split_objects=False) as found:
-            for material in found.materials:
-                mesh.materials.append(material)
-        mesh.polygons.foreach_set("material_index", appearance.face_materials.astype(np.int32))
+    def _compare_colours(self, path: Path, read: Callable[[], str | bytes]) -> None:
+        if self._colours is None:
+            self._colours = read()
+        elif self._colours and self._colours != read():
+            self._colours = ""
+            note = (
+                f"The vertex colours of '{self.name}' change from frame to frame, first in {path.name}. "
+                f"Those of {self.files[0].name} are used throughout."
+            )
+            self.notes += (note,)
 
 
 @contextmanager

@@ -70,6 +70,60 @@ def test_uvs_and_materials_come_with_an_obj(tmp_path):
     assert len(bpy.data.materials) == 2
 
 
+PAINTED = {
+    "plain": "",
+    "an unused vertex and a line": "l 1 2\n",
+    "a collapsed face": "f 1/1 1/1 3/1\n",
+    "another object": "o Hat\ng Brim\n",
+}
+
+
+@pytest.mark.parametrize("extra", PAINTED.values(), ids=PAINTED)
+@pytest.mark.parametrize("full", [1, 255])
+def test_an_obj_looks_as_its_file_says(tmp_path, extra, full):
+    """The second vertex is in no face, so Blender's importer numbers the others differently."""
+    colours = np.array([(1, 0.2, 0), (1, 1, 1), (0, 1, 0.4), (0.6, 0, 1), (0.2, 0.2, 0.2)])
+    for frame in (1, 2):
+        points = [(0, 0, 0), (5, 5, 5), (1, 0, 0), (0, frame, 0), (0, 0, 1)]
+        rows = np.hstack([points, full * colours])
+        (tmp_path / f"{frame}.obj").write_text(
+            "".join(f"v {' '.join(map(str, row))}\n" for row in rows)
+            + "vt 0.1 0.2\nvt 0.3 0.4\nvt 0.5 0.6\nusemtl default\nusemtl Material #25\nf 1/1 3/2 4/3\n"
+            + extra
+            + "f 1/3 5/2 3/1\nusemtl Material #26\nf 3/1 5/1 4/-1\n"
+        )
+    obj = api.import_clips(tmp_path)
+    faces = [face for face in obj.data.polygons if len(set(face.vertices)) == 3]
+    assert [obj.data.materials[face.material_index].name[-3:] for face in faces] == ["#25", "#25", "#26"]
+    uvs = evaluated.read(obj.data.uv_layers[0].data, "uv", 2)
+    assert uvs[[face.loop_indices for face in faces], 0] == pytest.approx(
+        np.array([[0.1, 0.3, 0.5], [0.5, 0.3, 0.1], [0.1, 0.1, 0.5]])
+    )
+    shown = evaluated.read(obj.data.color_attributes[0].data, "color_srgb", 4)
+    assert shown[:, :3] == pytest.approx(colours, abs=0.005)
+    assert evaluated.vertices(obj, [2])[0, :, 2] == pytest.approx([0, 5, 0, 2, 0], abs=1e-5)
+    assert not obj.restride.clips[0].file_notes
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".ply"])
+@pytest.mark.parametrize("flashes", [False, True])
+def test_colours_that_change_get_a_note(tmp_path, suffix, flashes):
+    for frame in range(1, 6):
+        colour = "255 0 0" if flashes and frame == 4 else "0 0 255"
+        points = [f"{place} {colour}\n" for place in ("0 0 0", "1 0 0", f"0 {frame} 1")]
+        ply = (
+            "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+            "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+            "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+        )
+        texts = {".obj": f"v {'v '.join(points)}f 1 2 3\n", ".ply": f"{ply}{''.join(points)}3 0 1 2\n"}
+        (tmp_path / f"{frame}{suffix}").write_text(texts[suffix])
+    notes = [line.name for line in api.import_clips(tmp_path).restride.clips[0].file_notes]
+    assert [f"colours of '{tmp_path.name}' change" in note and f"4{suffix}" in note for note in notes] == [
+        True
+    ] * flashes
+
+
 OTHER_FACES = [BAR_FACES[0][::-1], *BAR_FACES[1:]]
 
 
@@ -80,12 +134,23 @@ OTHER_FACES = [BAR_FACES[0][::-1], *BAR_FACES[1:]]
         ("frame7.obj", meshes.obj_text(np.vstack([BAR, BAR[:1]]), BAR_FACES).encode()),
         ("frame7.obj", meshes.obj_text(np.nan * BAR, BAR_FACES).encode()),
         ("frame1.obj", bytes(range(256))),
+        ("frame1.obj", meshes.obj_text(BAR, BAR_FACES).replace("f", "usemtl A\nf", 1).encode("utf-8-sig")),
         ("frame7.ply", meshes.ply_bytes(BAR, OTHER_FACES)),
         ("frame7.ply", meshes.ply_bytes(BAR, BAR_FACES)[:400]),
         ("frame1.ply", b"not a mesh"),
         ("frame1.ply", meshes.ply_bytes(BAR, BAR_FACES).replace(b"vertex 60", b"vertex 2000000000")),
     ],
-    ids=["faces", "vertices", "nan", "noise", "ply faces", "ply cut short", "ply noise", "ply too large"],
+    ids=[
+        "faces",
+        "vertices",
+        "nan",
+        "noise",
+        "misread",
+        "ply faces",
+        "ply cut short",
+        "ply noise",
+        "ply too large",
+    ],
 )
 def test_a_bad_frame_is_refused_by_name_and_leaves_nothing(tmp_path, name, content):
     folder = meshes.write_folder(tmp_path / "take", BENDS, BAR_FACES, name[-4:])

@@ -1,10 +1,9 @@
 """OBJ files as people save them."""
 
-import numpy as np
 import pytest
 
 from restride.core.errors import RestrideError
-from restride.core.formats.objfile import ObjReader, read_appearance
+from restride.core.formats.objfile import ObjReader
 
 CLEAN = "v 0 0 0\nv 1.5 0 0\nv 1 1 0\nv 0 1 -0.25\nv 7 7 7\nf 1 2 3 4\nf 3 2 1\n"
 VARIANTS = {
@@ -50,14 +49,3 @@ def test_a_damaged_file_is_refused_by_name(tmp_path, content, cause):
     with pytest.raises(RestrideError, match=cause) as refusal:
         ObjReader().frame(tmp_path / "bad.obj")
     assert "bad.obj" in str(refusal.value)
-
-
-def test_uvs_colours_and_materials(tmp_path):
-    (tmp_path / "a.obj").write_text(
-        "v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nvt 0.5 0.25\nvt 1\n"
-        "usemtl Red hat\nf 1/2 2/1 3/-1\nusemtl Skin\nf 3 2 1\n"
-    )
-    look = read_appearance(tmp_path / "a.obj")
-    assert look.uvs.tolist() == [[1, 0], [0.5, 0.25], [1, 0], [0, 0], [0, 0], [0, 0]]
-    assert np.array_equal(look.colours, np.eye(3))
-    assert (look.materials, look.face_materials.tolist()) == (("Red hat", "Skin"), [0, 1])
