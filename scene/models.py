@@ -10,6 +10,7 @@ from bpy.types import Action, Object
 
 from ..core.errors import RestrideError
 from .blocks import compat
+from .delaying import delayed
 from .kinds import has_bones, has_vertices
 from .staging import importing, object_mode, scene_rate, select_only
 
@@ -23,16 +24,16 @@ def is_model(path: Any) -> bool:
 @contextmanager
 def _scene_kept() -> Iterator[Any]:
     scene = bpy.context.scene
-    times, rate = (
-        (scene.frame_start, scene.frame_end, scene.frame_current),
-        (scene.render.fps, scene.render.fps_base),
-    )
+    frames, now = (scene.frame_start, scene.frame_end), scene.frame_current
+    rate = scene.render.fps, scene.render.fps_base
     try:
         with object_mode():
             yield scene
     finally:
         scene.render.fps, scene.render.fps_base = rate
-        scene.frame_start, scene.frame_end, scene.frame_current = times
+        scene.frame_start, scene.frame_end = frames
+        if scene.frame_current != now:
+            scene.frame_set(now)  # assigning it would stop at frame 0
 
 
 def import_model(path: Path) -> tuple[Object, list[Action], float, list[Any]]:
@@ -72,8 +73,9 @@ def _selectable(objects: list[Object]) -> Iterator[None]:
 
 def export_model(objects: list[Object], path: Path, name: str, first: int, last: int) -> None:
     """Only what the objects play, as one animation of this name. A glTF file's starts at time zero."""
-    with _scene_kept() as scene, _selectable(objects):
-        scene.frame_start, scene.frame_end, own_name = first, last, scene.name
+    delay = max(-first, 0)
+    with _scene_kept() as scene, _selectable(objects), delayed(objects, delay):
+        scene.frame_start, scene.frame_end, own_name = first + delay, last + delay, scene.name
         try:
             scene.name = name  # both exporters name the animation after the scene
             if path.suffix.lower() == ".fbx":
