@@ -8,6 +8,11 @@ import numpy as np
 
 from ..arrays import Floats
 
+NO_TURN = 5e-6  # radians, of half the angle: the noise of single precision
+WIDEST_SWING = 2 * np.pi / 3  # radians in a frame, of an axis: past this, going through zero strays less
+MOST_STRAY = 0.003  # radians from the shortest turn, halfway between two keys
+MOST_HALVINGS = 4  # of the time between two keys
+
 
 def dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)
@@ -129,14 +134,43 @@ def to_eulers(matrices: Floats, order: str) -> Floats:
 
 
 def to_axis_angles(matrices: Floats) -> Floats:
-    """(frames, ..., 4) angle and axis. The angle goes negative rather than let the axis flip."""
+    """(frames, ..., 4) angle and axis, which stay near the shortest turn when interpolated linearly.
+
+    The angle goes negative, or past a whole turn, rather than let the axis flip. Near no turn at all the
+    axis swings widely from frame to frame. Blender normalizes it after interpolating, so each axis is given
+    the length of its turn: then the frame that turns further has the say between two frames.
+    """
     quaternions = continuous(to_quaternion(matrices))
     vectors = quaternions[..., 1:]
+    lengths = norm(vectors)
     # Where there is no turn the axis is free: borrow it from the last frame that had one, or else the first.
-    turning = norm(vectors) > 1e-6
+    turning = lengths > NO_TURN
     frames = np.arange(len(vectors)).reshape(-1, *[1] * (turning.ndim - 1))
     lender = np.maximum.accumulate(np.where(turning, frames, turning.argmax(axis=0)), axis=0)
     axes = np.take_along_axis(unit(vectors), lender[..., None], axis=0)
-    axes = continuous(np.where(turning[..., None].any(axis=0), axes, [0.0, 1.0, 0.0]))
+    axes = np.where(turning[..., None].any(axis=0), axes, [0.0, 1.0, 0.0])
+    flips = np.concatenate([np.zeros_like(turning[:1]), dot(axes[1:], axes[:-1]) < np.cos(WIDEST_SWING)])
+    axes = np.where((np.cumsum(flips, axis=0) % 2 == 1)[..., None], -axes, axes)
     angles = 2 * np.unwrap(np.arctan2(dot(vectors, axes), quaternions[..., 0]), axis=0)
-    return np.concatenate([angles[..., None], axes], axis=-1)
+    lengths = np.maximum(lengths, NO_TURN)
+    return np.concatenate([angles[..., None], axes * (lengths / lengths.max(axis=0))[..., None]], axis=-1)
+
+
+def axis_angle_keys(matrices: Floats) -> tuple[Floats, Floats]:
+    """(keys,) rows and (keys, 4) angles and axes that play (frames, 3, 3) along the shortest turns.
+
+    There is a key on each row. Where the axis swings, there are more between them.
+    """
+    rows, quaternions = np.arange(len(matrices), dtype=float), to_quaternion(matrices.astype(float))
+    values = to_axis_angles(to_matrix(quaternions))
+    for _ in range(MOST_HALVINGS):
+        wanted = slerp(quaternions[:-1], quaternions[1:], np.full(len(rows) - 1, 0.5))
+        halfway = (values[:-1] + values[1:]) / 2
+        played = to_quaternion(about_axis(unit(halfway[:, 1:]), halfway[:, 0]))
+        strays = np.flatnonzero(np.abs(dot(played, wanted)) < np.cos(MOST_STRAY / 2))
+        if not len(strays):
+            break
+        rows = np.insert(rows, strays + 1, (rows[strays] + rows[strays + 1]) / 2)
+        quaternions = np.insert(quaternions, strays + 1, wanted[strays], axis=0)
+        values = to_axis_angles(to_matrix(quaternions))
+    return rows, values

@@ -40,6 +40,9 @@ class Channel(NamedTuple):
     values: Floats  # one key each
     frames: Floats | None = None  # where the keys go, if not on consecutive frames from the first
     slopes: Floats | None = None  # per frame, for Bezier keys; without them the keys are linear
+    between: Floats | None = (
+        None  # (keys, 2): more linear keys, each a fractional index of `values` and a value
+    )
 
     @property
     def address(self) -> Address:
@@ -60,21 +63,32 @@ def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first
             curve = bag.fcurves.new(channel.path, index=channel.axis)
             if channel.group:
                 curve.group = bag.groups.get(channel.group) or bag.groups.new(channel.group)
-        count, keys = len(channel.values), curve.keyframe_points
+        points = _points_of(channel, first_frame)
+        count, keys = len(points), curve.keyframe_points
         if len(keys) != count:
             if len(keys) > count:
                 keys.clear()
             keys.add(count - len(keys))
             keys.foreach_set("interpolation", np.full(count, LINEAR, np.int32))
-        points = np.empty((count, 2), np.float32)
-        points[:, 0] = first_frame + np.arange(count) if channel.frames is None else channel.frames
-        points[:, 1] = channel.values
         keys.foreach_set("co", points.ravel())
         if channel.slopes is not None:
             _set_handles(keys, points, channel.slopes)
         curve.update()
     action.update_tag()
     session.invalidate([action.session_uid])
+
+
+def _points_of(channel: Channel, first_frame: float) -> Floats:
+    """(keys, 2) float32: frames and values."""
+    count = len(channel.values)
+    points = np.empty((count, 2), np.float32)
+    points[:, 0] = first_frame + np.arange(count) if channel.frames is None else channel.frames
+    points[:, 1] = channel.values
+    if channel.between is None:
+        return points
+    rows, values = channel.between.T
+    frames = np.interp(rows, np.arange(count), points[:, 0])
+    return np.insert(points, np.ceil(rows).astype(int), np.column_stack([frames, values]), axis=0)
 
 
 def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:

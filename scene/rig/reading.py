@@ -18,6 +18,7 @@ from ..blocks.evaluation import ScratchScene, scratch_scene
 from ..blocks.keys import Channel, key_points, write_channels
 from ..clips import ClipSource
 from ..properties.rows import store
+from .axis_angles import without_flips
 from .channels import (
     ROTATION_MODES,
     Standing,
@@ -114,7 +115,7 @@ def cue(stage: ScratchScene, obj: Object, action: Action, slot: int | None, stan
         foreign = modes and f"{path}.{rotation_channel(own.rotation_mode)}" not in keyed
         store(bone, rotation_mode=modes[0] if foreign else own.rotation_mode)
     standing.restore(copy, standing.values)
-    compat.assign(copy, action, slot)
+    compat.assign(copy, without_flips(stage, action, slot), slot)
     stage.keep_visible(copy)
 
 

@@ -106,7 +106,11 @@ def transform_channels(
     scales = np.einsum("...ij,...ij->...j", turns, bases[..., :3, :3])
     modes = np.array([owner.rotation_mode for owner in owners])
     angles: dict[int, Floats] = {}
-    for mode in set(modes.tolist()):
+    between: dict[int, Floats] = {}
+    for index in np.flatnonzero(modes == "AXIS_ANGLE").tolist():
+        rows, values = rotations.axis_angle_keys(turns[:, index])
+        angles[index], between[index] = values[rows % 1 == 0], np.column_stack([rows, values])[rows % 1 > 0]
+    for mode in set(modes.tolist()) - {"AXIS_ANGLE"}:
         own = np.flatnonzero(modes == mode)
         angles.update(zip(own.tolist(), _rotation_values(turns[:, own], mode).swapaxes(0, 1), strict=True))
 
@@ -125,9 +129,9 @@ def transform_channels(
             free = is_bone and not (standing and path in standing.animated)
             if not (constant and free and np.abs(values[0] - usual).max() < still):
                 group = owner.name if is_bone else "Object Transforms"
-                yield from (
-                    Channel(path, axis, group, own[:1] if constant else own) for axis, own in enumerate(axes)
-                )
+                for axis, own in enumerate(axes):
+                    more = between[index][:, [0, axis + 1]] if name == "rotation_axis_angle" else None
+                    yield Channel(path, axis, group, own[:1] if constant else own, between=more)
 
     return [channel for index, owner in enumerate(owners) for channel in channels(index, owner)]
 
@@ -140,4 +144,4 @@ def bone_channels(obj: Object, bones: Ints, bases: Floats, standing: Standing | 
 def _rotation_values(turns: Floats, mode: str) -> Floats:
     if mode == "QUATERNION":
         return rotations.continuous(rotations.to_quaternion(turns))
-    return rotations.to_axis_angles(turns) if mode == "AXIS_ANGLE" else rotations.to_eulers(turns, mode)
+    return rotations.to_eulers(turns, mode)
