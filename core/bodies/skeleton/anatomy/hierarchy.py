@@ -12,7 +12,7 @@ import numpy as np
 from ....arrays import Flags, Floats, Ints
 from ....maths.rotations import apply, norm, transposed
 from ....maths.sampling import scattered
-from ..rig import Rig, axes_of, carried, lineage, subtrees
+from ..rig import Rig, axes_of, carried, lineage, subtrees, turning_of
 
 # Lengths are in extents: the width of the body, without what sticks far out.
 LOOSE = 0.04  # how far a joint may wander in its parent's space
@@ -20,6 +20,8 @@ SKIN_SLACK = 3  # times that, with skin on both sides: cartoon limbs slide about
 WANDER_WEIGHT = 3  # of a joint's wandering, against its gap, in choosing what holds it
 ADOPTED = 0.25  # the worst fit at which a loose part joins the body
 ATTACHED = 0.15  # a part whose skin stays this near the body joins it, however it wanders
+BESIDE = 0.3  # from a joint to the trunk's nearest vertex; a box has none in the middle of a side
+SWING = 0.05  # radians of turning
 CONTROL_RIG = 0.25  # the share of driven deforming bones from which no other bone is part of the body
 SIZEABLE = 0.3  # of the largest part: what may be the trunk
 ON_THE_FLOOR = 0.1  # above the body's lowest point
@@ -136,6 +138,8 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
         fits[row, holders] = (wander < LOOSE / 4) & (gaps < 1) & rig.is_bare  # a bare bone has only its head
         ancestors = lineage(rig.parents, top)[1:]
         misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)
+        if _swings_beside(joints, top, trunk):
+            misfit[row, trunk] = min(misfit[row, trunk], ADOPTED)
         if skinned[below[top]].any() and misfit[row, body].min() > ADOPTED:
             points = rig.reach_points(top)
             fits[row, holders] |= (
@@ -148,6 +152,15 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
         parents[loose[row]], misfit[row] = holder, np.inf
         body |= below[loose[row]]
     return body
+
+
+def _swings_beside(joints: _Joints, top: int, trunk: int) -> bool:
+    """Whether a skinned part swings next to the trunk on the same root, as a toy's leg does."""
+    rig, root = joints.rig, int(joints.rig.parents[trunk])
+    if root < 0 or rig.parents[top] != root or not len(rig.skin[top]):
+        return False
+    swings = turning_of(joints.poses, rig.parents)[top] > SWING
+    return bool(swings and joints.gaps(top, np.zeros((1, 3)), np.array([trunk]))[0] < BESIDE)
 
 
 def _control_parent(joints: _Joints, bone: int, holders: Ints) -> int:
