@@ -25,8 +25,10 @@ from .jobs.meshes import blend_poses, write_cache
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
 from .jobs.retrieval import ClipPhase, read_phase, retrieve
+from .jobs.rigging import rig_objects
 from .jobs.samples import add_sample_scene
 from .jobs.synthesis import ban_transition, pin_pose, synthesize
+from .jobs.takes import split_takes
 from .jobs.transfer import PhaseResult, transfer
 from .scene.results import Result, Span
 from .scene.rig.building import add_root_bone
@@ -80,6 +82,8 @@ __all__ = [
     "reduce_keys",
     "rename_keys",
     "retrieve",
+    "rig_objects",
+    "split_takes",
     "synthesize",
     "synthesize_crowd",
     "transfer",

@@ -22,6 +22,7 @@ from ..scene.results import Result, Span
 from .delivery import read_clips
 from .importing import absolute_path, checked_rate, take_on
 from .job import Job, as_numbers, in_one_step
+from .takes import with_takes_split
 
 Source = Action | Object | str | os.PathLike[str]
 
@@ -47,7 +48,7 @@ def add_clip(
             raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     given = {key: value for key, value in changes.items() if value}
     character, added = yield from _add(obj, [source], fps, **given)
-    listed, clip = added[-1]
+    listed, clip = next(each for each in added if each[0] == character.source())
     first, last = clip.frame_at(np.array([0, clip.last])).tolist()
     span = Span(math.ceil(first), math.floor(last + 1e-3), listed.name, first, last)
     shown, notes = character.play(listed), (*listed.notes, *clip.notes)
@@ -71,6 +72,7 @@ def add_actions(obj: Object) -> Steps[list[str]]:
             added += yield from take_on(character, action, None)
     if not added:
         raise RestrideError(f"The file has no more actions that key the bones of '{obj.name}'.")
+    added = yield from with_takes_split(character, added)
     yield from character.load()
     character.show_body()
     character.settings.implicit = False
@@ -82,17 +84,19 @@ def add_actions(obj: Object) -> Steps[list[str]]:
 def _add(
     obj: Object, sources: Iterable[Source], fps: float | None, **changes: object
 ) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
-    character, added = character_of(obj), []
+    character, added = character_of(obj), list[ClipSource]()
     for source in (absolute_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
         if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
             raise RestrideError(
                 f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
             )
         added += yield from take_on(character, source, checked_rate(fps), **changes)
+    chosen = len(character.sources) - 1
+    added = yield from with_takes_split(character, added)
     clips = yield from read_clips(character, *added)
     for listed, clip in clips:
         character.remember(listed, clip)
-    store(character.settings, clip_index=len(character.sources) - 1, implicit=False)
+    store(character.settings, clip_index=chosen, implicit=False)
     return character, clips
 
 

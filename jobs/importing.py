@@ -7,22 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Action, Mesh, Object
 
 from ..core.errors import RestrideError
 from ..core.maths.signals import standard_rate
 from ..core.steps import Progress, Steps
 from ..scene.character import Character
-from ..scene.clips import ClipSource, entry_for
-from ..scene.kinds import character_of, has_bones, kind_of_file
-from ..scene.models import import_model, is_model
+from ..scene.clips import ClipSource
+from ..scene.kinds import character_of, has_bones, has_vertices, kind_of_file
+from ..scene.models import Model, import_model, is_model
+from ..scene.rig.tree_clips import is_from_tree, tree_clips
+from ..scene.rig.tree_reading import read_tree
+from ..scene.rig.tree_rigging import rig_tree
 from ..scene.staging import made, remove
-from .delivery import open_clips
 from .job import Job, check_choice, check_positive
+from .starting import start_character
 
 
 def _own_clips(obj: Object, actions: list[Action], fps: float, path: Path) -> Steps[list[ClipSource]]:
-    """A file with one clip gives it its own name."""
     character, sources = character_of(obj), []
     fitting: list[ID] = [each for each in character.fitting_actions() if each in actions]
     for action in fitting or [obj]:
@@ -32,15 +34,45 @@ def _own_clips(obj: Object, actions: list[Action], fps: float, path: Path) -> St
         for each in sources
         if each.action is None or each.action.frame_range[1] > each.action.frame_range[0] + 1
     ] or sources
+    return _named_for_file(sources, path)
+
+
+def _named_for_file(sources: list[ClipSource], path: Path) -> list[ClipSource]:
+    """A file with one clip gives it its own name."""
     return [
         replace(each, name=path.stem if len(sources) == 1 else each.name.rpartition("|")[2])
         for each in sources
     ]
 
 
+def _rigged_model(model: Model, path: Path, fps: float) -> Steps[tuple[Object, list[ClipSource]]]:
+    """An armature in the place of a file's parented objects, and its clips."""
+    tree = model.tree
+    if not any(map(has_vertices, tree.objects)):
+        raise RestrideError(f"'{path}' holds no armature and no mesh. Import the character's own file first.")
+    rest, recordings = yield from read_tree(tree)
+    rig, copies = rig_tree(tree, rest)
+    sources = yield from tree_clips(rig, tree, rest, recordings, fps)
+    names = {copy: obj.name for obj, copy in copies.items()}
+    played = [action for each in tree.animations for action, _ in each.players.values()]
+    remove([*tree.objects, *(set(played) - _face_actions(sources))])
+    remove([block for block in model.blocks if isinstance(block, Mesh) and not block.users])
+    for copy, name in names.items():
+        copy.name = name
+    return rig, _named_for_file(sources, path)
+
+
+def _face_actions(sources: list[ClipSource]) -> set[Action]:
+    return {each.action for source in sources for each in source.companions}
+
+
 def first_model(path: Path, scale: float, fps: float | None) -> Steps[tuple[Object, list[ClipSource]]]:
     """The file's character, with its meshes, and its clips."""
-    obj, actions, rate, _ = import_model(path)
+    model = import_model(path)
+    if (obj := model.character) is None:
+        obj, sources = yield from _rigged_model(model, path, fps or model.fps)
+    else:
+        sources = (yield from _own_clips(obj, model.actions, fps or model.fps, path)) if model.actions else []
     if scale != 1:  # on a parent, since the file's actions may key the object's own scale
         top, holder = obj, made(bpy.data.objects.new(f"{obj.name} Scale", None))
         while top.parent:
@@ -48,22 +80,28 @@ def first_model(path: Path, scale: float, fps: float | None) -> Steps[tuple[Obje
         top.users_collection[0].objects.link(holder)
         top.parent, holder.scale = holder, (scale,) * 3
     bpy.context.view_layer.update()
-    return obj, (yield from _own_clips(obj, actions, fps or rate, path)) if actions else []
+    return obj, sources
 
 
 def model_clips(character: Character, path: Path, fps: float | None) -> Steps[list[ClipSource]]:
     """The file's clips, copied onto a character of the same build. Nothing else of the file stays."""
-    other, actions, rate, imported = import_model(path)
-    if not has_bones(character.obj) or not has_bones(other) or not actions:
-        raise RestrideError(f"'{path}' holds no armature's animation to add to '{character.obj.name}'.")
+    model, obj = import_model(path), character.obj
+    other = model.character
+    if not has_bones(other) and is_from_tree(obj) and model.tree.animations:
+        rest, recordings = yield from read_tree(model.tree)
+        sources = yield from tree_clips(obj, model.tree, rest, recordings, fps or model.fps)
+        remove(list(set(model.blocks) - _face_actions(sources)))
+        return _named_for_file(sources, path)
+    if not has_bones(obj) or not has_bones(other) or not model.actions:
+        raise RestrideError(f"'{path}' holds no armature's animation to add to '{obj.name}'.")
     copies = []
-    for source in (yield from _own_clips(other, actions, fps or rate, path)):
+    for source in (yield from _own_clips(other, model.actions, fps or model.fps, path)):
         yield Progress(f"Importing {path.name}", 0)
         character_of(other).play(source)
         copy = yield from character.source_from(other, source.fps)
         copy.action.name = source.name
         copies.append(replace(copy, name=source.name))
-    remove(imported)
+    remove(model.blocks)
     return copies
 
 
@@ -108,7 +146,7 @@ def import_clips(
 ) -> Steps[Object]:
     """Make one character from BVH, FBX or glTF files, or from folders of OBJ or PLY frames.
 
-    It plays the first clip.
+    It plays its plainest walk, or else another clip that travels, or else the first.
     """
     files = [absolute_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     if not files:
@@ -131,10 +169,5 @@ def import_clips(
     for index, path in enumerate(files):
         yield Progress(f"Importing {path.name}", index / len(files))
         yield from take_on(character, path, checked_rate(fps))
-    for source in character.sources:
-        entry_for(obj, source)
-    bpy.context.view_layer.update()
-    character, [(source, clip)] = yield from open_clips(obj, None)
-    character.remember(source, clip)
-    character.play(source)
+    yield from start_character(obj, character.sources)
     return obj

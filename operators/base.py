@@ -14,6 +14,7 @@ from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
+from ..scene.rig.trees import needs_rig, rig_first
 from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
 
@@ -37,6 +38,8 @@ def operator_call(name: str) -> Callable[..., set[str]]:
 def missing(context: Context, *, motion: bool = True, curve: bool = False) -> str | None:
     """Why a job cannot start, if it cannot."""
     obj = active_character(context)
+    if (obj is None or (motion and not has_motion(obj))) and needs_rig(context.view_layer.objects.active):
+        return rig_first(context.view_layer.objects.active)
     if obj is None:
         return "Select an armature or an animated mesh, or import clips"
     if obj.mode == "EDIT":

@@ -7,6 +7,7 @@ from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import remove_row
+from ..scene.rig.trees import needs_rig
 from ..scene.selection import active_character
 from ..scene.session import edited
 from .base import CharacterOperator, JobOperator, activate, api, missing, no_bones, no_clips, no_obstacle
@@ -27,6 +28,40 @@ class RESTRIDE_OT_add_actions(JobOperator):
 
     def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Added {len(result)} clip(s)")
+
+
+class RESTRIDE_OT_rig_objects(JobOperator):
+    """Make an armature that carries copies of these parented objects, with their animations as clips"""
+
+    bl_idname = "restride.rig_objects"
+    bl_label = "Make Rigged Copy"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if needs_rig(context.view_layer.objects.active):
+            return None
+        return "Select a part of a character that is made of animated, parented objects"
+
+    def work(self, context: Context) -> Steps[object]:
+        return api().rig_objects.steps(context.view_layer.objects.active)
+
+    def done(self, context: Context, result: Object) -> None:
+        activate(context, result)
+        count = len(settings_of(result).clips)
+        self.report({"INFO"}, f"'{result.name}' has {count} clip(s). The originals are unchanged: hide them")
+
+
+class RESTRIDE_OT_split_takes(JobOperator):
+    """Make a clip of each take in the selected clip, where it holds several one after another"""
+
+    bl_idname = "restride.split_takes"
+    bl_label = "Split Takes"
+
+    def work(self, context: Context) -> Steps[object]:
+        return api().split_takes.steps(active_character(context))
+
+    def done(self, context: Context, result: list[str]) -> None:
+        self.report({"INFO"}, f"Split into {len(result)} clips")
 
 
 class RESTRIDE_OT_add_sample_scene(JobOperator):

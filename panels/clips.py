@@ -6,6 +6,7 @@ from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import Group, indexed_rows, lines_of, rows
 from ..scene.rig.renaming import renamed_bones
+from ..scene.rig.trees import needs_rig
 from ..scene.selection import active_character
 from .base import CharacterPanel, SidebarPanel, overridable, paragraph
 
@@ -57,6 +58,9 @@ class RESTRIDE_PT_character(SidebarPanel):
         column.operator("restride.import_clips", text="Import Clips...", icon="IMPORT")
         if obj is None or not settings_of(obj).clips:
             column.operator("restride.add_sample_scene", icon="OUTLINER_OB_ARMATURE")
+        if needs_rig(context.view_layer.objects.active):
+            layout.operator("restride.rig_objects", icon="ARMATURE_DATA")
+            paragraph(context, layout, "A character of parented objects needs an armature.")
         if obj is None:
             paragraph(context, layout, "Or select an animated armature or mesh.")
             return
@@ -73,6 +77,8 @@ class RESTRIDE_PT_character(SidebarPanel):
         buttons.operator("restride.detect", text="", icon="VIEWZOOM")
         if has_bones(obj) and renamed_bones(obj):
             layout.operator("restride.rename_keys", icon="ERROR")
+        if settings.clips and any("Split Takes" in line for line in lines_of(selected_clip(obj).findings)):
+            layout.operator("restride.split_takes", icon="ERROR")
         if not settings.clips:
             if has_bones(obj):
                 layout.operator("restride.add_actions", icon="ACTION")
@@ -133,6 +139,7 @@ class RESTRIDE_PT_clip(CharacterPanel):
         for line in lines_of(entry.findings):
             paragraph(context, column, line)
         overridable(layout, entry, "frames")
+        layout.operator("restride.split_takes", icon="SEQ_STRIP_DUPLICATE")
         overridable(layout, entry, "floor")
         layout.prop(entry, "use_plants")
         row = layout.row()

@@ -139,6 +139,19 @@ class Character(ABC):
         """Likewise cached."""
 
     @abstractmethod
+    def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:
+        """A source's (rows,) frames, the body's (rows, points, 3) on them, and its rows a second."""
+
+    def may_hold_takes(self, source: ClipSource) -> Steps[bool]:
+        """A quick guess, which spares `moving_points` for most clips. Both need `body`."""
+        yield from ()
+        return True
+
+    def may_travel(self, source: ClipSource) -> bool:
+        """A quick guess, which spares `read` for most clips that go nowhere."""
+        return True
+
+    @abstractmethod
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         """The `kept` frames. Nothing that exists changes until `commit`, and nothing plays until `play`."""
 

@@ -86,6 +86,12 @@ def next_number(obj: Object, sources: Iterable[Any]) -> int:
     return int(max([settings_of(obj).last_clip_number, *(each.number for each in sources)]) + 1)
 
 
+def trim(entry: Any, source: ClipSource) -> None:
+    """Give an entry of the list the source's range of frames, if that has one."""
+    if source.frames:
+        store(entry, use_frames=True, frames=source.frames)
+
+
 def entry_for(obj: Object, source: ClipSource) -> Any:
     """The source's entry on the list, added if there is none."""
     settings = settings_of(obj)
@@ -98,8 +104,12 @@ def entry_for(obj: Object, source: ClipSource) -> Any:
     store(entry, number=number, name=source.name, fps=source.fps, behaviour=source.behaviour)
     store(entry, action=source.action, object=source.object, folder=source.folder)
     store(entry, slot_handle=source.slot, scene_range=source.scene_range)
-    if source.frames:
-        store(entry, use_frames=True, frames=source.frames)
+    trim(entry, source)
+    if source.floor is not None:
+        store(entry, use_floor=True, floor=source.floor)
+    if source.plants is not None:
+        store(entry, use_plants=True)
+        set_rows(entry.plants, ({"foot": foot, "start": a, "end": b} for foot, a, b in source.plants))
     set_lines(entry.file_notes, source.notes)
     set_companions(entry, source.companions)
     link_named_clips(obj)

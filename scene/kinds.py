@@ -8,6 +8,7 @@ from bpy.types import Object
 
 from ..core.errors import RestrideError
 from .blocks.evaluation import describe
+from .rig.trees import needs_rig, rig_first
 from .session import is_deleted
 
 if TYPE_CHECKING:
@@ -40,7 +41,10 @@ def _character_class(*, bones: bool) -> type["Character"]:
 def character_of(obj: Any) -> "Character":
     from .storage.migrations import upgrade_character
 
-    if not isinstance(obj, Object) or is_deleted(obj) or not (has_bones(obj) or has_vertices(obj)):
+    is_object = isinstance(obj, Object) and not is_deleted(obj)
+    if not (is_object and (has_bones(obj) or has_vertices(obj))):
+        if is_object and needs_rig(obj):
+            raise RestrideError(f"{rig_first(obj)}.")
         raise RestrideError(f"A character is an armature or a mesh object, and {describe(obj)} is not.")
     if obj.library:
         raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")

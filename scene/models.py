@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import ID, Action, Object
 
 from ..core.errors import RestrideError
 from .blocks import compat
+from .blocks.playing import active_action
 from .delaying import delayed
 from .kinds import has_bones, has_vertices
+from .rig.trees import Transform, Tree, is_jointed, transform_of, tree_in_file
 from .staging import importing, object_mode, scene_rate, select_only
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
@@ -36,9 +39,45 @@ def _scene_kept() -> Iterator[Any]:
             scene.frame_set(now)  # assigning it would stop at frame 0
 
 
-def import_model(path: Path) -> tuple[Object, list[Action], float, list[Any]]:
-    """The file's character, its actions, their frame rate, and every data-block that came with them."""
-    with importing() as made, _scene_kept():
+@dataclass(frozen=True)
+class Model:
+    """An imported file."""
+
+    character: Object | None  # an armature, or a mesh with shape keys; with neither, `tree` needs a rig
+    tree: Tree
+    actions: list[Action]
+    fps: float  # of the actions
+    blocks: list[ID]  # all that came with it
+
+
+@contextmanager
+def _own_transforms() -> Iterator[dict[Object, Transform]]:
+    """The transforms that a file gives the objects that are imported in the block.
+
+    The importers let the first animation play, and Blender writes over them as soon as it evaluates that.
+    They are what any other animation shows in the channels that it does not key.
+    """
+    done, found = {obj.session_uid for obj in bpy.data.objects}, dict[int, Transform]()
+
+    def note(*_: object) -> None:
+        for obj in bpy.data.objects:
+            if obj.session_uid not in done:
+                found[obj.session_uid] = transform_of(obj)
+                if active_action(obj):
+                    done.add(obj.session_uid)
+
+    transforms: dict[Object, Transform] = {}
+    bpy.app.handlers.depsgraph_update_pre.append(note)
+    try:
+        yield transforms
+    finally:
+        bpy.app.handlers.depsgraph_update_pre.remove(note)
+    note()
+    transforms |= {obj: found[obj.session_uid] for obj in bpy.data.objects if obj.session_uid in found}
+
+
+def import_model(path: Path) -> Model:
+    with importing() as made, _scene_kept(), _own_transforms() as transforms:
         try:
             if path.suffix.lower() == ".fbx":
                 compat.import_fbx(str(path))
@@ -47,12 +86,12 @@ def import_model(path: Path) -> tuple[Object, list[Action], float, list[Any]]:
         except (RuntimeError, AttributeError) as error:  # the second: that importer's add-on is off
             raise RestrideError(f"Cannot import '{path}': {str(error).strip().splitlines()[-1]}") from error
         rate = scene_rate()  # the FBX importer sets the scene's to the file's
-    objects = [block for block in made if isinstance(block, Object)]
+    objects, actions = list(transforms), [block for block in made if isinstance(block, Action)]
+    tree = tree_in_file(path.stem, transforms, actions)
     rigs = sorted((obj for obj in objects if has_bones(obj)), key=lambda obj: -len(obj.data.bones))
     morphing = [obj for obj in objects if has_vertices(obj) and obj.data.shape_keys]
-    if not rigs and not morphing:
-        raise RestrideError(f"'{path}' holds no armature and no mesh with shape keys.")
-    return (rigs or morphing)[0], [block for block in made if isinstance(block, Action)], rate, made
+    characters = rigs or ([] if is_jointed(tree.objects) else morphing)
+    return Model(characters[0] if characters else None, tree, actions, rate, made)
 
 
 @contextmanager

@@ -180,7 +180,7 @@ def _hierarchy(name: str, text: str) -> Bvh:
         keyword, *rest = word.split(maxsplit=1)
         match keyword.upper():
             case "ROOT" | "JOINT":
-                joints.append(_unique("".join(rest).strip() or "Joint", joints))
+                joints.append(unique_bone_name("".join(rest).strip() or "Joint", joints))
                 parents.append(inside[-1])
                 offsets.append(np.zeros(3))
                 inside.append(len(joints) - 1)
@@ -208,7 +208,7 @@ def _channel(joint: int, word: str) -> BvhChannel:
     return BvhChannel(joint, kind, "XYZ".index(axis))
 
 
-def _unique(name: str, taken: list[str]) -> str:
+def unique_bone_name(name: str, taken: list[str]) -> str:
     """The name as Blender would give it to a bone: cut to length, and numbered if it is taken."""
     suffixes = ("", *(f".{number:03}" for number in range(1, len(taken) + 1)))
     names = (name.encode()[: NAME_BYTES - len(end)].decode(errors="ignore") + end for end in suffixes)

@@ -82,18 +82,24 @@ def new_action(
     first_frame: float = 1,
     step: float = 1,
 ) -> Steps[Action]:
+    """`action_on_frames`, for evenly spaced ones."""
+    return (yield from action_on_frames(obj, name, first_frame + step * np.arange(count), matrices))
+
+
+def action_on_frames(
+    obj: Object, name: str, frames: Floats, matrices: Callable[[slice], Floats]
+) -> Steps[Action]:
     """From `matrices(part)`, (frames, bones, 4, 4) in armature space."""
-    every = np.arange(len(obj.pose.bones))
+    every, count = np.arange(len(obj.pose.bones)), len(frames)
     channels = bone_channels(obj, every, (yield from solve_bases(obj, every, count, matrices)))
     if not any(len(channel.values) == count for channel in channels):  # a held pose still has a length
         bone = obj.pose.bones[0]
         held = channels.pop(0) if channels else Channel(bone.path_from_id("scale"), 0, bone.name, np.ones(1))
         channels.append(held._replace(values=np.repeat(held.values, count)))
-    frames = first_frame + step * np.arange(count)
     action = made(bpy.data.actions.new(name))
     action.use_fake_user = True
     write_channels(
-        action, obj, (each._replace(frames=frames[: len(each.values)]) for each in channels), first_frame
+        action, obj, (each._replace(frames=frames[: len(each.values)]) for each in channels), frames[0]
     )
     return action
 
@@ -131,7 +137,7 @@ def _unit_ratio(ratio: float) -> float:
     return 1.0 if 1 / SAME_UNIT < ratio < SAME_UNIT else ratio
 
 
-def _completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
+def completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
     """Matrices for every bone, from those of `bones`. The others rest on their parents."""
     rest = rest_matrices(obj)
     every = np.tile(rest, (len(matrices), 1, 1, 1))
@@ -161,7 +167,7 @@ def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
         posed = bvh.matrices(part) @ bind
         posed[..., :3, :] = turn @ posed[..., :3, :]
         posed[..., :3, 3] *= scale
-        return _completed(obj, bones, posed)
+        return completed(obj, bones, posed)
 
     return (yield from new_action(obj, bvh.name, len(bvh.rows), matrices))
 
@@ -194,7 +200,7 @@ def copied_action(obj: Object, other: Object, take: BoneRecording) -> Steps[Acti
     bind[:, :3, :3] = turns * own_scale / (their_scale * ratio)
 
     def matrices(part: slice) -> Floats:
-        return _completed(obj, bones, into @ take.matrices[part] @ bind)
+        return completed(obj, bones, into @ take.matrices[part] @ bind)
 
     return (
         yield from new_action(obj, take.name, len(take.matrices), matrices, take.first_frame, take.frame_step)

@@ -29,7 +29,7 @@ from ..properties.character import settings_of
 from ..properties.graph import graph_settings
 from ..properties.result import is_result, record_of
 from ..properties.rows import lines_of, set_rows, store, values_of
-from . import baking, building, doubles, extras, reading, renaming, results, sources
+from . import baking, building, doubles, extras, reading, renaming, results, skimming, sources
 from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
 from .measuring import written_soles
@@ -78,7 +78,8 @@ class RigCharacter(Character):
             raise RestrideError(f"A clip for '{self.obj.name}' comes from an action, an armature or a file.")
         other = RigCharacter(source)
         theirs = other.playing() or other.source()
-        theirs = next((each for each in other.sources if each.action == theirs.action), theirs)
+        listed = [other.source(), *other.sources] if other.sources else []  # takes share their action
+        theirs = next((each for each in listed if each.action == theirs.action), theirs)
         if source == self.obj:
             return sources.from_action(source, theirs.action, fps or theirs.fps)
         return (yield from sources.from_armature(self.obj, source, theirs, fps))
@@ -170,6 +171,17 @@ class RigCharacter(Character):
 
         inputs = (self.body, self.motion_checksum(source), source.floor, source.name)
         return (yield from session.cached(self.obj, ("clip", source.number), inputs, make))
+
+    def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:
+        take = yield from reading.read_take(self.obj, source, standing_of(self.obj))
+        frames = take.first_frame + take.frame_step * np.arange(len(take.matrices))
+        return frames, take.matrices[..., :3, 3][:, self.body.anatomy.body], take.fps
+
+    def may_hold_takes(self, source: ClipSource) -> Steps[bool]:
+        return skimming.may_hold_takes(self.obj, source, self.body.anatomy.body, self.body.size)
+
+    def may_travel(self, source: ClipSource) -> bool:
+        return skimming.may_travel(self.obj, source)
 
     def show_body(self) -> None:
         super().show_body()

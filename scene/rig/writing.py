@@ -74,12 +74,12 @@ def solve_bases(obj: Object, bones: Ints, count: int, matrices: Callable[[slice]
         posed = matrices(part)
         bases[part] = bases_under(obj, bones, posed[:, bones], posed[:, parents[bones]])
         some = bases[part, :, :3, :3][::8]
-        if len(bones) == len(parents) and np.abs(_unsheared(some) - some).max() > 1e-3:
+        if len(bones) == len(parents) and np.abs(unsheared(some) - some).max() > 1e-3:
             bases[part] = _bases_without_shear(obj, posed, parents)
     return bases
 
 
-def _unsheared(linear: Floats) -> Floats:
+def unsheared(linear: Floats) -> Floats:
     """What rotation and scale keys can hold of (..., 3, 3) matrices."""
     turns = rotations.from_axes(linear[..., 0], linear[..., 1])
     return turns * np.einsum("...ij,...ij->...j", turns, linear)[..., None, :]
@@ -90,7 +90,7 @@ def _bases_without_shear(obj: Object, posed: Floats, parents: Ints) -> Floats:
     shown, bases, depths = posed.copy(), np.empty_like(posed), subtrees(parents).sum(axis=0)
     for level in (np.flatnonzero(depths == depth) for depth in np.unique(depths)):
         exact = bases[:, level] = bases_under(obj, level, posed[:, level], shown[:, parents[level]])
-        bases[:, level, :3, :3] = _unsheared(exact[..., :3, :3])
+        bases[:, level, :3, :3] = unsheared(exact[..., :3, :3])
         shown[:, level] = posed[:, level] @ inverse(exact) @ bases[:, level]
     return bases
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Key, Object
 
-from ...core.arrays import Flags
+from ...core.arrays import Flags, Floats
 from ...core.bodies.surface.body import Surface, SurfacePerformance, make_surface
 from ...core.bodies.surface.faces import Faces, check_size
 from ...core.errors import RestrideError
@@ -16,7 +16,7 @@ from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
 from ...core.steps import Progress, Steps
 from .. import session
-from ..blocks.checksums import checksum, is_animated, weights_checksum
+from ..blocks.checksums import TIMED, checksum, is_animated, weights_checksum
 from ..blocks.evaluation import exists, is_carried, positions, world_matrix
 from ..blocks.playing import play_action, unanimated_values
 from ..character import Character, Destination, Output
@@ -26,6 +26,7 @@ from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
 from ..rig.channels import NEUTRAL, standing_of
+from ..rig.trees import needs_rig, rig_first
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder
@@ -62,6 +63,7 @@ class SurfaceCharacter(Character):
         return float(np.ptp(Folder(path).frame(0), axis=0).max())
 
     def playing(self) -> ClipSource | None:
+        _check_whole(self.obj)
         return _playing(self.obj, None) if is_animated(self.obj) else None
 
     def source_from(self, source: object, fps: float | None) -> Steps[ClipSource]:
@@ -74,6 +76,7 @@ class SurfaceCharacter(Character):
             raise RestrideError(
                 f"A clip for '{self.obj.name}' comes from a mesh, an action or a folder of frames."
             )
+        _check_whole(source)
         if not is_animated(source):
             raise RestrideError(f"'{source.name}' does not move: it has no action, cache or simulation.")
         return _playing(source, fps)
@@ -195,6 +198,11 @@ class SurfaceCharacter(Character):
             raise RestrideError(self._reading.refusals[source.number])
         return self._reading.clips[source.number]
 
+    def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:
+        clip = yield from self.read(source)
+        frames = clip.frame_at(np.arange(clip.last + 1.0))
+        return frames, clip.track.to_world(self.body.points(clip)), clip.fps
+
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
         count = len(self.body.anatomy.feet)
         if bone or not 0 <= foot < count:
@@ -244,6 +252,12 @@ class SurfaceCharacter(Character):
 
     def edit_of(self, result: Object) -> str:
         return results.edit_of_object(result)
+
+
+def _check_whole(obj: Object) -> None:
+    """Refuse a rigid mesh that is only one part of a character."""
+    if not (obj.data.shape_keys or movers.modifiers_of(obj, *TIMED)) and needs_rig(obj):
+        raise RestrideError(f"{rig_first(obj)}.")
 
 
 def _playing(obj: Object, fps: float | None) -> ClipSource:
