@@ -6,6 +6,7 @@ Every job blocks until it is done. `job.steps(...)` gives the same job as a gene
 from .core.errors import RestrideError
 from .core.graph.build.report import GraphReport
 from .core.motion.quality import Quality
+from .jobs.anatomy import reset_parts, set_part
 from .jobs.clips import add_actions, add_clip, add_clips, detect, play_clip
 from .jobs.crowd import synthesize_crowd
 from .jobs.cues import listed_request
@@ -81,8 +82,10 @@ __all__ = [
     "read_phase",
     "reduce_keys",
     "rename_keys",
+    "reset_parts",
     "retrieve",
     "rig_objects",
+    "set_part",
     "split_takes",
     "synthesize",
     "synthesize_crowd",

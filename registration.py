@@ -16,10 +16,10 @@ from .scene.properties import overrides
 MODULES = {
     "scene.properties": "rows character result surface graph transfer overrides",
     "scene": "manifold.preferences session staging storage.migrations",
-    "operators": "importing clips plants paths drawing loops meshes graph cues synthesis "
+    "operators": "importing clips anatomy plants paths drawing loops meshes graph cues synthesis "
     "crowd transfer manifold results live",
-    "panels": "clips paths loops results synthesis graph meshes transfer manifold "
-    "cue_overlay overlay manifold_overlay timeline",
+    "panels": "clips anatomy paths loops results synthesis graph meshes transfer manifold "
+    "anatomy_overlay cue_overlay overlay manifold_overlay timeline",
 }
 
 _drawings: list[tuple[Any, Any]] = []  # each with its type of editor

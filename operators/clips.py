@@ -1,12 +1,11 @@
 """Buttons of the Character panel."""
 
-from bpy.props import IntProperty
 from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.properties.character import selected_clip, settings_of
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import store
 from ..scene.rig.trees import needs_rig
 from ..scene.selection import active_character
 from ..scene.session import edited
@@ -88,7 +87,7 @@ class RESTRIDE_OT_detect(JobOperator):
         return api().detect.steps(active_character(context))
 
     def done(self, context: Context, result: None) -> None:
-        """The panel shows what was found."""
+        store(settings_of(active_character(context)), show_anatomy=True)
 
 
 class ListedClipOperator(CharacterOperator):
@@ -126,23 +125,6 @@ class RESTRIDE_OT_remove_clip(ListedClipOperator):
             ) from None
         edited(settings)
         settings.clip_index = max(0, min(settings.clip_index, len(settings.clips) - 1))
-
-
-class RESTRIDE_OT_edit_legs(CharacterOperator):
-    """Add a leg to the list, or remove this one"""
-
-    bl_idname = "restride.edit_legs"
-    bl_label = "Edit Legs"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    remove: IntProperty(description="The leg to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
-
-    def run(self, context: Context) -> None:
-        legs = settings_of(active_character(context)).legs
-        if self.remove < 0:
-            edited(legs.add())
-        else:
-            remove_row(legs, self.remove)
 
 
 class RESTRIDE_OT_rename_keys(CharacterOperator):

@@ -82,6 +82,7 @@ class RESTRIDE_OT_import_clips(FileOperator):
 
     def done(self, context: Context, result: Object) -> None:
         activate(context, result)
+        settings_of(result).show_anatomy = True
         self.report({"INFO"}, f"Imported {len(settings_of(result).clips)} clip(s) as '{result.name}'")
 
 

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Region
 from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
@@ -11,6 +11,7 @@ from ..core.arrays import Floats
 from ..scene.blocks.evaluation import Subtyped
 
 PICK_RADIUS = 40  # pixels
+MIDDLE_WEIGHT = 0.02  # of the distance to a line's middle, against that to the line
 LEAST_TILT = 0.02  # the sine of the view's angle to the floor, below which it is a view from the side
 
 
@@ -55,6 +56,30 @@ class Pointer:
         gaps = [(each - self.pixel(event)).length if each else np.inf for each in shown]
         radius = PICK_RADIUS * bpy.context.preferences.system.ui_scale
         return int(np.argmin(gaps)) if min(gaps) < radius else None
+
+    def nearest_line(self, event: Event, lines: dict[str, Floats]) -> str | None:
+        """Which of these (2, 3) lines shows nearest to the mouse, if any is near."""
+        view, mouse, gaps = (self.region, self.region.data), self.pixel(event), {}
+        for name, ends in lines.items():
+            start, end = (location_3d_to_region_2d(*view, point) for point in ends.tolist())
+            if start and end:
+                along = end - start
+                share = (mouse - start).dot(along) / max(along.length_squared, 1)
+                nearest = start + along * min(max(share, 0), 1)
+                # Where several end in one joint, the one whose middle is nearer wins.
+                gaps[name] = (nearest - mouse).length + MIDDLE_WEIGHT * (start + along / 2 - mouse).length
+        radius = PICK_RADIUS * bpy.context.preferences.system.ui_scale
+        return min((name for name, gap in gaps.items() if gap < radius), key=gaps.__getitem__, default=None)
+
+    def is_over_sidebar(self, event: Event) -> bool:
+        return any(_holds(region, event) for region in self.area.regions if region.type == "UI")
+
+    def is_over_view(self, event: Event) -> bool:
+        return _holds(self.region, event) and not self.is_over_sidebar(event)
+
+
+def _holds(region: Region, event: Event) -> bool:
+    return 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
 
 
 def is_left_mouse(event: Event, value: str) -> bool:

@@ -4,7 +4,7 @@ from bpy.types import Context, Menu, UILayout, UIList
 
 from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
-from ..scene.properties.rows import Group, indexed_rows, lines_of, rows
+from ..scene.properties.rows import Group, lines_of
 from ..scene.rig.renaming import renamed_bones
 from ..scene.rig.trees import needs_rig
 from ..scene.selection import active_character
@@ -85,40 +85,9 @@ class RESTRIDE_PT_character(SidebarPanel):
             paragraph(context, layout, "With no list, what the object plays now is its clip.")
 
 
-class RESTRIDE_PT_body(CharacterPanel):
-    bl_label = "Detected Body"
-    bl_parent_id = "RESTRIDE_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_header_preset(self, context: Context) -> None:
-        legs = rows(settings_of(active_character(context)).legs)
-        self.layout.label(text=f"{len(legs)} legs  " if legs else "")
-
-    def draw(self, context: Context) -> None:
-        layout, obj = self.layout, active_character(context)
-        settings = settings_of(obj)
-        if not settings.size:
-            layout.operator("restride.detect", icon="VIEWZOOM")
-        overridable(layout, settings, "size")
-        layout.prop(settings, "facing")
-        if not has_bones(obj):
-            return
-        overridable(layout, settings, "hips", obj.data)
-        layout.prop(settings, "use_legs")
-        column = layout.column(align=True)
-        column.enabled = settings.use_legs
-        for index, leg in indexed_rows(settings.legs):
-            row = column.row(align=True)
-            row.prop_search(leg, "top", obj.data, "bones", text="")
-            row.prop_search(leg, "toe", obj.data, "bones", text="")
-            if settings.use_legs:
-                row.operator("restride.edit_legs", text="", icon="X").remove = index
-        if settings.use_legs:
-            column.operator("restride.edit_legs", text="Add Leg", icon="ADD")
-
-
 class RESTRIDE_PT_clip(CharacterPanel):
     bl_label = "Detected in the Clip"
+    bl_order = 1
     bl_parent_id = "RESTRIDE_PT_character"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from mathutils import Euler
 
 from bl_ext.user_default.restride import api
 from support import curves, grounds, session
@@ -13,6 +14,7 @@ from support.images import write_png
 from support.window import Window, run
 
 context: Any = bpy.context
+operators: Any = bpy.ops
 window, folder = Window(), Path(sys.argv[-1])
 
 
@@ -46,6 +48,21 @@ def scenario() -> Iterator[Any]:
     yield from start("_character", "_body", "_clip")
     yield from window.look_at((0, -0.5, 0.7), 4.5, tilt=75)
     yield from shoot("character-panel", left=250)
+
+    yield from start("_character", "_body")
+    person = context.scene.objects["Person"]
+    api.detect(person, "Walk")
+    api.play_clip(person, "Walk")
+    context.scene.frame_set(2)
+    yield from window.look_at((0, -0.35, 0.85), 3.6)
+    view: Any = window.area.spaces.active
+    view.region_3d.view_rotation = Euler((1.35, 0, -0.9)).to_quaternion()
+    yield from window.settle()
+    with window.override():
+        operators.restride.pick_parts("INVOKE_DEFAULT")
+    yield from window.move(window.to_screen(person.matrix_world @ person.pose.bones["shin.R"].center))
+    yield from shoot("anatomy")
+    yield from window.key("ESC")
 
     yield from start("_path", "_loops", "_result")
     person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]

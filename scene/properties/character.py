@@ -47,6 +47,8 @@ TRAVELS = (
     ("OBJECT", "Object", "The object glides along the ground, and the bones run in place", 3),
 )
 
+CHOSEN_BONES = ("hips", "chest", "head", "tail")  # the settings that name one bone each
+
 
 def frame_property(name: str, description: str) -> object:
     """A clip's own frame, which may be fractional."""
@@ -146,6 +148,12 @@ class RESTRIDE_PG_leg(Row, PropertyGroup):
     toe: StringProperty(name="Toe", description="The leg's last bone", update=edited)
 
 
+class RESTRIDE_PG_hand(Row, PropertyGroup):
+    bone: StringProperty(
+        name="Hand", description="An arm's hand, or its forearm if it has none", update=edited
+    )
+
+
 class RESTRIDE_PG_hold(Row, PropertyGroup):
     bone: StringProperty(name="Bone", description="The hand or foot whose head is held", update=edited)
     foot: IntProperty(name="Foot", description="The foot that is held, counted from 0", min=0, update=edited)
@@ -197,6 +205,14 @@ class RESTRIDE_PG_character(PropertyGroup):
     hips: StringProperty(name="Hips", description="The bone that follows the curve", update=edited)
     use_legs: BoolProperty(name="Own Legs", description="List the legs yourself", update=edited)
     legs: CollectionProperty(type=RESTRIDE_PG_leg)
+    use_chest: BoolProperty(name="Own Chest", description="Choose the chest yourself", update=edited)
+    chest: StringProperty(name="Chest", description="The last bone of the spine", update=edited)
+    use_head: BoolProperty(name="Own Head", description="Choose the head yourself", update=edited)
+    head: StringProperty(name="Head", description="The bone of the head. Empty: it has none", update=edited)
+    use_tail: BoolProperty(name="Own Tail", description="Choose the tail's tip yourself", update=edited)
+    tail: StringProperty(name="Tail", description="The tail's last bone. Empty: it has none", update=edited)
+    use_hands: BoolProperty(name="Own Hands", description="List the arms' hands yourself", update=edited)
+    hands: CollectionProperty(type=RESTRIDE_PG_hand)
     use_size: BoolProperty(name="Own Size", description="Set the size yourself", update=edited)
     size: FloatProperty(
         name="Hip Height",
@@ -211,6 +227,9 @@ class RESTRIDE_PG_character(PropertyGroup):
         subtype="ANGLE",
         update=edited,
     )
+    diagram: StringProperty(description="The lines that show the anatomy, as JSON")
+    diagram_of: StringProperty(description="The user's corrections that the diagram shows, as JSON")
+    show_anatomy: BoolProperty(name="Show Body", description="Draw what was detected on the character")
 
     start_frame: IntProperty(
         name="Start Frame",

@@ -1,5 +1,6 @@
 """An armature as a `Character`."""
 
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ from bpy.types import Action, Object
 from ...core.arrays import Floats
 from ...core.bodies.skeleton.anatomy.detection import Overrides, detect
 from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
-from ...core.bodies.skeleton.rig import lineage
+from ...core.bodies.skeleton.rig import Rig, Survey, lineage
 from ...core.errors import RestrideError
 from ...core.formats.bvh import read_bvh
 from ...core.motion.body import Performance
@@ -26,10 +27,9 @@ from ..blocks.playing import active_action, play_action, stored_standing
 from ..character import Character, Destination, Output, check_may_make
 from ..clips import ClipSource, Companion, companions_in
 from ..properties.character import settings_of
-from ..properties.graph import graph_settings
 from ..properties.result import is_result, record_of
-from ..properties.rows import lines_of, set_rows, store, values_of
-from . import baking, building, doubles, extras, reading, renaming, results, skimming, sources
+from ..properties.rows import store
+from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
 from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
 from .measuring import written_soles
@@ -43,6 +43,7 @@ SURVEYED_CLIPS = 12
 
 class RigCharacter(Character):
     body: Skeleton
+    _own_overrides: Overrides | None = None
 
     @classmethod
     def from_files(cls, path: Path, scale: float, up: str | None) -> Steps[Object]:
@@ -108,19 +109,22 @@ class RigCharacter(Character):
         picks = np.unique(np.linspace(0, len(self.sources) - 1, SURVEYED_CLIPS).round().astype(int))
         return [self.sources[index] for index in picks]
 
-    def _overrides(self) -> Overrides:
-        settings = self.settings
-        return Overrides(
-            hips=settings.hips if settings.use_hips else None,
-            legs=tuple(values_of(settings.legs, "top", "toe")) if settings.use_legs else None,
-            size=settings.size if settings.use_size else None,
-            facing=settings.facing,
-            ignored=tuple(filter(None, lines_of(graph_settings(self.obj).ignored))),
-        )
+    @property
+    def overrides(self) -> Overrides:
+        return self._own_overrides or corrections.overrides_of(self.obj)
+
+    def with_overrides(self, overrides: Overrides) -> Self:
+        """The same character with these in the place of its settings', until `show_body` stores them."""
+        twin = copy(self)
+        twin._own_overrides, twin._loaded = overrides, None
+        return twin
+
+    def _survey_checksum(self) -> int:
+        clips = [self.motion_checksum(source) for source in self._surveyed()]
+        return checksum(structure_checksum(self.obj), clips)
 
     def body_checksum(self) -> int:
-        clips = [self.motion_checksum(source) for source in self._surveyed()]
-        return checksum(structure_checksum(self.obj), self._overrides(), clips)
+        return checksum(self._survey_checksum(), self.overrides)
 
     def motion_checksum(self, source: ClipSource) -> int:
         if (action := source.action) is None:
@@ -157,10 +161,15 @@ class RigCharacter(Character):
     def read_body(self) -> Steps[Skeleton]:
         renaming.check_names(self.obj, self.sources)
 
-        def make() -> Steps[Skeleton]:
+        def read() -> Steps[tuple[Rig, Survey]]:
             survey = yield from reading.read_survey(self.obj, self._surveyed(), standing_of(self.obj))
-            rig = read_rig(self.obj)
-            return Skeleton(rig, detect(rig, survey, self._overrides()))
+            return read_rig(self.obj), survey
+
+        def make() -> Steps[Skeleton]:
+            rig, survey = yield from session.cached(self.obj, "survey", self._survey_checksum(), read)
+            body = Skeleton(rig, detect(rig, survey, self.overrides), self.overrides)
+            _ = body.parts  # a wrong choice of one is refused now, and not by each clip
+            return body
 
         return (yield from session.cached(self.obj, "body", self.body_checksum(), make))
 
@@ -186,12 +195,7 @@ class RigCharacter(Character):
     def show_body(self) -> None:
         super().show_body()
         renaming.note_names(self.obj)
-        settings, names, anatomy = self.settings, self.body.rig.names, self.body.anatomy
-        if not settings.use_hips:
-            store(settings, hips=names[anatomy.hips])
-        legs = [(names[leg.chain[0]], names[leg.toe]) for leg in anatomy.legs]
-        if not settings.use_legs:
-            set_rows(settings.legs, ({"top": top, "toe": toe} for top, toe in legs))
+        corrections.store_anatomy(self.obj, self.body)
 
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:
         rig, anatomy = self.body.rig, self.body.anatomy

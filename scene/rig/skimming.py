@@ -61,7 +61,7 @@ def may_travel(obj: Object, source: ClipSource) -> bool:
 
 def _jumps(obj: Object, source: ClipSource) -> Floats:
     """(jumps, 4): the two frames before each jump of the keys, and the two after it."""
-    first, last = source.action.frame_range
+    first, last = source.action.frame_range[:]
     if not SHORTEST_WITH_TAKES * source.fps < last - first < MOST_FRAMES:
         return np.zeros((0, 4))
     keys, margin = _moving_keys(obj, source), SHORTEST_TAKE * source.fps
@@ -110,12 +110,10 @@ def _gains(obj: Object) -> dict[str, float]:
     size = float(np.ptp(heads, axis=0).max()) / 2 or 1.0
     below = subtrees(parents_of(obj))
     shares, levers = below.mean(axis=1), (below * norm(heads[:, None] - heads)).mean(axis=1) / size
-    owners = [
-        (f"{bone.path_from_id()}.", *own) for bone, *own in zip(obj.pose.bones, shares, levers, strict=True)
-    ]
-    owners.append(("", 1 / (max(map(abs, obj.scale)) or 1), 1.0))
+    owners = [f"{bone.path_from_id()}." for bone in obj.pose.bones]
+    own_scale = float(np.abs(obj.scale[:]).max()) or 1.0
     gains = {}
-    for owner, share, lever in owners:
+    for owner, share, lever in [*zip(owners, shares, levers, strict=True), ("", 1 / own_scale, 1.0)]:
         gains[f"{owner}location"] = share / size
         gains[f"{owner}rotation_quaternion"] = 2 * lever
         gains[f"{owner}rotation_euler"] = gains[f"{owner}rotation_axis_angle"] = lever

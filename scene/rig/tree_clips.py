@@ -21,7 +21,7 @@ NOTICEABLE_SHEAR = 0.005  # of a part's size
 
 
 def is_from_tree(obj: Object) -> bool:
-    return obj.type == "ARMATURE" and any(PART in bone for bone in obj.data.bones)
+    return obj.type == "ARMATURE" and any(bone.get(PART) for bone in obj.data.bones)
 
 
 def tree_clips(

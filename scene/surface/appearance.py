@@ -29,7 +29,7 @@ def copy_appearance(imported: Mesh, mesh: Mesh, path: Path) -> None:
     own, theirs = faces_of(mesh), faces_of(imported)
     starts, ends = own.edges().T
     collapsed = np.logical_or.reduceat(starts == ends, own.starts)
-    if len(theirs.sizes) < max(np.count_nonzero(~collapsed), 1):
+    if len(theirs.sizes) < max(int((~collapsed).sum()), 1):
         raise RestrideError(
             f"Blender reads only {len(theirs.sizes):,} of the {len(own.sizes):,} faces of '{path}', so its "
             "UVs, colours and materials would be wrong. Export that frame again."

@@ -11,6 +11,7 @@ from bpy.types import Action, Key, Object
 from ...core.arrays import Flags, Floats
 from ...core.bodies.surface.body import Surface, SurfacePerformance, make_surface
 from ...core.bodies.surface.faces import Faces, check_size
+from ...core.diagram import Diagram, Stroke, around
 from ...core.errors import RestrideError
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
@@ -21,6 +22,7 @@ from ..blocks.evaluation import exists, is_carried, positions, world_matrix
 from ..blocks.playing import play_action, unanimated_values
 from ..character import Character, Destination, Output
 from ..clips import ClipSource
+from ..diagram import store_diagram
 from ..kinds import has_vertices
 from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
@@ -214,6 +216,12 @@ class SurfaceCharacter(Character):
     def show_body(self) -> None:
         super().show_body()
         set_rows(self.settings.legs, ({} for _ in self.body.anatomy.feet))  # the panel counts them
+        pose = self.body.sample_poses[0]
+        outlines = (sole[around(pose[sole])].tolist() for sole in self.body.anatomy.soles)
+        soles = [
+            Stroke("sole", [(vertex, 0, 0, 0) for vertex in own], foot) for foot, own in enumerate(outlines)
+        ]
+        store_diagram(self.obj, Diagram(soles, []))
 
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SurfacePerformance)

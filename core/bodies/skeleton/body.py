@@ -20,7 +20,7 @@ from ...motion.clip import Clip, Track
 from ...motion.plan import Plan
 from ...steps import Progress, Steps
 from . import locking
-from .anatomy.detection import Anatomy, facing
+from .anatomy.detection import Anatomy, Overrides, facing
 from .anatomy.legs import SOLE_POINTS
 from .anatomy.parts import Parts, find_parts
 from .anatomy.symmetry import Symmetry, find_symmetry
@@ -77,6 +77,7 @@ def check_size(name: str, frames: int, bones: int) -> None:
 class Skeleton:
     rig: Rig
     anatomy: Anatomy
+    overrides: Overrides = field(default_factory=Overrides)
 
     @property
     def size(self) -> float:
@@ -88,7 +89,7 @@ class Skeleton:
 
     @cached_property
     def parts(self) -> Parts:
-        return find_parts(self.rig, self.anatomy, self.symmetry)
+        return find_parts(self.rig, self.anatomy, self.symmetry, self.overrides)
 
     def read(self, take: BoneRecording, floor: float | None = None) -> Clip:
         """Split a take into track and poses. `floor` overrides the height of the ground."""

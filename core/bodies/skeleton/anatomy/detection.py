@@ -37,6 +37,14 @@ class Overrides:
     size: float | None = None
     facing: float = 0.0  # radians added to the detected facing
     ignored: tuple[str, ...] = ()  # bones that, with those below them, do not count in the pose distance
+    chest: str | None = None
+    head: str | None = None  # "" for none
+    hands: tuple[str, ...] | None = None  # the last bone of each arm
+    tail: str | None = None  # its last bone; "" for none
+
+    def without_bones(self) -> "Overrides":
+        """With every part of the body left to detection."""
+        return Overrides(size=self.size, facing=self.facing, ignored=self.ignored)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from ....arrays import Flags, Floats, Ints
+from ....errors import RestrideError
 from ....maths.rotations import norm, unit
 from ....maths.signals import running_sum
-from ..rig import Rig, carried, lineage, subtrees
-from .detection import Anatomy
+from ..rig import Rig, carried, hanging_from, lineage, subtrees
+from .detection import Anatomy, Overrides
 from .symmetry import Symmetry
 
 # Lengths are in body sizes.
@@ -25,6 +26,7 @@ STRAIGHT, MOST_BEND = (
 HAND_BONUS, FINGERS_BONUS = 2.0, 4.0  # in squared deviations: for a wrist with a bone, and one that branches
 SKULL_SHARE = 0.25  # of the extent of the bone before it
 RIGID = 0.003  # radians of turning
+CORRECT_IT = "Correct it in the Character panel."
 
 
 @dataclass(frozen=True)
@@ -52,41 +54,102 @@ class Parts:
     tail: tuple[int, ...]
 
 
-def find_parts(rig: Rig, anatomy: Anatomy, symmetry: Symmetry | None) -> Parts:
-    parents, below, size = anatomy.parents, subtrees(anatomy.parents) & anatomy.body, anatomy.size
+def find_parts(rig: Rig, anatomy: Anatomy, symmetry: Symmetry | None, overrides: Overrides) -> Parts:
+    parents, hips, below = anatomy.parents, anatomy.hips, subtrees(anatomy.parents) & anatomy.body
     heads, tips = anatomy.stand[:, :3, 3], _tips(rig, anatomy)
-    alone = np.abs(heads[:, 1]) < MIDDLE * size
-    if symmetry:
-        alone = symmetry.partners == np.arange(len(parents))
-    in_legs = np.any(below[[leg.chain[0] for leg in anatomy.legs]], axis=0)
-    middle = anatomy.body & ~np.any(below[anatomy.body & (~alone | in_legs)], axis=0)
-    middle[anatomy.hips] = True
+    chest, head, tail_tip = (_chosen(rig, name) for name in (overrides.chest, overrides.head, overrides.tail))
+    hands = [bone for name in overrides.hands or () if (bone := _chosen(rig, name)) is not None]
+    own_tail = [] if tail_tip is None else _between(parents, hips, tail_tip)[1:]
+    own_tail = [bone for bone in own_tail if bone not in anatomy.trunk]
 
-    front = int(np.where(middle, tips[:, 0] + tips[:, 2], -np.inf).argmax())
-    line = _between(parents, anatomy.hips, front)
-    sides = np.flatnonzero(anatomy.body & ~middle & middle[parents] & ~np.any(below & in_legs, axis=1))
-    limbs = [_longest_line(parents, below[top], heads, tips, top) for top in sides.tolist()]
-    reaches = {limb[0]: norm(np.diff([*heads[limb], tips[limb[-1]]], axis=0)).sum() for limb in limbs}
-    limbs = [limb for limb in limbs if len(limb) > 1 and reaches[limb[0]] > SHORTEST_ARM * size]
-    limbs.sort(key=lambda limb: -reaches[limb[0]])
+    in_legs = np.any(below[[leg.chain[0] for leg in anatomy.legs]], axis=0)
+    middle = _middle(anatomy, symmetry, in_legs) & ~np.any(below[hands], axis=0)
+    for end in (each for each in (hips, chest, head, tail_tip) if each is not None):
+        middle[_between(parents, hips, end)] = True
+    fronts = middle & ~np.any(below[own_tail[:1]], axis=0)
+    if chest is not None:
+        fronts &= subtrees(parents)[chest]
+    front = int(np.where(fronts, tips[:, 0] + tips[:, 2], -np.inf).argmax()) if head is None else head
+    line = _between(parents, hips, front)
+
+    if overrides.hands is None:
+        limbs = _side_limbs(anatomy, middle, in_legs, tips)
+    else:
+        limbs = [_limb_through(rig, anatomy, hand, [front, *hands], tips) for hand in dict.fromkeys(hands)]
+    limbs.sort(key=lambda limb: -_reach(limb, heads, tips))
     fore = [leg.chain[0] for leg in anatomy.legs[-2:]] if len(anatomy.legs) > 2 else []
     shoulders = fore or [limb[0] for limb in limbs[:2]]
-    chest = _chest(parents, line, shoulders, heads, tips)
-    above = line[chest + 1 :]
-    head = _head(rig, anatomy, above)
+    if chest is None:
+        trunk = line[:-1] if head is not None and len(line) > 1 else line
+        chest = trunk[min(_chest(parents, line, shoulders, heads, tips), len(trunk) - 1)]
+    spine = _between(parents, hips, chest)
+    above = [bone for bone in line if bone not in spine]
+    if overrides.head is None:
+        head = _head(rig, anatomy, above)
+    elif head is not None and head not in above:
+        raise RestrideError(f"The head, '{rig.names[head]}', must be beyond the chest. {CORRECT_IT}")
     neck = above[: above.index(head)] if head is not None else []
     on_head = np.any(below[above[:1]], axis=0)
-    # Ears and horns are not arms.
-    limbs = [limb for limb in limbs if not on_head[limb[0]] or limb[0] in shoulders]
+    if overrides.hands is None:  # ears and horns are not arms
+        limbs = [limb for limb in limbs if not on_head[limb[0]] or limb[0] in shoulders]
     pairs = (sorted(limbs[i : i + 2], key=lambda limb: -tips[limb[-1], 1]) for i in range(0, len(limbs), 2))
-    arms = tuple(_arm(anatomy, limb, heads, tips) for pair in pairs for limb in pair)
+    arms = tuple(_arm(anatomy, limb, heads, tips, hands) for pair in pairs for limb in pair)
 
-    behind = np.where(middle & ~np.isin(np.arange(len(parents)), line) & ~on_head, -tips[:, 0], -np.inf)
-    tail = (
-        _between(parents, anatomy.hips, int(behind.argmax())) if behind.max() > SHORTEST_TAIL * size else []
-    )
-    tail = [bone for bone in tail if bone not in line and bone not in anatomy.trunk]
-    return Parts(tuple(line[: chest + 1]), tuple(neck), head, arms, tuple(tail))
+    tail = own_tail
+    if overrides.tail is None:
+        tail = _tail(anatomy, middle & ~np.isin(np.arange(len(parents)), line) & ~on_head, tips)
+    tail = [bone for bone in tail if bone not in (*line, *spine, *anatomy.trunk)]
+    if tail_tip is not None and not tail:
+        raise RestrideError(f"The tail's tip, '{rig.names[tail_tip]}', is in the trunk. {CORRECT_IT}")
+    return Parts(tuple(spine), tuple(neck), head, arms, tuple(tail))
+
+
+def _chosen(rig: Rig, name: str | None) -> int | None:
+    """The bone that the user has named, if any."""
+    if name and name not in rig.names:
+        raise RestrideError(f"The armature has no bone '{name}'. {CORRECT_IT}")
+    return rig.names.index(name) if name else None
+
+
+def _middle(anatomy: Anatomy, symmetry: Symmetry | None, in_legs: Flags) -> Flags:
+    """(bones,): those of the body that are on its plane of symmetry, and hang from none that is not."""
+    alone = np.abs(anatomy.stand[:, 1, 3]) < MIDDLE * anatomy.size
+    if symmetry:
+        alone = symmetry.partners == np.arange(len(anatomy.parents))
+    return anatomy.body & ~hanging_from(anatomy.parents, anatomy.body & (~alone | in_legs))
+
+
+def _side_limbs(anatomy: Anatomy, middle: Flags, in_legs: Flags, tips: Floats) -> list[list[int]]:
+    """The long limbs that hang from the `middle` and are no legs, each from its top down."""
+    parents, heads = anatomy.parents, anatomy.stand[:, :3, 3]
+    below = subtrees(parents) & anatomy.body
+    sides = np.flatnonzero(anatomy.body & ~middle & middle[parents] & ~np.any(below & in_legs, axis=1))
+    limbs = [_longest_line(parents, below[top], heads, tips, top) for top in sides.tolist()]
+    return [
+        limb for limb in limbs if len(limb) > 1 and _reach(limb, heads, tips) > SHORTEST_ARM * anatomy.size
+    ]
+
+
+def _limb_through(rig: Rig, anatomy: Anatomy, hand: int, ends: list[int], tips: Floats) -> list[int]:
+    """From where it parts from the way to the hips, the legs and the other `ends`, to past the hand."""
+    parents, below = anatomy.parents, subtrees(anatomy.parents)
+    others = [anatomy.hips, *(leg.toe for leg in anatomy.legs), *(end for end in ends if end != hand)]
+    upper = [bone for bone in lineage(parents, hand)[:0:-1] if not below[bone, others].any()]
+    if not upper:
+        raise RestrideError(f"The hand '{rig.names[hand]}' has no bone of an arm above it. {CORRECT_IT}")
+    fingers = below[hand] & (anatomy.body | (np.arange(len(parents)) == hand))
+    return upper + _longest_line(parents, fingers, anatomy.stand[:, :3, 3], tips, hand)
+
+
+def _reach(limb: list[int], heads: Floats, tips: Floats) -> float:
+    return float(norm(np.diff([*heads[limb], tips[limb[-1]]], axis=0)).sum())
+
+
+def _tail(anatomy: Anatomy, free: Flags, tips: Floats) -> list[int]:
+    """From the hips to the one of the `free` bones that reaches furthest back, if that is far."""
+    behind = np.where(free, -tips[:, 0], -np.inf)
+    is_long = behind.max() > SHORTEST_TAIL * anatomy.size
+    return _between(anatomy.parents, anatomy.hips, int(behind.argmax())) if is_long else []
 
 
 def _tips(rig: Rig, anatomy: Anatomy) -> Floats:
@@ -145,8 +208,11 @@ def _children(anatomy: Anatomy) -> Ints:
     return np.bincount(parents[anatomy.body & (parents >= 0)], minlength=len(parents))
 
 
-def _arm(anatomy: Anatomy, limb: list[int], heads: Floats, tips: Floats) -> Arm:
-    """Shoulder, elbow and wrist are the three joints that give the most usual proportions."""
+def _arm(anatomy: Anatomy, limb: list[int], heads: Floats, tips: Floats, hands: list[int]) -> Arm:
+    """Shoulder, elbow and wrist are the three joints that give the most usual proportions.
+
+    One of the user's `hands` sets the wrist. If it is the limb's second bone, it is a forearm.
+    """
     segments = np.diff([*heads[limb], tips[limb[-1]]], axis=0)
     lengths = norm(segments)
     lengths[-1] = min(lengths[-1], lengths[:-1].max())  # the hand's skin may hold a sword
@@ -166,6 +232,8 @@ def _arm(anatomy: Anatomy, limb: list[int], heads: Floats, tips: Floats) -> Arm:
         bonus = FINGERS_BONUS * branches[wrist] + HAND_BONUS * (wrist < len(limb))
         return float((((shares - mean) / spread) ** 2).sum() + (inner_bends**2).sum() - bonus)
 
-    shoulder, elbow, wrist = min(combinations(range(len(along)), 3), key=misfit)
+    wrists = [max(limb.index(hand), 2) for hand in hands if hand in limb] or range(len(along))
+    options = (places for places in combinations(range(len(along)), 3) if places[2] in wrists)
+    shoulder, elbow, wrist = min(options, key=misfit)
     hand = limb[wrist] if wrist < len(limb) else None
     return Arm(tuple(limb[:shoulder]), tuple(limb[shoulder:elbow]), tuple(limb[elbow:wrist]), hand)
