@@ -6,6 +6,7 @@ Every job blocks until it is done. `job.steps(...)` gives the same job as a gene
 from .core.errors import RestrideError
 from .core.graph.build.report import GraphReport
 from .core.motion.quality import Quality
+from .jobs.anatomy import reset_parts, set_part
 from .jobs.clips import add_actions, add_clip, add_clips, detect, play_clip
 from .jobs.crowd import synthesize_crowd
 from .jobs.cues import listed_request
@@ -25,8 +26,10 @@ from .jobs.meshes import blend_poses, write_cache
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
 from .jobs.retrieval import ClipPhase, read_phase, retrieve
+from .jobs.rigging import rig_objects
 from .jobs.samples import add_sample_scene
 from .jobs.synthesis import ban_transition, pin_pose, synthesize
+from .jobs.takes import split_takes
 from .jobs.transfer import PhaseResult, transfer
 from .scene.results import Result, Span
 from .scene.rig.building import add_root_bone
@@ -79,7 +82,11 @@ __all__ = [
     "read_phase",
     "reduce_keys",
     "rename_keys",
+    "reset_parts",
     "retrieve",
+    "rig_objects",
+    "set_part",
+    "split_takes",
     "synthesize",
     "synthesize_crowd",
     "transfer",

@@ -1,12 +1,12 @@
 """Buttons of the Character panel."""
 
-from bpy.props import IntProperty
 from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.properties.character import selected_clip, settings_of
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import store
+from ..scene.rig.trees import needs_rig
 from ..scene.selection import active_character
 from ..scene.session import edited
 from .base import CharacterOperator, JobOperator, activate, api, missing, no_bones, no_clips, no_obstacle
@@ -27,6 +27,40 @@ class RESTRIDE_OT_add_actions(JobOperator):
 
     def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Added {len(result)} clip(s)")
+
+
+class RESTRIDE_OT_rig_objects(JobOperator):
+    """Make an armature that carries copies of these parented objects, with their animations as clips"""
+
+    bl_idname = "restride.rig_objects"
+    bl_label = "Make Rigged Copy"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if needs_rig(context.view_layer.objects.active):
+            return None
+        return "Select a part of a character that is made of animated, parented objects"
+
+    def work(self, context: Context) -> Steps[object]:
+        return api().rig_objects.steps(context.view_layer.objects.active)
+
+    def done(self, context: Context, result: Object) -> None:
+        activate(context, result)
+        count = len(settings_of(result).clips)
+        self.report({"INFO"}, f"'{result.name}' has {count} clip(s). The originals are unchanged: hide them")
+
+
+class RESTRIDE_OT_split_takes(JobOperator):
+    """Make a clip of each take in the selected clip, where it holds several one after another"""
+
+    bl_idname = "restride.split_takes"
+    bl_label = "Split Takes"
+
+    def work(self, context: Context) -> Steps[object]:
+        return api().split_takes.steps(active_character(context))
+
+    def done(self, context: Context, result: list[str]) -> None:
+        self.report({"INFO"}, f"Split into {len(result)} clips")
 
 
 class RESTRIDE_OT_add_sample_scene(JobOperator):
@@ -53,7 +87,7 @@ class RESTRIDE_OT_detect(JobOperator):
         return api().detect.steps(active_character(context))
 
     def done(self, context: Context, result: None) -> None:
-        """The panel shows what was found."""
+        store(settings_of(active_character(context)), show_anatomy=True)
 
 
 class ListedClipOperator(CharacterOperator):
@@ -91,23 +125,6 @@ class RESTRIDE_OT_remove_clip(ListedClipOperator):
             ) from None
         edited(settings)
         settings.clip_index = max(0, min(settings.clip_index, len(settings.clips) - 1))
-
-
-class RESTRIDE_OT_edit_legs(CharacterOperator):
-    """Add a leg to the list, or remove this one"""
-
-    bl_idname = "restride.edit_legs"
-    bl_label = "Edit Legs"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    remove: IntProperty(description="The leg to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
-
-    def run(self, context: Context) -> None:
-        legs = settings_of(active_character(context)).legs
-        if self.remove < 0:
-            edited(legs.add())
-        else:
-            remove_row(legs, self.remove)
 
 
 class RESTRIDE_OT_rename_keys(CharacterOperator):

@@ -4,8 +4,9 @@ from bpy.types import Context, Menu, UILayout, UIList
 
 from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
-from ..scene.properties.rows import Group, indexed_rows, lines_of, rows
+from ..scene.properties.rows import Group, lines_of
 from ..scene.rig.renaming import renamed_bones
+from ..scene.rig.trees import needs_rig
 from ..scene.selection import active_character
 from .base import CharacterPanel, SidebarPanel, overridable, paragraph
 
@@ -57,6 +58,9 @@ class RESTRIDE_PT_character(SidebarPanel):
         column.operator("restride.import_clips", text="Import Clips...", icon="IMPORT")
         if obj is None or not settings_of(obj).clips:
             column.operator("restride.add_sample_scene", icon="OUTLINER_OB_ARMATURE")
+        if needs_rig(context.view_layer.objects.active):
+            layout.operator("restride.rig_objects", icon="ARMATURE_DATA")
+            paragraph(context, layout, "A character of parented objects needs an armature.")
         if obj is None:
             paragraph(context, layout, "Or select an animated armature or mesh.")
             return
@@ -73,46 +77,17 @@ class RESTRIDE_PT_character(SidebarPanel):
         buttons.operator("restride.detect", text="", icon="VIEWZOOM")
         if has_bones(obj) and renamed_bones(obj):
             layout.operator("restride.rename_keys", icon="ERROR")
+        if settings.clips and any("Split Takes" in line for line in lines_of(selected_clip(obj).findings)):
+            layout.operator("restride.split_takes", icon="ERROR")
         if not settings.clips:
             if has_bones(obj):
                 layout.operator("restride.add_actions", icon="ACTION")
             paragraph(context, layout, "With no list, what the object plays now is its clip.")
 
 
-class RESTRIDE_PT_body(CharacterPanel):
-    bl_label = "Detected Body"
-    bl_parent_id = "RESTRIDE_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_header_preset(self, context: Context) -> None:
-        legs = rows(settings_of(active_character(context)).legs)
-        self.layout.label(text=f"{len(legs)} legs  " if legs else "")
-
-    def draw(self, context: Context) -> None:
-        layout, obj = self.layout, active_character(context)
-        settings = settings_of(obj)
-        if not settings.size:
-            layout.operator("restride.detect", icon="VIEWZOOM")
-        overridable(layout, settings, "size")
-        layout.prop(settings, "facing")
-        if not has_bones(obj):
-            return
-        overridable(layout, settings, "hips", obj.data)
-        layout.prop(settings, "use_legs")
-        column = layout.column(align=True)
-        column.enabled = settings.use_legs
-        for index, leg in indexed_rows(settings.legs):
-            row = column.row(align=True)
-            row.prop_search(leg, "top", obj.data, "bones", text="")
-            row.prop_search(leg, "toe", obj.data, "bones", text="")
-            if settings.use_legs:
-                row.operator("restride.edit_legs", text="", icon="X").remove = index
-        if settings.use_legs:
-            column.operator("restride.edit_legs", text="Add Leg", icon="ADD")
-
-
 class RESTRIDE_PT_clip(CharacterPanel):
     bl_label = "Detected in the Clip"
+    bl_order = 1
     bl_parent_id = "RESTRIDE_PT_character"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -133,6 +108,7 @@ class RESTRIDE_PT_clip(CharacterPanel):
         for line in lines_of(entry.findings):
             paragraph(context, column, line)
         overridable(layout, entry, "frames")
+        layout.operator("restride.split_takes", icon="SEQ_STRIP_DUPLICATE")
         overridable(layout, entry, "floor")
         layout.prop(entry, "use_plants")
         row = layout.row()
