@@ -129,8 +129,9 @@ def test_shape_keys_go_with_their_clip_and_the_originals_keep_their_own():
     rig = api.rig_objects(head)
     result = api.follow_path(rig, curves.s_curve(3))
     copy = next(obj for obj in rig.children if obj.parent_bone == "head")
-    widths = np.ptp(evaluated.vertices(copy, evaluated.frames_of(result)), axis=1).max(axis=1)
-    assert widths[-toys.PERIOD :].min() < 0.5 < 1 < widths[-toys.PERIOD :].max()
+    corners = evaluated.vertices(copy, evaluated.frames_of(result)[-toys.PERIOD :])
+    diagonals = np.linalg.norm(corners[:, 0] - corners[:, 7], axis=1)  # 0.52 with the key off
+    assert diagonals.min() < 0.7 < 1.1 < diagonals.max()
     assert head.data.shape_keys.animation_data.action == own
 
 
