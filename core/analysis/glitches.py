@@ -79,7 +79,7 @@ def find_cuts(points: Floats, fps: float, size: float) -> Ints:
     cuts = 1 + np.flatnonzero((moves > CUT) & (moves > CUT_CONTRAST * around))
     # Poses that are held and then snap to the next are a style.
     is_stepped = (moves < HELD / 100).mean() > 0.4 and len(cuts) > len(moves) / fps
-    return cuts[(cuts > margin) & (cuts < len(points) - margin) & ~is_stepped]
+    return cuts[(cuts > margin) & (cuts < len(points) - margin) & (not is_stepped)]
 
 
 def hold_length(points: Floats, fps: float, size: float) -> tuple[int, int]:

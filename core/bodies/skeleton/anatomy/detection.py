@@ -213,7 +213,8 @@ def _forward(legs: list[Leg], hips: int, survey: Survey, stance: Stance, yaw: Fl
     votes = STEP_VOTE * pushes / total + CUSTOM_VOTE * custom
     votes += TOE_VOTE * has_feet * vote(soles[:, :, 1:3].mean(axis=2) - ankles, TOE_LENGTH)
     if len(legs) == 2:
-        votes += KNEE_VOTE * vote(knees - (tops + (ankles if has_feet else soles[:, :, 0])) / 2, KNEE_LENGTH)
+        bends = knees - (tops + (ankles if has_feet else soles[:, :, 0])) / 2
+        votes += KNEE_VOTE * all(len(leg.chain) > 1 for leg in legs) * vote(bends, KNEE_LENGTH)
     else:
         votes += TRUNK_VOTE * vote(tops - heads[:, hips, None], TRUNK_LENGTH)
     axes = _mirror_lines(seen(tops - heads[:, hips, None]).mean(axis=0), size)
