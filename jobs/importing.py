@@ -16,9 +16,9 @@ from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.kinds import character_of, has_bones, has_vertices, kind_of_file
 from ..scene.models import Model, import_model, is_model
-from ..scene.rig.tree_clips import is_from_tree, tree_clips
-from ..scene.rig.tree_reading import read_tree
-from ..scene.rig.tree_rigging import rig_tree
+from ..scene.rig.trees.clips import is_from_tree, tree_clips
+from ..scene.rig.trees.reading import read_tree
+from ..scene.rig.trees.rigging import rig_tree
 from ..scene.staging import made, remove
 from .job import Job, check_choice, check_positive
 from .starting import start_character

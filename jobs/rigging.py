@@ -7,10 +7,10 @@ from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.blocks.evaluation import describe
 from ..scene.kinds import character_of, has_bones, has_vertices
-from ..scene.rig.tree_clips import tree_clips
-from ..scene.rig.tree_reading import read_tree
-from ..scene.rig.tree_rigging import rig_tree
-from ..scene.rig.trees import tree_in_scene
+from ..scene.rig.trees.clips import tree_clips
+from ..scene.rig.trees.finding import tree_in_scene
+from ..scene.rig.trees.reading import read_tree
+from ..scene.rig.trees.rigging import rig_tree
 from ..scene.session import is_deleted
 from ..scene.staging import scene_rate
 from .job import Job

@@ -14,7 +14,7 @@ from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
-from ..scene.rig.trees import needs_rig, rig_first
+from ..scene.rig.trees.finding import needs_rig, rig_first
 from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
 

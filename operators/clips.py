@@ -6,7 +6,7 @@ from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import store
-from ..scene.rig.trees import needs_rig
+from ..scene.rig.trees.finding import needs_rig
 from ..scene.selection import active_character
 from ..scene.session import edited
 from .base import CharacterOperator, JobOperator, activate, api, missing, no_bones, no_clips, no_obstacle

@@ -6,7 +6,7 @@ from ..scene.kinds import has_bones
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import Group, lines_of
 from ..scene.rig.renaming import renamed_bones
-from ..scene.rig.trees import needs_rig
+from ..scene.rig.trees.finding import needs_rig
 from ..scene.selection import active_character
 from .base import CharacterPanel, SidebarPanel, overridable, paragraph
 

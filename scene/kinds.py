@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..core.errors import RestrideError
 from .blocks.evaluation import describe
-from .rig.trees import needs_rig, rig_first
+from .rig.trees.finding import needs_rig, rig_first
 from .session import is_deleted
 
 if TYPE_CHECKING:

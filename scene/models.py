@@ -14,7 +14,7 @@ from .blocks import compat
 from .blocks.playing import active_action
 from .delaying import delayed
 from .kinds import has_bones, has_vertices
-from .rig.trees import Transform, Tree, is_jointed, transform_of, tree_in_file
+from .rig.trees.finding import Transform, Tree, is_jointed, transform_of, tree_in_file
 from .staging import importing, object_mode, scene_rate, select_only
 
 SUFFIXES = (".fbx", ".glb", ".gltf")

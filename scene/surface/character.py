@@ -28,7 +28,7 @@ from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
 from ..rig.channels import NEUTRAL, standing_of
-from ..rig.trees import needs_rig, rig_first
+from ..rig.trees.finding import needs_rig, rig_first
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder

@@ -3,19 +3,19 @@
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
-from ...core.errors import RestrideError
-from ...core.maths.rotations import norm, transposed
-from ...core.steps import Steps
-from ..blocks import compat
-from ..clips import ClipSource, Companion
-from .building import action_on_frames, completed
-from .channels import NEUTRAL, keyed_paths
-from .structure import moved_meshes, parents_of
-from .tree_reading import TreeRecording
-from .tree_rigging import NO_SCALE, OFFSET, PART, origin_of, part_names
-from .trees import Animation, Tree
-from .writing import inverse, unsheared
+from ....core.arrays import Floats
+from ....core.errors import RestrideError
+from ....core.maths.rotations import norm, transposed
+from ....core.steps import Steps
+from ...blocks import compat
+from ...clips import ClipSource, Companion
+from ..building import action_on_frames, completed
+from ..channels import NEUTRAL, keyed_paths
+from ..structure import moved_meshes, parents_of
+from ..writing import inverse, unsheared
+from .finding import Animation, Tree
+from .reading import TreeRecording
+from .rigging import NO_SCALE, OFFSET, PART, origin_of, part_names
 
 NOTICEABLE_SHEAR = 0.005  # of a part's size
 

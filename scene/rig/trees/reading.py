@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.bodies.skeleton.body import check_size
-from ...core.errors import RestrideError
-from ...core.steps import Progress, Steps
-from ..blocks import compat
-from ..blocks.evaluation import ScratchScene, scratch_scene
-from ..blocks.keys import key_points
-from ..blocks.playing import live_strips
-from ..properties.rows import store
-from .trees import Animation, Tree
+from ....core.arrays import Floats
+from ....core.bodies.skeleton.body import check_size
+from ....core.errors import RestrideError
+from ....core.steps import Progress, Steps
+from ...blocks import compat
+from ...blocks.evaluation import ScratchScene, scratch_scene
+from ...blocks.keys import key_points
+from ...blocks.playing import live_strips
+from ...properties.rows import store
+from .finding import Animation, Tree
 
 SAME_FRAME = 0.01  # frames
 

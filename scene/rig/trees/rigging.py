@@ -10,15 +10,15 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...core.arrays import Floats
-from ...core.formats.bvh import unique_bone_name
-from ...core.maths.rotations import from_axes, norm
-from ..blocks.evaluation import point_at_copies, positions
-from ..properties.rows import store
-from ..staging import link, made
-from .building import new_armature
-from .channels import NEUTRAL
-from .trees import Tree, plain_name
+from ....core.arrays import Floats
+from ....core.formats.bvh import unique_bone_name
+from ....core.maths.rotations import from_axes, norm
+from ...blocks.evaluation import point_at_copies, positions
+from ...properties.rows import store
+from ...staging import link, made
+from ..building import new_armature
+from ..channels import NEUTRAL
+from .finding import Tree, plain_name
 
 PART, OFFSET = "restride_part", "restride_offset"  # custom properties of the bones
 SHORTEST_BONE = 0.05  # of the extent of the tree's origins
