@@ -75,11 +75,11 @@ def searching(obj, size, pins):
         met=long <= 12 * short,
     )
     search("three pins", "400 frames", obj, poses=pins)
-    network = graphs.opened(obj).network
+    graph = graphs.opened(obj).search_graph
     request = SearchRequest(
         30, pins=tuple(Pin(frame, ClipId(obj.restride.clips[name].number), at) for frame, name, at in pins)
     )
-    alone = harness.seconds(lambda: finish(compose(network, request, Course(network.size, 30))), repeats=3)
+    alone = harness.seconds(lambda: finish(compose(graph, request, Course(graph.size, 30))), repeats=3)
     name, plays = "Graph: three pins, the search alone", 400 / 30
     harness.report(
         name, "400 frames", alone, baseline=("playing it", plays), target="30 x", met=plays >= 30 * alone

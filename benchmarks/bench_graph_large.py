@@ -74,11 +74,11 @@ def long_library(data):
         target="30 x",
         met=plays >= 30 * seconds,
     )
-    network = graphs.opened(obj).network
+    graph = graphs.opened(obj).search_graph
     request = SearchRequest(30, stretches=tuple(Stretch(*each) for each in graphs.WALK_RUN_WALK))
-    path = make_path(curves.dense_points(curve), network.size)
+    path = make_path(curves.dense_points(curve), graph.size)
     alone = harness.seconds(
-        lambda: finish(compose(network, request, Course(network.size, 30, path=path))), repeats=3
+        lambda: finish(compose(graph, request, Course(graph.size, 30, path=path))), repeats=3
     )
     harness.report(
         "Graph: the search alone",

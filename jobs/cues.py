@@ -1,10 +1,10 @@
 """What a script or the sidebar asks of the graph, checked, and kept in the character's lists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, astuple
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import bpy
 import numpy as np
@@ -24,42 +24,51 @@ from ..scene.storage import FORMAT
 from .job import check_whole
 from .request import Setup
 
-STRETCH, MARKER = ("share", "behaviour", "seconds"), ("share", "frame")
+STRETCH, MARKER = ("share", "behaviour", "seconds"), ("share", "frame")  # the properties of the lists' rows
 PIN = ("frame", "clip", "clip_frame")
-LARGEST = 2**31 - 1
+LARGEST = 2**31 - 1  # what an integer property holds
 Rows = Iterable[Sequence[Any]]
+Check = Callable[[object], bool]
 
 
-def is_number(value: Any) -> bool:
-    """Finite, also as a .blend stores it."""
-    return (
-        isinstance(value, Real) and abs(int(value) if isinstance(value, Integral) else float(value)) < LARGEST
-    )
+def is_number(value: object) -> TypeGuard[float]:
+    """Whether it is a finite number that a .blend can store."""
+    if isinstance(value, Integral):  # which may be too large for a float
+        return abs(int(value)) < LARGEST
+    return isinstance(value, Real) and abs(float(value)) < LARGEST
+
+
+def _is_share(value: object) -> bool:
+    return is_number(value) and 0 <= value <= 1
+
+
+def _is_whole(value: object) -> bool:
+    return is_number(value) and value == int(value)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str)
 
 
 def _single(value: float) -> float:
-    """As a .blend stores it, so that the sidebar repeats a script's result."""
+    """In single precision, as a .blend stores it, so that the sidebar repeats a script's result."""
     return float(np.float32(value))
 
 
-def _rows(name: str, given: Rows, shape: str, *kinds: str) -> list[Sequence[Any]]:
-    """`kinds` spell the allowed rows: s for a share, w for a whole number, n for a number and t for text."""
-    tests = {
-        "s": lambda value: is_number(value) and 0 <= value <= 1,
-        "w": lambda value: is_number(value) and value == int(value),
-        "n": is_number,
-        "t": lambda value: isinstance(value, str),
-    }
+def _checked(name: str, given: Rows, shape: str, *forms: Sequence[Check]) -> list[Sequence[Any]]:
+    """The rows of an argument. Each must have one of the `forms`, which are a check for each value."""
     listed: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for row in listed:
-        fits = isinstance(row, tuple | list) and any(
-            len(row) == len(kind)
-            and all(tests[letter](value) for letter, value in zip(kind, row, strict=True))
-            for kind in kinds
-        )
-        if not fits:
+        form = next((each for each in forms if isinstance(row, tuple | list) and len(each) == len(row)), None)
+        if form is None or not all(check(value) for check, value in zip(form, row, strict=True)):
             raise RestrideError(f"{name} holds {row!r}, and each entry must be {shape}.")
     return listed
+
+
+def _stretch(share: float, label: str, seconds: float = 0) -> Stretch:
+    if seconds < 0:
+        raise RestrideError("A stop cannot last less than no time. Give its seconds, or leave them out.")
+    return Stretch(_single(share), plain_label(label), _single(seconds) or None)
 
 
 def make_request(
@@ -67,54 +76,41 @@ def make_request(
     behaviours: Rows,
     poses: Rows,
     markers: Rows,
-    frames: Any,
-    seed: Any,
+    frames: int | None,
+    seed: int,
     setup: Setup,
     usual_frames: int | None,
 ) -> SearchRequest:
-    """With no curve, `usual_frames` is the length of a result that nothing else gives one."""
-    curve = usual_frames is None
-    given = _rows(
-        "behaviours", behaviours, "(share from 0 to 1, label), with a stop's seconds if wanted", "st", "stn"
-    )
-    if any(row[2] < 0 for row in given if len(row) > 2):
-        raise RestrideError("A stop cannot last less than no time. Give its seconds, or leave them out.")
-    stretches = [
-        Stretch(_single(row[0]), plain_label(row[1]), _single(sum(row[2:])) or None) for row in given
-    ]
-    given = _rows("poses", poses, "(whole scene frame, clip name, frame of that clip)", "wtn")
-    pins = sorted(
-        {Pin(int(row[0]), character.clip_id(row[1]), _single(row[2]), row[1]) for row in given},
-        key=lambda pin: pin.frame,
-    )
-    given = _rows("markers", markers, "(share from 0 to 1, whole scene frame)", "sw")
-    marks = sorted(
-        {Marker(_single(row[0]), int(row[1])) for row in given}, key=lambda each: (each.share, each.frame)
-    )
-    marks = [each for each in marks if each != Marker(0, setup.start_frame)]
+    """The checked request. `usual_frames` is None with a curve; without one, it is the default length."""
+    has_curve, first_frame = usual_frames is None, setup.start_frame
+    shape = "(share from 0 to 1, label), with a stop's seconds if wanted"
+    given = _checked("behaviours", behaviours, shape, (_is_share, _is_text), (_is_share, _is_text, is_number))
+    stretches = sorted((_stretch(*row) for row in given), key=lambda stretch: stretch.share)
+
+    shape = "(whole scene frame, clip name, frame of that clip)"
+    given = _checked("poses", poses, shape, (_is_whole, _is_text, is_number))
+    distinct = {Pin(int(frame), character.clip_id(clip), _single(at), clip) for frame, clip, at in given}
+    pins = sorted(distinct, key=lambda pin: pin.frame)
+
+    given = _checked("markers", markers, "(share from 0 to 1, whole scene frame)", (_is_share, _is_whole))
+    marks = sorted({Marker(_single(share), int(frame)) for share, frame in given} - {Marker(0, first_frame)})
+
     seed = check_whole("seed", seed)
-    if frames is not None and not (is_number(frames) and frames == int(frames) and frames > 0):
+    if frames is not None and not (_is_whole(frames) and frames > 0):
         raise RestrideError(f"frames is {frames!r}, and must be a whole number above zero.")
-    if marks and not curve:
+    if marks and not has_curve:
         raise RestrideError(
             "A marker is a place on the curve, and there is no curve. Give one, or remove the markers."
         )
-    _check_order(pins, marks, setup.start_frame)
-    if frames and pins and setup.start_frame + frames <= pins[-1].frame:
-        raise RestrideError(f"{frames} frames end before the pin on frame {pins[-1].frame}. Ask for more.")
-    if frames is None and not curve and (not pins or pins[-1].frame == setup.start_frame):
+    _check_order(pins, marks, first_frame)
+    last_pin = pins[-1].frame if pins else first_frame
+    if frames and first_frame + frames <= last_pin:
+        raise RestrideError(f"{frames} frames end before the pin on frame {last_pin}. Ask for more.")
+    if frames is None and last_pin == first_frame:
         frames = usual_frames
-    due = [pin.frame for pin in pins] + [marker.frame for marker in marks]
-    check_length(max(frames or 0, max(due, default=setup.start_frame) - setup.start_frame))
-    return SearchRequest(
-        fps=setup.fps,
-        first_frame=setup.start_frame,
-        stretches=tuple(sorted(stretches, key=lambda each: each.share)),
-        markers=tuple(marks),
-        pins=tuple(pins),
-        frames=frames and int(frames),
-        seed=seed,
-    )
+    check_length(max(frames or 0, last_pin - first_frame, *(each.frame - first_frame for each in marks)))
+    cues = tuple(stretches), tuple(marks), tuple(pins)
+    return SearchRequest(setup.fps, first_frame, *cues, frames=frames and int(frames), seed=seed)
 
 
 def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> None:
@@ -142,6 +138,7 @@ def listed_request(obj: Object) -> dict[str, Any]:
 
 
 def listed_cues(obj: Object, *, along_curve: bool) -> dict[str, Any]:
+    """Those arguments without the curve."""
     settings = graph_settings(obj)
     pins = rows(settings.pins)
     return {
@@ -154,7 +151,7 @@ def listed_cues(obj: Object, *, along_curve: bool) -> dict[str, Any]:
 
 
 def list_request(obj: Object, request: SearchRequest, frames: int | None, *, along_curve: bool) -> None:
-    """A list that holds these cues already keeps its order, so that no row jumps away under the mouse."""
+    """Show a request in the sidebar. A list that holds it already keeps its order, so that no row jumps."""
     settings, shown = graph_settings(obj), listed_cues(obj, along_curve=along_curve)
     stretches = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
     plain = [(share, plain_label(label), seconds) for share, label, seconds in shown["behaviours"]]

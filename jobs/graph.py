@@ -26,6 +26,11 @@ from .delivery import read_clips
 from .job import Job, as_numbers, in_one_step
 
 
+def _rounded(alpha: float) -> float:
+    """To five digits, so that it is the same after a .blend has stored it in single precision."""
+    return float(f"{alpha:.5g}")
+
+
 @dataclass(frozen=True)
 class GraphSource:
     """All that a character's graph is made from."""
@@ -46,16 +51,15 @@ class GraphSource:
             Ban(linked_id(row, "source"), row.leaves, linked_id(row, "target"), row.arrives)
             for row in rows(settings.bans)
         ]
-        alpha = float(f"{settings.alpha if alpha is None else alpha:.5g}")
-        return cls(
-            Library(character), alpha, settings.mirror if mirror is None else bool(mirror), tuple(bans)
-        )
+        alpha = _rounded(settings.alpha if alpha is None else alpha)
+        mirror = settings.mirror if mirror is None else bool(mirror)
+        return cls(Library(character), alpha, mirror, tuple(bans))
 
     def checksum(self) -> int:
         return checksum(self.library.checksum(), self.alpha, self.mirror, self.bans)
 
     def open(self) -> Steps["OpenGraph"]:
-        """From memory, or from the file, or built: whichever is the first to fit the clips and settings."""
+        """The graph from memory, or else from the file, or else newly built. A stale one is passed over."""
         library, alpha, bans = self.library, self.alpha, self.bans
         analysis = yield from library.analysis(mirror=self.mirror)
         obj, nodes, notes = library.character.obj, analysis.nodes, library.notes
@@ -73,34 +77,35 @@ class GraphSource:
             yield Progress("Preparing the search", 0)
             return SearchGraph(analysis, searched, bans)
 
-        network = yield from cached(obj, "network", (graph, analysis, bans), prepare)
-        return OpenGraph(self, graph, network, notes)
+        search_graph = yield from cached(obj, "search graph", (graph, analysis, bans), prepare)
+        return OpenGraph(self, graph, search_graph, notes)
 
 
 @dataclass(frozen=True)
 class OpenGraph:
-    """Nothing is stored until `keep`."""
+    """A graph that is ready for searching. The file does not change until `save`."""
 
     source: GraphSource
-    graph: Graph
-    network: SearchGraph
+    graph: Graph  # with no bans, as it is stored
+    search_graph: SearchGraph
     notes: tuple[str, ...]
 
-    def keep(self, *, draw: bool = False) -> GraphReport:
-        obj, network = self.source.library.character.obj, self.network
+    def save(self, *, draw: bool = False) -> GraphReport:
+        """Store it on the character with its settings and report. With `draw`, it gets a picture too."""
+        obj, searched = self.source.library.character.obj, self.search_graph
         settings = graph_settings(obj)
-        report = network.kept(("report", self.notes), lambda: describe(network, self.notes))
-        if f"{settings.alpha:.5g}" != f"{self.source.alpha:.5g}":
+        report = searched.remembered(("report", self.notes), lambda: describe(searched, self.notes))
+        if _rounded(settings.alpha) != self.source.alpha:
             settings.alpha = self.source.alpha
         store(settings, mirror=self.source.mirror)
-        fresh = graphs.stored_graph(obj, self.graph.nodes, self.graph.alpha) is None
-        if fresh:
+        is_new = graphs.stored_graph(obj, self.graph.nodes, self.graph.alpha) is None
+        if is_new:
             graphs.store_graph(obj, self.graph)
-        if (fresh and settings.image) or (draw and not settings.image):
-            graphs.store_picture(obj, picture(network))
+        if (is_new and settings.image) or (draw and not settings.image):
+            graphs.store_picture(obj, picture(searched))
         set_lines(settings.summary, report.summary)
         set_lines(settings.problems, report.problems)
-        set_lines(settings.stops, (name for name, each in network.behaviours.named.items() if not each.pace))
+        set_lines(settings.stops, (name for name, each in searched.behaviours.named.items() if not each.pace))
         return report
 
 
@@ -119,7 +124,7 @@ def build_graph(obj: Object, *, alpha: float | None = None, mirror: bool | None 
     selected = character.source()
     if clip := opened.source.library.clips.get(selected.number):
         character.remember(selected, clip)
-    return opened.keep(draw=True)
+    return opened.save(draw=True)
 
 
 @in_one_step
@@ -135,8 +140,8 @@ def label_clip(
     if first > last:
         raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     if frames is not None and behaviour:
-        [(_, motion)] = finish(read_clips(character, source))
-        start, end = motion.first_frame, motion.last_frame
+        [(_, recorded)] = finish(read_clips(character, source))
+        start, end = recorded.first_frame, recorded.last_frame
         if last < start or first > end:
             raise RestrideError(f"frames is {frames!r}, and '{source.name}' plays {start:g} to {end:g}.")
     entry = entry_for(obj, source)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import bpy
@@ -10,7 +11,7 @@ from bpy.types import ID, Object
 
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban
-from ..core.graph.search.composing import Composition, compose, lay
+from ..core.graph.search.composing import compose, lay
 from ..core.graph.search.request import SearchRequest
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
@@ -23,11 +24,12 @@ from ..scene.curves import check_curve
 from ..scene.kinds import character_of
 from ..scene.properties.graph import graph_settings
 from ..scene.properties.links import linked_id
-from ..scene.properties.result import is_result, job_of, record_of
+from ..scene.properties.result import RESTRIDE_PG_result, is_result, job_of, record_of
 from ..scene.properties.rows import rows, store
 from ..scene.results import Result
 from ..scene.selection import ground_of, playing_result
 from ..scene.storage import read_arrays
+from ..scene.terrain import Ground
 from .cues import Rows, is_number, list_request, listed_cues, make_request
 from .delivery import deliver
 from .graph import GraphSource
@@ -46,7 +48,7 @@ class Synthesis(Request):
 
     @classmethod
     def restore(
-        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+        cls, character: Character, setup: Setup, partner: Object | None, options: dict[str, Any]
     ) -> Self | None:
         obj, curve = character.obj, character.settings.curve
         if not graph_settings(obj).use_curve:
@@ -60,7 +62,7 @@ class Synthesis(Request):
 
     @property
     def options(self) -> dict[str, Any]:
-        """A length that came from the scene's range stays, whatever that becomes."""
+        """The length, so that one which came from the scene's range does not change with that range."""
         return {"frames": self.search.frames}
 
     @property
@@ -76,24 +78,19 @@ class Synthesis(Request):
         return self.curve
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
-        """A draft bends the last search's motion onto the curve."""
+        """For a `draft`, the last search's motion is bent onto the curve, with no new search."""
         library, owner = self.graph.library, self.graph.library.character
         opened = yield from self.graph.open()
         for pin in self.search.pins:
-            library.clip(owner.numbered(pin.clip.number))  # which says why, if it was left out
-
-        def search() -> Steps[Composition]:
-            return compose(opened.network, self.search, course)
-
-        name, inputs = (
-            ("composition", self.partner and self.partner.session_uid),
-            (opened.network, self.search, bool(course.path)),
-        )
+            library.clip(owner.numbered(pin.clip.number))  # refuses one that was left out, and says why
+        search = partial(compose, opened.search_graph, self.search, course)
+        name = ("composition", self.partner and self.partner.session_uid)
+        inputs = (opened.search_graph, self.search, bool(course.path))
         composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
         plan = lay(composition, course).warned(*library.notes)
 
         def finish(_result: ID) -> None:
-            opened.keep()
+            opened.save()
             session.keep(owner.obj, name, inputs, composition)
 
         numbers = dict.fromkeys(clip.number for clip in plan.clips)
@@ -111,15 +108,10 @@ class Synthesis(Request):
         obj = self.character.obj
         list_request(obj, self.search, self.frames, along_curve=self.curve is not None)
         store(self.character.settings, curve=self.curve or self.character.settings.curve)
-        bans, name = graph_settings(obj).bans, self.character.clip_name
-        for ban in self.graph.bans[len(rows(bans)) :]:
-            store(
-                bans.add(),
-                source=name(ban.source),
-                leaves=ban.leaves,
-                target=name(ban.target),
-                arrives=ban.arrives,
-            )
+        listed, name = graph_settings(obj).bans, self.character.clip_name
+        for ban in self.graph.bans[len(rows(listed)) :]:
+            clips = {"source": name(ban.source), "target": name(ban.target)}
+            store(listed.add(), **clips, leaves=ban.leaves, arrives=ban.arrives)
 
 
 def _scene_length() -> int:
@@ -138,7 +130,7 @@ def synthesize(
     seed: int = 0,
     markers: Rows = (),
     lock_feet: bool = True,
-    ground: Any = None,
+    ground: Ground | None = None,
 ) -> Steps[Result]:
     """New motion from the character's clips. The graph is built first if it is missing or stale.
 
@@ -149,15 +141,14 @@ def synthesize(
     """
     character = character_of(obj)
     setup = Setup.of(character, ground, lock_feet)
-    search = make_request(
-        character, behaviours, poses, markers, frames, seed, setup, _scene_length() if curve is None else None
-    )
+    usual_frames = _scene_length() if curve is None else None
+    search = make_request(character, behaviours, poses, markers, frames, seed, setup, usual_frames)
     if curve is not None:
         check_curve(curve)
     return (yield from deliver(Synthesis(character, setup, GraphSource.of(character), curve, search, frames)))
 
 
-def _graph_record(obj: Object) -> Any:
+def _graph_record(obj: Object) -> RESTRIDE_PG_result | None:
     """The record of the playing result, if the graph made it."""
     result = playing_result(obj)
     return record_of(result) if result and job_of(record_of(result)) == Synthesis.job else None
@@ -170,20 +161,20 @@ def ban_transition(obj: Object, frame: int) -> Steps[Result]:
     if not is_number(frame):
         raise RestrideError(f"frame is {frame!r}, and must be a frame of the scene.")
     record = _graph_record(obj)
-    spans = (each for each in (record.spans if record else ()) if each.frames[0] <= frame <= each.frames[1])
+    spans = [each for each in (record.spans if record else ()) if each.frames[0] <= frame <= each.frames[1]]
     span = next((each for each in spans if each.into), None)
     if span is None:
         raise RestrideError(
             f"'{obj.name}' plays no transition of the graph on frame {frame}. See the Result panel."
         )
-    ban = Ban(linked_id(span, "name"), span.clip_frames[0], linked_id(span, "into"), span.clip_frames[1])
+    leaves, arrives = span.clip_frames
+    ban = Ban(linked_id(span, "name"), leaves, linked_id(span, "into"), arrives)
     setup = Setup.of(character, ground_of(obj), character.settings.lock_feet)
     request = Synthesis.restore(character, setup, None, json.loads(record.options or "{}"))
     if request is None:
         raise RestrideError(f"The curve of '{obj.name}' was deleted. Choose another, and synthesize again.")
-    return (
-        yield from deliver(replace(request, graph=replace(request.graph, bans=(*request.graph.bans, ban))))
-    )
+    graph = replace(request.graph, bans=(*request.graph.bans, ban))
+    return (yield from deliver(replace(request, graph=graph)))
 
 
 @in_one_step
@@ -195,11 +186,9 @@ def pin_pose(obj: Object, shown: Object | None = None) -> tuple[int, str, float]
     character, frame = character_of(obj), bpy.context.scene.frame_current
     playing = None if shown and is_result(shown) else character.playing()
     sources = character.sources or [character.source()]
-    listed = (
-        each for each in sources if playing and (each.action, each.object) == (playing.action, playing.object)
-    )
-    if source := next(listed, None):
-        clip, clip_frame = entry_for(obj, source).name, float(frame)
+    played = playing and (playing.action, playing.object)
+    if listed := [each for each in sources if (each.action, each.object) == played]:
+        clip, clip_frame = entry_for(obj, listed[0]).name, float(frame)
     else:
         clip, clip_frame = _frame_in_result(obj, _graph_record(shown or obj), frame)
     pins = graph_settings(obj).pins
@@ -208,8 +197,8 @@ def pin_pose(obj: Object, shown: Object | None = None) -> tuple[int, str, float]
     return frame, clip, pin.clip_frame
 
 
-def _frame_in_result(obj: Object, record: Any, frame: int) -> tuple[str, float]:
-    """In a blend, that of the side which counts for more."""
+def _frame_in_result(obj: Object, record: RESTRIDE_PG_result | None, frame: int) -> tuple[str, float]:
+    """The clip that a result plays on a frame, and its own frame. In a blend, the side that weighs more."""
     clip_frames = read_arrays(record).get("clip_frames") if record else None
     if clip_frames is None or not record.frame_start <= frame <= record.frame_end:
         raise RestrideError(

@@ -19,19 +19,20 @@ METHOD = 1  # rises when the same clips would give another graph, so that stored
 
 
 def _layout(nodes: Nodes, alpha: float) -> str:
+    """A checksum of all that decides how the nodes are numbered and the edges priced."""
     cyclic = [clip.cyclic for clip in nodes.clips]
     parts = (METHOD, f"{alpha:.5g} {nodes.rate:.3f}", nodes.counts.tolist(), cyclic, nodes.features.shape[1])
     return f"{checksum(*parts):08x}"
 
 
 def _signature(nodes: Nodes) -> Floats:
-    """Two numbers for each node. A checksum would not survive moving the character by a hair."""
+    """(2 * nodes,): two projections of each pose. A checksum would change with the least rounding."""
     angles = np.arange(1.0, nodes.features.shape[1] + 1) ** 2
     return (nodes.features @ np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.float32).ravel()
 
 
 def stored_graph(obj: Object, nodes: Nodes, alpha: float) -> Graph | None:
-    """None if there is none, or it is stale or damaged."""
+    """The character's stored graph; None if there is none, or it is stale or damaged."""
     settings = graph_settings(obj)
     arrays = read_arrays(settings.graph) if settings.graph.layout == _layout(nodes, alpha) else {}
     signature = arrays.get("signature", ())
@@ -42,7 +43,8 @@ def stored_graph(obj: Object, nodes: Nodes, alpha: float) -> Graph | None:
     )
     cost = np.array(arrays.get("cost", ()), np.float32)
     ends = np.concatenate([source, target])
-    if {len(source), len(target), len(lengths)} != {len(cost)} or ((ends < 0) | (ends >= len(nodes))).any():
+    complete = len(source) == len(target) == len(lengths) == len(cost)
+    if not complete or (ends < 0).any() or (ends >= len(nodes)).any():
         return None
     out, into = (each.astype(np.int16) for each in np.divmod(lengths, LENGTHS))
     return Graph(nodes, alpha, Edges(source, target, out, into, cost))
@@ -53,8 +55,8 @@ def store_graph(obj: Object, graph: Graph) -> None:
     store(settings, format=FORMAT)
     store(settings.graph, layout=_layout(graph.nodes, graph.alpha))
     lengths = edges.out.astype(int) * LENGTHS + edges.into
-    ends = {"source": edges.source, "target": edges.target, "lengths": lengths, "cost": edges.cost}
-    write_arrays(settings.graph, {"signature": _signature(graph.nodes), **ends})
+    arrays = {"source": edges.source, "target": edges.target, "lengths": lengths, "cost": edges.cost}
+    write_arrays(settings.graph, {"signature": _signature(graph.nodes), **arrays})
 
 
 def forget_graph(obj: Object) -> None:
@@ -64,7 +66,7 @@ def forget_graph(obj: Object) -> None:
 
 
 def store_picture(obj: Object, pixels: Floats) -> None:
-    """(rows, columns, 4), the top row first. It is packed, so that it is saved with the file."""
+    """Make (rows, columns, 4) `pixels`, top row first, the graph's image. It is packed into the file."""
     settings, name = graph_settings(obj), f"{obj.name} Costs"
     image = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0])
     image.pixels.foreach_set(pixels[::-1].ravel())

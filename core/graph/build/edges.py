@@ -1,55 +1,67 @@
-"""Edges as parallel arrays, and the matrices that SciPy searches."""
+"""Edges as parallel arrays, and quick ways to pick the cheapest among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from ...analysis.nodes import Nodes
-from ...arrays import Floats, Ints
+from ...arrays import Flags, Floats, Ints
+
+TIE = 1e-5  # costs that differ by a smaller share than this are equal
+TABLE_DEPTHS = np.unique(np.ceil(1.25 ** np.arange(80))).astype(int)  # padding wastes a quarter at most
 
 
 @dataclass(frozen=True, eq=False)
-class Edges:
-    """A transition blends the `out` ticks after its source into the `into` ticks before its target.
+class ParallelArrays:
+    """A record whose fields are arrays of one length, and which is indexed like them."""
 
-    A recorded step has one tick on each side, and no cost.
-    """
+    def __getitem__(self, chosen: Ints | Flags | slice) -> Self:
+        return replace(self, **{name: values[chosen] for name, values in vars(self).items()})
+
+
+P = TypeVar("P", bound=ParallelArrays)
+
+
+def joined(parts: Sequence[P]) -> P:
+    columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])}
+    return replace(parts[0], **columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Edges(ParallelArrays):
+    """Transitions, and *recorded steps*, which play a clip from one node to the next at no cost."""
 
     source: Ints
     target: Ints
-    out: Ints
-    into: Ints
-    cost: Floats  # the deformation alone
+    out: Ints  # a transition blends this many ticks after its source
+    into: Ints  # into this many before its target; both are 1 for a recorded step
+    cost: Floats  # the deformation, by `transitions.blend_cost`
 
     def __len__(self) -> int:
         return len(self.cost)
-
-    def __getitem__(self, chosen: Any) -> "Edges":
-        return Edges(*(getattr(self, each.name)[chosen] for each in fields(self)))
 
     @property
     def ticks(self) -> Floats:
         return (self.out + self.into) / 2
 
     def weights(self, tick_cost: float) -> Floats:
-        """Deformation plus alpha times duration, where `tick_cost` is alpha over the rate."""
+        """Deformation plus alpha times duration: the edge cost of Boukhayma and Boyer."""
         return self.cost + tick_cost * self.ticks
 
     def keys(self, count: int) -> Ints:
-        """One number for each pair of nodes, of which there are `count`."""
+        """One number for each edge's pair of nodes, in a graph of `count` nodes."""
         return self.source.astype(np.int64) * count + self.target
 
     def matrix(self, weights: Floats, count: int) -> sparse.csr_matrix:
-        """No two edges may join the same nodes."""
+        """(count, count), for SciPy's searches. No two edges may join the same nodes."""
         ends = (self.source.astype(np.int32), self.target.astype(np.int32))
         return sparse.csr_matrix((np.maximum(weights, 1e-12, dtype=float), ends), shape=(count, count))
 
 
-def joined(parts: Sequence[Edges]) -> Edges:
-    return Edges(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Edges)))
+NO_EDGES = Edges(*(np.zeros(0, kind) for kind in (int, int, np.int16, np.int16, np.float32)))
 
 
 def recorded_steps(nodes: Nodes) -> Edges:
@@ -59,20 +71,63 @@ def recorded_steps(nodes: Nodes) -> Edges:
     return Edges(source, following[source], one, one, np.zeros(len(source), np.float32))
 
 
+def starts_group(keys: Ints) -> Flags:
+    """True at the first of each run of equal `keys`, none of which is negative."""
+    return np.diff(keys, prepend=-1) != 0
+
+
 def cheapest_of(keys: Ints, costs: Floats) -> Ints:
     """The index of the cheapest entry for each key, in the order of the keys."""
-    if not len(keys):
-        return np.zeros(0, int)
     order = np.argsort(keys, kind="stable")
-    fresh = np.diff(keys[order], prepend=keys[order[0]] - 1) != 0
-    group = np.cumsum(fresh) - 1
-    best = np.flatnonzero(costs[order] <= np.minimum.reduceat(costs[order], np.flatnonzero(fresh))[group])
-    return order[best[np.diff(group[best], prepend=-1) != 0]]
+    costs, first = costs[order], starts_group(keys[order])
+    group = np.cumsum(first) - 1
+    best = np.flatnonzero(costs <= np.minimum.reduceat(costs, np.flatnonzero(first))[group])
+    return order[best[starts_group(group[best])]]
 
 
 def ranks_within(keys: Ints, costs: Floats) -> Ints:
     """For each entry, how many with the same key are cheaper."""
+    # With the costs scaled to below one, a single sort orders by key and then by cost.
     order = np.argsort(keys + costs / (2.0 * float(costs.max(initial=0)) + 1e-30))
     ranks = np.empty(len(keys), int)
     ranks[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
     return ranks
+
+
+class IncomingEdges:
+    """Finds the cheapest edge into every node, which is the step that the dynamic programs repeat.
+
+    Nodes with about as many edges share a table, with a column each. Its minimum is quicker than `reduceat`.
+    """
+
+    def __init__(self, target: Ints) -> None:
+        """`target` is each edge's node, and is sorted."""
+        firsts = np.flatnonzero(starts_group(target))
+        counts = np.diff(firsts, append=len(target))
+        depths = TABLE_DEPTHS[np.searchsorted(TABLE_DEPTHS, counts)]
+        order, start = [np.zeros(0, int)], 0
+        self._tables: dict[int, slice] = {}  # by depth, the part of `order` that each table is
+        for depth in np.unique(depths).tolist():
+            own = depths == depth
+            # A node with too few edges for its table repeats its last one.
+            table = firsts[own] + np.minimum(np.arange(depth)[:, None], counts[own] - 1)
+            order.append(table.ravel())
+            self._tables[depth] = slice(start, start + table.size)
+            start += table.size
+        self.order: Ints = np.concatenate(order)  # the edges, table after table
+        self.nodes: Ints = target[firsts[np.argsort(depths, kind="stable")]]  # those of the columns
+
+    def least(self, costs: Floats) -> Floats:
+        """The lowest cost for each of `nodes`, from a cost for each edge in `order`."""
+        tables = (costs[part].reshape(depth, -1) for depth, part in self._tables.items())
+        return np.concatenate([costs[:0], *map(np.minimum.reduce, tables)])
+
+    def into(self, node: int) -> Ints:
+        """The positions in `order` of the edges into one of `nodes`."""
+        column = int((self.nodes == node).argmax())
+        for depth, part in self._tables.items():
+            width = (part.stop - part.start) // depth
+            if column < width:
+                break
+            column -= width
+        return np.arange(part.start + column, part.stop, width)

@@ -1,112 +1,119 @@
-"""From candidate transitions to the union of the shortest-path trees.
+"""From candidate transitions to the union of the shortest-path trees: Boukhayma and Boyer's essential graph.
 
-An edge is in some tree exactly when no way round is cheaper. Only cheaper edges can make a way round,
-so candidates are taken in order of cost. Ways through a few hubs rule out most; a search limited to the
-edge's own cost settles each of the rest.
+An edge is in some tree exactly when no detour is cheaper. Three passes look for detours, each slower and
+more thorough than the last: by a neighbouring edge, through a few hubs, and by a search for each edge.
 """
 
+from itertools import pairwise
+
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from ...analysis.nodes import Nodes
 from ...arrays import Flags, Floats, Ints
 from ...steps import Progress, Steps
-from .edges import Edges, joined, recorded_steps
+from .edges import TIE, Edges, joined, recorded_steps
 
-TIE = 1e-5  # a way round must be cheaper by this share
-HUBS = 32
-TIERS = 8
-SEARCHES = 8  # at a time
-MOST_WORK = 800_000_000  # searches times the size of the graph
+EDGES_AT_ONCE, SEARCHES_AT_ONCE = 100_000, 8
+TIERS, HUBS = 8, 32  # groups of edges by cost, and the nodes through which each group's detours are tried
+LANDMARKS = 8  # the nodes from which remoteness is measured
+MOST_WORK, NODE_WORK = 800_000_000, 10  # edges visited by all searches, where a node counts as so many edges
 LABEL = "Keeping the essential transitions"
 
 
 def essential(nodes: Nodes, candidates: Edges, tick_cost: float) -> Steps[Edges]:
-    """Those of `candidates` that lie on a shortest path. They come sorted by source and target, and go so."""
-    count, steps = len(nodes), recorded_steps(nodes)
-    candidates = candidates[(yield from _unrivalled(nodes, candidates, tick_cost))]
-    weights = candidates.weights(tick_cost)
-    order = np.argsort(weights, kind="stable")
-    kept = np.zeros(len(candidates), bool)
-    bounds = (len(order) * np.linspace(0, 1, TIERS + 1) ** 2).astype(int)
-    for tier in range(TIERS):
-        open_ = order[bounds[tier] : bounds[tier + 1]]
-        known = joined([steps, candidates[kept]])
-        hubs = np.random.default_rng(tier).permutation(count)[: HUBS if tier else 0]
-        bypassed = yield from _bypassed(known, candidates[open_], hubs, count, tick_cost, tier / TIERS / 2)
-        kept[open_[~bypassed]] = True
-    candidates = candidates[kept]
-    return candidates[(yield from _shortest(nodes, candidates, tick_cost))]
+    """Those of `candidates` that lie on a shortest path. Both are sorted by source and target."""
+    for prune in (_prune_by_neighbours, _prune_by_hubs, _prune_by_search):
+        candidates = yield from prune(nodes, candidates, tick_cost)
+    return candidates
 
 
-def _unrivalled(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Flags]:
-    """False where leaving a little later or arriving a little earlier is cheaper."""
+def _prune_by_neighbours(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
+    """The edges for which it is no cheaper to leave a little later or to arrive a little earlier."""
     count, kept = len(nodes), np.ones(len(edges), bool)
     keys, weights = edges.keys(count), edges.weights(tick_cost)
-    for start in range(0, len(edges), 100_000):
+    for start in range(0, len(edges), EDGES_AT_ONCE):
         yield Progress(LABEL, 0)
-        part = slice(start, start + 100_000)
-        for wait, early in ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2)):
-            source, target = nodes.later(edges.source[part], wait), nodes.later(edges.target[part], -early)
+        part = slice(start, start + EDGES_AT_ONCE)
+        for late, early in ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2)):
+            source, target = nodes.later(edges.source[part], late), nodes.later(edges.target[part], -early)
             wanted = np.where((source < 0) | (target < 0), -1, source * count + target)
             rival = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-            cheaper = weights[rival] + (wait + early) * tick_cost < weights[part] * (1 - TIE)
+            cheaper = weights[rival] + (late + early) * tick_cost < weights[part] * (1 - TIE)
             kept[part] &= ~(cheaper & (keys[rival] == wanted))
-    return kept
+    return edges[kept]
 
 
-def _bypassed(
-    known: Edges, edges: Edges, hubs: Ints, count: int, tick_cost: float, done: float
-) -> Steps[Flags]:
-    """Whether a way through one of the `hubs`, over `known` edges, is cheaper than each of `edges`."""
-    forward = known.matrix(known.weights(tick_cost), count)
-    backward, bar = forward.T.tocsr(), edges.weights(tick_cost) * (1 - TIE)
-    limit, left = bar.max(initial=0), np.arange(len(edges))
-    for hub in hubs if len(edges) else ():
-        yield Progress(LABEL, done)
-        to_hub, from_hub = (dijkstra(matrix, indices=hub, limit=limit) for matrix in (backward, forward))
-        left = left[to_hub[edges.source[left]] + from_hub[edges.target[left]] >= bar[left]]
-    bypassed = np.ones(len(edges), bool)
-    bypassed[left] = False
-    return bypassed
+def _prune_by_hubs(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
+    """The edges with no cheaper detour through some random nodes.
 
-
-def _shortest(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Flags]:
-    """Whether each of `edges` is a shortest path among them and the recorded steps.
-
-    A dear edge has one end far from everything else, and a search from that end stays small. In a large
-    graph neighbouring nodes share one search, from a node that they play on to. That misses a few ways
-    round, and so keeps a few edges more.
+    Only cheaper edges can make a detour, so each tier is tried against what is left of the cheaper tiers.
     """
-    count, known = len(nodes), joined([recorded_steps(nodes), edges])
-    forward = known.matrix(known.weights(tick_cost), count)
-    backward, bar = forward.T.tocsr(), edges.weights(tick_cost) * (1 - TIE)
-    hubs = np.random.default_rng(0).permutation(count)[:8]
-    leaving, arriving = (_remoteness(matrix, hubs) for matrix in (backward, forward))
-    from_source = leaving[edges.source] >= arriving[edges.target]
-    kept, sharing = np.ones(len(edges), bool), 1 + count * (len(known) + 10 * count) // MOST_WORK
-    for side, (matrix, near, far) in enumerate(
-        ((forward, edges.source, edges.target), (backward, edges.target, edges.source))
-    ):
-        played = nodes.tick[near] % sharing if side else -nodes.tick[near] % sharing
-        root, left = nodes.later(near, -played if side else played), bar - played * tick_cost
-        own = np.flatnonzero((from_source != side) & (root >= 0) & (left > 0))
-        limits = np.zeros(count)
-        np.maximum.at(limits, root[own], left[own])
-        roots = np.argsort(limits, kind="stable")[(limits == 0).sum() :]
-        turn = np.empty(count, int)
-        turn[roots] = np.arange(len(roots))
-        own = own[np.argsort(turn[root[own]], kind="stable")]
-        turns = turn[root[own]]
-        for start in range(0, len(roots), SEARCHES):
-            yield Progress(LABEL, (2 + side + start / len(roots)) / 4)
-            batch = roots[start : start + SEARCHES]
-            at = own[slice(*np.searchsorted(turns, [start, start + SEARCHES]))]
-            found = dijkstra(matrix, indices=batch, limit=limits[batch[-1]])
-            kept[at] = found[turn[root[at]] - start, far[at]] >= left[at]
-    return kept
+    weights, kept = edges.weights(tick_cost), np.zeros(len(edges), bool)
+    order, to_beat = np.argsort(weights, kind="stable"), weights * (1 - TIE)
+    bounds = (len(order) * np.linspace(0, 1, TIERS + 1) ** 2).astype(int)
+    for tier, (start, end) in enumerate(pairwise(bounds)):
+        left = order[start:end]
+        if tier and len(left):
+            forward, backward = _matrices(nodes, edges[kept], tick_cost)
+            limit = to_beat[left].max()
+            for hub in np.random.default_rng(tier).permutation(len(nodes))[:HUBS]:
+                yield Progress(LABEL, tier / TIERS / 2)
+                to_hub, from_hub = (dijkstra(way, indices=hub, limit=limit) for way in (backward, forward))
+                left = left[to_hub[edges.source[left]] + from_hub[edges.target[left]] >= to_beat[left]]
+        kept[left] = True
+    return edges[kept]
 
 
-def _remoteness(matrix: object, hubs: Ints) -> Floats:
-    """(nodes,): the usual cost of the way from the hubs."""
-    return np.median(np.minimum(dijkstra(matrix, indices=hubs), 1e9), axis=0)
+def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
+    """The edges that are shortest paths.
+
+    A costly edge has one end far from everything else, and a search from that end stays small. In a large
+    graph neighbouring nodes share one search, from a node that they play on to. That misses a few detours,
+    and so keeps a few edges more.
+    """
+    count, (forward, backward) = len(nodes), _matrices(nodes, edges, tick_cost)
+    from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
+    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK
+    shift = np.where(from_source, -nodes.tick[edges.source] % sharing, -(nodes.tick[edges.target] % sharing))
+    root = nodes.later(np.where(from_source, edges.source, edges.target), shift)
+    goal = np.where(from_source, edges.target, edges.source)
+    to_beat = edges.weights(tick_cost) * (1 - TIE) - np.abs(shift) * tick_cost
+    kept = np.ones(len(edges), bool)
+    for matrix, side, done in ((forward, from_source, 0.5), (backward, ~from_source, 0.75)):
+        own = side & (root >= 0) & (to_beat > 0)
+        kept[own] = yield from _none_cheaper(matrix, root[own], goal[own], to_beat[own], done)
+    return edges[kept]
+
+
+def _none_cheaper(matrix: csr_matrix, root: Ints, goal: Ints, cost: Floats, done: float) -> Steps[Flags]:
+    """Whether each `root` has no way to its `goal` for less than its `cost`."""
+    roots, search = np.unique(root, return_inverse=True)
+    limits = np.zeros(len(roots))
+    np.maximum.at(limits, search, cost)
+    # A batch of searches has one limit, so those with like limits go together.
+    order = np.argsort(limits, kind="stable")
+    roots, limits, search = roots[order], limits[order], np.argsort(order)[search]
+    by_search, answers = np.argsort(search, kind="stable"), np.ones(len(root), bool)
+    firsts = np.arange(0, len(roots), SEARCHES_AT_ONCE)
+    groups = np.split(by_search, np.searchsorted(search[by_search], firsts))[1:]
+    for first, own in zip(firsts, groups, strict=True):
+        yield Progress(LABEL, done + first / len(roots) / 4)
+        batch = slice(first, first + SEARCHES_AT_ONCE)
+        found = dijkstra(matrix, indices=roots[batch], limit=limits[batch].max())
+        answers[own] = found[search[own] - first, goal[own]] >= cost[own]
+    return answers
+
+
+def _matrices(nodes: Nodes, transitions: Edges, tick_cost: float) -> tuple[csr_matrix, csr_matrix]:
+    """The graph of these transitions and the recorded steps, and the same with every edge reversed."""
+    edges = joined([recorded_steps(nodes), transitions])
+    forward = edges.matrix(edges.weights(tick_cost), len(nodes))
+    return forward, forward.T.tocsr()
+
+
+def _remoteness(matrix: csr_matrix) -> Floats:
+    """(nodes,): the median cost of getting there from a few random nodes."""
+    landmarks = np.random.default_rng(0).permutation(matrix.shape[0])[:LANDMARKS]
+    return np.median(np.minimum(dijkstra(matrix, indices=landmarks), 1e9), axis=0)

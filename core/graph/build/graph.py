@@ -1,4 +1,4 @@
-"""Building the essential graph."""
+"""Building the essential graph: choose the starts, warp them, and keep the edges on shortest paths."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,14 +9,15 @@ from ...analysis.nodes import Nodes
 from ...arrays import Flags
 from ...identity import ClipId
 from ...steps import Steps
-from .blends import lay_out, solve_starts
+from .blends import make_strip, warp_starts
 from .candidates import promising_starts
 from .edges import Edges
 from .essential import essential
 
 MOST_EXACT = 600  # nodes; a larger library tries only the promising starts
-STEP = 0.02  # body sizes: the pose distance between neighbouring frames of a walk, which is alpha's unit
-BANNED = 0.25  # seconds around a banned transition's ends, where others would look the same
+ALPHA_UNIT = 0.02  # body sizes: the pose distance between neighbouring frames of a walk
+BAN_MARGIN = 0.25  # seconds around a banned transition's ends, where others would look the same
+MARGINS_PER_CLIP = 6  # at least: in a quick cycle the usual margin would ban every way in or out
 
 
 @dataclass(frozen=True)
@@ -41,40 +42,39 @@ class Graph:
 
 
 def tick_cost(nodes: Nodes, alpha: float) -> float:
-    return alpha * STEP / nodes.rate
+    """What alpha adds to an edge's cost for each tick that it lasts."""
+    return alpha * ALPHA_UNIT / nodes.rate
 
 
 def candidate_edges(nodes: Nodes, alpha: float, *, complete: bool) -> Steps[Edges]:
-    strip = lay_out(nodes)
-    starts = None if complete else (yield from promising_starts(nodes, strip))
-    return (yield from solve_starts(nodes, strip, starts, tick_cost(nodes, alpha)))
+    """The transitions from every start if `complete`, and otherwise from the promising ones."""
+    strip = make_strip(nodes)
+    starts = np.arange(len(nodes) ** 2) if complete else (yield from promising_starts(nodes, strip))
+    return (yield from warp_starts(nodes, strip, starts, tick_cost(nodes, alpha)))
 
 
 def build(nodes: Nodes, alpha: float, bans: Sequence[Ban] = ()) -> Steps[Graph]:
-    """With `bans`, the transitions that the banned ones had made needless take their place."""
+    """The essential graph. `bans` apply before pruning, so that other transitions take their place."""
     edges = yield from candidate_edges(nodes, alpha, complete=len(nodes) <= MOST_EXACT)
     edges = edges[~banned(nodes, edges, bans)]
     return Graph(nodes, alpha, (yield from essential(nodes, edges, tick_cost(nodes, alpha))))
 
 
 def banned(nodes: Nodes, edges: Edges, bans: Sequence[Ban]) -> Flags:
-    """(edges,). A ban on a clip that is gone is passed over."""
+    """(edges,): those that leave and arrive near where a ban does. A ban on a missing clip is passed over."""
     ids = [clip.id for clip in nodes.clips]
 
-    def around(which: ClipId, frame: float) -> Flags:
-        index = ids.index(which)
+    def near(clip_id: ClipId, frame: float) -> Flags:
+        index = ids.index(clip_id)
         clip = nodes.clips[index]
         rows = np.abs(nodes.row - clip.row_at(frame))
         rows = np.minimum(rows, np.abs(clip.last - rows)) if clip.cyclic else rows
-        # In a quick cycle the usual margin would ban every way in or out.
-        return (nodes.clip == index) & (
-            rows <= max(min(BANNED * clip.fps, clip.last / 6), nodes.spacing[index])
-        )
+        margin = min(BAN_MARGIN * clip.fps, clip.last / MARGINS_PER_CLIP)
+        return (nodes.clip == index) & (rows <= max(margin, nodes.spacing[index]))
 
     found = np.zeros(len(edges), bool)
     for ban in bans:
         if ban.source in ids and ban.target in ids:
-            found |= (
-                around(ban.source, ban.leaves)[edges.source] & around(ban.target, ban.arrives)[edges.target]
-            )
+            leaving, arriving = near(ban.source, ban.leaves), near(ban.target, ban.arrives)
+            found |= leaving[edges.source] & arriving[edges.target]
     return found

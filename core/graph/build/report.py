@@ -6,10 +6,13 @@ import numpy as np
 
 from ...arrays import Flags, Floats
 from ...motion.transitions import distances
-from ..search.gates import connected
-from .search_graph import ROUGH, SearchGraph
+from .blends import ROUGH
+from .search_graph import SearchGraph
 
+MOST_COMPARED = 1000  # nodes on each side, in looking for a clip's nearest pose
 PICTURE = 1024  # pixels a side, at most
+PALEST, GAMMA = 90, 0.7  # the percentile of the distances that is drawn palest, and the curve up to it
+PALE, BLUE, ORANGE = 0.92, np.array([0.1, 0.4, 1.0]), np.array([1.0, 0.4, 0.05])
 
 
 @dataclass(frozen=True)
@@ -44,78 +47,70 @@ class GraphReport:
         return "\n".join([*self.summary, *self.problems])
 
 
-def describe(network: SearchGraph, warnings: tuple[str, ...] = ()) -> GraphReport:
-    nodes, graph, dead_ends, cut_off = network.nodes, network.graph, {}, {}
-    entered, left = (connected(network, inward=inward) for inward in (False, True))
+def describe(graph: SearchGraph, warnings: tuple[str, ...] = ()) -> GraphReport:
+    nodes, essential, named = graph.nodes, graph.essential, graph.behaviours.named
+    can_enter, can_leave = graph.connected(inward=False), graph.connected(inward=True)
+    needed, dead_ends, cut_off = 2 * nodes.lengths[0], {}, {}
     for index, clip in enumerate(nodes.clips):
         own = nodes.clip == index
-        if not clip.cyclic and nodes.counts[index] <= 2 * nodes.lengths[0]:
-            needed = 2 * nodes.lengths[0] / nodes.rate
+        exits = graph.edges.cost[own[graph.edges.source] & ~own[graph.edges.target]]
+        if not clip.cyclic and nodes.counts[index] <= needed:
             cut_off[clip.name] = (
-                f"it lasts {clip.seconds:.2f} s, and a blend in and one out need {needed:.2g} s"
+                f"it lasts {clip.seconds:.2f} s, and a blend in and one out need {needed / nodes.rate:.2g} s"
             )
-        elif not network.core.any():
+        elif not graph.main_component.any():
             dead_ends[clip.name] = "no transition leads back to an earlier pose"
-        elif not entered[own].any():
-            cut_off[clip.name] = _why(network, own, "into it from")
-        elif not (left & entered)[own].any():
-            dead_ends[clip.name] = _why(network, own, "from it into")
-        elif ROUGH < (cost := _cheapest_way_out(network, own)) < np.inf:
-            warnings += (f"'{clip.name}' can be left only by a rough blend, which costs {cost:.2f}.",)
+        elif not can_enter[own].any():
+            cut_off[clip.name] = f"no blend leads into it from the other clips. {_nearest_pose(graph, own)}"
+        elif not (can_enter & can_leave)[own].any():
+            dead_ends[clip.name] = f"no blend leads from it into the other clips. {_nearest_pose(graph, own)}"
+        elif len(exits) and exits.min() > ROUGH:
+            warnings += (f"'{clip.name}' can be left only by a rough blend, which costs {exits.min():.2f}.",)
     return GraphReport(
         clips=len(nodes.clips),
         nodes=len(nodes),
         rate=nodes.rate,
-        transitions=len(graph.transitions),
-        edges=len(graph.transitions) + int((~network.blends).sum()),
-        alpha=graph.alpha,
-        exact=graph.exact,
-        behaviours={
-            name: float(each.members.sum() / nodes.rate) for name, each in network.behaviours.named.items()
-        },
+        transitions=len(essential.transitions),
+        edges=len(essential.transitions) + int((~graph.is_transition).sum()),
+        alpha=essential.alpha,
+        exact=essential.exact,
+        behaviours={name: float(each.members.sum() / nodes.rate) for name, each in named.items()},
         dead_ends=dead_ends,
         cut_off=cut_off,
         warnings=warnings,
     )
 
 
-def _cheapest_way_out(network: SearchGraph, own: Flags) -> float:
-    edges = network.edges
-    return float(edges.cost[own[edges.source] & ~own[edges.target]].min(initial=np.inf))
-
-
-def _why(network: SearchGraph, own: Flags, way: str) -> str:
-    nodes = network.nodes
-    ours, theirs = (each[:: len(each) // 1000 + 1] for each in map(np.flatnonzero, (own, network.core)))
+def _nearest_pose(graph: SearchGraph, own: Flags) -> str:
+    """A sentence on how far the nodes `own` are from the main component."""
+    nodes, sides = graph.nodes, (np.flatnonzero(own), np.flatnonzero(graph.main_component))
+    ours, theirs = (side[:: len(side) // MOST_COMPARED + 1] for side in sides)
     apart = distances(nodes.features[ours], nodes.features[theirs]).min(axis=0)
     nearest = nodes.clips[nodes.clip[theirs[apart.argmin()]]].name
-    bans = ", and bans may have closed the rest" if network.bans else ""
-    return (
-        f"no blend leads {way} the other clips. The nearest pose, in '{nearest}', is {apart.min():.2f} hip "
-        f"heights away{bans}"
-    )
+    bans = ", and bans may have closed the rest" if graph.bans else ""
+    return f"The nearest pose, in '{nearest}', is {apart.min():.2f} hip heights away{bans}"
 
 
-def picture(network: SearchGraph) -> Floats:
+def picture(graph: SearchGraph) -> Floats:
     """(pixels, pixels, 4) RGBA with the first node at the top left: rows are where a transition leaves.
 
     Near poses are dark and far ones pale. Orange marks the middle of each kept transition, and blue lines
     part the clips.
     """
-    nodes, kept = network.nodes, network.graph.transitions
+    nodes, kept = graph.nodes, graph.essential.transitions
     side = PICTURE if len(nodes) > PICTURE else len(nodes) * (PICTURE // len(nodes))
     shown = np.arange(side) * len(nodes) // side
     apart = distances(nodes.features[shown], nodes.features[shown])
-    grey = np.minimum(apart / max(np.percentile(apart, 90), 1e-9), 1) ** 0.7
+    grey = np.minimum(apart / max(float(np.percentile(apart, PALEST)), 1e-9), 1) ** GAMMA
     pixels = np.ones((side, side, 4), np.float32)
-    pixels[..., :3] = 0.92 * grey[..., None]
+    pixels[..., :3] = PALE * grey[..., None]
     borders = np.flatnonzero(np.diff(nodes.clip[shown])) + 1
     for line in (np.s_[borders, :, :3], np.s_[:, borders, :3]):
-        pixels[line] = 0.6 * pixels[line] + 0.4 * np.array([0.1, 0.4, 1.0])
+        pixels[line] = 0.6 * pixels[line] + 0.4 * BLUE
     cells = min(side, len(nodes))
-    middles = nodes.later(kept.source, kept.out // 2), nodes.later(kept.target, -(kept.into // 2))
+    rows, columns = nodes.later(kept.source, kept.out // 2), nodes.later(kept.target, -(kept.into // 2))
     marked = np.zeros((cells, cells), bool)
-    marked[middles[0] * cells // len(nodes), middles[1] * cells // len(nodes)] = True
+    marked[rows * cells // len(nodes), columns * cells // len(nodes)] = True
     cell = np.arange(side) * cells // side
-    pixels[marked[cell][:, cell], :3] = (1.0, 0.4, 0.05)
+    pixels[marked[cell][:, cell], :3] = ORANGE
     return pixels

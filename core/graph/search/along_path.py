@@ -1,113 +1,187 @@
-"""The cheapest walk along part of a path: dynamic programming over stations and cells of the path."""
+"""The cheapest walk along part of a path: dynamic programming over stations and cells of the path.
 
+This is the 3D behavioural path of Boukhayma and Boyer. Path editing will put the body on the path whatever
+the clips do, so the search need not track where it stands. It pays for what is left to bend: the difference
+between the clips' turn and rise and the path's.
+"""
+
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...maths.polyline import Path
-from ...maths.signals import running_sum
+from ...maths.signals import running_sum, smooth
 from ...steps import Progress, Steps
-from ..build.search_graph import SearchGraph
-from .prices import Prices, link_weights
-from .segments import PathSegment
-from .stations import CELL, MoveChoice, choice_for
-from .trees import Tree, grow
+from ..build.search_graph import SearchGraph, Tree
+from .costs import BENDING, LIFTING, link_weights, seed_noise
+from .moves import CELL, MoveGraph
+from .request import Itinerary
 
-LONGEST_LINK = 7.0  # body sizes of the way into or out of a fixed node
-SPARE = 40  # cells past the end
-DRIFT = 0.4  # body sizes by which rounding may misplace a zone
+# Lengths are in body sizes.
+NEAR = 2 * CELL  # places closer than this are one
+LONGEST_LINK = 7.0  # into or out of a fixed node
+SPARE_CELLS = 40  # past the end
+DRIFT = 0.4  # by which rounding to cells may misplace a zone
+CORNER = 0.4  # the path's heading is smoothed over this, since a body takes a corner in a step or two
+HURRY, MOST_HURRY = 0.7, 0.3  # per body size, times the squared log of speed over a zone's pace, at most this
+MISFIT = 0.2  # times the squared distance by which a link misses its node's place, in units of the tolerance
+TOLERANCE, STRETCHED = 0.05, 10.0  # that is a cell, and this share of the segment's length up to STRETCHED
 
 
-def travel(network: SearchGraph, path: Path, leg: PathSegment, seed: int) -> Steps[list[int] | None]:
-    """The edges of the walk, or None if there is none. With no last node it goes a little past the end."""
-    wanted = list(dict.fromkeys(zone.behaviour for zone in leg.zones))
-    links = [
-        None
-        if node is None
-        else grow(network, link_weights(network, leg.behaviour_at(at)), node, inward=inward)
-        for node, at, inward in ((leg.first, leg.start, False), (leg.last, leg.stop - 1e-6, True))
-    ]
-    if links[0] and leg.last is not None and leg.stop - leg.start < 2 * CELL:
-        return links[0].walk(leg.last) if np.isfinite(links[0].cost[leg.last]) else None
+@dataclass(frozen=True)
+class PathSegment:
+    """The part of an itinerary between two places, and the nodes that it must start and end on, if any."""
+
+    itinerary: Itinerary
+    start: float
+    end: float
+    first: int | None = None
+    last: int | None = None
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+
+class _Found(NamedTuple):
+    walk: list[int]
+    cells: Ints  # (stations passed,): where the search took each to be
+    distances: Floats  # and how far the walk has truly gone there
+
+
+def walk_along(graph: SearchGraph, segment: PathSegment) -> Steps[list[int] | None]:
+    """The cheapest walk, or None if there is none. With no last node it goes a little past the end."""
+    itinerary, link_in, link_out = segment.itinerary, None, None
+    if segment.first is not None:
+        link_in = graph.tree(link_weights(graph, itinerary.behaviour_at(segment.start)), segment.first)
+    if segment.last is not None:
+        weights = link_weights(graph, itinerary.behaviour_at(segment.end - 1e-6))
+        link_out = graph.tree(weights, segment.last, inward=True)
+        if link_in and segment.length < NEAR:
+            return link_in.walk(segment.last) if np.isfinite(link_in.cost[segment.last]) else None
+    wanted = list(dict.fromkeys(zone.behaviour for zone in itinerary.zones))
     for strict in (True, False):
-        key = ("choice", strict, *sorted(each.name for each in wanted))
-        choice = network.kept(key, partial(choice_for, network, wanted, strict=strict))
-        gone = np.arange(int((leg.stop - leg.start) / CELL) + SPARE) * CELL
-        for _ in range(2):
-            found = yield from _search(network, choice, path, leg, gone, links, seed)
-            if found is None:
-                break
-            walk, cells, lengths = found
-            if np.abs(gone[cells] - lengths).max() < DRIFT and (
-                leg.last is not None or lengths[-1] >= leg.stop - leg.start
-            ):
-                break
+        key = ("move graph", strict, *sorted(each.name for each in wanted))
+        move_graph = graph.remembered(key, partial(MoveGraph, graph, wanted, strict=strict))
+        grid = np.arange(int(segment.length / CELL) + SPARE_CELLS) * CELL
+        found = yield from _search(graph, move_graph, segment, grid, link_in, link_out)
+        if found and _has_drifted(found, segment):
             # A cycle that is no whole number of cells gains or loses each lap. Move the cells with it.
-            every = np.arange(2 * len(gone))
-            gone = every * CELL + np.interp(every, cells, lengths - cells * CELL)
-            gone = gone[: np.searchsorted(gone, leg.stop - leg.start) + SPARE]
+            cells = np.arange(2 * len(grid))
+            grid = cells * CELL + np.interp(cells, found.cells, found.distances - found.cells * CELL)
+            grid = grid[: np.searchsorted(grid, segment.length) + SPARE_CELLS]
+            found = yield from _search(graph, move_graph, segment, grid, link_in, link_out)
         if found:
-            return walk
+            return found.walk
     return None
 
 
+def _has_drifted(found: _Found, segment: PathSegment) -> bool:
+    falls_short = segment.last is None and found.distances[-1] < segment.length
+    return falls_short or np.abs(found.cells * CELL - found.distances).max() >= DRIFT
+
+
 def _search(
-    network: SearchGraph,
-    choice: MoveChoice,
-    path: Path,
-    leg: PathSegment,
-    gone: Floats,
-    links: list[Tree | None],
-    seed: int,
-) -> Steps[tuple[list[int], Ints, Floats] | None]:
-    """The walk, with each station's cell and true distance. `gone` is the distance of each cell."""
-    moves, stations = choice.moves, choice.stations
+    graph: SearchGraph,
+    move_graph: MoveGraph,
+    segment: PathSegment,
+    grid: Floats,
+    link_in: Tree | None,
+    link_out: Tree | None,
+) -> Steps[_Found | None]:
+    """The cheapest walk, or None. `grid` is the distance of each cell from the segment's start."""
+    moves, stations, incoming = move_graph.moves, move_graph.stations, move_graph.incoming
     if not len(stations):
         return None
-    source, arrivals, margin = choice.source, choice.arrivals, int(moves.cells.max())
-    costs = np.full((margin + len(gone), len(stations)), np.inf, np.float32)
-    if links[0]:
-        lead = links[0].summed(network.advance)[stations]
-        near = np.flatnonzero(lead < min(LONGEST_LINK, gone[-1]))
-        costs[margin + np.searchsorted(gone, lead[near] - CELL / 2), near] = links[0].cost[stations[near]]
+    # A row for each cell, after `margin` rows for the path before the start.
+    move_costs = _MoveCosts(graph, move_graph, segment, grid)
+    margin, link_cells = move_costs.margin, int(LONGEST_LINK / CELL) + SPARE_CELLS
+    costs = np.full((margin + len(grid), len(stations)), np.inf, np.float32)
+    if link_in:
+        lead = link_in.summed(graph.advance)[stations]
+        near = np.flatnonzero(lead < min(LONGEST_LINK, grid[-1]))
+        costs[margin + np.searchsorted(grid, lead[near] - CELL / 2), near] = link_in.cost[stations[near]]
     else:
-        costs[margin] = np.where(leg.behaviour_at(leg.start).members[stations], 0, 1)
-    entered = costs[margin : margin + int(LONGEST_LINK / CELL) + SPARE].copy()
-    price = Prices(network, choice, path, leg, gone, seed)
-    earlier = (margin - moves.cells) * len(stations) + source
-    for cell in range(1, len(gone)):
+        costs[margin] = 0
+    start_costs = costs[margin : margin + link_cells].copy()
+    origin = (margin - moves.cells) * len(stations) + move_graph.source  # in `costs[cell:].ravel()`
+    for cell in range(1, len(grid)):
         if cell % 64 == 1:
-            yield Progress("Searching along the path", cell / len(gone))
-        ways, row = price(cell, slice(None)), costs[margin + cell]
-        ways += costs[cell:].ravel().take(earlier, mode="wrap")
-        row[arrivals.nodes] = np.minimum(row[arrivals.nodes], arrivals.least(ways))
+            yield Progress("Searching along the path", cell / len(grid))
+        arriving, row = move_costs.ending_on(cell, slice(None)), costs[margin + cell]
+        arriving += costs[cell:].ravel().take(origin, mode="wrap")
+        row[incoming.nodes] = np.minimum(row[incoming.nodes], incoming.least(arriving))
 
-    tail = max(0, len(gone) - 2 * SPARE - int(LONGEST_LINK / CELL))
-    totals = costs[margin + tail :] + _ending(network, stations, leg, gone[tail:], links[1])
+    tail = max(0, len(grid) - SPARE_CELLS - link_cells)
+    totals = costs[margin + tail :] + _end_costs(graph, stations, segment.length, grid[tail:], link_out)
     if not np.isfinite(totals).any():
         return None
-    cell, station = divmod(int(totals.argmin()), len(stations))
-    cell += tail
-    walk, route = links[1].walk(stations[station]) if links[1] else [], [(cell, 0.0)]
-    while cell and not (cell < len(entered) and entered[cell, station] <= costs[margin + cell, station]):
-        own = arrivals.at(station)
-        move = own.start + own.step * int((costs[cell:].ravel()[earlier[own]] + price(cell, own)).argmin())
-        walk[:0] = moves.walk(network, move)
-        cell, station = cell - int(moves.cells[move]), source[move]
-        route.append((cell, float(choice.length[move])))
-    opening = links[0].walk(stations[station]) if links[0] else []
-    cells, lengths = np.array(route[::-1]).T
-    return opening + walk, cells.astype(int), network.advance[opening].sum() + running_sum(lengths[:-1])
+    cell, station = divmod(tail * len(stations) + int(totals.argmin()), len(stations))
+    closing, chosen = link_out.walk(stations[station]) if link_out else [], list[int]()
+    while cell and (cell >= link_cells or costs[margin + cell, station] < start_costs[cell, station]):
+        own = incoming.into(station)
+        move = own[(costs[cell:].ravel()[origin[own]] + move_costs.ending_on(cell, own)).argmin()]
+        chosen.insert(0, move)
+        cell, station = cell - moves.cells[move], move_graph.source[move]
+    opening = link_in.walk(stations[station]) if link_in else []
+    return _Found(
+        walk=opening + [edge for move in chosen for edge in moves.walk(graph, move)] + closing,
+        cells=np.cumsum([cell, *moves.cells[chosen]]),
+        distances=graph.advance[opening].sum() + running_sum(move_graph.length[chosen].astype(float)),
+    )
 
 
-def _ending(
-    network: SearchGraph, stations: Ints, leg: PathSegment, gone: Floats, link: Tree | None
-) -> Floats:
-    """(cells, stations): the cost of finishing there."""
-    length = leg.stop - leg.start
+def _end_costs(graph: SearchGraph, stations: Ints, length: float, grid: Floats, link: Tree | None) -> Floats:
+    """(cells, stations): the cost of ending the moves there."""
     if link is None:
-        return np.where(gone >= length + DRIFT, 0, np.inf)[:, None]
-    left = link.summed(network.advance)[stations]
-    stretch = (gone[:, None] + left - length) / (0.05 * min(length, 10) + CELL)
-    return np.where(left < LONGEST_LINK, link.cost[stations], np.inf) + 0.2 * stretch**2
+        return np.where(grid >= length + DRIFT, 0, np.inf)[:, None]
+    left = link.summed(graph.advance)[stations]
+    miss = (grid[:, None] + left - length) / (CELL + TOLERANCE * min(length, STRETCHED))
+    return np.where(left < LONGEST_LINK, link.cost[stations], np.inf) + MISFIT * miss**2
+
+
+class _MoveCosts:
+    """What each move costs, by where on the path it ends."""
+
+    def __init__(self, graph: SearchGraph, move_graph: MoveGraph, segment: PathSegment, grid: Floats) -> None:
+        itinerary, moves, turn, rise = segment.itinerary, move_graph.moves, move_graph.turn, move_graph.rise
+        self.cells, self.margin = moves.cells, int(moves.cells.max())
+        places = segment.start + np.concatenate([np.arange(-self.margin, 0) * CELL, grid])
+        self.zone = itinerary.zone_at(places)
+        noise = moves.summed(graph, seed_noise(graph, itinerary.seed))
+        speed = np.maximum(move_graph.length / move_graph.seconds, 1e-3)
+        self.by_zone = np.empty((len(itinerary.zones), len(speed)), np.float32)
+        for index, zone in enumerate(itinerary.zones):
+            off_pace = np.minimum(np.log(speed / zone.pace) ** 2, MOST_HURRY) if zone.pace else 0
+            hurry = HURRY * move_graph.length * off_pace
+            self.by_zone[index] = move_graph.costs[zone.behaviour.name] + noise + hurry
+        # (move's turn - path's turn)^2 has three terms. The path's own square should cost every walk the
+        # same, so it is left out. The move's square is added here, and the product in `ending_on`.
+        per_length = (1 / (self.cells * CELL)).astype(np.float32)
+        self.by_zone += (BENDING * turn**2 + LIFTING * rise**2) * per_length
+        heading = smooth(itinerary.path.heading(places * graph.size), CORNER / CELL)
+        height = itinerary.path.at(places * graph.size)[:, 2] / graph.size
+        self.products = [(heading, -2 * BENDING * turn * per_length)]
+        if np.ptp(height) >= 1e-6:
+            self.products.append((height, -2 * LIFTING * rise * per_length))
+
+    def ending_on(self, cell: int, moves: Ints | slice) -> Floats:
+        """The costs of some moves, if they end on this cell."""
+        cells, behind = self.cells[moves], slice(cell + self.margin, cell - 1, -1)
+
+        def scaled(values: Floats, by_cells: Floats) -> Floats:
+            """Each move's value, times the entry of `by_cells` for the number of cells that it covers."""
+            product = by_cells.astype(np.float32).take(cells, mode="wrap")
+            product *= values
+            return product
+
+        zones = self.zone[behind]  # that of this cell first
+        costs = self.by_zone[zones[0], moves].copy()
+        for zone in range(zones[-1], zones[0]):  # a long move began in an earlier zone
+            share = np.append(0, np.cumsum(zones == zone) / np.arange(1, len(zones) + 1))
+            costs += scaled(self.by_zone[zone, moves] - self.by_zone[zones[0], moves], share)
+        for along_path, factors in self.products:
+            costs += scaled(factors[moves], along_path[behind][0] - along_path[behind])
+        return costs

@@ -1,4 +1,4 @@
-"""From a request to a plan: search, retime to the frames that were asked for, and tie to the path."""
+"""From a request to a plan: pick the search, retime to the wanted frames, and tie the motion to the path."""
 
 from dataclasses import dataclass
 
@@ -7,18 +7,26 @@ from scipy.interpolate import PchipInterpolator
 
 from ...arrays import Floats
 from ...errors import RestrideError
+from ...maths.polyline import Path
 from ...maths.rotations import dot
 from ...motion.course import Course
 from ...motion.plan import Plan
 from ...motion.route import check_length, plan_at
 from ...path.editing import Fitting, Split, along, place, split
 from ...steps import Progress, Steps
-from ..build.search_graph import ROUGH, SearchGraph
-from .drafting import draft_route
-from .request import RouteDraft, SearchRequest
+from ..build.blends import ROUGH
+from ..build.search_graph import SearchGraph
+from .along_path import NEAR
+from .free import free_motion
+from .journey import add_journey, read_itinerary
+from .pinned_paths import pins_on_path
+from .pins import through_pins, timeline
+from .request import Marker, RouteDraft, SearchRequest
+from .schedule import judge_retiming, on_schedule
 
-FITTING = Fitting(smoothness=0.7)  # close enough for the clips' own corners to count as path
+FITTING = Fitting(smoothness=0.7)  # seconds: close enough for the clips' own corners to count as path
 OFF_MARK = 0.3  # body sizes: further than this from its place, a marker is missed
+ANCHOR_GAP = 0.1  # body sizes between anchors, at least
 
 
 @dataclass(frozen=True)
@@ -26,15 +34,16 @@ class Composition:
     """Motion that has been chosen, and can be laid along any path like the one it was chosen for."""
 
     plan: Plan
-    source: Split | None  # None if there is no path, or the motion goes nowhere
-    anchors: Floats  # (anchors, 2): distances along the source's own path, and their shares of the new one
+    source: Split | None = None  # None if there is no path, or the motion goes nowhere
+    distances: tuple[float, ...] = ()  # of the *anchors*, along the motion's own path
+    shares: tuple[float, ...] = ()  # of the new path, where those anchors belong
 
 
-def compose(network: SearchGraph, request: SearchRequest, course: Course) -> Steps[Composition]:
-    path = course.path
-    draft = yield from draft_route(network, request, path)
+def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps[Composition]:
+    path, size = course.path, graph.size
+    draft = yield from (_on_path(graph, request, path) if path else _without_path(graph, request))
     yield Progress("Joining the clips", 0)
-    times = _times(draft, request)
+    times = _frame_times(draft, request)
     plan = plan_at(draft.route, request.fps, times)
     plan.pinned[[pin.frame - request.first_frame for pin in request.pins]] = True
     if plan.cost.max() > ROUGH:
@@ -44,72 +53,103 @@ def compose(network: SearchGraph, request: SearchRequest, course: Course) -> Ste
             f"The blend from '{first}' into '{second}' at frame {request.first_frame + frame} is rough: it "
             f"costs {plan.cost[frame]:.2f}. A clip that leads from one to the other would help."
         )
-    source = split(plan, network.size, FITTING) if path and len(plan) > 1 else None
+    source = split(plan, size, FITTING) if path and len(plan) > 1 else None
     if path is None or source is None:
-        return Composition(plan.warned(*draft.warnings), None, np.zeros((0, 2)))
-    gone = _distances_gone(source)
-    anchors = _anchors(gone, times, draft.places, network.size, may_overrun=bool(request.pins))
-    if (beyond := gone[-1] - anchors[-1, 0]) > OFF_MARK * network.size:
+        return Composition(plan.warned(*draft.warnings))
+    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
+    travelled = source.distance + dot(offset, source.path.direction(source.distance))
+    distances, shares = _anchors(draft, times, travelled, size, may_overrun=bool(request.pins))
+    if (beyond := travelled[-1] - distances[-1]) > OFF_MARK * size:
         draft.warnings.append(f"To meet a pin, the character goes {beyond:.3g} units past the curve's end.")
-    _check_markers(request, np.interp(gone, *anchors.T), path.length / network.size)
-    return Composition(plan.warned(*draft.warnings), source, anchors)
+    if request.pins:
+        _check_markers(request, np.interp(travelled, distances, shares), path.length / size)
+    return Composition(plan.warned(*draft.warnings), source, distances, shares)
 
 
-def _times(draft: RouteDraft, request: SearchRequest) -> Floats:
-    """(frames,): the route's seconds on each frame. The pace changes smoothly from beat to beat."""
-    beats = {request.first_frame: 0.0} | {frame: seconds for seconds, frame in draft.beats}
-    frame, seconds = max(beats.items())
+def lay(composition: Composition, course: Course) -> Plan:
+    """The plan, to be bent onto the course's path. This is quick enough to repeat during a drag."""
+    plan, source, path = composition.plan, composition.source, course.path
+    if path is None:
+        return plan
+    if source is None:
+        warning = "The curve is too short for a step, so the character stays at its start."
+        return place(plan, path).warned(warning)
+    own, new = composition.distances, np.multiply(composition.shares, path.length)
+    beyond = source.distance - np.clip(source.distance, own[0], own[-1])
+    return along(source, path, np.interp(source.distance, own, new) + beyond).warned(*plan.warnings)
+
+
+def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]:
+    last = max([request.last_frame, *(pin.frame for pin in request.pins)])
+    if not request.pins and (not request.stretches or last == request.first_frame):
+        return (yield from free_motion(graph, request))
+    # With no curve, a stretch's share is one of the time.
+    starts = [each.share * request.seconds_to(last) for each in request.stretches]
+    wanted = [graph.behaviours[each.label] if each.label else None for each in request.stretches]
+    weights = timeline(graph, request.seed, [0, *starts], [None, *wanted])
+    return (yield from through_pins(graph, request, weights, last))
+
+
+def _on_path(graph: SearchGraph, request: SearchRequest, path: Path) -> Steps[RouteDraft]:
+    itinerary, markers = read_itinerary(graph, request, path), list(request.markers)
+    if request.frames:
+        # The frames are those of the whole result, so a stop at the end comes out of them.
+        if closing := sum(stop.seconds for stop in itinerary.stops if itinerary.length - stop.place < NEAR):
+            markers.append(Marker(1.0, request.last_frame - round(closing * request.fps)))
+        markers.append(Marker(1.0, request.last_frame))
+    if (np.diff([request.first_frame, *(marker.frame for marker in markers)]) < 1).any():
+        raise RestrideError(
+            f"{request.frames} frames end before the last marker or stop. Ask for more, or for none."
+        )
+    journey = yield from on_schedule(graph, itinerary, request, markers)
+    if request.pins:
+        return (yield from pins_on_path(graph, request, itinerary, journey))
+    draft = RouteDraft(warnings=judge_retiming(request, journey.markers))
+    add_journey(graph, draft, itinerary, journey)
+    if request.frames:
+        draft.end = draft.times[request.last_frame]
+    return draft
+
+
+def _frame_times(draft: RouteDraft, request: SearchRequest) -> Floats:
+    """(frames,): the route's seconds on each frame. The pace changes smoothly between the draft's times."""
+    known = {request.first_frame: 0.0} | draft.times
+    frame, seconds = max(known.items())
     left = (draft.seconds if draft.end is None else draft.end) - seconds
     if (more := round(left * request.fps)) > 0:
-        beats[frame + more] = seconds + left
-    frames, times = np.array(sorted(beats.items())).T
+        known[frame + more] = seconds + left
+    frames, times = np.array(sorted(known.items())).T
     check_length(frames[-1] - frames[0] + 1)
-    return (
-        PchipInterpolator(frames, times)(np.arange(frames[0], frames[-1] + 1)) if len(frames) > 1 else times
-    )
-
-
-def _distances_gone(source: Split) -> Floats:
-    """(frames,): how far along its own path the body is."""
-    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
-    return source.distance + dot(offset, source.path.direction(source.distance))
+    if len(frames) == 1:
+        return times
+    return PchipInterpolator(frames, times)(np.arange(frames[0], frames[-1] + 1))
 
 
 def _anchors(
-    gone: Floats, times: Floats, places: list[tuple[float, float]], size: float, *, may_overrun: bool
-) -> Floats:
-    """With `may_overrun`, the motion may reach the path's end early, and go on past it."""
-    anchors, end = [(gone[0], 0.0)], gone[-1]
-    for seconds, share in sorted(places):
-        own = float(np.interp(seconds, times, gone))
-        if anchors[-1][0] + 0.1 * size < own < end - 0.1 * size and anchors[-1][1] < share:
+    draft: RouteDraft, times: Floats, travelled: Floats, size: float, *, may_overrun: bool
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """A `Composition`'s distances and shares: those of the two ends, and of the waypoints that are in order.
+
+    With `may_overrun`, the motion may reach the path's end early, and go on past it.
+    """
+    distances, shares, end, gap = [travelled[0]], [0.0], travelled[-1], ANCHOR_GAP * size
+    for seconds, share in sorted(draft.waypoints):
+        distance = float(np.interp(seconds, times, travelled))
+        if distances[-1] + gap < distance < end - gap and shares[-1] < share:
             if share < 1:
-                anchors.append((own, share))
-            elif may_overrun and own < end - OFF_MARK * size:
-                end = own
-    return np.array([*anchors, (max(end, anchors[-1][0] + 1e-6 * size), 1.0)])
+                distances.append(distance)
+                shares.append(share)
+            elif may_overrun and distance < end - OFF_MARK * size:
+                end = distance
+    return (*distances, max(end, distances[-1] + 1e-6 * size)), (*shares, 1.0)
 
 
 def _check_markers(request: SearchRequest, shares: Floats, length: float) -> None:
-    """Pins can keep a marker from being met. `shares` are those of the path on each frame."""
-    for marker in request.markers if request.pins else ():
+    """Refuse a marker that the pins keep from being met. `shares` are those of the path on each frame."""
+    for marker in request.markers:
         share = shares[min(marker.frame - request.first_frame, len(shares) - 1)]
         if abs(share - marker.share) * length > OFF_MARK:
             raise RestrideError(
                 f"The marker at {marker.share:.0%} of the curve cannot be met with these pins: on frame "
                 f"{marker.frame} they put the character at {share:.0%}. Move the marker or a pin."
             )
-
-
-def lay(composition: Composition, course: Course) -> Plan:
-    """Quick enough to repeat while the path is dragged."""
-    plan, source, path = composition.plan, composition.source, course.path
-    if path is None:
-        return plan
-    if source is None:
-        return place(plan, path).warned(
-            "The curve is too short for a step, so the character stays at its start."
-        )
-    own, new = composition.anchors[:, 0], composition.anchors[:, 1] * path.length
-    beyond = source.distance - np.clip(source.distance, own[0], own[-1])
-    return along(source, path, np.interp(source.distance, own, new) + beyond).warned(*plan.warnings)

@@ -5,127 +5,107 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Flags, Floats
+from ...arrays import Floats
 from ...errors import RestrideError
 from ...maths.signals import column
 from ...motion.clip import Clip, Track
 from ...motion.route import Piece, Play, Transition
-from ...motion.transitions import blend_cost, distances
-from ..build.blends import MOST_COST
-from ..build.search_graph import CARE, ROUGH, SearchGraph
+from ...motion.transitions import distances, unwarped_cost
+from ..build.blends import MOST_COST, ROUGH
+from ..build.search_graph import SearchGraph
+from .costs import care_cost
 from .request import Pin
-from .trees import grow
 
-RAMP = 0.5  # seconds of a blend straight into or out of a pose
-COASTING = 0.1  # seconds over which a clip's motion dies away beyond its ends
+DIRECT_BLEND = 0.5  # seconds of a blend straight into or out of a pose
+COASTING, EXTRAPOLATED = 0.1, 0.75  # seconds beyond a clip's end: its motion dies away, and is made up
 
 
 @dataclass(frozen=True)
 class Gate:
-    """Between the graph's nodes and a pose."""
+    """A way between a pose and the graph's nodes."""
 
-    costs: Floats  # (nodes,): infinite where there is no way
+    costs: Floats  # (nodes,): infinite for those that it does not join to the pose
     seconds: float
-    piece: Callable[[int], Piece] | None = None  # for the node that is used
-
-    def pieces(self, node: int) -> list[Piece]:
-        return [self.piece(node)] if self.piece and self.seconds > 1e-9 else []
+    pieces: Callable[[int], list[Piece]]  # what plays, given the node that is used
 
 
-def locate(network: SearchGraph, pin: Pin) -> tuple[int, float]:
-    """The index of the pin's clip, and its row."""
-    ids = [clip.id for clip in network.nodes.clips]
-    if pin.clip not in ids:
+def locate(graph: SearchGraph, pin: Pin) -> tuple[Clip, float]:
+    """The pin's clip, and its row."""
+    clip = next((each for each in graph.nodes.clips if each.id == pin.clip), None)
+    if clip is None:
         raise RestrideError(
             f"The pin on frame {pin.frame} needs clip '{pin.clip_name}', which the graph does not have."
         )
-    clip = network.nodes.clips[ids.index(pin.clip)]
     row = clip.row_at(pin.clip_frame)
     if not -1e-3 <= row <= clip.last + 1e-3:
         raise RestrideError(
             f"The pin on frame {pin.frame} needs frame {pin.clip_frame:g} of clip '{pin.clip_name}', "
             f"which has frames {clip.first_frame:g} to {clip.last_frame:g}."
         )
-    return ids.index(pin.clip), float(np.clip(row, 0, clip.last))
+    return clip, float(np.clip(row, 0, clip.last))
 
 
-def connected(network: SearchGraph, *, inward: bool) -> Flags:
-    """(nodes,): those that the graph's core leads to or, if `inward`, that lead to it."""
-
-    def make() -> Flags:
-        roots = np.flatnonzero(network.core)
-        return (
-            np.isfinite(grow(network, network.seconds, roots, inward=inward).cost)
-            if len(roots)
-            else network.core
-        )
-
-    return network.kept(("connected", inward), make)
-
-
-def gates(network: SearchGraph, pin: Pin | None, *, leaving: bool) -> Iterator[Gate]:
+def gates(graph: SearchGraph, pin: Pin | None, *, leaving: bool) -> Iterator[Gate]:
     """Best first: along the pin's own clip, if the graph goes there, and by a blend made for this pin."""
+    nodes = graph.nodes
     if pin is None:  # the start or the end of a result, where any pose will do
-        yield Gate(np.zeros(len(network.nodes)), 0.0)
+        yield Gate(np.zeros(len(nodes)), 0.0, lambda _: [])
         return
-    nodes, (index, row) = network.nodes, locate(network, pin)
-    clip, ticks = nodes.clips[index], row / nodes.spacing[index]
+    clip, row = locate(graph, pin)
+    index = nodes.clips.index(clip)
+    ticks = row / nodes.spacing[index]
     tick = int(np.ceil(ticks - 1e-6) if leaving else np.floor(ticks + 1e-6))
     node = int(nodes.later(nodes.first[index], tick))
-    if node < 0 or not connected(network, inward=leaving)[node]:
-        yield _ramp(network, index, row, leaving, MOST_COST)
-        return
-    play = Play(clip, *sorted([row, float(tick * nodes.spacing[index])]))
-    yield Gate(np.where(np.arange(len(nodes)) == node, 0, np.inf), play.seconds, lambda _: play)
-    yield _ramp(network, index, row, leaving, ROUGH)
+    connected = node >= 0 and graph.connected(inward=leaving)[node]
+    if connected:
+        play = Play(clip, *sorted([row, float(tick * nodes.spacing[index])]))
+        pieces: list[Piece] = [play] if play.seconds > 1e-9 else []
+        yield Gate(np.where(np.arange(len(nodes)) == node, 0, np.inf), play.seconds, lambda _: pieces)
+    yield _direct_blend(graph, index, row, leaving, most_cost=ROUGH if connected else MOST_COST)
 
 
-def _ramp(network: SearchGraph, index: int, row: float, leaving: bool, most_cost: float) -> Gate:
-    """A blend that starts or ends on the very pose, from or into any node."""
-    nodes, length = network.nodes, max(1, round(RAMP * network.nodes.rate))
-    clip, spacing, every = nodes.clips[index], nodes.spacing[index], np.arange(len(network.nodes))
-    ours, theirs = (np.arange(length + 1) - length * before for before in (not leaving, leaving))
+def _direct_blend(graph: SearchGraph, index: int, row: float, leaving: bool, most_cost: float) -> Gate:
+    """An unwarped blend that starts or ends on a row of clip `index`, into or from any node."""
+    nodes, length = graph.nodes, max(1, round(DIRECT_BLEND * graph.nodes.rate))
+    clip, spacing, seconds = nodes.clips[index], nodes.spacing[index], length / nodes.rate
+    after, before = np.arange(length + 1), np.arange(-length, 1)
+    ours, theirs = (after, before) if leaving else (before, after)  # ticks from the pose, and from the node
     ticks = np.rint(row / spacing + ours).astype(int)
     own = nodes.later(nodes.first[index], ticks if clip.cyclic else ticks.clip(0, nodes.counts[index] - 1))
-    apart = np.pad(distances(nodes.features[own], nodes.features), ((0, 0), (0, 1)), constant_values=np.inf)
-    summed = (
-        np.take_along_axis(apart, nodes.later(every, theirs[:, None]), axis=1).mean(axis=0)
-        * length
-        / nodes.rate
-    )
-    costs = blend_cost(summed, length / nodes.rate)
+    others = nodes.later(np.arange(len(nodes)), theirs[:, None])
+    apart = np.take_along_axis(distances(nodes.features[own], nodes.features), others, axis=1)
+    costs = unwarped_cost(np.where(others < 0, np.inf, apart).mean(axis=0), seconds)
 
-    def piece(node: int) -> Transition:
-        stub, middle = (clip, row) if clip.cyclic else coasting(clip, row)
-        other = nodes.clips[nodes.clip[node]]
-        warp = np.column_stack(
-            [middle + ours * spacing, nodes.row[node] + theirs * nodes.spacing[nodes.clip[node]]]
-        )
+    def pieces(node: int) -> list[Piece]:
+        pinned, pinned_row = (clip, row) if clip.cyclic else extrapolated(clip, row)
+        other, other_spacing = nodes.clips[nodes.clip[node]], nodes.spacing[nodes.clip[node]]
+        warp = np.column_stack([pinned_row + ours * spacing, nodes.row[node] + theirs * other_spacing])
         if leaving:
-            return Transition(stub, other, warp, float(costs[node]))
-        return Transition(other, stub, warp[:, ::-1], float(costs[node]))
+            return [Transition(pinned, other, warp, float(costs[node]))]
+        return [Transition(other, pinned, warp[:, ::-1], float(costs[node]))]
 
-    return Gate(np.where(costs < most_cost, (1 + CARE) * costs, np.inf), length / nodes.rate, piece)
+    return Gate(np.where(costs < most_cost, costs + care_cost(costs), np.inf), seconds, pieces)
 
 
-def coasting(clip: Clip, row: float) -> tuple[Clip, float]:
+def extrapolated(clip: Clip, row: float) -> tuple[Clip, float]:
     """A clip's part around `row`, which coasts to rest beyond the clip's ends; and that row in it."""
-    reach = int(1.5 * RAMP * clip.fps) + 3
+    reach = int(EXTRAPOLATED * clip.fps) + 3  # cubic interpolation reads a few rows further
     rows = np.arange(-reach, reach + 1) + int(row)
-    inside, fading = np.clip(rows, 0, clip.last), COASTING * clip.fps
-    beyond = fading * -np.expm1(-np.abs(rows - inside) / fading)
-    inner = np.clip(inside - np.sign(rows - inside), 0, clip.last)
+    nearest, fading = np.clip(rows, 0, clip.last), COASTING * clip.fps
+    steps_beyond = fading * -np.expm1(-np.abs(rows - nearest) / fading)
+    inner = np.clip(nearest - np.sign(rows - nearest), 0, clip.last)
 
     def carried(values: Floats) -> Floats:
-        return values[inside] + column(beyond, values).astype(values.dtype) * (values[inside] - values[inner])
+        last_step = values[nearest] - values[inner]
+        return values[nearest] + column(steps_beyond, values).astype(values.dtype) * last_step
 
-    stub = replace(
+    part = replace(
         clip,
         track=Track(carried(clip.track.position), carried(clip.track.yaw)),
         poses=carried(clip.poses),
         feet=carried(clip.feet),
-        contacts=clip.contacts[inside],
+        contacts=clip.contacts[nearest],
         first_frame=clip.first_frame + rows[0] * clip.frame_step,
         cyclic=False,
     )
-    return stub, row - rows[0]
+    return part, row - rows[0]

@@ -1,7 +1,7 @@
-"""A whole path: legs of travel, and the stops between them."""
+"""A walk along a whole path: segments of travel, and the stops between them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,34 +14,30 @@ from ...maths.signals import running_sum
 from ...motion.route import check_length
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
-from .along_path import travel
-from .request import RouteDraft, SearchRequest
-from .segments import PathSegment, Zone
-from .stations import CELL
-from .stops import Stop, hold, make_stop
+from .along_path import NEAR, PathSegment, walk_along
+from .request import Itinerary, Marker, RouteDraft, SearchRequest, Stop, Waypoint, Zone
+from .stops import make_stop, walk_at_stop
 
-NEAR = 2 * CELL  # body sizes; places closer than this are one
-LEAST_SHARE = 0.75  # of a stretch in its own behaviour, below which there is a warning
+LEAST_SHARE, SHORTEST_ZONE = 0.75, 3.0  # less of its behaviour is a warning, in a zone of so many body sizes
 
 
-@dataclass(frozen=True)
-class Itinerary:
-    """Places are in body sizes along the path."""
+class StopVisit(NamedTuple):
+    stop: Stop
+    begins: float  # seconds
+    ends: float
 
-    length: float
-    zones: tuple[Zone, ...]
-    stops: tuple[Stop, ...]
-
-    def behaviour_at(self, place: float) -> Behaviour:
-        return PathSegment(0, self.length, self.zones).behaviour_at(place)
+    @property
+    def middle(self) -> float:
+        return (self.begins + self.ends) / 2
 
 
 @dataclass(frozen=True)
 class Journey:
     walk: list[int]
     seconds: Floats  # (edges + 1,)
-    places: Floats  # (edges + 1,): how far along the path; the walk may go on past its end
-    stops: list[tuple[float, float, Stop]]  # each with the seconds at which it begins and ends
+    places: Floats  # (edges + 1,): the walk may go on past the path's end
+    visits: list[StopVisit]
+    markers: dict[Marker, float] = field(default_factory=dict)  # the seconds at which it meets each
 
     def reaches(self, place: float) -> float:
         """The seconds at which it first gets to `place`."""
@@ -51,13 +47,34 @@ class Journey:
 
     def leaves(self, place: float) -> float:
         """The seconds at which it is last at `place`."""
-        return max(
-            [self.reaches(place), *(end for _, end, stop in self.stops if abs(stop.place - place) < NEAR)]
-        )
+        there = [visit.ends for visit in self.visits if abs(visit.stop.place - place) < NEAR]
+        return max([self.reaches(place), *there])
 
 
-def usual_gait(network: SearchGraph) -> Behaviour:
-    named = network.behaviours.named
+def read_itinerary(graph: SearchGraph, request: SearchRequest, path: Path) -> Itinerary:
+    """The request's stretches as zones and stops. After a stop, the zone before it goes on."""
+    length, zones, stops = path.length / graph.size, dict[float, Zone](), []
+    for stretch in request.stretches:
+        place = stretch.share * length
+        wanted = graph.behaviours[stretch.label] if stretch.label else _usual_gait(graph)
+        if not wanted.pace and wanted.name in (WALK, RUN):
+            raise RestrideError(
+                f"What is labelled '{wanted.name}' goes nowhere: its hips stay put, and its feet do not walk "
+                "in place. Label a clip that travels."
+            )
+        if not wanted.pace:
+            stops.append(make_stop(graph, place, wanted, stretch.seconds))
+        elif stretch.share < 1:
+            zones[place] = Zone(place, wanted, free=not stretch.label)  # the last at a place wins
+    if 0 not in zones:
+        zones = {0: Zone(0, _usual_gait(graph), free=True)} | zones
+    fastest = max(zone.behaviour.pace for zone in zones.values())
+    check_length((length / fastest + sum(stop.seconds for stop in stops)) * request.fps)
+    return Itinerary(path, length, tuple(zones.values()), tuple(stops), request.seed)
+
+
+def _usual_gait(graph: SearchGraph) -> Behaviour:
+    named = graph.behaviours.named
     for name in (WALK, RUN, *named):
         if name in named and named[name].pace:
             return named[name]
@@ -67,95 +84,64 @@ def usual_gait(network: SearchGraph) -> Behaviour:
     )
 
 
-def read_itinerary(network: SearchGraph, request: SearchRequest, length: float) -> Itinerary:
-    """After a stop, the stretch before it goes on."""
-    zones, stops = [], []
-    for stretch in request.stretches:
-        wanted = network.behaviours[stretch.label] if stretch.label else usual_gait(network)
-        if not wanted.pace and wanted.name in (WALK, RUN):
-            raise RestrideError(
-                f"What is labelled '{wanted.name}' goes nowhere: its hips stay put, and its feet do not walk "
-                "in place. Label a clip that travels."
-            )
-        if not wanted.pace:
-            stops.append(make_stop(network, stretch.share * length, wanted, stretch.seconds))
-        elif stretch.share < 1:
-            zones.append(Zone(stretch.share * length, wanted, free=not stretch.label))
-    if not zones or zones[0].start > 0:
-        zones.insert(0, Zone(0, usual_gait(network), free=True))
-    zones = [
-        zone
-        for zone, later in zip(zones, [*zones[1:], None], strict=True)
-        if not later or later.start > zone.start
-    ]
-    fastest = max(zone.behaviour.pace for zone in zones)
-    check_length((length / fastest + sum(stop.seconds for stop in stops)) * request.fps)
-    return Itinerary(length, tuple(zones), tuple(stops))
-
-
-def make_journey(
-    network: SearchGraph, path: Path, plan: Itinerary, seed: int, start: float = 0.0, node: int | None = None
-) -> Steps[Journey]:
-    """From `start` to the end, beginning on `node` if there is one."""
-    walk, places, spans = list[int](), [np.array([start])], []
-    stops: Sequence[Stop | None] = [*plan.stops, None]
-    for index, stop in enumerate(stops):
-        held, goal = None, plan.length if stop is None else max(stop.place, start)
-        opening = node is None and goal - start < NEAR
-        if stop:
-            closing = stops[index + 1] is None and plan.length - goal < NEAR
-            before, after = plan.behaviour_at(goal - 1e-6), plan.behaviour_at(goal)
-            held = yield from hold(
-                network, stop, None if opening else before, None if closing else after, seed + index
-            )
-        elif node is not None and goal - start < NEAR:
-            break
-        if not (opening and held):
-            leg = PathSegment(start, goal, plan.zones, node, held.first if held else None)
-            part = yield from travel(network, path, leg, seed)
-            if part is None:
-                raise network.stuck(_no_way(leg, stop))
-            gone = np.cumsum(network.advance[part])
+def make_journey(graph: SearchGraph, itinerary: Itinerary, place: float, node: int | None) -> Steps[Journey]:
+    """The journey from `place` to the path's end, beginning on `node` if there is one."""
+    walk, places, visits = list[int](), [place], []
+    for index, stop in enumerate(itinerary.stops):
+        goal = max(stop.place, place)
+        at_start = node is None and goal - place < NEAR
+        at_end = index == len(itinerary.stops) - 1 and itinerary.length - goal < NEAR
+        before = None if at_start else itinerary.behaviour_at(goal - 1e-6)
+        after = None if at_end else itinerary.behaviour_at(goal)
+        stay = yield from walk_at_stop(graph, stop, before, after, itinerary.seed + index)
+        if not at_start:
+            part = yield from _travel(graph, PathSegment(itinerary, place, goal, node, stay.first), stop)
             # Path editing will stretch the strides to end at the stop.
-            places.append(start + (gone * (goal - start) / max(gone[-1:].sum(), 1e-9) if held else gone))
+            travelled = np.cumsum(graph.advance[part])
+            places += list(place + travelled * (goal - place) / travelled.max(initial=1e-9))
             walk += part
-        if stop and held:
-            places[-1][-1:] = goal
-            spans.append((len(walk), len(walk) + len(held.walk), stop))
-            walk, start, node = walk + held.walk, goal, held.last
-            places.append(np.full(len(held.walk), goal))
-    seconds = running_sum(network.seconds[walk])
-    return Journey(
-        walk, seconds, np.concatenate(places), [(seconds[a], seconds[b], stop) for a, b, stop in spans]
-    )
+        places[-1] = goal
+        places += [goal] * len(stay.edges)
+        seconds = running_sum(graph.seconds[walk + stay.edges])
+        visits.append(StopVisit(stop, seconds[len(walk)], seconds[-1]))
+        walk, place, node = walk + stay.edges, goal, stay.last
+    if node is None or itinerary.length - place >= NEAR:
+        part = yield from _travel(graph, PathSegment(itinerary, place, itinerary.length, node), None)
+        places += list(place + np.cumsum(graph.advance[part]))
+        walk += part
+    return Journey(walk, running_sum(graph.seconds[walk]), np.array(places), visits)
 
 
-def _no_way(leg: PathSegment, stop: Stop | None) -> str:
-    first, last = leg.zone_at(np.array([leg.start, leg.stop]))
-    names = dict.fromkeys(f"'{zone.behaviour.name}'" for zone in leg.zones[first : last + 1])
+def _travel(graph: SearchGraph, segment: PathSegment, stop: Stop | None) -> Steps[list[int]]:
+    """The walk along a segment, which may end in a stop. If there is none, the refusal says why."""
+    if (walk := (yield from walk_along(graph, segment))) is not None:
+        return walk
+    first, last = segment.itinerary.zone_at(np.array([segment.start, segment.end]))
+    names = dict.fromkeys(f"'{zone.behaviour.name}'" for zone in segment.itinerary.zones[first : last + 1])
     ending = f" and end in '{stop.behaviour.name}'" if stop else ""
-    return (
+    raise graph.refusal(
         f"No transitions keep up {' and '.join(names)} for this length of the curve{ending}: the clips hold "
         "no whole stride that can repeat, or are too unlike each other."
     )
 
 
-def extended(network: SearchGraph, draft: RouteDraft, plan: Itinerary, journey: Journey) -> RouteDraft:
-    """The draft, with a journey to the end of the path added."""
-    began, end = draft.seconds, journey.leaves(plan.length)
-    draft.route += network.pieces(journey.walk)
-    draft.places += [
-        (began + (first + last) / 2, stop.place / plan.length) for first, last, stop in journey.stops
-    ]
-    draft.end = began + end
-    gone, middles = np.diff(journey.places), (journey.places[1:] + journey.places[:-1]) / 2
-    for zone, stop in zip(plan.zones, [*(each.start for each in plan.zones[1:]), plan.length], strict=True):
-        inside = gone * ((middles >= zone.start) & (middles < stop))
-        right = network.along(1.0 * zone.behaviour.members, journey.walk) / network.edges[journey.walk].ticks
-        if not zone.free and inside.sum() > 3 and right @ inside < LEAST_SHARE * inside.sum():
-            draft.warnings.append(
-                f"Only {right @ inside / inside.sum():.0%} of the stretch from "
-                f"{zone.start / plan.length:.0%} is '{zone.behaviour.name}'. Lengthen it, or add clips that "
-                "lead into and out of that behaviour."
-            )
-    return draft
+def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, journey: Journey) -> None:
+    """End the draft with a journey, and warn of each zone that has too little of its behaviour."""
+    began, length, walk = draft.seconds, itinerary.length, np.array(journey.walk, int)
+    draft.route += graph.pieces(journey.walk)
+    draft.end = began + journey.leaves(length)
+    draft.waypoints += [Waypoint(began + visit.middle, visit.stop.place / length) for visit in journey.visits]
+    for marker, seconds in journey.markers.items():
+        draft.times[marker.frame] = began + seconds
+        draft.waypoints.append(Waypoint(began + seconds, marker.share))
+    middles = (journey.places[1:] + journey.places[:-1]) / 2
+    for zone, end in itinerary.zone_ends():
+        inside = np.diff(journey.places) * ((middles >= zone.start) & (middles < end))
+        if not zone.free and inside.sum() > SHORTEST_ZONE:
+            name, members = zone.behaviour.name, zone.behaviour.members
+            right = graph.summed(members.astype(float), walk) / graph.edges[walk].ticks
+            if (share := np.average(right, weights=inside)) < LEAST_SHARE:
+                draft.warnings.append(
+                    f"Only {share:.0%} of the stretch from {zone.start / length:.0%} is '{name}'. "
+                    "Lengthen it, or add clips that lead into and out of that behaviour."
+                )

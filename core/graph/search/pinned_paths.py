@@ -1,4 +1,8 @@
-"""Pinned poses on a path."""
+"""Pinned poses on a path.
+
+The search through pins knows time but not distance. So up to the last pin it is told to do, at each time,
+what a journey without pins does then. From that pin on, the search along the path takes over.
+"""
 
 from dataclasses import replace
 
@@ -6,94 +10,86 @@ import numpy as np
 
 from ...analysis.behaviours import Behaviour
 from ...analysis.gaits import IDLE
-from ...arrays import Floats
-from ...maths.polyline import Path, floor_distances
+from ...maths.polyline import floor_distances
 from ...maths.signals import smooth
 from ...motion.route import plan_route
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
+from .along_path import NEAR
+from .costs import link_weights
 from .gates import gates
-from .journey import NEAR, Itinerary, Journey, extended
+from .journey import Journey, add_journey
 from .pins import through_pins, timeline
-from .prices import link_weights
-from .request import Marker, RouteDraft, SearchRequest
+from .request import Itinerary, Marker, RouteDraft, SearchRequest, Waypoint
 from .schedule import judge_retiming, on_schedule
-from .trees import grow
+
+OVERRUN, ROUNDS = 1.08, 3  # the path lengths of travel that are worth another search, and how many at most
+STEADY = 0.25  # seconds over which the track is smoothed, so that its sway does not count as travel
+ON_COURSE = 0.1  # with travel within this share of the journey's, the last pin is at the journey's place
 
 
-def pinned_along(
-    network: SearchGraph,
-    request: SearchRequest,
-    path: Path,
-    plan: Itinerary,
-    markers: list[Marker],
-    journey: Journey,
-    times: list[float],
+def pins_on_path(
+    graph: SearchGraph, request: SearchRequest, itinerary: Itinerary, journey: Journey
 ) -> Steps[RouteDraft]:
-    """Up to the last pin, do what the journey without pins does at each time; then search on from there."""
-    pin, resting = request.pins[-1], network.behaviours.named.get(IDLE)
-    due = request.seconds_to(pin.frame)
-    clock = np.array(
-        [(0, 0), *((time, request.seconds_to(m.frame)) for time, m in zip(times, markers, strict=True))]
-    )
+    """The route through the pins and on to the path's end. `journey` is the one without pins."""
+    pin, idle, length = request.pins[-1], graph.behaviours.named.get(IDLE), itinerary.length
+    met = {marker: seconds for marker, seconds in journey.markers.items() if marker.frame <= pin.frame}
+    judge_retiming(request, met)  # for its refusals
+    recorded = [0, *journey.markers.values()]
+    asked = [0, *(request.seconds_to(marker.frame) for marker in journey.markers)]
 
-    def shown(seconds: Floats) -> Floats:
-        """The journey's seconds, after retiming for the markers."""
-        return np.interp(seconds, *clock.T) + np.maximum(seconds - clock[-1, 0], 0)
+    def retimed(seconds: float) -> float:
+        """When a moment of the journey plays, once its markers are on their frames."""
+        return float(np.interp(seconds, recorded, asked)) + max(seconds - recorded[-1], 0)
 
-    wanted: list[Behaviour | None] = [plan.behaviour_at(place) for place in journey.places]
-    for first, last, stop in journey.stops:
-        wanted = [
-            stop.behaviour if first <= at < last else each
-            for at, each in zip(journey.seconds, wanted, strict=True)
-        ]
-    starts, end = shown(journey.seconds), float(shown(np.array(journey.leaves(plan.length))))
-    expected = min(float(np.interp(due, starts, journey.places)), plan.length)
-    for _ in range(3):  # stand at the end, from earlier each time, until the pins no longer carry it past
-        count = int(np.searchsorted(starts, end))
-        weights = timeline(network, request.seed, [*starts[:count], end], [*wanted[:count], resting])
-        draft = yield from through_pins(network, request, weights, pin.frame)
+    def doing(seconds: float, place: float) -> Behaviour:
+        stops = [visit.stop for visit in journey.visits if visit.begins <= seconds < visit.ends]
+        return stops[0].behaviour if stops else itinerary.behaviour_at(place)
+
+    starts, wanted = list(map(retimed, journey.seconds)), list(map(doing, journey.seconds, journey.places))
+    due, arrival = request.seconds_to(pin.frame), retimed(journey.leaves(length))
+    for _ in range(ROUNDS):  # idle from earlier each time, until the pins no longer carry it past the end
+        count = int(np.searchsorted(starts, arrival))
+        weights = timeline(graph, request.seed, [*starts[:count], arrival], [*wanted[:count], idle])
+        draft = yield from through_pins(graph, request, weights, pin.frame)
         track = plan_route(draft.route, request.fps).track
-        gone = floor_distances(smooth(track.position, 0.25 * request.fps))[-1] / network.size
-        if gone < 1.08 * plan.length or resting is None:
+        travelled = floor_distances(smooth(track.position, STEADY * request.fps))[-1] / graph.size
+        if travelled < OVERRUN * length or idle is None:
             break
-        end = min(end, due) - (gone - plan.length) / plan.zones[-1].behaviour.pace
-    place = expected if abs(gone - expected) < 0.1 * expected else min(gone, plan.length)
-    beats = np.array([(request.first_frame, 0), *(beat[::-1] for beat in draft.beats)]).T
-    passed = [
-        (request.first_frame + float(shown(np.array(a + b) / 2)) * request.fps, s.place / plan.length)
-        for a, b, s in journey.stops
-    ]
-    passed += [(marker.frame, marker.share) for marker in markers]
-    draft.places = [(float(np.interp(frame, *beats)), share) for frame, share in passed if frame <= pin.frame]
-    place = max([place, *(share * plan.length for _, share in draft.places)])
-    draft.places.append((draft.seconds, place / plan.length))
-    stops = tuple(stop for first, last, stop in journey.stops if shown(np.array(first + last) / 2) > due)
-    later = [marker for marker in markers if marker.frame > pin.frame]
-    if plan.length - place < NEAR and not stops and not later:
-        return draft
-    return (yield from _after_pins(network, request, path, replace(plan, stops=stops), later, draft, place))
+        arrival = min(arrival, due) - (travelled - length) / itinerary.zones[-1].behaviour.pace
+
+    passed = [Waypoint(retimed(visit.middle), visit.stop.place / length) for visit in journey.visits]
+    passed += [Waypoint(request.seconds_to(marker.frame), marker.share) for marker in met]
+    shown, own = [0, *map(request.seconds_to, draft.times)], [0, *draft.times.values()]
+    draft.waypoints = [Waypoint(float(np.interp(at, shown, own)), share) for at, share in passed if at <= due]
+    expected = min(float(np.interp(due, starts, journey.places)), length)
+    place = expected if abs(travelled - expected) < ON_COURSE * expected else min(travelled, length)
+    place = max([place, *(each.share * length for each in draft.waypoints)])
+    draft.waypoints.append(Waypoint(draft.seconds, place / length))
+    stops = tuple(visit.stop for visit in journey.visits if retimed(visit.middle) > due)
+    markers = [marker for marker in journey.markers if marker not in met]
+    if length - place >= NEAR or stops or markers:
+        yield from _go_on(graph, request, replace(itinerary, stops=stops), markers, draft, place)
+    return draft
 
 
-def _after_pins(
-    network: SearchGraph,
+def _go_on(
+    graph: SearchGraph,
     request: SearchRequest,
-    path: Path,
-    plan: Itinerary,
+    itinerary: Itinerary,
     markers: list[Marker],
     draft: RouteDraft,
     place: float,
-) -> Steps[RouteDraft]:
-    pin, wanted = request.pins[-1], plan.behaviour_at(place)
-    out = next(gates(network, pin, leaving=True))
-    onwards = grow(network, link_weights(network, wanted), np.flatnonzero(wanted.members), inward=True)
-    node, pinned_at = int((out.costs + np.minimum(onwards.cost, 1e6)).argmin()), draft.seconds
+) -> Steps[None]:
+    """Add the journey from the last pin, which is at `place`, to the draft that ends on that pin."""
+    pin, wanted = request.pins[-1], itinerary.behaviour_at(place)
+    out = next(gates(graph, pin, leaving=True))
+    onwards = graph.tree(link_weights(graph, wanted), np.flatnonzero(wanted.members), inward=True)
+    node = int((out.costs + np.minimum(onwards.cost, 1e6)).argmin())  # even if none leads to `wanted`
     if not np.isfinite(out.costs[node]):
-        raise network.stuck(f"No transition leads on from the pin on frame {pin.frame}.")
+        raise graph.refusal(f"No transition leads on from the pin on frame {pin.frame}.")
     draft.route += out.pieces(node)
     rest = replace(request, first_frame=pin.frame)
-    journey, times = yield from on_schedule(network, path, plan, rest, markers, place, node)
-    times = [draft.seconds + time for time in times]
-    draft.warnings += judge_retiming(rest, markers, [time - pinned_at for time in times])
-    draft.meet(markers, times)
-    return extended(network, draft, plan, journey)
+    journey = yield from on_schedule(graph, itinerary, rest, markers, place, node)
+    draft.warnings += judge_retiming(rest, journey.markers, began=-out.seconds)
+    add_journey(graph, draft, itinerary, journey)

@@ -1,9 +1,8 @@
-"""Pose and time: the cheapest walk that is in given poses on given frames."""
+"""The pose and time constraints of Boukhayma and Boyer: the cheapest walk that meets poses on time."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-
-import numpy as np
+from itertools import pairwise
 
 from ...analysis.behaviours import Behaviour
 from ...arrays import Floats
@@ -11,147 +10,137 @@ from ...errors import RestrideError
 from ...motion.route import Piece, Play, Transition
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
-from .gates import Gate, coasting, gates, locate
-from .prices import turn_and_climb_cost
+from .costs import behaviour_cost, edge_weights, in_between_cost, seed_noise, turn_and_climb_cost
+from .gates import Gate, extrapolated, gates, locate
 from .request import Pin, RouteDraft, SearchRequest
-from .timed import first_possible, timed_walk
+from .timed import fewest_ticks, timed_walk
 
 LOOKED_AHEAD = 60.0  # seconds, for the earliest frame that would work
-PLAINNESS = 0.2  # how much it counts, between pins, that the motion is of an ordinary kind
-POOR = 0.1  # the deformation of a transition that is worth retiming to avoid
-SLACK = 0.15  # of the time between two pins, at most
-Weights = Callable[[float], Floats]  # (edges,) for a time in seconds
+PLAINNESS = 0.2  # how much `in_between_cost` counts where no behaviour is asked for
+POOR, WORTH_IT = 0.1, 0.5  # to avoid a transition that costs more, retime, if that leaves this share of it
+SLACK = 0.15  # the share of the time between two pins by which they may be retimed
+SAME_TIME, SAME_SHARE = 0.02, 0.3  # a clip plays as it is if it misses by less, in seconds and of the time
+Timeline = Callable[[float], Floats]  # the edges' weights at a time in seconds
+
+
+def timeline(
+    graph: SearchGraph, seed: int, starts: Sequence[float], wanted: Sequence[Behaviour | None]
+) -> Timeline:
+    """The weights for behaviours that begin at these seconds. None is any plain motion."""
+    noise, weights = seed_noise(graph, seed), {}
+    for each in dict.fromkeys(wanted):
+        if each is None:
+            costs = PLAINNESS * in_between_cost(graph)
+        else:
+            costs = behaviour_cost(graph, each) + turn_and_climb_cost(graph)
+        weights[each] = edge_weights(graph, costs + noise)
+    return lambda seconds: weights[wanted[max(bisect_right(starts, seconds) - 1, 0)]]
 
 
 def through_pins(
-    network: SearchGraph, request: SearchRequest, weights: Weights, last_frame: int
+    graph: SearchGraph, request: SearchRequest, weights: Timeline, last: int
 ) -> Steps[RouteDraft]:
-    """From the first frame to `last_frame`, which is no earlier than the last pin."""
-    draft, before, frame = RouteDraft(), None, request.first_frame
-    for pin in [*request.pins, None]:
-        until = pin.frame if pin else last_frame
-        if until > frame:
-            draft.route += yield from _between(network, request, weights, before, pin, frame, until)
-        draft.beats.append((draft.seconds, until))
-        before, frame = pin, until
+    """The route from the first frame to frame `last`, which is no earlier than the last pin."""
+    draft = RouteDraft()
+    for a, b in pairwise([None, *request.pins, None]):
+        start, end = a.frame if a else request.first_frame, b.frame if b else last
+        if end > start:
+            began, seconds = request.seconds_to(start), (end - start) / request.fps
+            route = yield from _between(graph, weights, a, b, began, seconds)
+            if route is None and a and b:
+                raise (yield from _too_soon(graph, a, b, request.fps))
+            draft.route += [_coast(graph, a or b, seconds, leaving=b is None)] if route is None else route
+        draft.times[end] = draft.seconds
     if not draft.route:  # one pin, on the first frame
-        index, row = locate(network, request.pins[0])
-        draft.route.append(Play(network.nodes.clips[index], row, row))
+        clip, row = locate(graph, request.pins[0])
+        draft.route.append(Play(clip, row, row))
     return draft
 
 
 def _between(
-    network: SearchGraph,
-    request: SearchRequest,
-    weights: Weights,
-    a: Pin | None,
-    b: Pin | None,
-    start: int,
-    stop: int,
-) -> Steps[list[Piece]]:
-    rate, seconds = network.nodes.rate, (stop - start) / request.fps
-    if a and b and (played := _recorded(network, a, b, seconds)):
-        return [played]
-
-    def ways() -> Iterator[tuple[Gate, Gate]]:
-        for out in gates(network, a, leaving=True):
-            yield from ((out, into) for into in gates(network, b, leaving=False))
+    graph: SearchGraph, weights: Timeline, a: Pin | None, b: Pin | None, began: float, seconds: float
+) -> Steps[list[Piece] | None]:
+    """The route of so many seconds from `a` to `b`, or None. With no pin at an end, any pose will do."""
+    if a and b and (recorded := _as_recorded(graph, a, b, seconds)):
+        return [recorded]
 
     def search(out: Gate, into: Gate, slack: float = 0.0) -> Steps[list[Piece] | None]:
-        ticks, began = _ticks(network, out, into, seconds), request.seconds_to(start) + out.seconds
+        def weights_on(tick: int) -> Floats:
+            return weights(began + out.seconds + tick / graph.nodes.rate)
+
+        ticks = _ticks_between(graph, out, into, seconds)
         if ticks < (0 if a and b else 1):
             return None
-        found = yield from timed_walk(
-            network,
-            lambda tick: weights(began + tick / rate),
-            out.costs,
-            into.costs,
-            ticks,
-            slack=int(slack * ticks),
-        )
-        if found is None:
-            return None
-        node, walk = found
-        end = int(network.edges.target[walk[-1]]) if walk else node
-        return [*out.pieces(node), *network.pieces(walk), *into.pieces(end)]
+        spare = int(slack * ticks)
+        walk = yield from timed_walk(graph, weights_on, out.costs, into.costs, ticks, slack=spare)
+        return [*out.pieces(walk.first), *graph.pieces(walk.edges), *into.pieces(walk.last)] if walk else None
 
-    for way in ways():
-        if (route := (yield from search(*way))) is not None:
-            # With few clips the time may be no whole number of strides. Retiming shows less than a skip.
-            retimed = (yield from search(*next(ways()), SLACK)) if a and b and _worst(route) > POOR else None
-            return retimed if retimed and _worst(retimed) < _worst(route) / 2 else route
-    if not (a and b):
-        return [_coast(network, a or b, seconds, leaving=b is None)]
-    later = range(stop - start + 1, stop - start + round(LOOKED_AHEAD * request.fps))
-    works = (
-        [frames for frames in later if _recorded(network, a, b, frames / request.fps)]
-        if a.clip == b.clip
-        else []
-    )
-    for out, into in ways():
-        hopeful = range(later.start, min(works, default=later.stop))
-        durations = {_ticks(network, out, into, frames / request.fps): frames for frames in reversed(hopeful)}
-        first = yield from first_possible(network, np.isfinite(out.costs), np.isfinite(into.costs), durations)
-        works += [] if first is None else [durations[first]]
-    raise _too_soon(network, a, b, start + min(works) if works else None)
+    for out, into in _gate_pairs(graph, a, b):
+        route = yield from search(out, into)
+        # With few clips the time may be no whole number of strides. Retiming shows less than a skip.
+        if a and b and route and _worst_cost(route) > POOR:
+            retimed = yield from search(*next(_gate_pairs(graph, a, b)), SLACK)
+            if retimed and _worst_cost(retimed) < WORTH_IT * _worst_cost(route):
+                return retimed
+        if route is not None:
+            return route
+    return None
 
 
-def _ticks(network: SearchGraph, out: Gate, into: Gate, seconds: float) -> int:
-    """What the two gates leave for the walk between them."""
-    return round((seconds - out.seconds - into.seconds) * network.nodes.rate)
+def _gate_pairs(graph: SearchGraph, a: Pin | None, b: Pin | None) -> Iterator[tuple[Gate, Gate]]:
+    """Each way out of `a` with each way into `b`, best first. A gate is made only when it is needed."""
+    return ((out, into) for out in gates(graph, a, leaving=True) for into in gates(graph, b, leaving=False))
 
 
-def _worst(route: list[Piece]) -> float:
+def _ticks_between(graph: SearchGraph, out: Gate, into: Gate, seconds: float) -> int:
+    """What two gates leave of these seconds for the walk between them."""
+    return round((seconds - out.seconds - into.seconds) * graph.nodes.rate)
+
+
+def _worst_cost(route: list[Piece]) -> float:
     return max((piece.cost for piece in route if isinstance(piece, Transition)), default=0.0)
 
 
-def _recorded(network: SearchGraph, a: Pin, b: Pin, seconds: float) -> Play | None:
+def _as_recorded(graph: SearchGraph, a: Pin, b: Pin, seconds: float) -> Play | None:
     """The clip itself, if it takes just that long from one pose to the other."""
-    (index, first), (other, last) = locate(network, a), locate(network, b)
-    play = Play(network.nodes.clips[index], first, last)
-    return play if index == other and abs(play.seconds - seconds) < min(0.02, 0.3 * seconds) else None
+    (clip, first), (other, last) = locate(graph, a), locate(graph, b)
+    play = Play(clip, first, last)
+    on_time = abs(play.seconds - seconds) < min(SAME_TIME, SAME_SHARE * seconds)
+    return play if clip is other and on_time else None
 
 
-def _coast(network: SearchGraph, pin: Pin | None, seconds: float, *, leaving: bool) -> Play:
+def _coast(graph: SearchGraph, pin: Pin | None, seconds: float, *, leaving: bool) -> Play:
     """A pin's own clip, where the result starts or ends too near the pin for a transition."""
     if pin is None:
-        raise network.stuck(f"No transitions keep the motion going for {seconds:.1f} s.")
-    index, row = locate(network, pin)
-    clip = network.nodes.clips[index]
+        raise graph.refusal(f"No transitions keep the motion going for {seconds:.1f} s.")
+    clip, row = locate(graph, pin)
     rows = seconds * clip.fps
-    if not (clip.cyclic or rows <= (clip.last - row if leaving else row)):
-        clip, row = coasting(clip, row)
+    if not clip.cyclic and rows > (clip.last - row if leaving else row):
+        clip, row = extrapolated(clip, row)
         if rows > row - 1:
             way = "on from" if leaving else "to"
-            raise network.stuck(f"No {seconds:.1f} s of motion lead {way} {_named(pin)}.")
+            raise graph.refusal(f"No {seconds:.1f} s of motion lead {way} {_named(pin)}.")
     return Play(clip, row, row + rows) if leaving else Play(clip, row - rows, row)
 
 
-def _named(pin: Pin) -> str:
-    return f"the pin on frame {pin.frame} ('{pin.clip_name}' {pin.clip_frame:g})"
-
-
-def _too_soon(network: SearchGraph, a: Pin, b: Pin, earliest: int | None) -> RestrideError:
-    if earliest is None:
-        return network.stuck(
+def _too_soon(graph: SearchGraph, a: Pin, b: Pin, fps: float) -> Steps[RestrideError]:
+    """The refusal of two pins that no walk joins on time. It names the earliest frame that works for `b`."""
+    gaps = range(b.frame - a.frame + 1, b.frame - a.frame + round(LOOKED_AHEAD * fps))  # in frames
+    working = [gap for gap in gaps if a.clip == b.clip and _as_recorded(graph, a, b, gap / fps)]
+    for out, into in _gate_pairs(graph, a, b):
+        sooner = reversed(range(gaps.start, min(working, default=gaps.stop)))
+        least_gap = {_ticks_between(graph, out, into, gap / fps): gap for gap in sooner}
+        if (ticks := (yield from fewest_ticks(graph, out.costs, into.costs, least_gap))) is not None:
+            working.append(least_gap[ticks])
+    if not working:
+        return graph.refusal(
             f"No transitions lead from {_named(a)} to {_named(b)}: the clips are too unlike."
         )
     return RestrideError(
         f"There is no time to reach {_named(b)} from {_named(a)}. "
-        f"The earliest frame that works is {earliest}."
+        f"The earliest frame that works is {a.frame + min(working)}."
     )
 
 
-def timeline(
-    network: SearchGraph, seed: int, starts: Sequence[float], wanted: Sequence[Behaviour | None]
-) -> Weights:
-    """The edges' weights at each time, for behaviours that begin at these seconds."""
-    seed_noise = network.seed_noise(seed)
-    ticks = {
-        each: network.misfit(each) + turn_and_climb_cost(network)
-        if each
-        else PLAINNESS * network.leeway() + network.jolts
-        for each in dict.fromkeys(wanted)
-    }
-    weights = {each: network.seams + network.along(own + seed_noise) for each, own in ticks.items()}
-    return lambda seconds: weights[wanted[max(bisect_right(starts, seconds) - 1, 0)]]
+def _named(pin: Pin) -> str:
+    return f"the pin on frame {pin.frame} ('{pin.clip_name}' {pin.clip_frame:g})"

@@ -1,8 +1,14 @@
-"""What a search is asked for, and the route that answers it."""
+"""What a search is asked for, in the user's terms and in the graph's, and the route that answers it."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+import numpy as np
+
+from ...analysis.behaviours import Behaviour
+from ...arrays import Floats, Ints
 from ...identity import ClipId
+from ...maths.polyline import Path
 from ...motion.route import Piece
 
 
@@ -15,7 +21,7 @@ class Stretch:
     seconds: float | None = None  # of a stop
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Marker:
     """Be at this share of the path on this scene frame."""
 
@@ -45,8 +51,60 @@ class SearchRequest:
     frames: int | None = None
     seed: int = 0
 
+    @property
+    def last_frame(self) -> int:
+        """The frame on which `frames` end, or the first if none were asked for."""
+        return self.first_frame + (self.frames or 1) - 1
+
     def seconds_to(self, frame: float) -> float:
         return (frame - self.first_frame) / self.fps
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A behaviour that travels, from `start` on."""
+
+    start: float
+    behaviour: Behaviour
+    pace: float = 0.0  # the speed to aim for, if not the behaviour's own
+    free: bool = False  # the user named no behaviour, so a marker may change the gait
+
+
+@dataclass(frozen=True)
+class Stop:
+    place: float
+    behaviour: Behaviour
+    seconds: float
+    once: bool = False  # the behaviour's own recording, from its start to its end
+
+
+@dataclass(frozen=True)
+class Itinerary:
+    """A request's stretches, laid out on a path. A *place* is a distance along it, in body sizes."""
+
+    path: Path
+    length: float
+    zones: tuple[Zone, ...]
+    stops: tuple[Stop, ...]
+    seed: int
+
+    def zone_at(self, places: Floats | float) -> Ints:
+        """Indices into `zones`."""
+        return np.maximum(np.searchsorted([zone.start for zone in self.zones], places, "right") - 1, 0)
+
+    def behaviour_at(self, place: float) -> Behaviour:
+        return self.zones[int(self.zone_at(place))].behaviour
+
+    def zone_ends(self) -> list[tuple[Zone, float]]:
+        """Each zone, and the place where it ends."""
+        return list(zip(self.zones, [*(zone.start for zone in self.zones[1:]), self.length], strict=True))
+
+
+class Waypoint(NamedTuple):
+    """A moment of a route, and the share of the path at which it belongs."""
+
+    seconds: float
+    share: float
 
 
 @dataclass
@@ -54,16 +112,11 @@ class RouteDraft:
     """A route, and what must happen when. Seconds are the route's own, before any retiming."""
 
     route: list[Piece] = field(default_factory=list)
-    beats: list[tuple[float, int]] = field(default_factory=list)  # seconds, and their scene frame
-    places: list[tuple[float, float]] = field(default_factory=list)  # seconds, and their share of the path
+    times: dict[int, float] = field(default_factory=dict)  # the seconds that must fall on these scene frames
+    waypoints: list[Waypoint] = field(default_factory=list)
     end: float | None = None  # seconds, if the route goes on for longer than is needed
     warnings: list[str] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
         return sum(piece.seconds for piece in self.route)
-
-    def meet(self, markers: list[Marker], times: list[float]) -> None:
-        for marker, time in zip(markers, times, strict=True):
-            self.beats.append((time, marker.frame))
-            self.places.append((time, marker.share))

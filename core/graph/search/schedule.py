@@ -1,6 +1,6 @@
-"""Being at places on time: first by waiting, gait and choice of steps, and only then by retiming."""
+"""Meeting markers on time: first by waiting, gait and choice of steps, and only then by retiming."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,107 +8,99 @@ import numpy as np
 
 from ...analysis.gaits import IDLE, RUN
 from ...errors import RestrideError
-from ...maths.polyline import Path
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
-from .journey import NEAR, Itinerary, Journey, make_journey
-from .request import Marker, SearchRequest
-from .segments import Zone
-from .stops import Stop
+from .along_path import NEAR
+from .journey import Journey, make_journey
+from .request import Itinerary, Marker, SearchRequest, Stop
 
-ROUNDS = 5
-ON_TIME = 0.04  # the retiming that is not worth another search
-NOTICEABLE, FASTEST, SLOWEST = 0.15, 1.4, 0.4  # of retiming
-HURRIED, DAWDLING = 1.2, 0.78  # shares of a gait's pace, beyond which to run, or to wait
+ROUNDS = 5  # searches, at most
+ON_TIME, NOTICEABLE = 0.04, 0.15  # shares of retiming: worth another search, and worth a warning
+SLOWEST, FASTEST = 0.4, 1.4  # playback rates, beyond which a marker is refused
+WAIT_BELOW, RUN_ABOVE = 0.78, 1.2  # the speed that a marker needs, over the gait's pace
 SHORTEST_WAIT, RESTARTING = 0.1, 1.0  # seconds; stopping and starting again take the latter by themselves
 
 
 def on_schedule(
-    network: SearchGraph,
-    path: Path,
-    plan: Itinerary,
+    graph: SearchGraph,
+    itinerary: Itinerary,
     request: SearchRequest,
     markers: Sequence[Marker],
-    begin: float = 0.0,
+    place: float = 0.0,
     node: int | None = None,
-) -> Steps[tuple[Journey, list[float]]]:
-    """A journey from the place `begin` and perhaps a `node`, and its seconds at each marker."""
-    if not markers:
-        return (yield from make_journey(network, path, plan, request.seed, begin, node)), []
-    places = np.maximum([0, *(marker.share * plan.length for marker in markers)], begin)
-    allowed = np.diff([0, *(request.seconds_to(marker.frame) for marker in markers)])
-    budgets, tries = allowed.astype(float), []
+) -> Steps[Journey]:
+    """The journey from `place`, and perhaps from `node`, that needs the least retiming to meet `markers`.
+
+    Each round aims for the time that the markers allow, corrected by what the earlier rounds missed it by.
+    """
+    spans = list(pairwise([place, *(max(marker.share * itinerary.length, place) for marker in markers)]))
+    allowed = np.diff([0.0, *(request.seconds_to(marker.frame) for marker in markers)])
+    corrections, journeys, errors = np.zeros(len(markers)), [], []
     for _ in range(ROUNDS):
-        paced = plan
-        for start, stop, own, budget in zip(places, places[1:], allowed, budgets, strict=False):
-            paced = _paced(network, paced, start, stop, own, budget - own)
-        journey = yield from make_journey(network, path, paced, request.seed, begin, node)
+        paced = itinerary
+        for (start, end), seconds, correction in zip(spans, allowed, corrections, strict=True):
+            paced = _paced(graph, paced, start, end, seconds, correction)
+        journey = yield from make_journey(graph, paced, place, node)
         times = [0.0]
-        for (before, place), seconds in zip(pairwise(places), allowed, strict=True):
-            staying = min(journey.leaves(place), times[-1] + seconds)
-            times.append(staying if place - before < NEAR else journey.reaches(place))
+        for (start, end), seconds in zip(spans, allowed, strict=True):
+            standing = end - start < NEAR  # then any moment of the stop there will do
+            times.append(min(journey.leaves(end), times[-1] + seconds) if standing else journey.reaches(end))
         taken = np.maximum(np.diff(times), 1e-3)
         misses = np.abs(np.log(taken / allowed))
-        tries.append((float(misses @ misses), journey, times[1:]))
-        if misses.max() < ON_TIME:
+        journeys.append(replace(journey, markers=dict(zip(markers, times[1:], strict=True))))
+        errors.append(misses @ misses)
+        if (misses < ON_TIME).all():
             break
-        budgets = np.clip(budgets + (allowed - taken) * (misses > ON_TIME / 2), 0.3 * allowed, 2 * allowed)
-    return min(tries, key=lambda each: each[0])[1:]
+        corrections += allowed - taken
+    return journeys[int(np.argmin(errors))]
 
 
 def _paced(
-    network: SearchGraph, plan: Itinerary, start: float, stop: float, seconds: float, more: float
+    graph: SearchGraph, itinerary: Itinerary, start: float, end: float, seconds: float, correction: float
 ) -> Itinerary:
-    """The itinerary, changed between two places so that it should take so many `seconds` there.
+    """The itinerary, changed between two places so that it should take `seconds` plus `correction` there.
 
-    Earlier tries ask for `more`. That has no say in whether to wait, or the tries would swing about it.
+    The correction has no say in whether to wait, or the rounds would swing between waiting and not.
     """
-    named = network.behaviours.named
-    zones = _cut(_cut(list(plan.zones), start), stop)
-    passed = (start - NEAR, max(stop - NEAR, start + NEAR))
-    seconds -= sum(each.seconds for each in plan.stops if passed[0] < each.place < passed[1])
-
-    def inside() -> list[tuple[Zone, float]]:
-        ends = [zone.start for zone in zones[1:]] + [plan.length]
-        return [
-            (zone, end - zone.start)
-            for zone, end in zip(zones, ends, strict=True)
-            if start <= zone.start < stop
-        ]
+    idle, run = graph.behaviours.named.get(IDLE), graph.behaviours.named.get(RUN)
+    itinerary = _split(_split(itinerary, start), end)
+    first, last = start - NEAR, max(end - NEAR, start + NEAR)
+    seconds -= sum(stop.seconds for stop in itinerary.stops if first < stop.place < last)
 
     def needed() -> float:
-        return sum(length / zone.behaviour.pace for zone, length in inside())
+        own = [(zone, until) for zone, until in itinerary.zone_ends() if start <= zone.start < end]
+        return sum((until - zone.start) / zone.behaviour.pace for zone, until in own)
 
-    if IDLE in named and (needed() < min(DAWDLING * seconds, seconds - RESTARTING) or stop - start < NEAR):
-        wait = Stop(start, named[IDLE], max(seconds + more - needed(), SHORTEST_WAIT))
-        plan = replace(plan, stops=tuple(sorted([*plan.stops, wait], key=lambda each: each.place)))
-        seconds -= wait.seconds
-    seconds += more
-    if needed() > HURRIED * seconds and RUN in named and named[RUN].pace:
-        for zone, length in inside()[::-1]:
-            gain = 1 / zone.behaviour.pace - 1 / named[RUN].pace
-            if zone.free and gain > 0 and needed() > seconds:
-                begins = zone.start + max(0, length - (needed() - seconds) / gain)
-                zones = [
-                    replace(z, behaviour=named[RUN]) if z.start == begins else z for z in _cut(zones, begins)
-                ]
-    haste = float(np.clip(needed() / max(seconds, 1e-3), 0.5, 2))
-    paced = (replace(z, pace=haste * z.behaviour.pace) if start <= z.start < stop else z for z in zones)
-    return replace(plan, zones=tuple(paced))
-
-
-def _cut(zones: list[Zone], place: float) -> list[Zone]:
-    """With one that starts at `place`."""
-    before = [zone for zone in zones if zone.start <= place]
-    if before[-1].start == place:
-        return zones
-    return [*before, replace(before[-1], start=place), *zones[len(before) :]]
+    if idle and (needed() < min(WAIT_BELOW * seconds, seconds - RESTARTING) or end - start < NEAR):
+        wait = Stop(start, idle, max(seconds + correction - needed(), SHORTEST_WAIT))
+        stops = sorted([*itinerary.stops, wait], key=lambda stop: stop.place)
+        itinerary, seconds = replace(itinerary, stops=tuple(stops)), seconds - wait.seconds
+    seconds += correction
+    if run and run.pace and needed() > RUN_ABOVE * seconds:
+        for zone, until in reversed(itinerary.zone_ends()):
+            saving = 1 / zone.behaviour.pace - 1 / run.pace  # seconds for each body size that is run
+            if start <= zone.start < end and zone.free and saving > 0 and needed() > seconds:
+                runs_from = max(zone.start, until - (needed() - seconds) / saving)
+                zones = _split(itinerary, runs_from).zones
+                zones = tuple(replace(z, behaviour=run) if z.start == runs_from else z for z in zones)
+                itinerary = replace(itinerary, zones=zones)
+    haste, zones = needed() / max(seconds, 1e-3), itinerary.zones
+    zones = tuple(replace(z, pace=haste * z.behaviour.pace) if start <= z.start < end else z for z in zones)
+    return replace(itinerary, zones=zones)
 
 
-def judge_retiming(request: SearchRequest, markers: Sequence[Marker], times: Sequence[float]) -> list[str]:
-    """Warnings for retiming that shows; a refusal for more."""
-    warnings, frame, before = [], request.first_frame, 0.0
-    for marker, time in zip(markers, times, strict=True):
+def _split(itinerary: Itinerary, place: float) -> Itinerary:
+    """The same, with a zone that starts at `place`."""
+    zones, index = list(itinerary.zones), int(itinerary.zone_at(place))
+    if zones[index].start != place:
+        zones.insert(index + 1, replace(zones[index], start=place))
+    return replace(itinerary, zones=tuple(zones))
+
+
+def judge_retiming(request: SearchRequest, times: Mapping[Marker, float], began: float = 0.0) -> list[str]:
+    """Warnings for retiming that shows, and a refusal for more. `began` is the time on the first frame."""
+    warnings, frame, before = [], request.first_frame, began
+    for marker, time in times.items():
         frames = (time - before) * request.fps
         rate, name = frames / (marker.frame - frame), f"The marker at {marker.share:.0%} of the curve"
         if rate > FASTEST:

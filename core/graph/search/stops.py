@@ -1,6 +1,4 @@
-"""Staying in one place for a while, doing one thing."""
-
-from dataclasses import dataclass
+"""Staying in one place for a while, doing one thing. A *gesture* is any such behaviour but idling."""
 
 import numpy as np
 
@@ -11,80 +9,63 @@ from ...maths.rotations import norm
 from ...maths.signals import runs
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
-from .prices import link_weights
-from .timed import timed_walk
-from .trees import grow
+from .costs import behaviour_cost, edge_weights, link_weights, seed_noise
+from .request import Stop
+from .timed import GraphWalk, timed_walk
 
-USUAL_IDLE, LONGEST_GESTURE = 2.0, 20.0  # seconds
-LOITERING = 0.5  # per second that a gesture spends in the pose that it starts from
-WANDERING = 1.0  # per body size of travel during a stop
-
-
-@dataclass(frozen=True)
-class Stop:
-    place: float  # body sizes along the path
-    behaviour: Behaviour
-    seconds: float
-    once: bool = False  # the behaviour's own recording, from its start to its end
+USUAL_IDLE, SHORTEST_GESTURE, LONGEST_GESTURE = 2.0, 0.2, 20.0  # seconds
+LOITERING = 0.5  # the cost of each second that a gesture spends in the pose that it starts from
+WANDERING = 1.0  # that of each body size of travel during a stop
 
 
-@dataclass(frozen=True)
-class StopVisit:
-    first: int  # nodes
-    last: int
-    walk: list[int]
-
-
-def _gesture(network: SearchGraph, behaviour: Behaviour) -> Ints:
-    """The nodes of the longest stretch of it that can be entered and left. A cycle ends where it began."""
-    nodes = network.nodes
-    parts = np.split(behaviour.members & network.core, nodes.first[1:])
-    spans = [first + span for first, part in zip(nodes.first, parts, strict=True) for span in runs(part)]
-    start, stop = max(spans, key=lambda span: span[1] - span[0], default=(0, 0))
-    whole = nodes.cyclic[start] and stop - start == nodes.counts[nodes.clip[start]]
-    return np.append(np.arange(start, stop), [start] * int(whole)).astype(int)
-
-
-def make_stop(network: SearchGraph, place: float, behaviour: Behaviour, seconds: float | None) -> Stop:
+def make_stop(graph: SearchGraph, place: float, behaviour: Behaviour, seconds: float | None) -> Stop:
     """With no `seconds`, a gesture plays once."""
     if seconds is not None or behaviour.name == IDLE:
         return Stop(place, behaviour, USUAL_IDLE if seconds is None else seconds)
-    own = (len(_gesture(network, behaviour)) - 1) / network.nodes.rate
-    return Stop(place, behaviour, float(np.clip(own, 0.2, LONGEST_GESTURE)), once=0 < own <= LONGEST_GESTURE)
+    seconds = (len(_gesture_nodes(graph, behaviour)) - 1) / graph.nodes.rate
+    once = 0 < seconds <= LONGEST_GESTURE
+    return Stop(place, behaviour, min(max(seconds, SHORTEST_GESTURE), LONGEST_GESTURE), once)
 
 
-def hold(
-    network: SearchGraph, stop: Stop, before: Behaviour | None, after: Behaviour | None, seed: int
-) -> Steps[StopVisit]:
-    """The walk of a stop, chosen to be easy to come into from `before` and to leave for `after`."""
-    wanted, nodes = stop.behaviour, network.nodes
-
-    def link(other: Behaviour | None, inward: bool) -> Floats:
-        if other is None:
-            return np.zeros(len(nodes))
-        plain = other.members & (other.oddness <= np.median(other.oddness[other.members]))
-        roots = np.flatnonzero(plain & network.core if (plain & network.core).any() else other.members)
-        return network.kept(
-            ("link", wanted.name, other.name, inward),
-            lambda: grow(network, link_weights(network, other), roots, inward=inward).cost,
-        )
-
-    starts, ends = (
-        np.where(wanted.members, each, np.inf) for each in (link(before, False), link(after, True))
-    )
-    ticks = network.misfit(wanted) + WANDERING * network.motion.advance + network.seed_noise(seed)
-    if wanted.name != IDLE and len(own := _gesture(network, wanted)):
-        if stop.once and np.isfinite(starts[own[0]] + ends[own[-1]]):
-            return StopVisit(int(own[0]), int(own[-1]), network.steps[own[:-1]].tolist())
-        away = norm(nodes.features - nodes.features[own[0]])
-        ticks += LOITERING * np.maximum(1 - away / max(np.median(away[own]), 1e-6), 0) / nodes.rate
-    weights = network.seams + network.along(ticks)
+def walk_at_stop(
+    graph: SearchGraph, stop: Stop, before: Behaviour | None, after: Behaviour | None, seed: int
+) -> Steps[GraphWalk]:
+    """What plays during a stop, chosen to be easy to enter from `before` and to leave for `after`."""
+    wanted, nodes = stop.behaviour, graph.nodes
+    starts = np.where(wanted.members, _link_costs(graph, before, inward=False) if before else 0.0, np.inf)
+    ends = np.where(wanted.members, _link_costs(graph, after, inward=True) if after else 0.0, np.inf)
+    costs = behaviour_cost(graph, wanted) + WANDERING * graph.kinematics.advance + seed_noise(graph, seed)
+    if wanted.name != IDLE and len(gesture := _gesture_nodes(graph, wanted)):
+        first, last = int(gesture[0]), int(gesture[-1])
+        if stop.once and np.isfinite(starts[first] + ends[last]):
+            return GraphWalk(first, last, graph.play_on(first, len(gesture) - 1))
+        away = norm(nodes.features - nodes.features[first])
+        usual = max(float(np.median(away[gesture])), 1e-6)
+        costs += LOITERING * np.maximum(1 - away / usual, 0) / nodes.rate
+    weights, least = edge_weights(graph, costs), max(1, round(stop.seconds * nodes.rate))
     for within in (wanted.members, None):
-        for spare in range(0, 2 * nodes.lengths[1], 2):  # a short clip has no walk of just any length
-            count = max(1, round(stop.seconds * nodes.rate)) + spare
-            if found := (yield from timed_walk(network, lambda _: weights, starts, ends, count, within)):
-                return StopVisit(found[0], int(network.edges.target[found[1][-1]]), found[1])
-    raise network.stuck(
+        for ticks in range(least, least + 2 * nodes.lengths[1], 2):  # a short clip cannot fill just any time
+            if walk := (yield from timed_walk(graph, lambda _: weights, starts, ends, ticks, within)):
+                return walk
+    raise graph.refusal(
         f"No transitions lead into '{wanted.name}', keep it up for {stop.seconds:.1f} s and lead out again: "
         "its clips are too short, or too unlike the others."
     )
+
+
+def _link_costs(graph: SearchGraph, gait: Behaviour, *, inward: bool) -> Floats:
+    """(nodes,): the cost of getting there from the plainer half of a gait or, if `inward`, back into it."""
+    plain = gait.members & (gait.oddness <= np.median(gait.oddness[gait.members])) & graph.main_component
+    roots, weights = np.flatnonzero(plain if plain.any() else gait.members), link_weights(graph, gait)
+    key = ("link costs", gait.name, inward)
+    return graph.remembered(key, lambda: graph.tree(weights, roots, inward=inward).cost)
+
+
+def _gesture_nodes(graph: SearchGraph, behaviour: Behaviour) -> Ints:
+    """Those of its longest recording that can be entered and left. A cycle ends where it began."""
+    nodes = graph.nodes
+    clips = np.split(behaviour.members & graph.main_component, nodes.first[1:])
+    spans = [first + span for first, clip in zip(nodes.first, clips, strict=True) for span in runs(clip)]
+    own = max((np.arange(start, end) for start, end in spans), key=len, default=np.arange(0))
+    whole_cycle = len(own) and nodes.later(own[-1], 1) == own[0]
+    return np.append(own, own[0]) if whole_cycle else own

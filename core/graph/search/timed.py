@@ -1,102 +1,109 @@
 """The cheapest walk of an exact duration: dynamic programming over nodes and elapsed ticks."""
 
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Flags, Floats, Ints
 from ...steps import Progress, Steps
+from ..build.edges import IncomingEdges
 from ..build.search_graph import SearchGraph
-from .arrivals import IncomingEdges
-from .trees import grow
 
 MOST_CELLS = 60_000_000  # nodes times ticks; a longer walk is sought among the nodes nearest its way
 RETIMING = 8.0  # times the squared share by which a walk is too long or too short
 
 
-def whole_ticks(network: SearchGraph) -> Ints:
-    """(edges,). Half ticks go to the even side, so that they cancel; retiming takes up the rest."""
-    return network.kept("ticks", lambda: np.rint(network.edges.ticks).astype(int))
+class GraphWalk(NamedTuple):
+    """A walk and its two end nodes, which one with no edges has too."""
+
+    first: int
+    last: int
+    edges: list[int]
+
+
+def whole_ticks(graph: SearchGraph) -> Ints:
+    """(edges,): their durations. Half ticks go to the even side, so that they cancel."""
+    return graph.remembered("whole ticks", lambda: np.rint(graph.edges.ticks).astype(int))
 
 
 def timed_walk(
-    network: SearchGraph,
+    graph: SearchGraph,
     weights: Callable[[int], Floats],
     starts: Floats,
     ends: Floats,
     ticks: int,
     within: Flags | None = None,
     slack: int = 0,
-) -> Steps[tuple[int, list[int]] | None]:
-    """The first node and the edges of the walk, or None if there is none.
+) -> Steps[GraphWalk | None]:
+    """The cheapest walk of `ticks`, give or take `slack`, among the nodes `within`; None if there is none.
 
     `starts` and `ends` are (nodes,) costs, and `weights(tick)` those of the edges that end on that tick.
-    It may be longer or shorter by `slack` ticks, at a price.
     """
-    spare = np.arange(-slack, slack + 1)
-    retiming, ticks = RETIMING * (spare / max(ticks, 1)) ** 2, ticks + slack
-    within = np.ones(len(starts), bool) if within is None else within
-    if within.sum() * ticks > MOST_CELLS:
-        within = _nearest(network, weights(ticks // 2), starts, ends, within, MOST_CELLS // ticks)
-    edges, nodes = network.edges, np.flatnonzero(within)
-    used = network.kept("by target", lambda: np.argsort(edges.target, kind="stable"))
+    most_ticks, within = ticks + slack, np.ones(len(starts), bool) if within is None else within
+    if within.sum() * most_ticks > MOST_CELLS:
+        within = _nearest(graph, weights(most_ticks // 2), starts, ends, within, MOST_CELLS // most_ticks)
+    edges, nodes, column_of = graph.edges, np.flatnonzero(within), np.cumsum(within) - 1
+    used = graph.remembered("edges by target", lambda: np.argsort(edges.target, kind="stable"))
     used = used[(within[edges.source] & within[edges.target])[used]]
-    number = np.cumsum(within) - 1
-    arrivals = IncomingEdges(number[edges.target[used]])
-    used = used[arrivals.ways]
-    source, lasts = number[edges.source[used]], whole_ticks(network)[used]
-    margin = lasts.max(initial=0)
-    costs = np.full((margin + ticks + 1, len(nodes)), np.inf, np.float32)
+    incoming = IncomingEdges(column_of[edges.target[used]])
+    used = used[incoming.order]
+    source, duration = column_of[edges.source[used]], whole_ticks(graph)[used]
+
+    # A row for each tick, after `margin` rows for the time before the start.
+    margin = duration.max(initial=0)
+    costs = np.full((margin + most_ticks + 1, len(nodes)), np.inf, np.float32)
     costs[margin] = starts[nodes]
-    earlier, given, own = (margin - lasts) * len(nodes) + source, None, np.zeros(0)
-    for tick in range(1, ticks + 1):
+    origin = (margin - duration) * len(nodes) + source  # where each edge begins, in `costs[tick:].ravel()`
+    all_weights, used_weights = None, np.zeros(0)
+    for tick in range(1, most_ticks + 1):
         if tick % 32 == 0:
-            yield Progress("Searching the graph", tick / ticks)
-        if (now := weights(tick)) is not given:
-            given, own = now, now[used].astype(np.float32)
-        ways = costs[tick:].ravel().take(earlier, mode="wrap")  # none wraps, but this mode is the quickest
-        ways += own
-        costs[margin + tick][arrivals.nodes] = arrivals.least(ways)
-    totals = costs[-len(spare) :] + ends[nodes] + retiming[:, None]
+            yield Progress("Searching the graph", tick / most_ticks)
+        if (now := weights(tick)) is not all_weights:
+            all_weights, used_weights = now, now[used].astype(np.float32)
+        arriving = costs[tick:].ravel().take(origin, mode="wrap")  # none wraps, but this mode is the quickest
+        arriving += used_weights
+        costs[margin + tick][incoming.nodes] = incoming.least(arriving)
+
+    excess = np.arange(-slack, slack + 1)
+    totals = costs[-len(excess) :] + ends[nodes] + RETIMING * (excess[:, None] / max(ticks, 1)) ** 2
     if not np.isfinite(totals).any():
         return None
-    row, node = divmod(int(totals.argmin()), len(nodes))
-    tick, walk = ticks - 2 * slack + row, []
+    row, last = divmod(int(totals.argmin()), len(nodes))
+    tick, column, walk = ticks + excess[row], last, []
     while tick:
-        into = arrivals.at(node)
-        way = (
-            into.start
-            + into.step * (costs[tick:].ravel()[earlier[into]] + weights(tick)[used[into]]).argmin()
-        )
-        walk.append(int(used[way]))
-        node, tick = source[way], tick - lasts[way]
-    return int(nodes[node]), walk[::-1]
+        own = incoming.into(column)
+        best = own[(costs[tick:].ravel()[origin[own]] + weights(tick)[used[own]]).argmin()]
+        walk.append(int(used[best]))
+        tick, column = tick - duration[best], source[best]
+    return GraphWalk(int(nodes[column]), int(nodes[last]), walk[::-1])
 
 
 def _nearest(
-    network: SearchGraph, weights: Floats, starts: Floats, ends: Floats, within: Flags, most: int
+    graph: SearchGraph, weights: Floats, starts: Floats, ends: Floats, within: Flags, most: int
 ) -> Flags:
-    roots = [np.flatnonzero(np.isfinite(each) & within) for each in (starts, ends)]
-    detour = grow(network, weights, roots[0]).cost + grow(network, weights, roots[1], inward=True).cost
+    """(nodes,): the `most` that take the smallest detour on the way from a start to an end."""
+    first, last = (np.flatnonzero(np.isfinite(each) & within) for each in (starts, ends))
+    detour = graph.tree(weights, first).cost + graph.tree(weights, last, inward=True).cost
     chosen = np.zeros_like(within)
     chosen[np.argsort(np.where(within, detour, np.inf), kind="stable")[:most]] = True
     return chosen
 
 
-def first_possible(
-    network: SearchGraph, starts: Flags, ends: Flags, durations: Collection[int]
+def fewest_ticks(
+    graph: SearchGraph, starts: Floats, ends: Floats, among: Collection[int]
 ) -> Steps[int | None]:
-    """The least of the `durations`, in ticks, that a walk from one of `starts` to one of `ends` can have."""
-    edges, lasts, most = network.edges, whole_ticks(network), max(durations, default=-1)
-    reached = np.zeros((lasts.max(initial=0) + 1, len(network.nodes)), bool)  # a ring of ticks
-    reached[0] = starts
+    """The fewest ticks `among` these for which `timed_walk` would find a walk; None if it finds none."""
+    edges, duration, most = graph.edges, whole_ticks(graph), max(among, default=-1)
+    reached = np.zeros((duration.max(initial=0) + 1, len(graph.nodes)), bool)  # a ring buffer of ticks
+    reached[0] = np.isfinite(starts)
     for tick in range(most + 1):
         if tick % 16 == 0:
             yield Progress("Looking for the earliest frame", tick / (most + 1))
         now = reached[tick % len(reached)]
-        if tick in durations and now[ends].any():
+        if tick in among and np.isfinite(ends[now]).any():
             return tick
         leaving = now[edges.source]
         now[:] = False
-        reached[(tick + lasts[leaving]) % len(reached), edges.target[leaving]] = True
+        reached[(tick + duration[leaving]) % len(reached), edges.target[leaving]] = True
     return None
