@@ -26,6 +26,7 @@ SPARE_CELLS = 40  # past the end
 DRIFT = 0.4  # by which rounding to cells may misplace a zone
 CORNER = 0.4  # the path's heading is smoothed over this, since a body takes a corner in a step or two
 HURRY, MOST_HURRY = 0.7, 0.3  # per body size, times the squared log of speed over a zone's pace, at most this
+WRONG_START = 1.0  # the cost of starting in another behaviour, which could otherwise skip a short first zone
 MISFIT = 0.2  # times the squared distance by which a link misses its node's place, in units of the tolerance
 TOLERANCE, STRETCHED = 0.05, 10.0  # that is a cell, and this share of the segment's length up to STRETCHED
 
@@ -104,7 +105,8 @@ def _search(
         near = np.flatnonzero(lead < min(LONGEST_LINK, grid[-1]))
         costs[margin + np.searchsorted(grid, lead[near] - CELL / 2), near] = link_in.cost[stations[near]]
     else:
-        costs[margin] = 0
+        wanted = segment.itinerary.behaviour_at(segment.start)
+        costs[margin] = np.where(wanted.members[stations], 0, WRONG_START)
     start_costs = costs[margin : margin + link_cells].copy()
     origin = (margin - moves.cells) * len(stations) + move_graph.source  # in `costs[cell:].ravel()`
     for cell in range(1, len(grid)):
