@@ -158,7 +158,7 @@ def pose_error(obj, clip, clip_frame, joints):
 
 
 def opened(obj, alpha=None):
-    """The character's graph and its network, as a job gets them."""
+    """The character's graph, opened as a job gets it."""
     return Job(lambda: GraphSource.of(character_of(obj), alpha).open())()
 
 

@@ -1,6 +1,5 @@
 """Building, keeping and searching a graph in Blender, on the sample characters."""
 
-import itertools
 import re
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
+from bl_ext.user_default.restride.core.graph.build.graph import build
 from bl_ext.user_default.restride.jobs import graph
 from support import cast, curves, evaluated, graphs, grounds, measures, meshes
 from support.graphs import builds
@@ -236,15 +236,20 @@ def test_it_walks_on_a_ground(person):
     assert above[planted].std() < 0.015
 
 
-def test_cancelling_at_any_stage_leaves_the_file_as_it_was(person):
+def test_cancelling_at_any_stage_leaves_the_file_as_it_was(person, monkeypatch):
+    monkeypatch.setattr(graph, "build", build)
+    graphs.only(person, "Walk", "Run")
     curve = curves.s_curve(8)
     for stage in ("Reading", "Warping", "Keeping", "Searching", "Writing"):
         with unchanged():
             steps = api.synthesize.steps(person, curve)
-            assert next(
-                itertools.dropwhile(lambda progress, stage=stage: not progress.label.startswith(stage), steps)
-            )
+            assert any(progress.label.startswith(stage) for progress in steps)
             steps.close()
+    after_cancelling = api.synthesize(person, curve).sources
+    cast.forget()
+    del person.restride_graph["graph"]
+    assert builds(api.build_graph.steps(person))
+    assert api.synthesize(person, curve).sources == after_cancelling
 
 
 REFUSED = [
