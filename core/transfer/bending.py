@@ -34,10 +34,6 @@ def tie_to_source_path(plan: Plan, stepping: Flags, wanted: Track, size: float, 
     stretch = gaussian_filter1d(np.diff(led.distance) / gaussian_filter1d(steps, sigma), sigma)
     distance = running_sum(steps * stretch)
     turn = _while_stepping(facing + _askew(own, led, sigma), stepping | own.moving, sigma)
-    # A long body lines up with the path at the middle of its feet, which gets to a bend before the hips.
-    feet = plan.track.to_local(plan.feet())[..., 0]
-    speed = np.maximum(rate_of(distance, plan.fps), size / stride)
-    turn += np.clip((feet.mean() if feet.size else 0) * rate_of(turn, plan.fps) / speed, -0.3, 0.3)
     return along(own, led.path, distance, turn, MATCHED_STRETCH)
 
 
@@ -65,5 +61,5 @@ def _while_stepping(turn: Floats, stepping: Flags, sigma: float) -> Floats:
     """`turn`, smoothed, and changing only on frames when the feet are free to follow it."""
     if not stepping.any():
         return np.full(len(turn), np.median(turn))
-    clock = smooth(np.maximum(np.cumsum(stepping) - 1.0, 0), sigma / 3)
+    clock = np.cumsum(stepping) - 1
     return np.interp(clock, np.arange(stepping.sum()), smooth(turn[stepping], sigma))

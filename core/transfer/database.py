@@ -135,7 +135,7 @@ def _held_pose(rhythms: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
         posture = np.interp(np.arange(clip.last + 1), rhythm.rows, rhythm.traits[:, [LOWERED, RAISED]].sum(1))
         if not clip.feet.shape[1]:
             return posture
-        astray = np.abs(clip.feet - clip.feet.mean(axis=0) * [1, 1, 0]) @ [1, 1, 3]
+        astray = np.abs(clip.feet - clip.feet.mean(axis=0) * [1, 1, 0]) @ [1, 1, 1]
         return (
             posture + astray.mean(axis=1) / max(np.abs(clip.feet).max(), 1e-30) - clip.contacts.mean(axis=1)
         )

@@ -9,7 +9,6 @@ from ..maths.rotations import norm
 from ..maths.signals import running_sum, runs, smooth
 
 SHORTEST_SWING = 0.07  # body sizes that a foot gains on the body and loses again
-LONGEST_STRIDE = 2.2  # times the median stride nearby; in a longer one a footfall went unseen
 CREEP = 1e-4  # cycles per sample: the least that a phase advances, so that it can be inverted
 
 
@@ -33,10 +32,7 @@ def foot_leads(feet: Floats, body: Floats, rate: float) -> Floats:
 
 def peaks(signal: Floats) -> Floats:
     """The fractional samples of the clear peaks of a signal in body sizes."""
-    # A peak near an end has not had the time to fall away.
-    padded = np.concatenate([signal[:1] - SHORTEST_SWING / 2, signal, signal[-1:] - SHORTEST_SWING / 2])
-    found = find_peaks(padded, prominence=SHORTEST_SWING)[0] - 1
-    found = found[(found > 0) & (found < len(signal) - 1)]
+    found = find_peaks(signal, prominence=SHORTEST_SWING)[0]
     before, top, after = signal[found - 1], signal[found], signal[found + 1]
     return found + 0.5 * (before - after) / np.minimum(before - 2 * top + after, -1e-12)
 
@@ -56,7 +52,7 @@ def stride_phase(signals: Floats, going: Flags, usual: float) -> Floats:
     samples = np.arange(len(going))
     known, values = np.zeros(0), np.zeros(0)
     for start, stop in runs(going):
-        near = [own[(own > start - usual / 4) & (own < stop + usual / 4)] for own in falls]
+        near = [own[(own > start) & (own < stop)] for own in falls]
         own = _bout_phase(near, samples[start:stop], usual)
         if len(known):
             rest = (start - known[-1]) / usual
@@ -73,17 +69,14 @@ def _bout_phase(falls: list[Floats], samples: Floats, usual: float) -> Floats:
     """From each foot's footfalls during one unbroken walk."""
     own = falls[0]
     if len(own) > 1:
-        gaps = np.diff(own)
-        cycles = np.where(gaps > LONGEST_STRIDE * np.median(gaps), np.rint(gaps / np.median(gaps)), 1)
-        first, last = (gaps / cycles)[[0, -1]]
+        first, last = np.diff(own)[[0, -1]]
         beyond = samples - np.clip(samples, own[0], own[-1])
-        return np.interp(samples, own, running_sum(cycles)) + beyond / np.where(beyond < 0, first, last)
+        return np.interp(samples, own, np.arange(len(own))) + beyond / np.where(beyond < 0, first, last)
     gaps = np.concatenate([np.diff(each) for each in falls])
-    others = np.concatenate(falls[1:]) if len(falls) > 1 else own[:0]
     period = float(np.median(gaps)) if len(gaps) else usual
-    if len(falls) == 2 and len(own) and len(others) == 1:
-        period = float(np.clip(2 * abs(own[0] - others[0]), usual / 2, 1.5 * usual))
-    fall = own[0] if len(own) else others[0] + period / 2 if len(others) else samples[0]
+    if [len(each) for each in falls] == [1, 1]:
+        period = float(np.clip(2 * abs(own[0] - falls[1][0]), usual / 2, 1.5 * usual))
+    fall = own[0] if len(own) else samples[0]
     return (samples - fall) / period
 
 

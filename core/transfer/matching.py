@@ -22,7 +22,6 @@ PROBES = (np.arange(6) + 0.5) / 6  # the shares of a period at which stretches a
 TRIED, KEPT = 300, 80  # new stretches, and whole sequences, at each period
 MOST_RESTS = 2500  # places tried for a stretch that keeps no time
 SEAM, SEAM_GAP = 0.2, 0.13  # the cost of any cut, and the pose distance that adds 1 to it
-BLEND_ROOM = 0.25  # strides that a cut wants, before its second clip's end and after its first one's start
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def periods_of(request: MatchQuery, library: MotionDatabase) -> list[Period]:
     """Cut at the footfalls while going, and evenly at rest."""
     times, periods = request.times, []
     # Whole periods need whole strides from one footfall to the next, which short clips may not hold.
-    cycle = 1.0 if library.longest_walk() > 2.5 else 0.5 if library.longest_walk() > 1.4 else 0.25
+    cycle = 1.0 if library.longest_walk() > 2.5 else 0.5
     going = request.going[1:] & request.going[:-1]
     for start, stop in runs(going):
         phase = request.phase[start : stop + 1]
@@ -56,7 +55,7 @@ def periods_of(request: MatchQuery, library: MotionDatabase) -> list[Period]:
         at = np.interp(cuts, phase, times[start : stop + 1])
         periods += [Period(at[i], at[i + 1], (cuts[i], cuts[i + 1])) for i in range(len(at) - 1)]
     for start, stop in runs(~going):
-        count = int(np.ceil((times[stop] - times[start]) / (0.7 * cycle * library.stride)))
+        count = int(np.ceil((times[stop] - times[start]) / (cycle * library.stride)))
         at = np.linspace(times[start], times[stop], count + 1)
         periods += [Period(at[i], at[i + 1], None) for i in range(count)]
     return sorted(periods, key=lambda period: period.start)
@@ -74,8 +73,7 @@ def match(request: MatchQuery, library: MotionDatabase) -> Steps[list[Match]]:
         yield Progress("Matching", number / len(periods))
         fresh = anywhere
         if period.phases is not None:
-            from_rest = number == 0 or periods[number - 1].phases is None
-            fresh = np.append(library.beats(period.phases[0]), resting[:: 1 if from_rest else 4])
+            fresh = np.append(library.beats(period.phases[0]), resting[::4])
         carried = library.wrapped(stops)
         starts = np.append(carried, fresh)
         ends = _ends(request, library, period, starts)
@@ -152,12 +150,8 @@ def _best_seams(library: MotionDatabase, stops: Floats, total: Floats, starts: F
     if not len(stops) or not len(starts):
         return np.zeros(len(starts), int), np.full(len(starts), np.nan), np.zeros(len(starts))
     gaps = distances(library.features_at(stops), library.features_at(starts))
-    leaving, landing = library.owner_at(stops), library.owner_at(starts)
-    room = ((library.last[leaving] - stops) / library.rate[leaving])[:, None]
-    room = room + (starts - library.first[landing]) / library.rate[landing]
-    cramped = np.maximum(1 - room / (BLEND_ROOM * library.stride), 0)
     # A small library may have no good way from one gait to another, and must still take one.
-    totals = total[:, None] + SEAM + 1.4 * np.log1p((gaps / SEAM_GAP) ** 2) + 3 * cramped**2
+    totals = total[:, None] + SEAM + 1.4 * np.log1p((gaps / SEAM_GAP) ** 2)
     best, each = totals.round(4).argmin(axis=0), np.arange(len(starts))
     return best, gaps[best, each], totals[best, each]
 

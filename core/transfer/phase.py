@@ -124,17 +124,15 @@ def read_rhythm(body: Body, habits: StrideStats, clip: Clip, gaits: Gaits) -> Ph
         speed,
         *(velocity / (speed[:, None] + 0.3 / habits.stride)).T,
         turn,
-        smooth(np.sqrt((norm(rate_of(points, rate)) ** 2).mean(axis=1)), stride / 4),
-        smooth(np.sqrt((np.minimum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 4),
-        smooth(np.sqrt((np.maximum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 4),
+        smooth(np.sqrt((norm(rate_of(points, rate)) ** 2).mean(axis=1)), stride / 6),
+        smooth(np.sqrt((np.minimum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 6),
+        smooth(np.sqrt((np.maximum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 6),
         at_rows(clip, gaits.oddness, rows),
     ]
     turning = np.abs(turn) > 0.5 / habits.stride
     for start, stop in runs(turning):
         turning[start:stop] = np.ptp(track.yaw[start:stop]) > SMALLEST_TURN
     going = at_rows(clip, read_travel(clip.track, clip.fps, body.size).moving, rows) | turning
-    for start, stop in runs(~going):  # the instant of rest in a reversal
-        going[start:stop] = start > 0 and stop < len(going) and stop - start < stride / 2
     phase = stride_phase(_signals(body, clip, rows, habits.foot, habits.sway), going, stride)[own]
     return PhaseTrack(
         clip=clip,

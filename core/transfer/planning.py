@@ -17,7 +17,6 @@ from ..steps import Steps
 from .bending import tie_to_source_path
 from .costs import CODE_WEIGHT, MatchQuery
 from .database import MotionDatabase
-from .gaits import IDLE, WALK
 from .matching import Match, match
 from .phase import AHEAD, ASIDE, SMALLEST_TURN, SPEED, TURN, PhaseTrack
 from .repertoire import Repertoire
@@ -91,7 +90,7 @@ def plan_transfer(
         phase=_within_walks(phase, rhythm.going, at) + 0.5 * wishes.swap_sides,
         going=rhythm.going[near],
         code=rhythm.code[near],
-        gait=np.where(~rhythm.going & (rhythm.gait == WALK), IDLE, rhythm.gait)[near],
+        gait=rhythm.gait[near],
         traits=traits[near],
         stride=source.habits.stride,
         ellipses=target.model.ellipses if target.model else None,
@@ -118,12 +117,12 @@ def plan_transfer(
 
 def _without_short_trips(rhythm: PhaseTrack, least: float) -> PhaseTrack:
     """Standing through each trip that goes under `least` body sizes and hardly turns."""
-    going, gait = rhythm.going.copy(), rhythm.gait.copy()
+    going = rhythm.going.copy()
     for start, stop in runs(going):
         gone, turned = np.abs(rhythm.traits[start:stop, [SPEED, TURN]].sum(axis=0)) / rhythm.rate
         if gone < least and turned < SMALLEST_TURN:
-            going[start:stop], gait[start:stop] = False, IDLE
-    return replace(rhythm, going=going, gait=gait)
+            going[start:stop] = False
+    return replace(rhythm, going=going)
 
 
 def _within_walks(phase: Floats, going: Floats, at: Floats) -> Floats:

@@ -22,7 +22,7 @@ def wanted_phase(
     `speed` is the source's, in the target's sizes per second.
     """
     phase, ratio = source.phase.copy(), np.ones(len(source.phase))
-    starts = library.beats(0) if len(library.beats(0)) else library.beats(0.5)
+    starts = library.beats(0)
     if not len(starts):
         return phase, ratio
     owner = library.owner_at(starts)
@@ -31,8 +31,6 @@ def wanted_phase(
     seconds = np.maximum(stops - starts, 1e-6) / library.rate[owner] / cycles
     middle = nearest((starts + stops) / 2, len(library.owner))
     lengths, gaits = library.traits[middle, SPEED] * seconds, library.gait[middle]
-    # One odd stride in a large library cannot carry a whole walk.
-    rank = len(starts) // 150
 
     for start, stop in runs(source.going):
         if stop - start < 2:
@@ -47,7 +45,7 @@ def wanted_phase(
             beyond = np.abs(np.log(rate / np.clip(rate, SLOWEST, FASTEST)))
             cost = speed_cost(lengths, speed[sample] * period / RATIOS[:, None]) + tempo_cost(rate)
             cost += 30 * beyond + gait_weight * GAIT_COSTS[source.gait[sample], gaits]
-            costs.append(np.partition(cost, rank, axis=1)[:, rank] + UNEVEN * (RATIOS != 1))
+            costs.append(cost.min(axis=1) + UNEVEN * (RATIOS != 1))
         chosen = RATIOS[_cheapest_sequence(np.array(costs) * np.diff(edges)[:, None])]
         # Whole numbers of the source's phase stay whole, which keeps left on left after a change of ratio.
         marks = running_sum(chosen * np.diff(edges))
