@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import RestrideError
 from ..maths.signals import runs
-from ..motion.transitions import distances
+from ..motion.transitions import distances, unwarped_cost
 from ..steps import Progress, Steps
 from .costs import GAIT_COSTS, PHASE_WEIGHT, MatchQuery, code_gaps, effort_cost, tempo_cost, trait_cost
 from .database import MotionDatabase
@@ -21,7 +21,7 @@ from .sampling import nearest
 PROBES = (np.arange(6) + 0.5) / 6  # the shares of a period at which stretches are compared
 TRIED, KEPT = 300, 80  # new stretches, and whole sequences, at each period
 MOST_RESTS = 2500  # places tried for a stretch that keeps no time
-SEAM, SEAM_GAP = 0.2, 0.13  # the cost of any cut, and the pose distance that adds 1 to it
+SEAM, SEAM_COST = 0.2, 0.2  # the cost of any cut, and the blend cost beyond which it grows slowly
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def _best_seams(library: MotionDatabase, stops: Floats, total: Floats, starts: F
         return np.zeros(len(starts), int), np.full(len(starts), np.nan), np.zeros(len(starts))
     gaps = distances(library.features_at(stops), library.features_at(starts))
     # A small library may have no good way from one gait to another, and must still take one.
-    totals = total[:, None] + SEAM + 1.4 * np.log1p((gaps / SEAM_GAP) ** 2)
+    totals = total[:, None] + SEAM + 2 * np.log1p(unwarped_cost(gaps) / SEAM_COST)
     best, each = totals.round(4).argmin(axis=0), np.arange(len(starts))
     return best, gaps[best, each], totals[best, each]
 
