@@ -10,7 +10,7 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.manifold.recipes import sized
+from bl_ext.user_default.restride.core.manifold.worker.recipes import fit_recipe
 from support import curves, session
 from support.phase_scores import (
     Recorded,
@@ -113,7 +113,7 @@ def main(data):
 
     hold_out()
     windows = sum(round(60 * np.ptp(clip.action.frame_range) / clip.fps) + 1 for clip in clips)
-    schedule = sized("PAPER", [windows], None, None).steps
+    schedule = fit_recipe("PAPER", [windows], None, None).steps
     paper = api.learn_manifold([human.obj, dog.obj], preset="PAPER", steps=PAPER_STEPS)
     whole, ours = paper.seconds / PAPER_STEPS * schedule, float(np.median(seconds))
     harness.report(

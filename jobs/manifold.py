@@ -4,34 +4,34 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..core.analysis.gaits import Gait
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.manifold.codebook_stats import overlap, shared_codes, survey
-from ..core.manifold.recipes import RECIPES
-from ..core.manifold.training import train
-from ..core.manifold.training_set import prepare, taught, trained_models
-from ..core.manifold.views import SHARED
-from ..core.steps import Steps
-from ..core.transfer.gaits import NAMES
-from ..core.transfer.repertoire import Repertoire
+from ..core.manifold.codebook_stats import LEAST_USAGE, CodebookStats
+from ..core.manifold.learned import LearnedRepertoire
+from ..core.manifold.summary import summarise
+from ..core.manifold.training import TrainingResult, align_to_footfalls, train
+from ..core.manifold.training_set import make_training_set
+from ..core.manifold.worker.recipes import RECIPES
+from ..core.steps import Steps, finish
 from ..scene.clips import entry_for
 from ..scene.kinds import character_list, character_of
 from ..scene.library import Library
 from ..scene.manifold import preferences
 from ..scene.manifold.environment import make_environment
-from ..scene.manifold.performers import Performer, keep_learned, open_performer
+from ..scene.manifold.repertoires import Repertoires, keep_learned, load_repertoires
 from ..scene.selection import has_clips
-from ..scene.storage.manifolds import forget_model, store_chart, store_model
+from ..scene.storage.manifolds import forget_model, store_clip_chart, store_model
 from .job import Job, check_choice, check_whole
 
 MOST_CODES = 512
-Waiting = Callable[[Steps[Any]], Steps[Any]]
+GAIT_NAMES = np.array([gait.name.lower() for gait in Gait])
+MOST_UNSHARED = 0.25  # of a character's motion, in codes that another lacks, with no warning
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,12 @@ class ManifoldReport:
 
 
 @Job
-def _open_all(objs: list[Object]) -> Steps[list[Performer]]:
-    performers = []
+def _load_all(objs: list[Object]) -> Steps[list[Repertoires]]:
+    """A job of its own, since no transaction may stay open while the user works."""
+    loaded = []
     for obj in objs:
-        performers.append((yield from open_performer(Library(character_of(obj)))))
-    return performers
+        loaded.append((yield from load_repertoires(Library(character_of(obj)))))
+    return loaded
 
 
 def learning(
@@ -65,9 +66,9 @@ def learning(
     preset: str,
     steps: int | None,
     codes: int | None,
-    wait: Waiting,
+    wait: Callable[[Steps[TrainingResult]], Steps[TrainingResult]],
 ) -> Steps[ManifoldReport]:
-    """`wait` wraps the long stage, which holds no Blender data: the user may work, and undo, meanwhile."""
+    """`learn_manifold`, with `wait` around the training, during which the user may work and undo."""
     check_choice("preset", preset, tuple(RECIPES))
     seed = check_whole("seed", seed)
     steps = None if steps is None else check_whole("steps", steps, 1, 10**8)
@@ -76,72 +77,60 @@ def learning(
     if not chosen:
         raise RestrideError("No characters were given to learn from.")
     python = preferences.training_python()
-    performers = yield from _open_all.steps(chosen)
+    loaded = yield from _load_all.steps(chosen)
+    # An undo replaces every object, so from here on they are known by their session ids.
     names = {obj.session_uid: obj.name for obj in chosen}
-    # An object with no list of clips gets one, so that a result can play without becoming its only clip.
-    unlisted = {each.obj.session_uid for each in performers if not has_clips(each.obj)}
-    plains, notes = (
-        [each.plain for each in performers],
-        [note for each in performers for note in each.library.notes],
-    )
-    lesson = yield from prepare(plains, preset, seed, steps, codes)
-    learned = yield from wait(train(lesson, python))
+    notes = [note for each in loaded for note in each.library.notes]
+    footfalls = [each.footfalls for each in loaded]
+    training_set = yield from make_training_set(footfalls, preset, seed, steps, codes)
+    trained = yield from wait(train(training_set, python))
 
-    repertoires, atlases, rhythms = [], [], []
-    for plain, model in zip(plains, trained_models(lesson, learned), strict=True):
-        repertoires.append((yield from taught(plain, model, lesson.recipe)))
-        atlases.append((yield from survey(repertoires[-1])))
-        rhythms.append((yield from repertoires[-1].rhythms()))
+    repertoires, stats = [], []
+    for own, model in zip(footfalls, trained.models, strict=True):
+        aligned = model if training_set.recipe.footfalls else (yield from align_to_footfalls(own, model))
+        repertoires.append(LearnedRepertoire(own, aligned))
+        stats.append((yield from summarise(repertoires[-1])))
     found = {obj.session_uid: obj for obj in bpy.data.objects}
     if gone := [name for key, name in names.items() if key not in found]:
         raise RestrideError(f"'{gone[0]}' was deleted during the training. Nothing was changed.")
-    report = _report([found[key].name for key in names], atlases, learned, lesson.recipe.steps, notes)
-    for key, plain, repertoire in zip(names, plains, repertoires, strict=True):
-        yield from keep_learned(found[key], plain, repertoire)
+    by_name = {found[key].name: each for key, each in zip(names, stats, strict=True)}
+    report = _report(by_name, trained, training_set.recipe.steps, notes)
     summary = f"{len(report.shared)} of {report.codes} codes shared, overlap {report.overlap:.0%}"
-    for key, repertoire, atlas, own in zip(names, repertoires, atlases, rhythms, strict=True):
-        _store(found[key], repertoire, atlas, summary, key in unlisted)
-        for rhythm in own:
-            store_chart(found[key], rhythm, learned=True)
+    for key, repertoire, own_stats in zip(names, repertoires, stats, strict=True):
+        finish(_store(found[key], repertoire, own_stats, summary))  # at once, so that it cannot be cancelled
     return report
 
 
-def _store(
-    obj: Object, repertoire: Repertoire, atlas: dict[str, Floats], summary: str, unlisted: bool
-) -> None:
-    assert repertoire.model is not None
-    store_model(obj, repertoire.model, atlas, summary)
-    character = character_of(obj)
-    if unlisted and (playing := character.playing()):
-        entry_for(obj, character.add_source(playing))
+def _store(obj: Object, learned: LearnedRepertoire, stats: CodebookStats, summary: str) -> Steps[None]:
+    store_model(obj, learned.model, stats, summary)
+    yield from keep_learned(obj, learned)
+    # An object with no list of clips gets one, so that a result can play without becoming its only clip.
+    if not has_clips(obj) and (playing := character_of(obj).playing()):
+        entry_for(obj, character_of(obj).add_source(playing))
+    for phase_track in (yield from learned.phase_tracks()):
+        store_clip_chart(obj, phase_track, (yield from learned.codes([phase_track])))
 
 
 def _report(
-    names: list[str], atlases: list[dict[str, Floats]], learned: dict[str, Any], steps: int, notes: list[str]
+    stats: dict[str, CodebookStats], trained: TrainingResult, steps: int, notes: list[str]
 ) -> ManifoldReport:
-    usages = [atlas["usage"] for atlas in atlases]
-    warnings = [*notes, *learned["notes"]]
-    for name, usage in zip(names, usages, strict=True):
-        alone = usage[np.min(usages, axis=0) <= SHARED].sum()
-        if alone > 0.25:
+    common = np.min([own.usage for own in stats.values()], axis=0)
+    warnings, gaits = [*notes, *trained.warnings], {}
+    for name, own in stats.items():
+        gaits[name] = tuple(np.where(own.usage > 0, GAIT_NAMES[own.gait], "").tolist())
+        if (alone := own.usage[common <= LEAST_USAGE].sum()) > MOST_UNSHARED:
             warnings.append(f"{alone:.0%} of the motion of '{name}' has codes that another character lacks.")
-    by_name = dict(zip(names, atlases, strict=True))
     return ManifoldReport(
-        codes=len(usages[0]),
-        shared=shared_codes(usages),
-        overlap=overlap(usages),
-        usage=dict(zip(names, usages, strict=True)),
-        gaits={
-            name: tuple(
-                NAMES[gait] if used else "" for gait, used in zip(own["gait"], own["usage"], strict=True)
-            )
-            for name, own in by_name.items()
-        },
-        frequencies={name: own["frequency"] for name, own in by_name.items()},
-        loss=learned["loss"],
+        codes=len(common),
+        shared=tuple(np.flatnonzero(common > LEAST_USAGE).tolist()),
+        overlap=float(common.sum()),
+        usage={name: own.usage for name, own in stats.items()},
+        gaits=gaits,
+        frequencies={name: own.frequency for name, own in stats.items()},
+        loss=trained.loss,
         steps=steps,
-        seconds=learned["seconds"],
-        device=learned["device"],
+        seconds=trained.seconds,
+        device=trained.device,
         warnings=tuple(warnings),
     )
 
@@ -168,8 +157,9 @@ def forget_manifold(obj: Object) -> None:
 
 
 def installing(wheels: str | Path | None = None) -> Steps[Path]:
+    """`install_torch` outside a transaction, so that the user may work meanwhile."""
     own = preferences.preferences()
-    wheels = wheels or (own and own.wheels)
+    wheels = wheels or (own.wheels if own else None)
     if not wheels and not bpy.app.online_access:
         raise RestrideError(
             "Installing torch needs a download. Turn on Allow Online Access in Preferences > System, "
@@ -178,9 +168,8 @@ def installing(wheels: str | Path | None = None) -> Steps[Path]:
     if wheels and not isinstance(wheels, str | os.PathLike):
         raise RestrideError(f"wheels is {wheels!r}, and must be the path of a folder.")
     folder = Path(wheels).expanduser().absolute() if wheels else None
-    python = yield from make_environment(
-        preferences.environments(create=True), preferences.base_pythons(), folder
-    )
+    home = preferences.environments(create=True)
+    python = yield from make_environment(home, preferences.base_pythons(), folder)
     if own := preferences.preferences():
         own.training_python = ""
     return python
@@ -188,5 +177,5 @@ def installing(wheels: str | Path | None = None) -> Steps[Path]:
 
 @Job
 def install_torch(wheels: str | Path | None = None) -> Steps[Path]:
-    """A private environment with CPU torch, from a folder of `wheels` or by download. Gives its Python."""
+    """The Python of a new private environment with CPU torch, from a folder of `wheels` or by download."""
     return (yield from installing(wheels))

@@ -15,13 +15,14 @@ from ..core.steps import Steps
 from ..scene.character import Character
 from ..scene.kinds import character_of
 from ..scene.library import Library
-from ..scene.manifold.performers import open_performer
+from ..scene.manifold.repertoires import load_repertoires
 from ..scene.properties.transfer import manifold_of
-from ..scene.storage.manifolds import store_chart
+from ..scene.storage.manifolds import store_clip_chart
+from ..scene.terrain import Ground
 from .delivery import prepare
 from .job import Job, check_positive, check_whole
 from .request import OutputSpec, Request, Setup
-from .transfer import PhaseResult, commit_with_phase, repertoire_of, spec_for, why_unlearned
+from .transfer import PhaseResult, commit_matched, matched_spec
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,13 @@ class Retrieval(Request):
 
     @classmethod
     def restore(
-        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+        cls, character: Character, setup: Setup, partner: None, options: dict[str, Any]
     ) -> Self | None:
         """Another manifold has other codes, so the result has nothing to follow."""
         if options["manifold"] != manifold_of(character.obj):
             return None
-        return cls(
-            character, setup, Library(character), options["code"], options["frequency"], options["cycles"]
-        )
+        asked = options["code"], options["frequency"], options["cycles"]
+        return cls(character, setup, Library(character), *asked)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -69,27 +69,32 @@ class Retrieval(Request):
         return f"{self.character.obj.name} Code {self.code}"
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
-        performer = yield from open_performer(self.library)
-        if performer.learned is None:
-            raise RestrideError(f"{why_unlearned(performer)}. Use Learn Manifold first.")
-        done = yield from plan_retrieval(
-            performer.learned, self.code, self.frequency, self.cycles, self.setup.fps
-        )
-        return spec_for(performer, done, self.setup.start_frame)
+        own = yield from load_repertoires(self.library)
+        if own.learned is None:
+            reason = own.trouble or f"No manifold has been learned for '{self.character.obj.name}'"
+            raise RestrideError(f"{reason}. Use Learn Manifold first.")
+        matched = yield from plan_retrieval(own.learned, self.code, self.frequency, self.cycles, course.fps)
+        return (yield from matched_spec(self.library, matched, own.learned, self.setup.start_frame))
 
 
 @Job
 def retrieve(
-    obj: Object, code: int, frequency: float, *, cycles: float = 4, lock_feet: bool = True, ground: Any = None
+    obj: Object,
+    code: int,
+    frequency: float,
+    *,
+    cycles: float = 4,
+    lock_feet: bool = True,
+    ground: Ground | None = None,
 ) -> Steps[PhaseResult]:
-    """Motion from one component of the manifold, at `frequency` cycles per second."""
+    """Motion from one code of the manifold, at `frequency` cycles per second."""
     for name, value in (("frequency", frequency), ("cycles", cycles)):
-        check_positive(name, 0 if value is None else value)
+        check_positive(name, 0 if value is None else value)  # neither has a default for None to stand for
     code = check_whole("code", code)
     character = character_of(obj)
     setup = Setup.of(character, ground, lock_feet)
     request = Retrieval(character, setup, Library(character), code, float(frequency), float(cycles))
-    return commit_with_phase([(yield from prepare(request))])[0]
+    return commit_matched([(yield from prepare(request))])[0]
 
 
 @Job
@@ -97,14 +102,16 @@ def read_phase(obj: Object, clip: str | None = None) -> Steps[ClipPhase]:
     """A clip's phase, and with a manifold its codes. It needs no torch, and the viewport can then show it."""
     character = character_of(obj)
     source = character.source(clip)
-    performer = yield from open_performer(Library(character))
-    read = performer.clip(source)
-    rhythm = yield from repertoire_of(performer, True).rhythm(read)
-    rows, phase, frequency, code = rhythm.rows, rhythm.phase, rate_of(rhythm.phase, rhythm.rate), None
-    if performer.learned:
-        encoding = yield from performer.learned.encoding(read)
+    own = yield from load_repertoires(Library(character))
+    read = own.clip(source)
+    phase_track = yield from (own.learned or own.footfalls).phase_track(read)
+    rows, phase, code, chart_code = phase_track.rows, phase_track.phase, None, None
+    frequency = rate_of(phase, phase_track.sample_rate)
+    if own.learned:  # the network's own answer, in which the phase may also go backwards
+        encoding = yield from own.learned.encoding(phase_track)
         rows, phase, frequency, code = encoding.rows, encoding.phase, encoding.frequency, encoding.code
+        chart_code = yield from own.learned.codes([phase_track])
     character.remember(source, read)
-    store_chart(obj, rhythm, performer.learned is not None)
-    going = np.interp(rows, rhythm.rows, rhythm.going) > 0.5
+    store_clip_chart(obj, phase_track, chart_code)
+    going = np.interp(rows, phase_track.rows, phase_track.traits.going) > 0.5
     return ClipPhase(read.frame_at(rows), phase.copy(), frequency.copy(), going, code)

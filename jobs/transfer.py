@@ -1,4 +1,4 @@
-"""Transfer and retrieval, and a look at a clip's phase."""
+"""Transfer: a target performs a source's clip. Retrieval shares the way that its result is stored."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,20 +9,20 @@ import numpy as np
 from bpy.types import ID, Object
 
 from ..core.errors import RestrideError
+from ..core.manifold.learned import CODE_WEIGHT, LearnedOptions, LearnedRepertoire, plan_learned_transfer
 from ..core.motion.course import Course
 from ..core.steps import Steps
-from ..core.transfer.costs import CODE_WEIGHT
-from ..core.transfer.planning import TRAVELS, Matched, TransferOptions, plan_transfer
-from ..core.transfer.repertoire import Repertoire
+from ..core.transfer.planning import TRAVELS, plan_transfer
+from ..core.transfer.stitching import MatchedPlan
 from ..scene.blocks.evaluation import describe, exists
 from ..scene.character import Character
 from ..scene.kinds import character_list, character_of
 from ..scene.library import Library
-from ..scene.manifold.performers import Performer, open_performer
+from ..scene.manifold.repertoires import load_repertoires
 from ..scene.properties.transfer import chart_of, manifold_of
 from ..scene.results import Result
-from ..scene.storage import write_arrays
-from ..scene.storage.manifolds import chart, store_chart
+from ..scene.storage.manifolds import store_clip_chart, write_chart
+from ..scene.terrain import Ground
 from .delivery import Delivery, commit, prepare
 from .job import Job, check_choice
 from .request import OutputSpec, Request, Setup
@@ -36,101 +36,57 @@ class PhaseResult(Result):
     phase: str  # which one was used: "LEARNED" or "FOOTFALLS"
 
 
-def why_unlearned(*performers: Performer) -> str:
-    """Why these characters cannot use a manifold together; "" if they can."""
-    objs = [each.obj for each in performers]
-    if all(each.learned for each in performers) and len({manifold_of(obj) for obj in objs}) == 1:
-        return ""
-    names = " and ".join(f"'{obj.name}'" for obj in objs)
-    return next(
-        (each.trouble for each in performers if each.trouble), f"No manifold has been learned for {names}"
-    )
+def matched_spec(
+    library: Library, matched: MatchedPlan, learned: LearnedRepertoire | None, first_frame: int
+) -> Steps[OutputSpec]:
+    """The plan, to be stored with its chart. If it was matched on a manifold, the chart has the codes."""
+    code = (yield from learned.database_codes())[matched.places] if learned else None
+    used = {clip.number for clip in matched.plan.clips}
+    clips = [(source, library.clip(source)) for source in library.character.sources if source.number in used]
+
+    def store_chart(result: ID) -> None:
+        chart_of(result).name = manifold_of(library.character.obj) if learned else ""
+        frames = first_frame + np.arange(len(matched.plan))
+        write_chart(chart_of(result), frames, matched.phase, matched.going, code)
+
+    return OutputSpec(clips, matched.plan.warned(*library.notes), finish=store_chart)
 
 
-def repertoire_of(performer: Performer, learned: bool) -> Repertoire:
-    return (learned and performer.learned) or performer.plain
-
-
-@dataclass(frozen=True)
-class PhaseSpec(OutputSpec):
-    learned: bool = False
-
-
-def spec_for(performer: Performer, done: Matched, first_frame: int) -> PhaseSpec:
-    plan, library, learned = (
-        done.plan.warned(*performer.library.notes),
-        performer.library,
-        done.code is not None,
-    )
-    used = {clip.number for clip in plan.clips}
-
-    def store_phase(result: ID) -> None:
-        stored = chart_of(result)
-        stored.name = manifold_of(performer.obj) if learned else ""
-        write_arrays(stored, chart(first_frame + np.arange(len(plan)), done.phase, done.going, done.code))
-
-    return PhaseSpec(
-        clips=[
-            (source, library.clip(source)) for source in library.character.sources if source.number in used
-        ],
-        plan=plan,
-        finish=store_phase,
-        learned=learned,
-    )
-
-
-def commit_with_phase(deliveries: list[Delivery]) -> list[PhaseResult]:
-    phases = ("LEARNED" if getattr(each.spec, "learned", False) else "FOOTFALLS" for each in deliveries)
-    return [
-        PhaseResult(**vars(result), phase=phase)
-        for result, phase in zip(commit(deliveries), phases, strict=True)
-    ]
+def commit_matched(deliveries: list[Delivery]) -> list[PhaseResult]:
+    results = commit(deliveries)
+    phases = ["LEARNED" if chart_of(each.output.result).name else "FOOTFALLS" for each in deliveries]
+    return [PhaseResult(**vars(result), phase=phase) for result, phase in zip(results, phases, strict=True)]
 
 
 @dataclass(frozen=True)
 class TransferTo(Request):
     job = "transfer"
 
-    own: Library
-    leader: Library  # the source's
-    clip: int  # its number there
-    wishes: TransferOptions
+    target: Library
+    source: Library
+    clip: int  # its number in the source
+    settings: LearnedOptions
     phase: str
-    manifolds: tuple[str, str]
-
-    @classmethod
-    def of(
-        cls, character: Character, setup: Setup, source: Character, clip: int, options: dict[str, Any]
-    ) -> Self:
-        own, leader = Library(character), Library(source)
-        start, other = source.origin(), character.origin()
-        apart = (other[0] - start[0], other[1] - start[1]) if start and other else (0.0, 0.0)
-        wishes = TransferOptions(options["travel"], options["swap_sides"], apart, options["code_weight"])
-        return cls(
-            character,
-            setup,
-            own,
-            leader,
-            clip,
-            wishes,
-            options["phase"],
-            (manifold_of(source.obj), manifold_of(character.obj)),
-        )
+    manifolds: tuple[str, str]  # the source's and the target's
 
     @classmethod
     def restore(
-        cls, character: Character, setup: Setup, partner: Any, options: dict[str, Any]
+        cls, character: Character, setup: Setup, partner: Object, options: dict[str, Any]
     ) -> Self | None:
-        return (
-            cls.of(character, setup, character_of(partner), options["clip"], options)
-            if exists(partner)
-            else None
-        )
+        return cls.of(character, setup, character_of(partner), options) if exists(partner) else None
+
+    @classmethod
+    def of(cls, target: Character, setup: Setup, source: Character, options: dict[str, Any]) -> Self:
+        start, other = source.origin(), target.origin()
+        apart = (other[0] - start[0], other[1] - start[1]) if start and other else (0.0, 0.0)
+        settings = LearnedOptions(options["travel"], options["swap_sides"], apart, options["code_weight"])
+        manifolds = manifold_of(source.obj), manifold_of(target.obj)
+        clip, phase = options["clip"], options["phase"]
+        return cls(target, setup, Library(target), Library(source), clip, settings, phase, manifolds)
 
     @property
     def options(self) -> dict[str, Any]:
-        wishes = self.wishes
-        asked = {"travel": wishes.travel, "swap_sides": wishes.swap_sides, "code_weight": wishes.code_weight}
+        asked = {name: getattr(self.settings, name) for name in ("travel", "swap_sides", "code_weight")}
         return {"clip": self.clip, "phase": self.phase, **asked}
 
     @property
@@ -139,41 +95,47 @@ class TransferTo(Request):
 
     @property
     def partner(self) -> Object:
-        return self.leader.character.obj
+        return self.source.character.obj
 
     @property
     def name(self) -> str:
-        return f"{self.leader.character.numbered(self.clip).name} from {self.partner.name}"
+        return f"{self.source.character.numbered(self.clip).name} from {self.partner.name}"
 
     @property
     def cast(self) -> list[Character]:
-        return [self.character, self.leader.character]
+        return [self.character, self.source.character]
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
-        leader, follower = (yield from open_performer(self.leader)), (yield from open_performer(self.own))
-        played = self.leader.character.numbered(self.clip)
-        clip, reason = leader.clip(played), why_unlearned(leader, follower)
-        if reason and self.phase == "LEARNED":
+        source = yield from load_repertoires(self.source)
+        target = yield from load_repertoires(self.target)
+        leader, follower = f"'{self.partner.name}'", f"'{self.character.obj.name}'"
+        entry = self.source.character.numbered(self.clip)
+        clip = source.clip(entry)
+        shared = source.learned and target.learned and len(set(self.manifolds)) == 1
+        unlearned = f"No manifold has been learned for {leader} and {follower}"
+        reason = source.trouble or target.trouble or unlearned
+        if not shared and self.phase == "LEARNED":
             raise RestrideError(f"{reason}. Use Learn Manifold on both together.")
-        ours, theirs = (
-            repertoire_of(each, not reason and self.phase != "FOOTFALLS") for each in (leader, follower)
-        )
+        learned = target.learned if shared and self.phase != "FOOTFALLS" else None
+        if learned:
+            planning = plan_learned_transfer(source.learned, clip, learned, course, self.settings)
+        else:
+            planning = plan_transfer(source.footfalls, clip, target.footfalls, course, self.settings)
         try:
-            done = yield from plan_transfer(ours, clip, theirs, course, self.wishes)
+            matched = yield from planning
         except RestrideError as error:
-            raise RestrideError(
-                f"'{follower.obj.name}' cannot follow '{leader.obj.name}'. {error}"
-            ) from error
-        if reason and self.phase == "AUTO":
+            raise RestrideError(f"{follower} cannot follow {leader}. {error}") from error
+        spec = yield from matched_spec(self.target, matched, learned, self.setup.start_frame)
+        if not shared and self.phase == "AUTO":
             note = f"{reason}, so the untrained phase, from the footfalls, was used."
-            done = replace(done, plan=replace(done.plan, warnings=(note, *done.plan.warnings)))
-        rhythm = yield from repertoire_of(leader, True).rhythm(clip)
-        spec = spec_for(follower, done, self.setup.start_frame)
+            spec = replace(spec, plan=replace(spec.plan, warnings=(note, *spec.plan.warnings)))
+        phase_track = yield from (source.learned or source.footfalls).phase_track(clip)
+        code = source.learned and (yield from source.learned.codes([phase_track]))
 
         def finish(result: ID) -> None:
             spec.finish(result)
-            self.leader.character.remember(played, clip)
-            store_chart(leader.obj, rhythm, leader.learned is not None)
+            self.source.character.remember(entry, clip)
+            store_clip_chart(self.partner, phase_track, code)
 
         return replace(spec, finish=finish)
 
@@ -189,8 +151,8 @@ def transfer(
     phase: str = "AUTO",
     code_weight: float = CODE_WEIGHT,
     lock_feet: bool = True,
-    ground: Any = None,
-) -> Steps[Any]:
+    ground: Ground | None = None,
+) -> Steps[PhaseResult | list[PhaseResult]]:
     """The target performs the source's clip with its own motion. A list of targets gives a list of results.
 
     `travel`: "SCALED" is the source's path at the target's size, "SAME" the very same path. `phase`: "AUTO"
@@ -205,15 +167,10 @@ def transfer(
     if not targets or source in targets:
         raise RestrideError(f"{describe(source)} needs another character as its target.")
     leader, deliveries = character_of(source), []
-    options = {
-        "travel": travel,
-        "swap_sides": bool(swap_sides),
-        "phase": phase,
-        "code_weight": float(code_weight),
-    }
-    number = leader.source(clip).number
+    asked = {"travel": travel, "swap_sides": bool(swap_sides), "code_weight": float(code_weight)}
+    options = {"clip": leader.source(clip).number, "phase": phase, **asked}
     for character in map(character_of, targets):
-        request = TransferTo.of(character, Setup.of(character, ground, lock_feet), leader, number, options)
+        request = TransferTo.of(character, Setup.of(character, ground, lock_feet), leader, options)
         deliveries.append((yield from prepare(request)))
-    results = commit_with_phase(deliveries)
+    results = commit_matched(deliveries)
     return results[0] if isinstance(target, Object) else results

@@ -1,30 +1,41 @@
 """Buttons of the Manifold panel. Training and installing let the user go on working."""
 
 import time
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.props import IntProperty
 from bpy.types import Context, Event
 
-from ..core.steps import Steps
+from ..core.steps import Steps, T
 from ..scene.manifold.preferences import preferences
 from ..scene.manifold.selection import background, targets_of
 from ..scene.properties.character import settings_of
-from ..scene.properties.transfer import PRESETS, manifold_of, phase_of
+from ..scene.properties.transfer import manifold_of, phase_of
 from ..scene.selection import active_character, ground_of
 from .base import SLICE, CharacterOperator, JobOperator, api, clip_property, missing
+from .transfer import panel_property
 
-LOOK = 0.2  # seconds between looks at the other process
+if TYPE_CHECKING:
+    from ..api import ClipPhase, ManifoldReport, PhaseResult
+
+POLL_INTERVAL = 0.2  # seconds between looks at the other process
 BUSY = "Training or installing is under way: wait for it, or press Esc"
 
-_running: list[Steps[Any]] = []
+_running: list[Steps[object]] = []
+
+
+def no_manifold(context: Context) -> str | None:
+    return missing(context) or (None if manifold_of(active_character(context)) else "Learn a manifold first")
 
 
 class WaitingOperator(JobOperator):
-    _due = 0.0
+    """A job that mostly waits for another process. Its `slice` of working time is 0 while it does."""
 
-    def wait(self, steps: Steps[Any]) -> Steps[Any]:
+    _next_poll = 0.0
+
+    def wait(self, steps: Steps[T]) -> Steps[T]:
         """While these steps last, every event but Esc goes on to Blender."""
         self.slice = 0.0
         _running.append(steps)
@@ -44,9 +55,9 @@ class WaitingOperator(JobOperator):
     def modal(self, context: Context, event: Event) -> set[str]:
         if self.slice or (event.type == "ESC" and event.value == "PRESS"):
             return super().modal(context, event)
-        if event.type != "TIMER" or time.monotonic() < self._due:
+        if event.type != "TIMER" or time.monotonic() < self._next_poll:
             return {"PASS_THROUGH"}
-        self._due = time.monotonic() + LOOK
+        self._next_poll = time.monotonic() + POLL_INTERVAL
         for window in context.window_manager.windows:
             for area in window.screen.areas:
                 for region in area.regions:
@@ -63,12 +74,8 @@ class RESTRIDE_OT_learn_manifold(WaitingOperator):
     bl_label = "Learn Manifold"
     bl_options = {"UNDO"}  # no Adjust Last Operation, which would train again at every click
 
-    preset: EnumProperty(
-        name="Preset", description="The size of the training", items=PRESETS, options={"SKIP_SAVE"}
-    )
-    seed: IntProperty(
-        name="Seed", description="The same seed learns the same manifold", min=0, options={"SKIP_SAVE"}
-    )
+    preset: panel_property("preset")
+    seed: panel_property("seed")
     steps: IntProperty(
         name="Steps", description="0: as many as the preset takes", min=0, options={"SKIP_SAVE"}
     )
@@ -77,18 +84,17 @@ class RESTRIDE_OT_learn_manifold(WaitingOperator):
     def obstacle(cls, context: Context) -> str | None:
         return BUSY if _running else missing(context)
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps["ManifoldReport"]:
         obj = active_character(context)
         options = self.given(seed=phase_of(obj).seed, preset=phase_of(obj).preset)
         objs = [obj, *targets_of(context, obj)]
         return api().learning(objs, steps=self.steps or None, codes=None, wait=self.wait, **options)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: "ManifoldReport") -> None:
         for name in result.usage:
             phase_of(bpy.data.objects[name, None]).show = True
-        self.report(
-            {"INFO"}, f"Learned {result.codes} codes, of which all characters share {len(result.shared)}"
-        )
+        shared = len(result.shared)
+        self.report({"INFO"}, f"Learned {result.codes} codes, of which all characters share {shared}")
         for warning in result.warnings:
             self.report({"WARNING"}, warning)
 
@@ -101,7 +107,7 @@ class RESTRIDE_OT_forget_manifold(CharacterOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context) or (None if manifold_of(active_character(context)) else "It has no manifold")
+        return no_manifold(context)
 
     def execute(self, context: Context) -> set[str]:
         api().forget_manifold(active_character(context))
@@ -121,10 +127,10 @@ class RESTRIDE_OT_install_torch(WaitingOperator):
             return "Turn on Allow Online Access in Preferences > System, or choose a folder of wheels"
         return BUSY if _running else None
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps[Path]:
         return self.wait(api().installing())
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: Path) -> None:
         self.report({"INFO"}, "torch is installed")
 
 
@@ -141,32 +147,20 @@ class RESTRIDE_OT_retrieve(JobOperator):
     bl_idname = "restride.retrieve"
     bl_label = "Retrieve"
 
-    code: IntProperty(name="Code", description="One ellipse of the manifold", min=0, options={"SKIP_SAVE"})
-    frequency: FloatProperty(
-        name="Frequency",
-        description="Cycles per second",
-        default=1,
-        min=0.01,
-        soft_max=5,
-        options={"SKIP_SAVE"},
-    )
-    cycles: IntProperty(
-        name="Cycles", description="How many cycles to make", default=4, min=1, options={"SKIP_SAVE"}
-    )
+    code: panel_property("code")
+    frequency: panel_property("frequency")
+    cycles: panel_property("cycles")
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context) or (
-            None if manifold_of(active_character(context)) else "Learn a manifold first"
-        )
+        return no_manifold(context)
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps["PhaseResult"]:
         obj = active_character(context)
         stored = phase_of(obj)
         options = self.given(code=stored.code, frequency=stored.frequency, cycles=stored.cycles)
-        return api().retrieve.steps(
-            obj, lock_feet=settings_of(obj).lock_feet, ground=ground_of(obj), **options
-        )
+        options |= {"lock_feet": settings_of(obj).lock_feet, "ground": ground_of(obj)}
+        return api().retrieve.steps(obj, **options)
 
 
 class RESTRIDE_OT_read_phase(JobOperator):
@@ -177,8 +171,8 @@ class RESTRIDE_OT_read_phase(JobOperator):
 
     clip: clip_property()
 
-    def work(self, context: Context) -> Steps[Any]:
+    def work(self, context: Context) -> Steps["ClipPhase"]:
         return api().read_phase.steps(active_character(context), self.clip or None)
 
-    def done(self, context: Context, result: Any) -> None:
+    def done(self, context: Context, result: "ClipPhase") -> None:
         phase_of(active_character(context)).show = True

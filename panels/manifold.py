@@ -3,13 +3,12 @@
 from bpy.types import Context
 
 from ..scene.manifold.preferences import ADDON, chosen_python
-from ..scene.manifold.selection import background, classmates
-from ..scene.properties.transfer import manifold_of, phase_of
+from ..scene.manifold.selection import background, codebook_stats_of, manifold_members
+from ..scene.properties.transfer import phase_of
 from ..scene.selection import active_character
-from ..scene.storage import read_arrays
 from .base import CharacterPanel, paragraph
 
-DOINGS = ("stands", "walks", "runs", "does something else")
+GAIT_VERBS = ("stands", "walks", "runs", "does something else")  # for each `Gait`
 
 
 class RESTRIDE_PT_manifold(CharacterPanel):
@@ -34,21 +33,18 @@ class RESTRIDE_PT_manifold(CharacterPanel):
             paragraph(context, layout, "Learning a manifold is optional, and needs a Python with torch.")
             layout.operator("preferences.addon_show", text="Set Up...", icon="PREFERENCES").module = ADDON
         layout.operator("restride.read_phase", icon="FCURVE")
-        atlas = read_arrays(stored.atlas) if manifold_of(obj) else {}
-        if not atlas:
+        if (stats := codebook_stats_of(obj)) is None:
             return
-        row = layout.row()
-        paragraph(
-            context, row, f"{', '.join(each.name for each in classmates(context, obj))}: {stored.summary}"
-        )
+        row, names = layout.row(), ", ".join(each.name for each in manifold_members(context, obj))
+        paragraph(context, row, f"{names}: {stored.summary}")
         row.operator("restride.forget_manifold", text="", icon="X")
         layout.prop(stored, "follow")
         row = layout.row(align=True)
         row.prop(stored, "code")
         row.prop(stored, "phase")
-        if stored.code < len(atlas["usage"]) and atlas["usage"][stored.code]:
-            doing = DOINGS[int(atlas["gait"][stored.code])]
-            layout.label(text=f"It mostly {doing}, at {atlas['frequency'][stored.code]:.2f} Hz")
+        if stored.code < len(stats.usage) and stats.usage[stored.code]:
+            verb = GAIT_VERBS[int(stats.gait[stored.code])]
+            layout.label(text=f"It mostly {verb}, at {stats.frequency[stored.code]:.2f} Hz")
         else:
             layout.label(text="It has no motion with this code", icon="INFO")
         column = layout.column(align=True)

@@ -23,14 +23,11 @@ class RESTRIDE_PT_transfer(CharacterPanel):
         row.scale_y, row.enabled = 1.4, bool(targets)
         row.operator("restride.transfer", icon="PLAY")
         if not targets:
-            paragraph(
-                context, layout, f"Choose who performs the selected clip of '{obj.name}', or select them too."
-            )
+            hint = f"Choose who performs the selected clip of '{obj.name}', or select them too."
+            paragraph(context, layout, hint)
         for target in targets:
-            learned = manifold_of(obj) and manifold_of(obj) == manifold_of(target)
-            layout.label(
-                text=f"{target.name}: {'learned' if learned else 'untrained'} phase", translate=False
-            )
+            kind = "learned" if manifold_of(obj) and manifold_of(obj) == manifold_of(target) else "untrained"
+            layout.label(text=f"{target.name}: {kind} phase", translate=False)
             result = playing_result(target)
             if result and job_of(record_of(result)) == "transfer":
                 for warning in record_of(result).warnings:

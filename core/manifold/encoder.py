@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Floats
 
 
-class Encoded(NamedTuple):
+class EncodedWindows(NamedTuple):
     phase: Floats  # (windows,) from -1/2 to 1/2
     frequency: Floats  # (windows,) in cycles per window
     amplitude: Floats  # (windows, 2 * dimensions), before quantising
@@ -29,13 +29,13 @@ def _centred(values: Floats) -> Floats:
 
 def encode_windows(
     weights: Mapping[str, Floats], windows: Floats, speed: Floats, exact_phase: bool
-) -> Encoded:
-    """From (windows, samples, channels) and (windows,)."""
+) -> EncodedWindows:
+    """Each of the (windows, samples, channels) `windows`, given the body's (windows,) `speed`."""
 
     def convolved(name: str, values: Floats) -> Floats:
         kernel = weights[f"{name}.weight"]  # (outputs, inputs, taps)
         padded = np.pad(values, [(0, 0), (kernel.shape[2] // 2,) * 2, (0, 0)])
-        taps = sliding_window_view(padded, kernel.shape[2], axis=1).swapaxes(2, 3)  # copied in long runs
+        taps = sliding_window_view(padded, kernel.shape[2], axis=1).swapaxes(2, 3)  # the quickest to copy
         return np.tensordot(taps, kernel, ([2, 3], [2, 1])) + weights[f"{name}.bias"]
 
     def linear(name: str, layer: int, values: Floats) -> Floats:
@@ -56,4 +56,4 @@ def encode_windows(
         values = np.column_stack([values, speed])
     for layer in range(4):
         values = _leaky(linear("amplitude", layer, values))
-    return Encoded(np.arctan2(sin, cos) / (2 * np.pi), frequency, linear("amplitude", 4, values))
+    return EncodedWindows(np.arctan2(sin, cos) / (2 * np.pi), frequency, linear("amplitude", 4, values))

@@ -1,23 +1,24 @@
 """One character's part of a learned manifold, and reading clips with it."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Numbers
 from ..motion.body import Body
 from ..motion.transitions import distances
 from ..steps import Progress, Steps
-from ..transfer.footfalls import rising
-from ..transfer.phase import PhaseTrack, lapped
-from ..transfer.sampling import respaced
+from ..transfer.phase import PhaseTrack
 from .encoder import encode_windows
 from .inputs import read_signal
 
 CHUNK = 600_000  # convolution taps at a time
+SAME_BUILD = 2e-3  # the most by which a number of `Body.build` may differ
+AMPLITUDE_SMOOTHING = 0.2  # windows. Unsmoothed, a steady walk would pass through several codes each stride
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,18 @@ class Encoding:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """The fields' names are those of the stored arrays."""
+
     build: Floats  # `Body.build` when it was trained
     markers: Ints
     seconds: float  # of a window
     samples: int  # in a window
     exact_phase: bool
-    offset: float  # cycles added to the phase, so that it is whole at the left footfall
-    mean: Floats
+    mean: Floats  # with `scaling`, see `Scaling`
     scaling: Floats
-    codebook: Floats  # (codes, 2 * dimensions); the same for every character of the manifold
-    weights: dict[str, Floats]
+    offset: float = 0.0  # cycles added to the phase, so that it is whole at the left footfall
+    codebook: Floats = field(default_factory=lambda: np.zeros(0))  # (codes, 2 * dimensions); shared
+    weights: dict[str, Floats] = field(default_factory=dict)  # the encoder's, under torch's names
 
     @property
     def ellipses(self) -> Floats:
@@ -50,41 +53,40 @@ class Model:
         return self.codebook.reshape(len(self.codebook), -1, 2) / max(radius, 1e-12)
 
     def fits(self, body: Body) -> bool:
-        return self.build.shape == body.build.shape and np.allclose(self.build, body.build, rtol=0, atol=2e-3)
+        return self.build.shape == body.build.shape and np.allclose(self.build, body.build, 0, SAME_BUILD)
 
-    def arrays(self) -> dict[str, Floats]:
-        own = {
-            each.name: np.asarray(getattr(self, each.name)) for each in fields(self) if each.name != "weights"
-        }
-        return own | self.weights
+    def arrays(self) -> dict[str, Numbers]:
+        return {
+            name: np.asarray(value) for name, value in vars(self).items() if name != "weights"
+        } | self.weights
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Floats]) -> "Model":
-        own: dict[str, Any] = {each.name: arrays[each.name] for each in fields(cls) if each.name != "weights"}
-        own["markers"] = own["markers"].astype(int)
-        for name, kind in (("seconds", float), ("samples", int), ("exact_phase", bool), ("offset", float)):
-            own[name] = kind(own[name])
-        return cls(**own, weights={name: value for name, value in arrays.items() if name not in own})
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> Self:
+        names = {each.name for each in fields(cls)}
+        return cls(
+            build=arrays["build"],
+            markers=arrays["markers"].astype(int),
+            seconds=float(arrays["seconds"]),
+            samples=int(arrays["samples"]),
+            exact_phase=bool(arrays["exact_phase"]),
+            mean=arrays["mean"],
+            scaling=arrays["scaling"],
+            offset=float(arrays["offset"]),
+            codebook=arrays["codebook"],
+            weights={name: value for name, value in arrays.items() if name not in names},
+        )
 
-    def encode(self, body: Body, rhythm: PhaseTrack) -> Steps[Encoding]:
-        signal = read_signal(body, self.markers, rhythm, self.seconds, self.samples)
+    def encode(self, body: Body, phase_track: PhaseTrack) -> Steps[Encoding]:
+        clip = phase_track.clip
+        signal = read_signal(body, self.markers, phase_track, self.seconds, self.samples)
         scaled = ((signal.velocities - self.mean) @ self.scaling).astype(np.float32)
         windows = sliding_window_view(scaled, self.samples, axis=0).swapaxes(1, 2)
         chunk, parts = max(1, CHUNK // (self.samples * self.weights["first.weight"][0].size)), []
         for start in range(0, len(windows), chunk):
-            yield Progress(f"Encoding '{rhythm.clip.name}'", start / len(windows))
+            yield Progress(f"Encoding '{clip.name}'", start / len(windows))
             at = slice(start, start + chunk)
             parts.append(encode_windows(self.weights, windows[at], signal.speed[at], self.exact_phase))
         phase, frequency, amplitude = (np.concatenate(each) for each in zip(*parts, strict=True))
-        # An amplitude wavers with the phase, and would take a steady walk through several codes.
-        amplitude = gaussian_filter1d(
-            amplitude, self.samples / 5, axis=0, mode="wrap" if rhythm.clip.cyclic else "reflect"
-        )
-        code = distances(self.codebook, amplitude).argmin(axis=0)
+        sigma, mode = AMPLITUDE_SMOOTHING * self.samples, "wrap" if clip.cyclic else "reflect"
+        code = distances(self.codebook, gaussian_filter1d(amplitude, sigma, axis=0, mode=mode)).argmin(axis=0)
         return Encoding(signal.rows, np.unwrap(phase, period=1) + self.offset, frequency / self.seconds, code)
-
-
-def encoded_rhythm(rhythm: PhaseTrack, encoding: Encoding) -> PhaseTrack:
-    """The same rhythm with the learned phase and codes."""
-    phase = rising(np.interp(rhythm.rows, encoding.rows, encoding.phase))
-    return replace(rhythm, phase=lapped(phase, rhythm.clip), code=respaced(encoding.code, len(phase)))

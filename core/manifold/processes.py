@@ -13,14 +13,14 @@ from ..steps import Progress, Steps
 
 PAUSE = 0.01  # seconds between looks
 # Blender's own packages are built for another Python.
-OWN_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "PYTHONSTARTUP")
+BLENDER_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "PYTHONSTARTUP")
 
 
 def watch(
     command: Sequence[str | Path], log: Path, progress: Callable[[], Progress], cwd: Path
 ) -> Steps[str]:
-    """Run `command` with its output in `log`. Gives what went wrong, or "" if nothing did."""
-    variables = {name: value for name, value in os.environ.items() if name not in OWN_VARIABLES}
+    """What went wrong with `command`, or "" if nothing did. Its output goes to `log`."""
+    variables = {name: value for name, value in os.environ.items() if name not in BLENDER_VARIABLES}
     with log.open("wb") as output:
         try:
             child = subprocess.Popen(
@@ -44,11 +44,11 @@ def watch(
             _end(child)
     if child.returncode < 0:
         return f"It was ended by signal {-child.returncode}, perhaps for want of memory."
-    return (last_line(log) or f"It ended with status {child.returncode}.") if child.returncode else ""
+    return "" if child.returncode == 0 else last_line(log) or f"It ended with status {child.returncode}."
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:
-    """With its own children, such as the pip that `venv` starts."""
+    """End the process with its own children, such as the pip that `venv` starts."""
     if child.poll() is not None:
         return
     if sys.platform == "win32":

@@ -1,67 +1,55 @@
-"""Motion from one component of the manifold, at a chosen frequency."""
+"""WalkTheDog's retrieval: motion from one code of the manifold, at a chosen frequency."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..errors import RestrideError
-from ..motion.route import check_length, plan_route
+from ..motion.route import check_length
 from ..steps import Steps
-from ..transfer.costs import FASTEST, SLOWEST, MatchQuery
-from ..transfer.matching import match
-from ..transfer.planning import Matched, played_phase, played_places
-from ..transfer.repertoire import Repertoire
-from ..transfer.sampling import nearest
-from ..transfer.stitching import stitch
+from ..transfer.costs import FASTEST, SLOWEST
+from ..transfer.matching import MatchQuery, match
+from ..transfer.stitching import MatchedPlan, stitch
+from .learned import LearnedRepertoire
 
-MOST_RETIMING = 4.0
-CODE_WEIGHT = 4.0  # for any frame of another code
+MOST_RETIMING = 4.0  # times the code's usual frequency, either way. A single stride may need twice that
+OTHER_CODE_COST = 4.0  # the same for every other code, so that a neighbour will not do
 
 
 def plan_retrieval(
-    repertoire: Repertoire, code: int, frequency: float, cycles: float, fps: float
-) -> Steps[Matched]:
+    repertoire: LearnedRepertoire, code: int, frequency: float, cycles: float, fps: float
+) -> Steps[MatchedPlan]:
     """The matcher's answer to `cycles` turns of one ellipse. The body keeps its own travel."""
-    assert repertoire.model is not None
-    library = yield from repertoire.library()
-    own = (library.code == code) & library.own_lap & (library.owner != library.held)
+    database, codes = (yield from repertoire.database()), (yield from repertoire.database_codes())
+    recorded = database.own_lap & (database.owner != database.held)
+    own = recorded & (codes == code)
     if not own.any():
-        codes = ", ".join(map(str, np.unique(library.code)))
-        raise RestrideError(f"The character has no motion with code {code}. Its codes are {codes}.")
-    keeps_time = library.going[own].mean() > 0.5
-    frequencies = np.gradient(library.phase) * library.rate[library.owner]
-    usual = float(np.median(frequencies[own]))
+        listed = ", ".join(map(str, np.unique(codes[recorded])))
+        raise RestrideError(f"The character has no motion with code {code}. Its codes are {listed}.")
+    keeps_time = database.traits.going[own].mean() > 0.5
+    usual = float(np.median((np.gradient(database.phase) * database.sample_rate[database.owner])[own]))
     if keeps_time and not usual / MOST_RETIMING <= frequency <= usual * MOST_RETIMING:
+        lowest, highest = 1.05 * usual / MOST_RETIMING, 0.95 * usual * MOST_RETIMING  # valid once rounded
         raise RestrideError(
             f"Code {code} was recorded at about {usual:.2g} Hz, too far from {frequency:g} Hz. "
-            f"Choose between {1.05 * usual / MOST_RETIMING:.2g} and {0.95 * usual * MOST_RETIMING:.2g} Hz."
+            f"Choose between {lowest:.2g} and {highest:.2g} Hz."
         )
     check_length(cycles / frequency * fps)
-    times = np.arange(max(3, round(cycles / frequency * fps) + 1)) / fps
-    request = MatchQuery(
-        times=times,
-        phase=frequency * times,
-        going=np.full(len(times), keeps_time),
-        code=np.full(len(times), code),
-        gait=None,
-        traits=None,
-        stride=1 / frequency,
-        # Each code is as far from every other as can be, so that a neighbour will not do.
-        ellipses=np.eye(len(repertoire.model.codebook))[:, :, None] * np.array([1.0, 0.0]),
-        code_weight=CODE_WEIGHT,
-        rates=(0.5 / MOST_RETIMING, 2 * MOST_RETIMING),
-    )
-    matches = yield from match(request, library)
-    plan = plan_route(stitch(matches, library), fps, len(times))
-    places = played_places(matches, times)
-    at = nearest(places, len(library.code))
-    played = library.code[at]
-    rate = np.median([(each.stop - each.start) / library.rate[each.owner] / each.seconds for each in matches])
-    warnings = []
+    frames = max(3, round(cycles / frequency * fps) + 1)
+
+    def cost(_frames: Ints, places: Ints, _rate: Floats) -> Floats:
+        return np.where(codes[places] == code, 0, OTHER_CODE_COST)
+
+    phase, rates = frequency * np.arange(frames) / fps, (0.5 / MOST_RETIMING, 2 * MOST_RETIMING)
+    query = MatchQuery(fps, phase, np.full(frames, keeps_time), 1 / frequency, cost, rates)
+    matches = yield from match(query, database)
+    matched = stitch(matches, database, fps, frames)
+    plan = matched.plan
     if not keeps_time:
-        warnings.append(f"Code {code} holds no strides, so it plays at its own pace.")
-    if not SLOWEST < rate < FASTEST:
-        warnings.append(f"The motion plays at {rate:.0%} of its recorded pace, to reach {frequency:g} Hz.")
-    if (played == code).mean() < 0.5:
-        warnings.append(
-            f"Code {code} is only passed through: {(played == code).mean():.0%} of the frames have it."
-        )
-    return Matched(plan.warned(*warnings), played_phase(library, places), library.going[at], played)
+        plan = plan.warned(f"Code {code} holds no strides, so it plays at its own pace.")
+    if not SLOWEST < (rate := np.median([each.rate for each in matches])) < FASTEST:
+        plan = plan.warned(f"The motion plays at {rate:.0%} of its recorded pace, to reach {frequency:g} Hz.")
+    if (share := (codes[matched.places] == code).mean()) < 0.5:
+        plan = plan.warned(f"Code {code} is only passed through: {share:.0%} of the frames have it.")
+    return replace(matched, plan=plan)

@@ -1,115 +1,87 @@
-"""From repertoires to the arrays that the worker trains on, and from its answer to models."""
+"""From repertoires to the arrays that the worker trains on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import RestrideError
+from ..analysis.gaits import Gait
+from ..arrays import Floats, Ints, Numbers
 from ..maths.signals import rate_of, smooth
 from ..steps import Progress, Steps
-from ..transfer.gaits import OTHER
 from ..transfer.repertoire import Repertoire
 from ..transfer.sampling import respaced
 from .inputs import fit_scaling, read_signal
 from .model import Model
-from .recipes import RECIPES, Recipe, sized
+from .worker.recipes import RECIPES, Recipe, fit_recipe
+
+GAIT_SHARES = np.array([1, 1, 1, 0.5])  # of a batch, for each `Gait`
+RARE_GAIT = 0.01  # of a character's motion. A gait that shows for an instant should not fill its share
+FREQUENCY_SMOOTHING = 3  # samples of a phase track: an eighth of a stride
+FREQUENCIES = (0.3, 4)  # cycles per window: the limits on what the footfalls teach
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """One character's part of a training set."""
+
+    arrays: dict[str, Numbers]  # see `Learner` in `worker/learning.py`
+    model: Model  # complete but for what is to be learned
 
 
 @dataclass(frozen=True)
 class TrainingSet:
     recipe: Recipe
     seed: int
-    arrays: list[dict[str, Floats]]  # for each character, as `worker/learning.py` reads them
-    models: list[Model]  # complete but for what is to be learned
+    characters: list[TrainingData]
 
 
-def gait_odds(gait: Floats) -> Floats:
-    """(samples,): weights that make standing, walking and running count alike, and the rest half."""
-    counts = np.bincount(gait, minlength=OTHER + 1)
-    # A gait that shows for an instant should not fill a quarter of every batch.
-    odds = np.where(np.arange(len(counts)) == OTHER, 0.5, 1) / (counts + 0.01 * len(gait))
-    return odds[gait] / odds[gait].sum()
+def gait_balance(gait: Ints) -> Floats:
+    """(samples,), summing to 1: weights that give each gait its share, however rare or common it is."""
+    weights = (GAIT_SHARES / (np.bincount(gait, minlength=len(Gait)) + RARE_GAIT * len(gait)))[gait]
+    return weights / weights.sum()
 
 
-def prepare(
+def make_training_set(
     repertoires: Sequence[Repertoire], preset: str, seed: int, steps: int | None, codes: int | None
 ) -> Steps[TrainingSet]:
-    recipe, arrays, models = RECIPES[preset], [], []
+    characters = []
     for repertoire in repertoires:
-        own, model = yield from _prepare_one(repertoire, recipe)
-        arrays.append(own)
-        models.append(model)
-    return TrainingSet(
-        sized(preset, [len(own["windows"]) for own in arrays], steps, codes), seed, arrays, models
-    )
+        characters.append((yield from _training_data(repertoire, RECIPES[preset])))
+    windows = [len(each.arrays["first"]) for each in characters]
+    return TrainingSet(fit_recipe(preset, windows, steps, codes), seed, characters)
 
 
-def _prepare_one(repertoire: Repertoire, recipe: Recipe) -> Steps[tuple[dict[str, Floats], Model]]:
-    body, seconds = repertoire.body, float(np.float32(recipe.seconds or repertoire.habits.stride))
-    signals, facts, gaits, count = [], [], [], 0
-    for number, clip in enumerate(repertoire.clips):
-        yield Progress("Preparing the clips", number / len(repertoire.clips))
-        rhythm = repertoire.plain_rhythm(clip)
-        signal = read_signal(body, body.markers, rhythm, seconds, recipe.samples)
-        frequency = np.clip(rate_of(smooth(rhythm.phase, 3), rhythm.rate) * seconds, 0.3, 4)
-        going, phase, frequency = (
-            np.interp(signal.rows, rhythm.rows, values) for values in (rhythm.going, rhythm.phase, frequency)
-        )
-        first = count + np.arange(len(signal.rows))
-        facts.append(np.column_stack([first, 0 * first + 1, signal.speed, going, phase % 1, frequency]))
-        gaits.append(respaced(rhythm.gait, len(first)))
+def _training_data(repertoire: Repertoire, recipe: Recipe) -> Steps[TrainingData]:
+    body, phase_tracks = repertoire.body, (yield from repertoire.phase_tracks())
+    seconds = float(np.float32(recipe.seconds or repertoire.stats.stride))  # as it will be stored
+    signals, windows, count = [], [], 0
+    for index, each in enumerate(phase_tracks):
+        yield Progress("Preparing the clips", index / len(phase_tracks))
+        signal = read_signal(body, body.markers, each, seconds, recipe.samples)
+        frequency = rate_of(smooth(each.phase, FREQUENCY_SMOOTHING), each.sample_rate) * seconds
         signals.append(signal)
+        windows.append(
+            {
+                "first": count + np.arange(len(signal.rows)),
+                "speed": signal.speed,
+                "gait": respaced(each.traits.gait, len(signal.rows)),
+                "going": np.interp(signal.rows, each.rows, each.traits.going),
+                "phase": np.interp(signal.rows, each.rows, each.phase) % 1,
+                "frequency": np.interp(signal.rows, each.rows, np.clip(frequency, *FREQUENCIES)),
+            }
+        )
         count += len(signal.velocities)
-    windows = np.concatenate(facts)
-    if recipe.balanced:
-        windows[:, 1] = gait_odds(np.concatenate(gaits))
-    middles = windows[:, 0].astype(int) + recipe.samples // 2
-    velocities = np.concatenate([signal.velocities for signal in signals])
     yield Progress("Preparing the clips", 1)
-    mean, scaling = fit_scaling(velocities[middles], windows[:, 1], recipe.channels)
-    arrays = {"signal": (velocities - mean) @ scaling, "windows": windows}
+    arrays = {name: np.concatenate([each[name] for each in windows]) for name in windows[0]}
+    gait, middles = arrays.pop("gait"), arrays["first"] + recipe.samples // 2
+    arrays["chance"] = gait_balance(gait) if recipe.balanced else np.ones(len(gait))
+    velocities = np.concatenate([signal.velocities for signal in signals])
+    scaling = fit_scaling(velocities[middles], arrays["chance"], recipe.channels)
+    arrays["signal"] = (velocities - scaling.mean) @ scaling.matrix
     if recipe.pose_decoder:
         points = np.concatenate([signal.points for signal in signals])
-        middle, spread = fit_scaling(points[middles], windows[:, 1], None)
-        arrays["poses"] = (points - middle) @ spread
-    untrained = Model(
-        body.build,
-        body.markers,
-        seconds,
-        recipe.samples,
-        recipe.exact_phase,
-        0.0,
-        mean,
-        scaling,
-        np.zeros(0),
-        {},
-    )
-    return arrays, untrained
-
-
-def trained_models(lesson: TrainingSet, learned: dict[str, Any]) -> list[Model]:
-    """In single precision, as they are stored."""
-    models = []
-    for model, encoder in zip(lesson.models, learned["encoders"], strict=True):
-        arrays = model.arrays() | encoder | {"codebook": learned["codebook"]}
-        arrays = {name: np.asarray(value, np.float32) for name, value in arrays.items()}
-        if not all(np.isfinite(value).all() for value in arrays.values()):
-            raise RestrideError(
-                "Training gave weights that are not numbers. Nothing was changed. Try another seed."
-            )
-        models.append(Model.from_arrays(arrays))
-    return models
-
-
-def taught(repertoire: Repertoire, model: Model, recipe: Recipe) -> Steps[Repertoire]:
-    """With its model. An unguided phase may start anywhere, so it is turned to start at the left footfall."""
-    trial, lead = replace(repertoire, model=model), 0j
-    if recipe.footfalls:
-        return trial
-    for clip in trial.clips:
-        plain, learned = trial.plain_rhythm(clip), (yield from trial.rhythm(clip))
-        lead += np.exp(2j * np.pi * (plain.phase - learned.phase))[plain.going].sum()
-    return replace(trial, model=replace(model, offset=float(np.float32(np.angle(lead) / (2 * np.pi)))))
+        pose_scaling = fit_scaling(points[middles], arrays["chance"], None)
+        arrays["poses"] = (points - pose_scaling.mean) @ pose_scaling.matrix
+    model = Model(body.build, body.markers, seconds, recipe.samples, recipe.exact_phase, *scaling)
+    return TrainingData(arrays, model)

@@ -1,80 +1,80 @@
-"""What it costs to answer a stretch of the source with a stretch of the target.
+"""What it costs to answer a moment of the source with a moment of the target.
 
-Every term is a mean over the stretch and has no units. A cost of 1 is a plain fault that one can live with.
+Costs have no units: 1 is a plain fault that one can live with. WalkTheDog compares the phase, the period and
+the pose at a cut. The other terms are Restride's, since here the target keeps its own travel.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from .phase import AHEAD, ASIDE, BUSY, LOWERED, ODD, RAISED, SPEED, TURN
+from ..arrays import Flags, Floats
+from ..motion.transitions import unwarped_cost
+from .phase import Traits
 
 SLOWEST, FASTEST = 0.6, 1.8  # times the pace at which a stride was recorded
-SPEED_WEIGHT, TEMPO_WEIGHT, TURN_WEIGHT, DIRECTION_WEIGHT = 6.0, 1.5, 0.7, 1.0
-PHASE_WEIGHT, CODE_WEIGHT, EFFORT_WEIGHT = 2.5, 0.5, 12.0
-ODD_WEIGHT = 3.0  # per body size of pose distance; it keeps a box out of the hands of a walker
-CALM = 0.15  # body sizes per stride at which the points of a quiet stand move
-POSTURE = 0.12  # body sizes by which the target may be lower or higher than the source, for a cost of 1
-# The source's gait down and the target's across: idle, walk, run, other.
+PHASE_WEIGHT = 2.5  # for a quarter of a cycle out of step
+TEMPO_WEIGHT = 1.5  # per squared logarithm of the playback rate
+CUT_COST = 0.2  # of any cut, however alike its two poses
+BLEND_WEIGHT, LARGE_BLEND = 2.0, 0.2  # for the cost of the blend at a cut, and the cost that counts as large
+TOO_SLOW_WEIGHT, TOO_FAST_WEIGHT = 9.0, 3.6  # per squared relative difference of speed
+EFFORT_WEIGHT, MOST_EFFORT_COST = 12.0, 1.8  # likewise, and the term's limit
+SLOW = 0.4  # body sizes per stride: between speeds below this, the difference counts and not the ratio
+TURN_WEIGHT = 0.7  # per squared radian per stride
+DIRECTION_WEIGHT = 0.5  # per squared difference of the directions of travel
+STYLE_WEIGHT = 3.0  # per body size of style distance; it keeps a box out of the hands of a walker
+POSTURE_WEIGHT, MOST_POSTURE_COST = 1 / 0.12**2, 3.0  # per squared body size lower or higher than the source
+UPRIGHT_SHARE = 0.1  # of that weight, for staying up while the source crouches or reaches
+CALM, FROZEN = 0.15, 0.0375  # body sizes per stride: the limits on the restlessness of a quiet stand
+RESTLESS_WEIGHT = 2.5  # per body size per stride above `CALM`
+FROZEN_COST = 0.3  # of a stand that does not move at all
+# A row for each `Gait` of the source, and a column for each of the target: idle, walk, run, other.
 GAIT_COSTS = np.array([[0, 2, 4, 5], [2, 0, 2, 5], [4, 3, 0, 5], [0.5, 0.5, 1, 1.5]])
 
 
-@dataclass(frozen=True)
-class MatchQuery:
-    """What the target should do, sample by sample."""
-
-    times: Floats  # (samples,) in seconds, from zero
-    phase: Floats  # (samples,): the target's own; rising
-    going: Flags  # (samples,)
-    code: Ints  # (samples,)
-    gait: Ints | None  # (samples,); with None, any will do
-    traits: Floats | None  # (samples, 8) in the target's sizes; likewise
-    stride: float  # the usual one, in seconds
-    ellipses: Floats | None = None  # (codes, dimensions, 2) with a mean square radius of 1
-    code_weight: float = CODE_WEIGHT
-    gait_weight: float = 1.0
-    rates: tuple[float, float] = (SLOWEST, FASTEST)
-
-
-def speed_cost(own: Floats, wanted: Floats) -> Floats:
-    """Both in body sizes per stride. Whatever differs is made up by longer or shorter steps."""
-    # A leg can always take a shorter step, and not always a longer one.
-    return np.where(own < wanted, 1.5, 0.6) * SPEED_WEIGHT * _apart(own, wanted)
-
-
-def effort_cost(own: Floats, wanted: Floats) -> Floats:
-    """Each in its own body sizes per its own usual stride, which is equal for equally brisk gaits."""
-    return EFFORT_WEIGHT * np.minimum(_apart(own, wanted), 0.15)
-
-
-def _apart(a: Floats, b: Floats) -> Floats:
-    return ((a - b) / ((a + b) / 2 + 0.4)) ** 2
+def phase_cost(lag: Floats, going: Flags) -> Floats:
+    """For a target that is `lag` cycles out of step. One that is not `going` is never in step."""
+    return PHASE_WEIGHT * (1 - going * np.cos(2 * np.pi * lag))
 
 
 def tempo_cost(rate: Floats) -> Floats:
     return TEMPO_WEIGHT * np.log(rate) ** 2
 
 
-def trait_cost(own: Floats, wanted: Floats, rate: Floats, going: Flags, stride: float) -> Floats:
-    """(tries, probes) for (tries, probes, 8) `own` traits at (tries, 1) `rate`, and (probes, 8) `wanted`."""
-    cost = speed_cost(own[..., SPEED] * rate * stride, wanted[:, SPEED] * stride)
+def cut_cost(gap: Floats) -> Floats:
+    """For blending two poses that are `gap` apart.
+
+    It grows ever more slowly, since a small library may have no good way between two gaits and must take one.
+    """
+    return CUT_COST + BLEND_WEIGHT * np.log1p(unwarped_cost(gap) / LARGE_BLEND)
+
+
+def speed_cost(own: Floats, wanted: Floats) -> Floats:
+    """Both in body sizes per stride. A leg can always take a shorter step, and not always a longer one."""
+    return np.where(own < wanted, TOO_SLOW_WEIGHT, TOO_FAST_WEIGHT) * _relative_gap(own, wanted) ** 2
+
+
+def gait_cost(own: Traits, own_stride: float, wanted: Traits, wanted_stride: float) -> Floats:
+    """For another gait, or the same one with another effort: body sizes gone in each body's usual stride."""
+    effort = _relative_gap(own.speed * own_stride, wanted.speed * wanted_stride)
+    return GAIT_COSTS[wanted.gait, own.gait] + np.minimum(EFFORT_WEIGHT * effort**2, MOST_EFFORT_COST)
+
+
+def _relative_gap(a: Floats, b: Floats) -> Floats:
+    return (a - b) / ((a + b) / 2 + SLOW)
+
+
+def trait_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floats:
+    """For the travel and the posture of `own`, played at `rate`. `stride` is the source's, in seconds."""
+    cost = speed_cost(own.speed * rate * stride, wanted.speed * stride)
     # Bending supplies any turn that is lacking, so a sharp one must not outweigh the gait.
-    cost += TURN_WEIGHT * np.log1p(((own[..., TURN] * rate - wanted[:, TURN]) * stride) ** 2)
-    cost += DIRECTION_WEIGHT / 2 * sum((own[..., way] - wanted[:, way]) ** 2 for way in (AHEAD, ASIDE))
-    cost += ODD_WEIGHT * own[..., ODD]
-    # Sitting down unasked is a fault. Staying up while the source crouches is only a pity.
-    for column in (LOWERED, RAISED):
-        excess = (own[..., column] - wanted[:, column]) / POSTURE
-        cost += np.minimum(np.where(excess > 0, 1, 0.1) * excess**2, 3)
-    # Nothing says that a busy target is busy with the same thing as a busy source, so a calm one wins,
-    # as long as it is not frozen.
-    busy = own[..., BUSY] * stride
-    unrest = 2.5 * np.maximum(busy - CALM, 0) + 0.3 * np.maximum(1 - 4 * busy / CALM, 0)
-    return cost + ~going * unrest
-
-
-def code_gaps(ellipses: Floats) -> Floats:
-    """(codes, codes): the mean square distance between two ellipses' points at equal phase."""
-    flat = ellipses.reshape(len(ellipses), -1)
-    return ((flat[:, None] - flat) ** 2).sum(axis=-1) / 2
+    cost += TURN_WEIGHT * np.log1p(((own.turn * rate - wanted.turn) * stride) ** 2)
+    off_course = own.direction - wanted.direction
+    cost += DIRECTION_WEIGHT * (off_course[..., 0] ** 2 + off_course[..., 1] ** 2)
+    cost += STYLE_WEIGHT * own.style_distance
+    for excess in (own.lowered - wanted.lowered, own.raised - wanted.raised):
+        weight = POSTURE_WEIGHT * np.where(excess > 0, 1, UPRIGHT_SHARE)
+        cost += np.minimum(weight * excess**2, MOST_POSTURE_COST)
+    # Nothing says that a busy target is busy with the same thing as a busy source, so a calm stand wins.
+    restlessness = own.restlessness * stride
+    unrest = RESTLESS_WEIGHT * np.maximum(restlessness - CALM, 0)
+    unrest += FROZEN_COST * np.maximum(1 - restlessness / FROZEN, 0)
+    return cost + np.where(own.going & wanted.going, 0, unrest)

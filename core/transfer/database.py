@@ -1,6 +1,6 @@
-"""All of a character's rhythms end to end, so that the matcher can try every stretch at once.
+"""All of a character's phase tracks end to end, so that the matcher can try every stretch at once.
 
-A *place* is a fractional index into the library's arrays.
+A *place* is an index into the database's arrays, and may be fractional.
 """
 
 import math
@@ -9,58 +9,57 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.gaits import Gait
 from ..arrays import Flags, Floats, Ints
 from ..maths.signals import runs
 from ..motion.body import Body
 from ..motion.clip import Track
 from ..motion.transitions import motion_features
 from ..steps import Progress, Steps
-from .gaits import IDLE
-from .phase import LOWERED, RAISED, SAMPLES_PER_STRIDE, PhaseTrack, StrideStats
+from .phase import SAMPLES_PER_STRIDE, PhaseTrack, Traits
 from .sampling import nearest
 
-ROOM = 4.0  # strides that a cyclic clip is repeated for, before and after its own lap
+REPEATS = 4.0  # strides that a cyclic clip is repeated for, before and after its own lap
 
 
 @dataclass(frozen=True, eq=False)
 class MotionDatabase:
     stride: float  # the usual one, in seconds
-    rhythms: tuple[PhaseTrack, ...]
-    held: int  # the rhythm that holds one pose, for want of a standing clip; else -1
-    # One entry for each rhythm:
-    rate: Floats  # samples per second
-    origin: Ints  # the place of row 0
+    phase_tracks: tuple[PhaseTrack, ...]
+    held: int  # the phase track that holds one pose, for want of a standing clip; else -1
+    # One entry for each phase track:
+    sample_rate: Floats
     lap: Ints  # the samples in one lap of a cyclic clip; else 0
-    first: Ints
+    origin: Ints  # the place of the clip's first row
+    first: Ints  # its first place, repeats included
     last: Ints
     # One entry for each place:
-    owner: Ints  # the rhythm
+    owner: Ints  # the phase track
+    sample: Ints  # counted through all the phase tracks, end to end
     own_lap: Flags  # False for the repeats of a cyclic clip
     phase: Floats  # rising throughout
-    code: Ints
-    going: Flags
-    gait: Ints
-    traits: Floats
-    features: Floats
+    traits: Traits
+    features: Floats  # (places, values): `motion_features`
 
-    def phase_at(self, places: Floats) -> Floats:
-        whole, share = self._split(places)
-        return self.phase[whole] + share * (self.phase[whole + 1] - self.phase[whole])
-
-    def features_at(self, places: Floats) -> Floats:
-        whole, share = self._split(places)
-        return self.features[whole] + share[:, None] * (self.features[whole + 1] - self.features[whole])
-
-    def _split(self, places: Floats) -> tuple[Ints, Floats]:
-        whole = np.clip(places.astype(int), 0, len(self.phase) - 2)
-        return whole, places - whole
-
-    def place_of(self, phase: Floats) -> Floats:
-        after = np.clip(np.searchsorted(self.phase, phase), 1, len(self.phase) - 1)
-        return after - (self.phase[after] - phase) / (self.phase[after] - self.phase[after - 1])
+    def nearest(self, places: Floats) -> Ints:
+        return nearest(places, len(self.phase))
 
     def owner_at(self, places: Floats) -> Ints:
-        return self.owner[nearest(places, len(self.owner))]
+        return self.owner[self.nearest(places)]
+
+    def phase_at(self, places: Floats) -> Floats:
+        before = np.clip(places.astype(int), 0, len(self.phase) - 2)
+        return self.phase[before] + (places - before) * (self.phase[before + 1] - self.phase[before])
+
+    def features_at(self, places: Floats) -> Floats:
+        before = np.clip(places.astype(int), 0, len(self.phase) - 2)
+        share = (places - before)[:, None]
+        return self.features[before] + share * (self.features[before + 1] - self.features[before])
+
+    def place_of(self, phase: Floats) -> Floats:
+        """The inverse of `phase_at`."""
+        after = np.clip(np.searchsorted(self.phase, phase), 1, len(self.phase) - 1)
+        return after - (self.phase[after] - phase) / (self.phase[after] - self.phase[after - 1])
 
     def wrapped(self, places: Floats) -> Floats:
         """The same moments, within each cyclic clip's own lap."""
@@ -68,81 +67,81 @@ class MotionDatabase:
         origin, lap = self.origin[owner], self.lap[owner]
         return np.where(lap > 0, origin + (places - origin) % np.maximum(lap, 1), places)
 
-    def row(self, owner: int, place: float) -> float:
-        rhythm = self.rhythms[owner]
-        return float((place - self.origin[owner]) * rhythm.clip.fps / rhythm.rate)
-
-    def beats(self, phase: float) -> Floats:
-        """Every place where the body is going and at this phase, once for a cyclic clip."""
+    def places_at_phase(self, phase: float) -> Floats:
+        """Every place where the body is going and at this point of its cycle, once for a cyclic clip."""
         places = self.place_of(np.arange(math.floor(self.phase[0]), self.phase[-1]) + phase % 1)
-        at = nearest(places, len(self.owner))
+        at = self.nearest(places)
         inside = (places >= self.first[self.owner[at]]) & (places <= self.last[self.owner[at]])
-        return places[inside & self.going[at] & self.own_lap[at]]
+        return places[inside & self.traits.going[at] & self.own_lap[at]]
 
-    def longest_walk(self) -> float:
+    def longest_trip(self) -> float:
         """The most cycles that the body goes without a stop or a clip's end."""
-        inner = self.going & (np.arange(len(self.going)) < self.last[self.owner])
+        inner = self.traits.going & (np.arange(len(self.phase)) < self.last[self.owner])
         return max((self.phase[stop] - self.phase[start] for start, stop in runs(inner)), default=0.0)
 
 
-def make_database(body: Body, habits: StrideStats, rhythms: Sequence[PhaseTrack]) -> Steps[MotionDatabase]:
-    stands = any((rhythm.gait == IDLE).sum() / rhythm.rate > habits.stride for rhythm in rhythms) or any(
-        rhythm.clip.cyclic and (rhythm.gait == IDLE).all() for rhythm in rhythms
-    )
-    rhythms = (*rhythms, *([] if stands else [_held_pose(rhythms, habits.stride)]))
-    parts: dict[str, list[Floats]] = {}
-    laps, origins, count, reached = [], [], 0, 0.0
-    for number, rhythm in enumerate(rhythms):
-        yield Progress("Indexing the clips", number / len(rhythms))
-        steps, cycles = len(rhythm.phase) - 1, rhythm.phase[-1] - rhythm.phase[0]
-        lap = steps * rhythm.clip.cyclic
-        extra = math.ceil(ROOM * max(habits.stride * rhythm.rate, steps / max(cycles, 1))) if lap else 0
-        places = np.arange(-extra, steps + extra + 1)
-        turns, at = np.divmod(places, lap) if lap else (0 * places, places)
-        phase = rhythm.phase[at] + turns * round(cycles)
-        phase += math.ceil(reached - phase[0]) + 2
-        values = {
-            "owner": np.full(len(at), number),
-            "own_lap": turns == 0,
-            "phase": phase,
-            "features": rhythm.clip.sample(motion_features(body, rhythm.clip), rhythm.rows)[at],
-            **{name: getattr(rhythm, name)[at] for name in ("code", "going", "gait", "traits")},
-        }
-        for name, value in values.items():
-            parts.setdefault(name, []).append(value)
-        laps.append(lap)
-        origins.append(count + extra)
-        count, reached = count + len(at), phase[-1]
-    ends = np.cumsum([len(each) for each in parts["owner"]])
+def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack]) -> Steps[MotionDatabase]:
+    held = -1
+    if not any(_has_stand(each, stride) for each in phase_tracks):
+        held, phase_tracks = len(phase_tracks), [*phase_tracks, _held_pose(phase_tracks, stride)]
+    features = []
+    for index, each in enumerate(phase_tracks):
+        yield Progress("Indexing the clips", index / len(phase_tracks))
+        features.append(each.clip.sample(motion_features(body, each.clip), each.rows))
+
+    counts = np.array([len(each.phase) for each in phase_tracks])
+    sample_rate = np.array([each.sample_rate for each in phase_tracks])
+    cycles = np.array([each.phase[-1] - each.phase[0] for each in phase_tracks])
+    lap = (counts - 1) * [each.clip.cyclic for each in phase_tracks]
+    longer_stride = np.maximum(stride * sample_rate, lap / np.maximum(cycles, 1))  # the usual, or its own
+    margin = np.where(lap > 0, np.ceil(REPEATS * longer_stride), 0).astype(int)
+    lengths = counts + 2 * margin
+    first, last = np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1
+    origin, owner = first + margin, np.repeat(np.arange(len(counts)), lengths)
+    laps, sample = np.divmod(np.arange(len(owner)) - origin[owner], np.where(lap > 0, lap, counts)[owner])
+    sample += (np.cumsum(counts) - counts)[owner]
+    phase = np.concatenate([each.phase for each in phase_tracks])[sample] + laps * np.rint(cycles)[owner]
+    # Whole cycles are added to each phase track, so that it starts well above the end of the one before.
+    phase += np.cumsum(np.ceil(np.append(0, phase[last[:-1]]) - phase[first]) + 2)[owner]
+    columns = zip(*(vars(each.traits).values() for each in phase_tracks), strict=True)
     return MotionDatabase(
-        stride=habits.stride,
-        rhythms=rhythms,
-        held=-1 if stands else len(rhythms) - 1,
-        rate=np.array([rhythm.rate for rhythm in rhythms]),
-        origin=np.array(origins),
-        lap=np.array(laps),
-        first=np.append(0, ends[:-1]),
-        last=ends - 1,
-        **{name: np.concatenate(value) for name, value in parts.items()},
+        stride=stride,
+        phase_tracks=tuple(phase_tracks),
+        held=held,
+        sample_rate=sample_rate,
+        lap=lap,
+        origin=origin,
+        first=first,
+        last=last,
+        owner=owner,
+        sample=sample,
+        own_lap=laps == 0,
+        phase=phase,
+        traits=Traits(*map(np.concatenate, columns))[sample],
+        features=np.concatenate(features)[sample],
     )
 
 
-def _held_pose(rhythms: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
-    """The pose that is most like standing, with the feet down and under the body, as a still cycle."""
+def _has_stand(phase_track: PhaseTrack, stride: float) -> bool:
+    idle = phase_track.traits.gait == Gait.IDLE
+    return bool(idle.sum() / phase_track.sample_rate > stride or (phase_track.clip.cyclic and idle.all()))
 
-    def unrest(rhythm: PhaseTrack) -> Floats:
-        clip = rhythm.clip
-        posture = np.interp(np.arange(clip.last + 1), rhythm.rows, rhythm.traits[:, [LOWERED, RAISED]].sum(1))
-        if not clip.feet.shape[1]:
-            return posture
-        astray = np.abs(clip.feet - clip.feet.mean(axis=0) * [1, 1, 0]) @ [1, 1, 1]
-        return (
-            posture + astray.mean(axis=1) / max(np.abs(clip.feet).max(), 1e-30) - clip.contacts.mean(axis=1)
-        )
 
-    rhythm = min(rhythms, key=lambda each: unrest(each).min())
-    clip, row = rhythm.clip, int(unrest(rhythm).argmin())
-    rows, samples = np.full(max(4, round(stride * clip.fps)), row), SAMPLES_PER_STRIDE + 1
+def _unlike_standing(phase_track: PhaseTrack) -> Floats:
+    """(rows,): lowest where the body is at its usual height, with its feet planted and under it."""
+    clip, traits = phase_track.clip, phase_track.traits
+    posture = np.interp(np.arange(clip.last + 1), phase_track.rows, traits.lowered + traits.raised)
+    if not clip.feet.shape[1]:
+        return posture
+    astray = np.abs(clip.feet - clip.feet.mean(axis=0) * [1, 1, 0]).sum(axis=2).mean(axis=1)
+    return posture + astray / max(np.abs(clip.feet).max(), 1e-30) - clip.contacts.mean(axis=1)
+
+
+def _held_pose(phase_tracks: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
+    """The pose that is most like standing, as a still cycle of one stride."""
+    best = min(phase_tracks, key=lambda each: _unlike_standing(each).min())
+    clip, row = best.clip, int(_unlike_standing(best).argmin())
+    rows = np.full(max(4, round(stride * clip.fps)), row)
     still = replace(
         clip,
         track=Track(clip.track.position[rows], clip.track.yaw[rows]),
@@ -153,6 +152,6 @@ def _held_pose(rhythms: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
         frame_step=0.0,
         cyclic=True,
     )
-    code = np.full(samples, rhythm.code[np.abs(rhythm.rows - row).argmin()])
-    traits = np.zeros((samples, rhythm.traits.shape[1]), np.float32)
-    return PhaseTrack(still, np.linspace(0, 1, samples), code, code < 0, np.full(samples, IDLE), traits)
+    phase = np.linspace(0, 1, SAMPLES_PER_STRIDE + 1)
+    zeros = (np.zeros_like(each, shape=(len(phase), *each.shape[1:])) for each in vars(best.traits).values())
+    return PhaseTrack(still, phase, replace(Traits(*zeros), gait=np.full(len(phase), Gait.IDLE)))

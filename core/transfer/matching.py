@@ -1,164 +1,175 @@
-"""Frequency-scaled motion matching: a stretch of the target for each period of the request.
+"""Frequency-scaled motion matching, after WalkTheDog: a stretch of the target for each period of a query.
 
 The paper takes the best stretch for one period and goes on. Here Viterbi's algorithm chooses the whole
 sequence, so that a stop is approached in the clip that holds the stop.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..maths.signals import runs
-from ..motion.transitions import distances, unwarped_cost
+from ..motion.transitions import distances
 from ..steps import Progress, Steps
-from .costs import GAIT_COSTS, PHASE_WEIGHT, MatchQuery, code_gaps, effort_cost, tempo_cost, trait_cost
+from .costs import FASTEST, SLOWEST, cut_cost, phase_cost, tempo_cost
 from .database import MotionDatabase
-from .phase import SPEED
 from .sampling import nearest
 
 PROBES = (np.arange(6) + 0.5) / 6  # the shares of a period at which stretches are compared
-TRIED, KEPT = 300, 80  # new stretches, and whole sequences, at each period
-MOST_RESTS = 2500  # places tried for a stretch that keeps no time
-SEAM, SEAM_COST = 0.2, 0.2  # the cost of any cut, and the blend cost beyond which it grows slowly
+TRIED, BEAM_WIDTH = 300, 80  # new stretches, and whole sequences, at each period
+MOST_RESTS = 2500  # places tried for a period at rest
+REST_SPACING = 4  # for a period in motion, only one in so many of those where the target stands
+LONG_TRIP = 2.5  # cycles. Shorter clips may hold no whole stride from one footfall to the next
+SHORTEST_PERIOD = 0.3  # of a whole one, at either end of a trip
+DECIMALS = 4  # of a cost. The last bits change with the unit scale, and must not break ties
 
 
 @dataclass(frozen=True)
-class Period:
-    start: float  # seconds
+class MatchQuery:
+    """What the target should do, frame by frame."""
+
+    fps: float
+    phase: Floats  # (frames,): the target's own; rising through each trip
+    going: Flags  # (frames,)
+    stride: float  # the usual one, in seconds
+    # (stretches, probes), from (probes,) frames, (stretches, probes) places and (stretches, 1) playback
+    # rates. The matcher adds the costs of phase, tempo and cuts.
+    cost: Callable[[Ints, Ints, Floats], Floats]
+    rates: tuple[float, float] = (SLOWEST, FASTEST)  # the limits on the playback rate
+
+
+class Period(NamedTuple):
+    start: float  # in fractional frames
     stop: float
     phases: tuple[float, float] | None  # at both ends; None at rest
 
 
-@dataclass(frozen=True)
-class Match:
-    """The library's places `start` to `stop`, played over `seconds`."""
+class Match(NamedTuple):
+    """The database's places `start` to `stop`, played over `seconds`."""
 
-    owner: int
     start: float
     stop: float
     seconds: float
+    rate: float  # times the recorded pace
     gap: float | None  # the pose distance from the match before; None if this one carries on from it
 
 
-def periods_of(request: MatchQuery, library: MotionDatabase) -> list[Period]:
-    """Cut at the footfalls while going, and evenly at rest."""
-    times, periods = request.times, []
-    # Whole periods need whole strides from one footfall to the next, which short clips may not hold.
-    cycle = 1.0 if library.longest_walk() > 2.5 else 0.5
-    going = request.going[1:] & request.going[:-1]
+class _Beam(NamedTuple):
+    """The cheapest sequences up to some period, best first. Each entry describes the last stretch of one."""
+
+    start: Floats
+    stop: Floats
+    rate: Floats
+    gap: Floats  # NaN with no cut
+    previous: Ints  # the entry in the beam of the period before
+    total: Floats  # the cost of the whole sequence
+
+
+def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
+    """The cheapest sequence of stretches, one for each period."""
+    periods = _periods(query, database)
+    anywhere = np.flatnonzero(database.own_lap)
+    anywhere = anywhere[:: max(2, len(anywhere) // MOST_RESTS)]
+    standing = anywhere[~database.traits.going[anywhere]][::REST_SPACING]
+    beams: list[_Beam] = []
+    for index, period in enumerate(periods):
+        yield Progress("Matching", index / len(periods))
+        starts = anywhere.astype(float)
+        if period.phases is not None:
+            starts = np.concatenate([database.places_at_phase(period.phases[0]), standing])
+        beams.append(_extend(beams[-1] if beams else None, starts, period, query, database))
+    matches, entry = [], 0
+    for period, beam in zip(periods[::-1], beams[::-1], strict=True):
+        seconds = (period.stop - period.start) / query.fps
+        gap = None if np.isnan(beam.gap[entry]) else float(beam.gap[entry])
+        matches.append(Match(beam.start[entry], beam.stop[entry], seconds, beam.rate[entry], gap))
+        entry = beam.previous[entry]
+    return matches[::-1]
+
+
+def _periods(query: MatchQuery, database: MotionDatabase) -> list[Period]:
+    """The query, cut at the footfalls while going and evenly at rest."""
+    cycles = 1.0 if database.longest_trip() > LONG_TRIP else 0.5  # in a whole period
+    going, periods = query.going[1:] & query.going[:-1], []
     for start, stop in runs(going):
-        phase = request.phase[start : stop + 1]
-        cuts = cycle * np.arange(np.ceil(phase[0] / cycle + 0.3), phase[-1] / cycle - 0.3)
-        cuts = np.concatenate([phase[:1], cuts, phase[-1:]])
-        at = np.interp(cuts, phase, times[start : stop + 1])
+        phase = query.phase[start : stop + 1]
+        inner = np.arange(np.ceil(phase[0] / cycles + SHORTEST_PERIOD), phase[-1] / cycles - SHORTEST_PERIOD)
+        cuts = np.concatenate([phase[:1], cycles * inner, phase[-1:]])
+        at = np.interp(cuts, phase, np.arange(start, stop + 1))
         periods += [Period(at[i], at[i + 1], (cuts[i], cuts[i + 1])) for i in range(len(at) - 1)]
     for start, stop in runs(~going):
-        count = int(np.ceil((times[stop] - times[start]) / (cycle * library.stride)))
-        at = np.linspace(times[start], times[stop], count + 1)
+        count = int(np.ceil((stop - start) / query.fps / (cycles * database.stride)))
+        at = np.linspace(start, stop, count + 1)
         periods += [Period(at[i], at[i + 1], None) for i in range(count)]
     return sorted(periods, key=lambda period: period.start)
 
 
-def match(request: MatchQuery, library: MotionDatabase) -> Steps[list[Match]]:
-    periods = periods_of(request, library)
-    gaps = None if request.ellipses is None else code_gaps(request.ellipses)
-    anywhere = np.flatnonzero(library.own_lap)
-    anywhere = anywhere[:: max(2, len(anywhere) // MOST_RESTS)].astype(float)
-    resting = anywhere[~library.going[anywhere.astype(int)]]
-    history = []
-    total = stops = np.zeros(0)
-    for number, period in enumerate(periods):
-        yield Progress("Matching", number / len(periods))
-        fresh = anywhere
-        if period.phases is not None:
-            fresh = np.append(library.beats(period.phases[0]), resting[::4])
-        carried = library.wrapped(stops)
-        starts = np.append(carried, fresh)
-        ends = _ends(request, library, period, starts)
-        cost = _costs(request, library, period, starts, ends, gaps)
-        fitting = np.flatnonzero(np.isfinite(cost[len(carried) :])) + len(carried)
-        tried = fitting[np.argsort(cost[fitting].round(4), kind="stable")[:TRIED]]
-        before, gap, reached = _best_seams(library, stops, total, starts[tried])
-        ways = np.append(np.arange(len(carried)), tried)
-        totals = np.append(total, reached) + cost[ways]
-        kept = _survivors(totals, library.wrapped(ends[ways]))
-        if not len(kept):
-            raise RestrideError("The target's clips are too short to match: none holds half a stride.")
-        total, stops = totals[kept], ends[ways[kept]]
-        before, gap = np.append(np.arange(len(carried)), before), np.append(carried * np.nan, gap)
-        history.append((starts[ways[kept]], stops, before[kept], gap[kept]))
+def _extend(
+    beam: _Beam | None, new_starts: Floats, period: Period, query: MatchQuery, database: MotionDatabase
+) -> _Beam:
+    """The beam one period on. Each sequence may carry on in its clip, or cut to one of the `new_starts`."""
+    carried = database.wrapped(beam.stop) if beam else np.zeros(0)
+    starts = np.concatenate([carried, new_starts])
+    samples = (period.stop - period.start) / query.fps * database.sample_rate[database.owner_at(starts)]
+    rates = _playback_rates(starts, samples, period, query, database)
+    stops = starts + rates * samples
+    cost = _stretch_costs(starts, stops, rates, period, query, database)
 
-    matches, way = [], 0
-    for period, (starts, stops, before, gap) in zip(periods[::-1], history[::-1], strict=True):
-        owner, cut = int(library.owner_at(starts[way])), None if np.isnan(gap[way]) else float(gap[way])
-        matches.append(Match(owner, starts[way], stops[way], period.stop - period.start, cut))
-        way = before[way]
-    return matches[::-1]
+    tried = len(carried) + _cheapest_first(cost[len(carried) :])[:TRIED]
+    gaps, reached = np.full((1, len(tried)), np.nan), np.zeros((1, len(tried)))  # the first period has no cut
+    if beam:
+        gaps = distances(database.features_at(beam.stop), database.features_at(starts[tried]))
+        reached = beam.total[:, None] + cut_cost(gaps)
+    best, each = reached.round(DECIMALS).argmin(axis=0), np.arange(len(tried))
+    options = np.append(np.arange(len(carried)), tried)
+    previous = np.append(np.arange(len(carried)), best)
+    gap = np.append(np.full(len(carried), np.nan), gaps[best, each])
+    total = np.append(beam.total if beam else [], reached[best, each]) + cost[options]
+
+    # Of the sequences that end at one place, only the cheapest can ever win.
+    order = _cheapest_first(total)
+    ends = np.rint(database.wrapped(stops[options[order]]))
+    kept = order[np.sort(np.unique(ends, return_index=True)[1])[:BEAM_WIDTH]]
+    if not len(kept):
+        raise RestrideError("The target's clips are too short to match: none holds half a stride.")
+    chosen = options[kept]
+    return _Beam(starts[chosen], stops[chosen], rates[chosen], gap[kept], previous[kept], total[kept])
 
 
-def _ends(request: MatchQuery, library: MotionDatabase, period: Period, starts: Floats) -> Floats:
-    """Where each stretch stops: at the wanted phase, if a believable pace gets it there."""
-    natural = (period.stop - period.start) * library.rate[library.owner_at(starts)]
-    if period.phases is None:
-        return starts + natural
-    first, last = period.phases
-    ends = library.place_of(last + np.rint(library.phase_at(starts) - first))
-    ends = np.clip(ends, starts + request.rates[0] * natural, starts + request.rates[1] * natural)
-    # A standing body has no time to keep.
-    moves = library.going[nearest(starts[:, None] + natural[:, None] * [0, 0.5], len(library.going))].any(1)
-    return np.where(moves, ends, starts + natural)
+def _cheapest_first(costs: Floats) -> Ints:
+    """The indices of the finite costs, in order."""
+    order = np.argsort(costs.round(DECIMALS), kind="stable")
+    return order[np.isfinite(costs[order])]
 
 
-def _costs(
-    request: MatchQuery,
-    library: MotionDatabase,
-    period: Period,
-    starts: Floats,
-    ends: Floats,
-    gaps: Floats | None,
+def _playback_rates(
+    starts: Floats, samples: Floats, period: Period, query: MatchQuery, database: MotionDatabase
 ) -> Floats:
-    """(stretches,); infinite for one that runs off its clip."""
-    owner, seconds = library.owner_at(starts), period.stop - period.start
-    rate = (ends - starts) / library.rate[owner] / seconds
-    places = starts[:, None] + (ends - starts)[:, None] * PROBES
-    own = nearest(places, len(library.owner))
-    times = period.start + seconds * PROBES
-    wanted = nearest(np.interp(times, request.times, np.arange(len(request.times))), len(request.times))
-    cost = np.zeros(own.shape)
+    """(stretches,): the rate that ends each on the wanted phase. At 1, the period plays its `samples`."""
+    if period.phases is None:
+        return np.ones(len(starts))
+    first, last = period.phases
+    stops = database.place_of(last + np.rint(database.phase_at(starts) - first))
+    # A standing body has no time to keep.
+    going = database.traits.going
+    moves = going[database.nearest(starts)] | going[database.nearest(starts + samples / 2)]
+    return np.where(moves, np.clip((stops - starts) / samples, *query.rates), 1)
+
+
+def _stretch_costs(
+    starts: Floats, stops: Floats, rates: Floats, period: Period, query: MatchQuery, database: MotionDatabase
+) -> Floats:
+    """(stretches,): the mean cost times the period's strides; infinite for one that runs off its clip."""
+    places = starts[:, None] + (stops - starts)[:, None] * PROBES
+    frames, at = period.start + (period.stop - period.start) * PROBES, database.nearest(places)
+    cost = query.cost(nearest(frames, len(query.phase)), at, rates[:, None])
     if period.phases is not None:
-        late = library.phase_at(places) - np.interp(times, request.times, request.phase)
-        cost += PHASE_WEIGHT * (1 - library.going[own] * np.cos(2 * np.pi * late))
-    if request.traits is not None:
-        ours, theirs = library.traits[own], request.traits[wanted]
-        cost += trait_cost(
-            ours, theirs, rate[:, None], request.going[wanted] & library.going[own], request.stride
-        )
-        efforts = ours[..., SPEED] * library.stride, theirs[:, SPEED] * request.stride
-        cost += request.gait_weight * effort_cost(*efforts)
-    if request.gait is not None:
-        cost += request.gait_weight * GAIT_COSTS[request.gait[wanted], library.gait[own]]
-    if gaps is not None:
-        cost += request.code_weight * gaps[request.code[wanted], library.code[own]]
-    mean = cost.mean(axis=1) + tempo_cost(rate)
-    return np.where(ends <= library.last[owner] + 1e-6, mean * seconds / request.stride, np.inf)
-
-
-def _best_seams(library: MotionDatabase, stops: Floats, total: Floats, starts: Floats) -> tuple[Floats, ...]:
-    """(starts,) each: the best sequence to cut from, the pose distance of that cut, and the cost so far."""
-    if not len(stops) or not len(starts):
-        return np.zeros(len(starts), int), np.full(len(starts), np.nan), np.zeros(len(starts))
-    gaps = distances(library.features_at(stops), library.features_at(starts))
-    # A small library may have no good way from one gait to another, and must still take one.
-    totals = total[:, None] + SEAM + 2 * np.log1p(unwarped_cost(gaps) / SEAM_COST)
-    best, each = totals.round(4).argmin(axis=0), np.arange(len(starts))
-    return best, gaps[best, each], totals[best, each]
-
-
-def _survivors(totals: Floats, ends: Floats) -> Floats:
-    """The cheapest sequences, best first. Of those that end at one place only the best can ever win."""
-    # Rounding keeps the last bits, which change with the unit scale, from breaking ties.
-    order = np.argsort(totals.round(4), kind="stable")
-    order = order[np.isfinite(totals[order])]
-    return order[np.sort(np.unique(np.rint(ends[order]), return_index=True)[1])[:KEPT]]
+        lag = database.phase_at(places) - np.interp(frames, np.arange(len(query.phase)), query.phase)
+        cost = cost + phase_cost(lag, database.traits.going[at])
+    strides = (period.stop - period.start) / query.fps / query.stride
+    fits = stops <= database.last[database.owner_at(starts)] + 1e-6
+    return np.where(fits, (cost.mean(axis=1) + tempo_cost(rates)) * strides, np.inf)

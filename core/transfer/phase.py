@@ -1,27 +1,29 @@
-"""A clip as the matcher sees it: a phase, a code, and a few traits that mean the same on any body."""
+"""A clip as the matcher sees it: a phase, and a few traits that mean the same on any body."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..analysis.gaits import Gait
 from ..analysis.loops import as_cycle
-from ..analysis.travel import read_travel
+from ..analysis.travel import travel_of
 from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm, turned
 from ..maths.signals import rate_of, runs, smooth
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..steps import Progress, Steps
-from .footfalls import foot_leads, leading_foot, peaks, rising, stride_phase, strides_between
-from .gaits import IDLE, RUN, WALK, Gaits
-from .sampling import at_rows, spread_rows
+from .footfalls import foot_leads, footfalls, left_hind_foot, rising, stride_phase, strides_between
+from .sampling import EvenRows, at_rows, even_rows
+from .style import ClipStyle
 
 SAMPLES_PER_STRIDE = 24
+POSE_RATE, FOOTFALL_RATE = 15, 60  # samples per second, for a character's usual poses and its stride
 MARGIN = 3.0  # strides added at both ends of a cyclic clip, so that filters see no edge
-SMALLEST_TURN = 0.7  # radians, for a turn on the spot
-
-# The columns of `Rhythm.traits`. Lengths are in body sizes, and rates are per second.
-SPEED, AHEAD, ASIDE, TURN, BUSY, LOWERED, RAISED, ODD = range(8)
+SMOOTHING = 1 / 6  # strides
+AIMLESS = 0.3  # body sizes per stride, at which a direction of travel counts half
+SLOWEST_TURN = 0.5  # radians per stride, for a turn on the spot
+SMALLEST_TURN = 0.7  # radians, likewise
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,110 +37,119 @@ class StrideStats:
 
 
 @dataclass(frozen=True, eq=False)
+class Traits:
+    """What a body is doing, with one entry for each sample. Lengths are in body sizes."""
+
+    going: Flags  # travelling or turning, so that the phase counts strides
+    gait: Ints
+    speed: Floats  # per second
+    direction: Floats  # (samples, 2): forwards and to the left; nearly a unit vector, and zero at rest
+    turn: Floats  # radians per second
+    restlessness: Floats  # the root mean square speed of its points in the track's space, per second
+    lowered: Floats  # how far its points are below their usual heights, as a root mean square
+    raised: Floats  # likewise, above them
+    style_distance: Floats  # see `ClipStyle`
+
+    def __getitem__(self, samples: Ints | slice) -> "Traits":
+        return Traits(*(values[samples] for values in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
 class PhaseTrack:
     """Evenly spaced samples from a clip's first row to its last."""
 
     clip: Clip  # cyclic, if it closes on itself
     phase: Floats  # (samples,) in cycles; always rising, and by a whole number over a cyclic clip
-    code: Ints  # (samples,): the component of the manifold; 0 with none
-    going: Flags  # (samples,): travelling or turning, so that the phase counts strides
-    gait: Ints  # (samples,)
-    traits: Floats  # (samples, 8)
+    traits: Traits
 
     @property
     def rows(self) -> Floats:
         return np.linspace(0, self.clip.last, len(self.phase))
 
     @property
-    def rate(self) -> float:
-        """Samples per second."""
+    def sample_rate(self) -> float:
         return (len(self.phase) - 1) / self.clip.seconds
 
 
-def lapped(phase: Floats, clip: Clip) -> Floats:
-    """Stretched to a whole number of cycles, if the clip is cyclic."""
+def closed_phase(phase: Floats, clip: Clip) -> Floats:
+    """`phase`, stretched to a whole number of cycles if the clip is cyclic."""
+    if not clip.cyclic:
+        return phase
     cycles = phase[-1] - phase[0]
-    return (
-        rising(phase + np.linspace(0, max(1, round(cycles)) - cycles, len(phase))) if clip.cyclic else phase
-    )
+    return rising(phase + np.linspace(0, max(1, round(cycles)) - cycles, len(phase)))
 
 
-def _signals(body: Body, clip: Clip, rows: Floats, foot: int, sway: Floats) -> Floats:
-    """(rows, signals) that peak once in a stride, the one that keeps the time first."""
-    if not clip.feet.shape[1]:
-        return (clip.sample(body.points(clip), rows).reshape(len(rows), -1) @ sway / body.size)[:, None]
-    track = clip.track_at(rows)
-    feet = np.roll(track.to_world(clip.sample(clip.feet, rows)), -foot, axis=1)
-    return foot_leads(feet, track.position, clip.fps / (rows[1] - rows[0])) / body.size
-
-
-def read_habits(body: Body, gaits: dict[Clip, Gaits]) -> Steps[StrideStats]:
-    """From each clip and the gait of each of its rows."""
-    clips, poses, doings, places = list(gaits), [], [], []
-    for index, clip in enumerate(clips):
-        yield Progress("Finding the strides", index / len(clips) / 2)
-        every = slice(None, None, max(1, round(clip.fps / 15)))
-        poses.append(body.points(clip)[every])
-        places.append(clip.feet[every])
-        doings.append(gaits[clip].gait[every])
-    points, gait = np.concatenate(poses).astype(float), np.concatenate(doings)
-    upright = np.isin(gait, (WALK, RUN))
+def read_stride_stats(body: Body, styles: dict[Clip, ClipStyle]) -> Steps[StrideStats]:
+    sampled = {clip: slice(None, None, max(1, round(clip.fps / POSE_RATE))) for clip in styles}
+    poses = []
+    for index, (clip, rows) in enumerate(sampled.items()):
+        yield Progress("Finding the usual poses", index / len(styles))
+        poses.append(body.points(clip)[rows])
+    points = np.concatenate(poses).astype(float)
+    gait = np.concatenate([styles[clip].gait[rows] for clip, rows in sampled.items()])
+    upright = np.isin(gait, (Gait.WALK, Gait.RUN))
     if not upright.any():
         stature = points[..., 2].mean(axis=1)
         upright = stature >= np.median(stature)
-    heights = [
-        np.median(points[own, :, 2], axis=0) for own in (upright, gait == IDLE if IDLE in gait else upright)
-    ]
-    feet, points = np.concatenate(places)[upright].mean(axis=0), points[upright]
-    foot = leading_foot(feet) if len(feet) else 0
-    sway = np.linalg.eigh(np.cov(points.reshape(len(points), -1), rowvar=False, bias=True))[1][:, -1]
-    sway *= np.sign(sway[np.abs(sway).argmax()])
+    standing = gait == Gait.IDLE if Gait.IDLE in gait else upright
+    heights = np.array([np.median(points[own, :, 2], axis=0) for own in (upright, standing)])
+    feet = np.concatenate([clip.feet[rows] for clip, rows in sampled.items()])[upright].mean(axis=0)
+    foot = left_hind_foot(feet) if len(feet) else 0
+    covariance = np.cov(points[upright].reshape(upright.sum(), -1), rowvar=False, bias=True)
+    sway = np.linalg.eigh(covariance)[1][:, -1]
+    sway *= np.sign(sway[np.abs(sway).argmax()])  # an eigenvector's sign is arbitrary
+
     walks: list[float] = []
     trips: list[float] = []
-    for index, given in enumerate(clips):
-        yield Progress("Finding the strides", 0.5 + index / len(clips) / 2)
+    for index, (given, style) in enumerate(styles.items()):
+        yield Progress("Finding the strides", index / len(styles))
         clip = as_cycle(body, given)
-        rows = spread_rows(clip, min(clip.fps, 60), clip.seconds)[0]
-        falls = peaks(_signals(body, clip, rows, foot, sway)[:, 0])
-        moving = read_travel(clip.track, clip.fps, body.size).moving
-        for strides, flags in ((walks, gaits[given].gait == WALK), (trips, moving)):
-            strides.extend(
-                strides_between(falls, at_rows(clip, flags, rows)) * (rows[1] - rows[0]) / clip.fps
-            )
+        even = even_rows(clip, min(clip.fps, FOOTFALL_RATE), clip.seconds)
+        falls = footfalls(_leads(body, clip, even, foot, sway)[:, 0])
+        for strides, flags in ((walks, style.gait == Gait.WALK), (trips, travel_of(clip, body.size).moving)):
+            strides.extend(strides_between(falls, at_rows(clip, flags, even.rows)) / even.sample_rate)
     stride = float(np.median(walks or trips or [1.0]))
-    # Rounded, so that the number of samples in a clip does not hang on the last bits of a unit scale.
-    return StrideStats(foot, sway, float(f"{stride:.2g}") * 1.0001, np.array(heights))
+    # Two digits and a nudge off any tie, so that the unit scale cannot change a clip's number of samples.
+    return StrideStats(foot, sway, float(f"{stride:.2g}") * 1.0001, heights)
 
 
-def read_rhythm(body: Body, habits: StrideStats, clip: Clip, gaits: Gaits) -> PhaseTrack:
-    """With the phase of the footfalls, and no codes."""
+def _leads(body: Body, clip: Clip, even: EvenRows, foot: int, sway: Floats) -> Floats:
+    """(samples, feet) in body sizes: `foot_leads`, with `foot` first. With no feet, the sway alone."""
+    if not clip.feet.shape[1]:
+        points = clip.sample(body.points(clip), even.rows).reshape(len(even.rows), -1)
+        return (points @ sway / body.size)[:, None]
+    track = clip.track_at(even.rows)
+    feet = np.roll(track.to_world(clip.sample(clip.feet, even.rows)), -foot, axis=1)
+    return foot_leads(feet, track.position, even.sample_rate) / body.size
+
+
+def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyle) -> PhaseTrack:
+    """The clip's traits, with the phase of its footfalls."""
     clip = as_cycle(body, clip)
-    rows, own = spread_rows(clip, SAMPLES_PER_STRIDE / habits.stride, MARGIN * habits.stride + clip.seconds)
-    rate = clip.fps / (rows[1] - rows[0])
-    stride = habits.stride * rate
+    even = even_rows(clip, SAMPLES_PER_STRIDE / stats.stride, MARGIN * stats.stride + clip.seconds)
+    rows, sample_rate, sigma = even.rows, even.sample_rate, SMOOTHING * stats.stride * even.sample_rate
     track, points = clip.track_at(rows), clip.sample(body.points(clip), rows) / body.size
-    velocity = turned(rate_of(smooth(track.position[:, :2], stride / 6), rate), -track.yaw) / body.size
-    speed, turn = norm(velocity), rate_of(smooth(track.yaw, stride / 6), rate)
-    rise = points[:, None, :, 2] - habits.heights / body.size
-    traits = [
-        speed,
-        *(velocity / (speed[:, None] + 0.3 / habits.stride)).T,
-        turn,
-        smooth(np.sqrt((norm(rate_of(points, rate)) ** 2).mean(axis=1)), stride / 6),
-        smooth(np.sqrt((np.minimum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 6),
-        smooth(np.sqrt((np.maximum(rise, 0) ** 2).mean(axis=2).min(axis=1)), stride / 6),
-        at_rows(clip, gaits.oddness, rows),
-    ]
-    turning = np.abs(turn) > 0.5 / habits.stride
+    velocity = turned(rate_of(smooth(track.position[:, :2], sigma), sample_rate), -track.yaw) / body.size
+    speed, turn = norm(velocity), rate_of(smooth(track.yaw, sigma), sample_rate)
+    turning = np.abs(turn) > SLOWEST_TURN / stats.stride
     for start, stop in runs(turning):
         turning[start:stop] = np.ptp(track.yaw[start:stop]) > SMALLEST_TURN
-    going = at_rows(clip, read_travel(clip.track, clip.fps, body.size).moving, rows) | turning
-    phase = stride_phase(_signals(body, clip, rows, habits.foot, habits.sway), going, stride)[own]
-    return PhaseTrack(
-        clip=clip,
-        phase=lapped(phase, clip),
-        code=np.zeros(len(phase), int),
-        going=going[own],
-        gait=at_rows(clip, gaits.gait, rows[own]),
-        traits=np.column_stack(traits)[own].astype(np.float32),
+    rise = points[:, None, :, 2] - stats.heights / body.size  # (samples, walking or standing, points)
+    traits = Traits(
+        going=at_rows(clip, travel_of(clip, body.size).moving, rows) | turning,
+        gait=at_rows(clip, style.gait, rows),
+        speed=speed,
+        direction=velocity / (speed[:, None] + AIMLESS / stats.stride),
+        turn=turn,
+        restlessness=smooth(_root_mean_square(norm(rate_of(points, sample_rate))), sigma),
+        lowered=smooth(_root_mean_square(np.minimum(rise, 0)).min(axis=1), sigma),
+        raised=smooth(_root_mean_square(np.maximum(rise, 0)).min(axis=1), sigma),
+        style_distance=at_rows(clip, style.distance, rows),
     )
+    leads = _leads(body, clip, even, stats.foot, stats.sway)
+    phase = stride_phase(leads, traits.going, stats.stride * sample_rate)
+    return PhaseTrack(clip, closed_phase(phase[even.inside], clip), traits[even.inside])
+
+
+def _root_mean_square(values: Floats) -> Floats:
+    return np.sqrt((values**2).mean(axis=-1))

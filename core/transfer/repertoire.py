@@ -1,62 +1,45 @@
-"""A character's clips with all that is derived from them, worked out once and on demand."""
-
-from dataclasses import dataclass, field
+"""A character's clips with their phase tracks and their database, each worked out once and on demand."""
 
 from ..analysis.library import Analysis
-from ..manifold.model import Encoding, Model, encoded_rhythm
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..steps import Progress, Steps
 from .database import MotionDatabase, make_database
-from .gaits import Gaits, read_gaits
-from .phase import PhaseTrack, StrideStats, read_habits, read_rhythm
+from .phase import PhaseTrack, StrideStats, read_phase_track, read_stride_stats
+from .style import ClipStyle, read_styles
 
 
-@dataclass(frozen=True, eq=False)
 class Repertoire:
-    body: Body
-    clips: tuple[Clip, ...]
-    gaits: dict[Clip, Gaits]
-    habits: StrideStats
-    model: Model | None = None  # with none, the phase is that of the footfalls
-    _plain: dict[Clip, PhaseTrack] = field(default_factory=dict, repr=False)
-    _encodings: dict[Clip, Encoding] = field(default_factory=dict, init=False, repr=False)
-    _library: list[MotionDatabase] = field(default_factory=list, init=False, repr=False)
+    """The phase is that of the footfalls. A subclass with another phase overrides `phase_track`."""
 
-    def plain_rhythm(self, clip: Clip) -> PhaseTrack:
-        if clip not in self._plain:
-            self._plain[clip] = read_rhythm(self.body, self.habits, clip, self.gaits[clip])
-        return self._plain[clip]
+    def __init__(self, body: Body, styles: dict[Clip, ClipStyle], stats: StrideStats) -> None:
+        self.body, self.clips, self.styles, self.stats = body, tuple(styles), styles, stats
+        self._phase_tracks: dict[Clip, PhaseTrack] = {}
+        self._database: MotionDatabase | None = None
 
-    def encoding(self, clip: Clip) -> Steps[Encoding]:
-        assert self.model is not None
-        if clip not in self._encodings:
-            self._encodings[clip] = yield from self.model.encode(self.body, self.plain_rhythm(clip))
-        return self._encodings[clip]
-
-    def rhythm(self, clip: Clip) -> Steps[PhaseTrack]:
+    def phase_track(self, clip: Clip) -> Steps[PhaseTrack]:
         yield Progress("Finding the phase", self.clips.index(clip) / len(self.clips))
-        plain = self.plain_rhythm(clip)
-        return encoded_rhythm(plain, (yield from self.encoding(clip))) if self.model else plain
+        if clip not in self._phase_tracks:
+            self._phase_tracks[clip] = read_phase_track(self.body, self.stats, clip, self.styles[clip])
+        return self._phase_tracks[clip]
 
-    def rhythms(self) -> Steps[list[PhaseTrack]]:
+    def phase_tracks(self) -> Steps[list[PhaseTrack]]:
         found = []
         for clip in self.clips:
-            found.append((yield from self.rhythm(clip)))
+            found.append((yield from self.phase_track(clip)))
         return found
 
-    def library(self) -> Steps[MotionDatabase]:
-        if not self._library:
-            self._library.append(
-                (yield from make_database(self.body, self.habits, (yield from self.rhythms())))
-            )
-        return self._library[0]
+    def database(self) -> Steps[MotionDatabase]:
+        if self._database is None:
+            phase_tracks = yield from self.phase_tracks()
+            self._database = yield from make_database(self.body, self.stats.stride, phase_tracks)
+        return self._database
 
 
 def read_repertoire(analysis: Analysis) -> Steps[Repertoire]:
     """Clips of under three rows have no phase, and are left out."""
-    gaits = {clip: own for clip, own in read_gaits(analysis).items() if has_phase(clip)}
-    return Repertoire(analysis.body, tuple(gaits), gaits, (yield from read_habits(analysis.body, gaits)))
+    styles = {clip: style for clip, style in read_styles(analysis).items() if has_phase(clip)}
+    return Repertoire(analysis.body, styles, (yield from read_stride_stats(analysis.body, styles)))
 
 
 def has_phase(clip: Clip) -> bool:

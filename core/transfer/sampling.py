@@ -1,27 +1,40 @@
 """Sampling clips evenly, across the ends of those that repeat."""
 
+from typing import NamedTuple, TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..motion.clip import Clip
 
+T = TypeVar("T", bound=np.generic)
 
-def spread_rows(clip: Clip, rate: float, margin: float) -> tuple[Floats, slice]:
-    """Rows at about `rate` a second, and which span the clip. A cyclic one gets `margin` seconds more."""
-    steps = max(2, round(clip.seconds * rate))
+
+class EvenRows(NamedTuple):
+    rows: Floats  # (samples,)
+    inside: slice  # the samples from the clip's first row to its last
+    sample_rate: float  # per second
+
+
+def even_rows(clip: Clip, sample_rate: float, margin: float) -> EvenRows:
+    """Rows at about `sample_rate`. A cyclic clip gets `margin` seconds more at each end."""
+    steps = max(2, round(clip.seconds * sample_rate))
     extra = round(margin * steps / clip.seconds) if clip.cyclic else 0
-    return np.arange(-extra, steps + extra + 1) * (clip.last / steps), slice(extra, extra + steps + 1)
+    rows = np.arange(-extra, steps + extra + 1) * (clip.last / steps)
+    return EvenRows(rows, slice(extra, extra + steps + 1), clip.fps / (rows[1] - rows[0]))
 
 
-def nearest(places: Floats, count: int) -> Ints:
-    return np.clip(np.rint(places).astype(int), 0, count - 1)
+def nearest(indices: Floats, count: int) -> Ints:
+    """Fractional `indices`, rounded and kept within an array of `count` entries."""
+    return np.clip(np.rint(indices).astype(int), 0, count - 1)
 
 
-def at_rows(clip: Clip, values: Floats, rows: Floats) -> Floats:
-    """Flags or labels of a clip's nearest rows."""
+def at_rows(clip: Clip, values: NDArray[T], rows: Floats) -> NDArray[T]:
+    """A clip's (rows,) flags or labels, which cannot be interpolated, at fractional `rows`."""
     return values[nearest(rows % clip.last if clip.cyclic else rows, len(values))]
 
 
-def respaced(values: Floats, count: int) -> Floats:
-    """Flags or labels at `count` even steps from the first to the last."""
+def respaced(values: NDArray[T], count: int) -> NDArray[T]:
+    """(count,): flags or labels at even steps from the first to the last."""
     return values[nearest(np.linspace(0, len(values) - 1, count), len(values))]

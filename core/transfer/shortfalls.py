@@ -1,76 +1,71 @@
 """Where the source does something that the target has no motion for."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from ..analysis.gaits import Gait
 from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm, wrapped
 from ..maths.signals import runs
 from ..motion.clip import Track
 from ..motion.course import Course
-from .costs import MatchQuery
 from .database import MotionDatabase
-from .gaits import IDLE, RUN, WALK
-from .phase import AHEAD, ASIDE, LOWERED
+from .phase import Traits
 
 SHORTEST = 0.6  # strides; anything briefer is a change of gait
-ASTRAY = 0.5  # body sizes
-UNUSED = 1e-3  # of a library: a code with a smaller share has no motion to offer
+MOST_SPANS = 3  # in one warning
+OTHER_DIRECTION = 0.9  # between two `Traits.direction`s: about 60 degrees
+LOW_DOWN = 0.2  # body sizes lower than the target
+OTHER_FACING = 1.0  # radians
+OFF_PATH = 0.5  # body sizes
+
+Shortfalls = Mapping[str, Flags]  # what is amiss, and on which frames
 
 
-def shortfalls(
-    request: MatchQuery,
-    library: MotionDatabase,
-    played: Ints,
-    ratio: Floats,
-    track: Track,
-    wanted: Track,
-    course: Course,
-) -> tuple[str, ...]:
-    """`played` is the library's place on each frame, and `ratio` its strides to one of the source's."""
-    assert request.gait is not None
-    assert request.traits is not None
-    gait, own, theirs = library.gait[played], library.traits[played], request.traits
-    found, size, first = [], course.size, course.first_frame
+def missing_gaits(wanted: Traits, database: MotionDatabase) -> Shortfalls:
+    return {
+        f"the source {verb}, and the target has no clip in which it {verb}": wanted.gait == gait
+        for gait, verb in ((Gait.WALK, "walks"), (Gait.RUN, "runs"))
+        if gait not in database.traits.gait
+    }
 
-    def note(frames: Flags, text: str) -> None:
-        shortest = SHORTEST * request.stride / request.times[1]
-        spans = [(start, stop) for start, stop in runs(frames) if stop - start >= min(shortest, len(frames))]
-        if spans:
-            listed = ", ".join(f"{first + start} to {first + stop - 1}" for start, stop in spans[:3])
-            found.append(f"On frames {listed}{' and more' * (len(spans) > 3)} {text}.")
 
-    for label, verb in ((WALK, "walks"), (RUN, "runs")):
-        if label not in library.gait and request.gait_weight > 0.5:
-            note(request.gait == label, f"the source {verb}, and the target has no clip in which it {verb}")
-    note(
-        library.owner[played] == library.held, "the target holds one pose: it has no clip in which it stands"
-    )
-    other_way = np.hypot(*(own - theirs)[:, [AHEAD, ASIDE]].T) > 0.9
-    note(
-        other_way & (gait != IDLE), "the source goes backwards or sideways, and the target has no such steps"
-    )
-    note(
-        theirs[:, LOWERED] - own[:, LOWERED] > 0.2,
-        "the source is low down, and the target has no such motion",
-    )
-    behind = np.abs(wrapped(wanted.yaw - track.yaw))
-    note(
-        (behind > 1) & (gait == IDLE),
-        "the target faces another way than the source: it cannot turn on the spot",
-    )
-    astray = norm((wanted.position - track.position)[:, :2]) / size
-    note(
-        astray > ASTRAY,
-        f"the target is off the path by up to {astray.max() * size:.3g} units: it has no such step",
-    )
-    if request.ellipses is not None:
-        share = np.bincount(library.code[library.own_lap], minlength=len(request.ellipses))
-        foreign = (share < UNUSED * share.sum())[request.code]
-        codes = ", ".join(map(str, np.unique(request.code[foreign])))
-        note(
-            foreign, f"the source is in a part of the manifold where the target has no motion (code {codes})"
-        )
+def missing_motion(
+    wanted: Traits, wanted_track: Track, database: MotionDatabase, places: Ints, track: Track, size: float
+) -> Shortfalls:
+    """Where the target, which plays these `places` on `track`, is far from what was wanted."""
+    own = database.traits[places]
+    holds, stands = database.owner[places] == database.held, own.gait == Gait.IDLE
+    goes_askew = ~stands & (norm(own.direction - wanted.direction) > OTHER_DIRECTION)
+    faces_away = stands & (np.abs(wrapped(wanted_track.yaw - track.yaw)) > OTHER_FACING)
+    off = norm((wanted_track.position - track.position)[:, :2])
+    return {
+        "the target holds one pose: it has no clip in which it stands": holds,
+        "the source goes backwards or sideways, and the target has no such steps": goes_askew,
+        "the source is low down, and the target has no such motion": wanted.lowered - own.lowered > LOW_DOWN,
+        "the target faces another way than the source: it cannot turn on the spot": faces_away,
+        f"the target is off the path by up to {off.max():.3g} units: it has no such step": off
+        > OFF_PATH * size,
+    }
+
+
+def uneven_strides(ratio: Floats) -> Shortfalls:
+    """`ratio` is the target's strides to one of the source's, on each frame."""
+    found = {}
     for value in np.unique(ratio[ratio != 1]):
         count = f"{value:g} strides to each" if value > 1 else f"one stride to every {1 / value:g}"
-        note(ratio == value, f"the target takes {count} of the source's")
-    return tuple(found)
+        found[f"the target takes {count} of the source's"] = ratio == value
+    return found
+
+
+def warnings_of(shortfalls: Shortfalls, course: Course, stride: float) -> list[str]:
+    """A warning for each one that lasts long enough to show. `stride` is the source's, in seconds."""
+    warnings, first = [], course.first_frame
+    for text, frames in shortfalls.items():
+        shortest = min(SHORTEST * stride * course.fps, len(frames))
+        spans = [f"{first + a} to {first + b - 1}" for a, b in runs(frames) if b - a >= shortest]
+        if spans:
+            more = " and more" if len(spans) > MOST_SPANS else ""
+            warnings.append(f"On frames {', '.join(spans[:MOST_SPANS])}{more} {text}.")
+    return warnings

@@ -1,72 +1,84 @@
 """How many of its own strides the target takes to each of the source's."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..maths.signals import running_sum, runs
 from .costs import FASTEST, GAIT_COSTS, SLOWEST, speed_cost, tempo_cost
 from .database import MotionDatabase
-from .phase import SPEED, PhaseTrack
+from .phase import PhaseTrack
 from .sampling import nearest
 
 RATIOS = np.array([1, 2, 3, 4, 5, 6, 8, 12, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8])
-UNEVEN = 1.2  # the cost of any ratio but one to one, which alone shows as keeping step
-CHANGE = 1.0  # the cost of changing the ratio during a walk
+UNEVEN_COST = 1.2  # per stride at any ratio but one to one, which alone shows as keeping step
+CHANGE_COST = 1.0  # of changing the ratio during a trip
+OUT_OF_RANGE_WEIGHT = 30.0  # per factor of e by which a playback rate is beyond its limits
 
 
-def wanted_phase(
-    source: PhaseTrack, speed: Floats, library: MotionDatabase, gait_weight: float
-) -> tuple[Floats, Floats]:
-    """(samples,) each: the target's phase, and its strides to one of the source's.
+class Tempo(NamedTuple):
+    phase: Floats  # (frames,): the target's
+    ratio: Floats  # (frames,): its strides to one of the source's
 
-    `speed` is the source's, in the target's sizes per second.
-    """
+
+def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_weight: float) -> Tempo:
+    """`at` is the source's fractional sample on each frame. Its speed must be in the target's sizes."""
+    # Each of the target's strides: its duration, its length and its gait.
+    starts = database.places_at_phase(0)
+    owner = database.owner_at(starts)
+    stops = np.minimum(database.place_of(database.phase_at(starts) + 1), database.last[owner])
+    cycles = np.maximum(database.phase_at(stops) - database.phase_at(starts), 1e-6)
+    seconds = np.maximum(stops - starts, 1e-6) / database.sample_rate[owner] / cycles
+    middle = database.traits[database.nearest((starts + stops) / 2)]
+    lengths = middle.speed * seconds
+
+    def ratio_costs(period: float, sample: int) -> Floats:
+        """(ratios,): of the target's best stride, for one of the source's that lasts `period` seconds."""
+        rate = seconds * RATIOS[:, None] / period
+        cost = speed_cost(lengths, source.traits.speed[sample] * period / RATIOS[:, None]) + tempo_cost(rate)
+        cost += OUT_OF_RANGE_WEIGHT * np.abs(np.log(rate / np.clip(rate, SLOWEST, FASTEST)))
+        cost += gait_weight * GAIT_COSTS[source.traits.gait[sample], middle.gait]
+        return cost.min(axis=1) + UNEVEN_COST * (RATIOS != 1)
+
     phase, ratio = source.phase.copy(), np.ones(len(source.phase))
-    starts = library.beats(0)
-    if not len(starts):
-        return phase, ratio
-    owner = library.owner_at(starts)
-    stops = np.minimum(library.place_of(library.phase_at(starts) + 1), library.last[owner])
-    cycles = np.maximum(library.phase_at(stops) - library.phase_at(starts), 1e-6)
-    seconds = np.maximum(stops - starts, 1e-6) / library.rate[owner] / cycles
-    middle = nearest((starts + stops) / 2, len(library.owner))
-    lengths, gaits = library.traits[middle, SPEED] * seconds, library.gait[middle]
-
-    for start, stop in runs(source.going):
-        if stop - start < 2:
+    for start, stop in runs(source.traits.going):
+        if stop - start < 2 or not len(starts):
             continue
-        own = source.phase[start:stop]
-        edges = np.unique(np.concatenate([own[[0, -1]], np.arange(np.ceil(own[0]), own[-1])]))
-        at = np.interp(edges, own, np.arange(start, stop))
-        periods = np.diff(at) / np.diff(edges) / source.rate
-        costs = []
-        for period, sample in zip(periods, nearest((at[1:] + at[:-1]) / 2, stop), strict=True):
-            rate = seconds * RATIOS[:, None] / period
-            beyond = np.abs(np.log(rate / np.clip(rate, SLOWEST, FASTEST)))
-            cost = speed_cost(lengths, speed[sample] * period / RATIOS[:, None]) + tempo_cost(rate)
-            cost += 30 * beyond + gait_weight * GAIT_COSTS[source.gait[sample], gaits]
-            costs.append(cost.min(axis=1) + UNEVEN * (RATIOS != 1))
-        chosen = RATIOS[_cheapest_sequence(np.array(costs) * np.diff(edges)[:, None])]
+        trip = source.phase[start:stop]
+        edges = np.unique(np.concatenate([trip[[0, -1]], np.arange(np.ceil(trip[0]), trip[-1])]))
+        samples = np.interp(edges, trip, np.arange(start, stop))
+        periods = np.diff(samples) / np.diff(edges) / source.sample_rate
+        costs = np.array(list(map(ratio_costs, periods, nearest((samples[1:] + samples[:-1]) / 2, stop))))
+        chosen = RATIOS[cheapest_sequence(costs * np.diff(edges)[:, None])]
         # Whole numbers of the source's phase stay whole, which keeps left on left after a change of ratio.
-        marks = running_sum(chosen * np.diff(edges))
-        marks += (edges[0] - np.ceil(edges[0])) * chosen[0]
-        changes = np.flatnonzero(np.diff(chosen)) + 1
+        own_edges = running_sum(chosen * np.diff(edges)) + (edges[0] - np.ceil(edges[0])) * chosen[0]
+        changes = own_edges[np.flatnonzero(np.diff(chosen)) + 1]
         if len(changes):
-            marks += np.interp(marks, marks[changes], np.rint(marks[changes]) - marks[changes])
-        phase[start:stop] = np.interp(own, edges, marks)
-        ratio[start:stop] = chosen[np.clip(np.searchsorted(edges, own) - 1, 0, len(chosen) - 1)]
-    return phase, ratio
+            own_edges += np.interp(own_edges, changes, np.rint(changes) - changes)
+        phase[start:stop] = np.interp(trip, edges, own_edges)
+        ratio[start:stop] = chosen[np.clip(np.searchsorted(edges, trip) - 1, 0, len(chosen) - 1)]
+    return Tempo(_phase_within_trips(phase, source.traits.going, at), ratio[nearest(at, len(ratio))])
 
 
-def _cheapest_sequence(costs: Floats) -> list[int]:
+def cheapest_sequence(costs: Floats) -> list[int]:
     """The column for each row of (strides, ratios) `costs`, by Viterbi's algorithm."""
-    changes = CHANGE * (1 - np.eye(costs.shape[1]))
+    changes = CHANGE_COST * (1 - np.eye(costs.shape[1]))
     total, trail = costs[0], []
     for cost in costs[1:]:
         ways = total[:, None] + changes
         trail.append(ways.argmin(axis=0))
         total = ways.min(axis=0) + cost
     chosen = [int(total.argmin())]
-    for before in reversed(trail):
-        chosen.append(int(before[chosen[-1]]))
+    for previous in reversed(trail):
+        chosen.append(int(previous[chosen[-1]]))
     return chosen[::-1]
+
+
+def _phase_within_trips(phase: Floats, going: Flags, at: Floats) -> Floats:
+    """`phase` at fractional samples. It jumps at the ends of a trip, so there it is extrapolated."""
+    near = nearest(at, len(phase))
+    steps = np.where(going[1:] & going[:-1], np.diff(phase), 0)
+    within = steps[np.minimum(at.astype(int), len(steps) - 1)]
+    beside = np.maximum(np.append(steps, 0), np.append(0, steps))[near]
+    return phase[near] + (at - near) * np.where(within > 0, within, beside)

@@ -1,1 +1,1 @@
-"""What phase manifolds keep in the .blend and in the preferences."""
+"""Transfer and the manifold in Blender: repertoires, the selection, and the Python that trains."""

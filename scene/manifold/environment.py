@@ -23,15 +23,15 @@ PIP_OPTIONS = ("--disable-pip-version-check", "--no-input", "--no-cache-dir", "-
 
 
 def python_in(home: Path) -> Path | None:
-    """That of the newest finished environment in `home`."""
+    """The Python of the newest finished environment in `home`."""
     marks = sorted(home.glob(f"*/{READY}"), key=lambda mark: -mark.stat().st_mtime)
     return next((mark.parent / PROGRAM for mark in marks if (mark.parent / PROGRAM).exists()), None)
 
 
 def make_environment(home: Path, bases: Sequence[Path], wheels: Path | None) -> Steps[Path]:
-    """From the first of the Pythons `bases` that can. With a folder of `wheels`, nothing is downloaded.
+    """The Python of a new environment, made by the first of the Pythons `bases` that can.
 
-    An earlier environment in `home` stays until the new one works.
+    With a folder of `wheels` nothing is downloaded. An earlier one in `home` stays until the new one works.
     """
     if wheels is not None and not any(wheels.glob("torch-*.whl")):
         raise RestrideError(
@@ -41,7 +41,7 @@ def make_environment(home: Path, bases: Sequence[Path], wheels: Path | None) -> 
     for base in bases:
         folder = _new_folder(home)
         try:
-            fault = yield from _fill(folder, base, _pip_source(wheels))
+            fault = yield from _install(folder, base, _pip_source(wheels))
         finally:
             if not (folder / READY).exists():
                 shutil.rmtree(folder, ignore_errors=True)
@@ -70,8 +70,8 @@ def _new_folder(home: Path) -> Path:
     return folder
 
 
-def _fill(folder: Path, base: Path, source: list[str | Path]) -> Steps[str]:
-    """Gives what went wrong, or "" once the environment is marked as ready."""
+def _install(folder: Path, base: Path, source: list[str | Path]) -> Steps[str]:
+    """What went wrong, or "" once the environment is marked as ready."""
     python, log, fetched = folder / PROGRAM, folder / "log", folder / "wheels"
 
     def run(label: str, share: float, *command: str | Path) -> Steps[str]:

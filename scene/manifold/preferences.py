@@ -47,13 +47,14 @@ class RESTRIDE_AP_preferences(AddonPreferences):
         layout.label(text=f"In use{source}: {chosen}" if chosen else "No Python is set up.", translate=False)
 
 
-def preferences() -> Any:
+def preferences() -> RESTRIDE_AP_preferences | None:
     """None if the add-on was enabled without saving preferences."""
     entry: Any = bpy.context.preferences.addons.get(ADDON)
-    return entry and entry.preferences
+    return entry.preferences if entry else None
 
 
 def environments(create: bool = False) -> Path:
+    """The folder of the private environments."""
     # With one letter, torch 2.14 fits Windows' limit on a path for user names of up to 20 characters.
     name = "e" if sys.platform == "win32" else "environments"
     return Path(bpy.utils.extension_path_user(ADDON, path=name, create=create))

@@ -3,17 +3,17 @@
 import torch
 from torch import Tensor, nn
 
+FOLLOW_RATE, FOLLOW_PRIOR = 0.2, 2  # the share of a k-means step that is taken, and windows that hold it back
+
 
 def square_distances(a: Tensor, b: Tensor) -> Tensor:
     return (a.square().sum(dim=1)[:, None] + b.square().sum(dim=1) - 2 * a @ b.T).clamp_min(0)
 
 
 def energy_distance(a: Tensor, b: Tensor) -> Tensor:
-    """Zero only if two sets of points are spread alike."""
-    across, first, second = (
-        (square_distances(*pair) + 1e-6).sqrt().mean() for pair in ((a, b), (a, a), (b, b))
-    )
-    return 2 * across - first - second
+    """The energy distance of two sets of points: zero only if they are spread alike."""
+    ab, aa, bb = ((square_distances(x, y) + 1e-6).sqrt().mean() for x, y in ((a, b), (a, a), (b, b)))
+    return 2 * ab - aa - bb
 
 
 class Codebook(nn.Module):
@@ -37,16 +37,17 @@ class Codebook(nn.Module):
 
     @torch.no_grad()
     def follow(self, amplitudes: Tensor) -> None:
-        """A step of k-means. At a high learning rate, amplitudes outrun codes that only descend."""
+        """A step of k-means. At a high learning rate, gradients alone move the codes too slowly."""
         members = nn.functional.one_hot(self.nearest(amplitudes), len(self.codes)).float()
         counts = members.sum(dim=0)[:, None]
-        self.codes.add_(0.2 * (members.T @ amplitudes - counts * self.codes) / (counts + 2))
+        offsets = members.T @ amplitudes - counts * self.codes
+        self.codes.add_(FOLLOW_RATE * offsets / (counts + FOLLOW_PRIOR))
 
     @torch.no_grad()
-    def revive(self, amplitudes: list[Tensor]) -> None:
-        """Each character pulls the codes that it does not use onto its own amplitudes.
+    def reinitialise(self, amplitudes: list[Tensor]) -> None:
+        """WalkTheDog's re-initialisation: a character pulls the codes that it does not use to its motion.
 
-        A code therefore settles only where every character has motion.
+        A code therefore settles only where every character has motion. The numbers are the authors'.
         """
         count, proposals = len(self.codes), []
         for usage, own in zip(self.usage, amplitudes, strict=True):

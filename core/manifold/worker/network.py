@@ -1,15 +1,17 @@
-"""One character's periodic autoencoder. `encoder.py` repeats the encoding half in NumPy.
+"""WalkTheDog's periodic autoencoder, for one character. `encoder.py` repeats the encoding half in NumPy.
 
 Time runs from -1/2 to 1/2 over a window, and frequencies are cycles per window.
 """
 
 import math
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu, linear, pad
+
+from .recipes import Recipe
 
 DIMENSIONS = 10  # of the space that holds the ellipses
 
@@ -35,7 +37,7 @@ def centred(values: Tensor) -> Tensor:
 
 
 class Convolution(nn.Conv1d):
-    """On (windows, samples, channels), as one matrix product: on a CPU torch's own loops over the windows."""
+    """Of (windows, samples, channels), as one matrix product. On a CPU, torch's own is slower."""
 
     def forward(self, values: Tensor) -> Tensor:
         samples, taps = values.shape[1], self.weight.shape[2]
@@ -45,36 +47,31 @@ class Convolution(nn.Conv1d):
 
 
 class Autoencoder(nn.Module):
-    def __init__(self, recipe: dict[str, Any], channels: int, pose_values: int) -> None:
+    def __init__(self, recipe: Recipe, channels: int, pose_values: int) -> None:
         super().__init__()
-        hidden, samples = recipe["hidden"] or max(1, channels // 3), recipe["samples"]
-        bins = samples // 2 + 1
-
-        def convolution(inputs: int, outputs: int) -> nn.Conv1d:
-            return Convolution(inputs, outputs, recipe["kernel"])
-
-        self.exact_phase = recipe["exact_phase"]
-        self.first, self.second = convolution(channels, hidden), convolution(hidden, DIMENSIONS)
-        self.timing = convolution(DIMENSIONS, 1)
+        hidden, samples = recipe.hidden or max(1, channels // 3), recipe.samples
+        bins, taps = samples // 2 + 1, recipe.kernel
+        self.exact_phase = recipe.exact_phase
+        self.first, self.second = Convolution(channels, hidden, taps), Convolution(hidden, DIMENSIONS, taps)
+        self.timing = Convolution(DIMENSIONS, 1, taps)
         self.frequency = layers(*[bins] * 7, 1)
-        self.amplitude = layers(DIMENSIONS + bool(recipe["speed"]), *[2 * DIMENSIONS] * 5)
-        self.decoder = nn.ModuleList([convolution(DIMENSIONS, hidden), convolution(hidden, channels)])
-        # The paper's is 15 values a joint wide.
-        self.poses = (
-            layers(DIMENSIONS, *[5 * pose_values] * 7, channels + pose_values) if pose_values else None
-        )
+        self.amplitude = layers(DIMENSIONS + bool(recipe.speed), *[2 * DIMENSIONS] * 5)
+        decoder = Convolution(DIMENSIONS, hidden, taps), Convolution(hidden, channels, taps)
+        self.decoder = nn.ModuleList(decoder)
+        # The pose decoder is as wide as the paper's: 15 values for each point.
+        widths = DIMENSIONS, *[5 * pose_values] * 7, channels + pose_values
+        self.poses = layers(*widths) if pose_values else None
         self.register_buffer("time", torch.linspace(-0.5, 0.5, samples), persistent=False)
         # A matrix rather than `torch.fft`, which not every device has.
         angles = 2 * math.pi * torch.outer(torch.arange(samples), torch.arange(bins)) / samples
-        self.register_buffer(
-            "waves", torch.stack([angles.cos(), angles.sin()]) * 2 / samples, persistent=False
-        )
+        fourier = torch.stack([angles.cos(), angles.sin()]) * 2 / samples
+        self.register_buffer("fourier", fourier, persistent=False)
 
     def encode(self, windows: Tensor, speed: Tensor) -> EncodedBatch:
-        """From (windows, samples, channels) and (windows,)."""
+        """Each of the (windows, samples, channels) `windows`, given the body's (windows,) `speed`."""
         latent = elu(centred(self.second(elu(centred(self.first(windows))))))
         signal = self.timing(latent)[..., 0]
-        values = (signal @ self.waves).square().sum(dim=0)
+        values = (signal @ self.fourier).square().sum(dim=0)
         for layer in self.frequency[:-1]:
             values = elu(leaky_relu(layer(values), 0.2))
         frequency = elu(self.frequency[-1](values))[:, 0] + 1
@@ -90,7 +87,7 @@ class Autoencoder(nn.Module):
         return EncodedBatch(phase, frequency, through(self.amplitude, pooled))
 
     def embed(self, encoded: EncodedBatch, code: Tensor) -> Tensor:
-        """(windows, samples, DIMENSIONS): round the code's ellipse, at a steady frequency."""
+        """(windows, samples, DIMENSIONS): points that go round the code's ellipse at a steady frequency."""
         angles = 2 * math.pi * encoded.frequency[:, None] * self.time
         cos, sin = encoded.phase[:, :1], encoded.phase[:, 1:]
         first, second = code.view(-1, 1, DIMENSIONS, 2).unbind(dim=3)
@@ -99,3 +96,7 @@ class Autoencoder(nn.Module):
 
     def decode(self, embedding: Tensor) -> Tensor:
         return self.decoder[1](elu(centred(self.decoder[0](embedding))))
+
+    def encoder_weights(self) -> dict[str, object]:
+        weights = self.state_dict().items()
+        return {name: value.tolist() for name, value in weights if not name.startswith(("decoder", "poses"))}
