@@ -119,24 +119,25 @@ def _extend(
     stops = starts + rates * samples
     cost = _stretch_costs(starts, stops, rates, period, query, database)
 
+    # Each of the cheapest new stretches follows the sequence that it is cheapest to cut from.
     tried = len(carried) + _cheapest_first(cost[len(carried) :])[:TRIED]
     gaps, reached = np.full((1, len(tried)), np.nan), np.zeros((1, len(tried)))  # the first period has no cut
     if beam:
         gaps = distances(database.features_at(beam.stop), database.features_at(starts[tried]))
         reached = beam.total[:, None] + cut_cost(gaps)
     best, each = reached.round(DECIMALS).argmin(axis=0), np.arange(len(tried))
-    options = np.append(np.arange(len(carried)), tried)
+    candidates = np.append(np.arange(len(carried)), tried)
     previous = np.append(np.arange(len(carried)), best)
     gap = np.append(np.full(len(carried), np.nan), gaps[best, each])
-    total = np.append(beam.total if beam else [], reached[best, each]) + cost[options]
+    total = np.append(beam.total if beam else [], reached[best, each]) + cost[candidates]
 
     # Of the sequences that end at one place, only the cheapest can ever win.
     order = _cheapest_first(total)
-    ends = np.rint(database.wrapped(stops[options[order]]))
+    ends = np.rint(database.wrapped(stops[candidates[order]]))
     kept = order[np.sort(np.unique(ends, return_index=True)[1])[:BEAM_WIDTH]]
     if not len(kept):
         raise RestrideError("The target's clips are too short to match: none holds half a stride.")
-    chosen = options[kept]
+    chosen = candidates[kept]
     return _Beam(starts[chosen], stops[chosen], rates[chosen], gap[kept], previous[kept], total[kept])
 
 

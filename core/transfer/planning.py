@@ -29,7 +29,7 @@ from .tempo import choose_tempo
 TRAVELS = ("SCALED", "SAME")
 SHORTEST_TRIP = 0.25  # the target's sizes; a shorter one is no reason to lift a foot
 LONGEST_SHUFFLE = 1.0  # the target's sizes; to go further, it needs a clip that travels
-GAIT_TOLERANCE = 0.4  # the logarithm of a ratio of sizes: on the same path, gaits count 1/e as much there
+GAIT_TOLERANCE = 0.4  # on the same path, gaits count 1/e as much at this logarithm of the ratio of sizes
 MISMATCH = 8  # a ratio of sizes that suggests different units
 
 
@@ -50,14 +50,14 @@ def plan_transfer(
 ) -> Steps[MatchedPlan]:
     """The target's plan, with a frame for each that the source's `clip` lasts, tied to the source's path.
 
-    `extra_cost`, of samples of the clip's phase track and places of the database, counts as the gaits do.
+    `extra_cost(samples, places)` compares the clip's phase track with the database, and counts as gaits do.
     """
     fps, stride, recorded = course.fps, source.stats.stride, as_recorded(clip, course.fps)
     if len(recorded) < 3:
         raise RestrideError(f"Clip '{clip.name}' is too short to transfer: it lasts under three frames.")
     size_ratio = target.body.size / source.body.size
     path_scale = size_ratio if options.travel == "SCALED" else 1.0
-    to_target_sizes = path_scale / size_ratio
+    to_target_sizes = path_scale / size_ratio  # for lengths of the path that are in the source's sizes
     phase_track = _for_target((yield from source.phase_track(clip)), to_target_sizes)
     database = yield from target.database()
     distance = phase_track.traits.speed.sum() / phase_track.sample_rate
@@ -88,7 +88,7 @@ def plan_transfer(
             "it. Give them the same units, or use the scaled path."
         )
     shortfalls = {
-        **(missing_gaits(wanted, database) if gait_weight > 0.5 else {}),
+        **(missing_gaits(wanted, database) if gait_weight > 0.5 else {}),  # only if the gaits should agree
         **missing_motion(wanted, track, database, matched.places, bend(plan, course).track, course.size),
         **uneven_strides(tempo.ratio),
     }

@@ -155,8 +155,8 @@ def test_the_install_button_needs_online_access_or_a_wheel_folder(tmp_path, monk
 
 def test_a_captured_human_drives_a_captured_dog_on_clips_left_out_of_training(data):
     files = sorted((data / "accad-male1").glob("*.bvh"))
-    lessons = "A3 B9 B13 B15 B20 B25 C02 C04 C11 C15"
-    human = Recorded(api.import_clips(named(files, lessons)))
+    trained_on = "A3 B9 B13 B15 B20 B25 C02 C04 C11 C15"
+    human = Recorded(api.import_clips(named(files, trained_on)))
     dogs = [
         path
         for start in ("007", "008_KAN01_001", "009", "010")

@@ -1,4 +1,4 @@
-"""Each term decides a choice. The decoy always comes first in the library, and so would win a tie."""
+"""Each term decides a choice. A decoy comes first among the clips, so that it would win a tie."""
 
 from dataclasses import replace
 
