@@ -108,7 +108,7 @@ def _at_speed(body: Body, clip: Clip, course: Course, fitting: Fitting) -> tuple
     ratio = course.speed / travel_of(clip, body.size).cruising
     if not SLOWEST < ratio < QUICKEST:
         raise RestrideError(
-            f"A speed of {course.speed:.3g} is {ratio:.2g} times that of clip '{clip.name}', and the limits are "
+            f"A speed of {course.speed:.3g} is {ratio:.2g} times that of '{clip.name}', and the limits are "
             f"{SLOWEST:g} and {QUICKEST:g} times. Check the units, or choose another clip."
         )
     stride = float(np.clip(ratio**STRIDE_SHARE, SHORTEST_STRIDE, LONGEST_STRIDE))

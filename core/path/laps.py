@@ -29,7 +29,7 @@ class Excerpt(NamedTuple):
 
 
 def plan_laps(loop: Loop, fps: float, size: float, cycles: int = 1, count: int = LAPS) -> Excerpt:
-    """Repeat a loop on a level, straight line: `count` laps of so many `cycles` and a whole number of frames."""
+    """Repeat a loop on a level, straight line: `count` laps, each of `cycles` cycles in whole frames."""
     frames = max(2, round(cycles * loop.seconds * fps))
     plan = level(plan_route(loop.cycle * cycles * count, fps, count * frames + 1), keep_climbs=False)
     position, yaw = plan.track.position, plan.track.yaw
@@ -58,9 +58,9 @@ def round_a_lap(loop: Loop, course: Course, stride: float) -> Steps[Excerpt]:
         assert course.path
         yield Progress("Laying the strides", 0)
         plan = plan_laps(loop, course.fps, size, max(1, round(course.path.length / 3 / cycle)), 3).plan
-        ends = plan.track.position[[0, -1]]
-        line = fit_spline(np.linspace(*ends, 9), np.linspace(0, 1, 9), 1)
-        path, shares = path_through(np.linspace(*ends, 9)), np.linspace(0, 1, len(plan))
+        points = np.linspace(plan.track.position[0], plan.track.position[-1], 9)
+        line = fit_spline(points, np.linspace(0, 1, 9), 1)
+        path, shares = path_through(points), np.linspace(0, 1, len(plan))
         own = Split(plan, size, line, path, shares * path.length, np.ones(len(plan), bool))
         return along(own, course.path, shares * course.path.length, usual_stretch=np.inf)
 

@@ -125,7 +125,7 @@ def find_pacing(plan: Plan, course: Course, *, retime: bool) -> Pacing | None:
 
 
 def _speed_shares(plan: Plan, path: Path, size: float) -> tuple[Floats, Floats, Floats]:
-    """At each of the path's points: the plan's speed, the share of it that is allowed, and if it runs, 0 to 1."""
+    """At each point of the path: the plan's speed, the share of it allowed, and whether it runs, 0 to 1."""
     assert plan.bending
     fps, gravity, along = plan.fps, gravity_of(plan, size), np.linspace(0, path.length, len(path.points))
     reached = np.maximum.accumulate(path.distance_at(plan.bending.path.parameter_at(plan.bending.distance)))

@@ -98,7 +98,7 @@ def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floa
 
 
 def turn_bones(frames: Frames, parents: Ints, bones: list[int], turns: Floats) -> None:
-    """Give `bones` these whole (frames, bones, 3, 3) turns, each about its head. What hangs from one follows."""
+    """Give `bones` these whole (frames, bones, 3, 3) turns about their heads. Their children follow."""
     owners = np.array(
         [
             next((bones.index(b) for b in lineage(parents, bone) if b in bones), -1)

@@ -1,4 +1,4 @@
-"""Keeping a stout body's arms out of its trunk, and its legs out of each other. Each limb swings as a whole."""
+"""Keeping a stout body's arms out of its trunk, and its legs apart. Each limb swings as a whole."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d

@@ -51,8 +51,8 @@ class Retargeting:
                     f"there are no legs, only {found}. It must stand on its legs, at rest or in its clips."
                 )
         raise RestrideError(
-            f"'{source_name}' has {theirs} legs and '{target_name}' has {own}. Import it as a character of its "
-            "own, and use Transfer, which moves one kind of body like another."
+            f"'{source_name}' has {theirs} legs and '{target_name}' has {own}. Import it as a character of "
+            "its own, and use Transfer, which moves one kind of body like another."
         )
 
     @cached_property
@@ -182,7 +182,7 @@ class Retargeting:
                 )
 
     def _set_down(self, frames: Frames, contacts: Flags, fps: float) -> None:
-        """Move the body until its planted feet are on the floor, which leaves least for the legs to make up."""
+        """Move the body until its planted feet are on the floor, so that the legs have least to make up."""
         heights = np.column_stack([sole_of(frames, leg)[..., 2].min(axis=1) for leg in self.anatomy.legs])
         down = np.flatnonzero(contacts.any(axis=1))
         if len(down) and self._by_direction:
@@ -203,7 +203,7 @@ class Retargeting:
         moved = theirs.heads[:, self._tops(self.source)].mean(axis=1)
         if self._by_direction and self.target.legs:
             ankles = [
-                figure.reference.heads[[leg.foot for leg in figure.legs.values()], 2].min()
+                min(figure.joints(figure.hinged[name])[2, 2] for name in figure.legs)
                 for figure in (self.source, self.target)
             ]
             return self.scale * (moved - [0, 0, ankles[0]]) + [0, 0, ankles[1]]
@@ -215,15 +215,15 @@ class Retargeting:
     @cached_property
     def _crouch(self) -> float:
         heads, drops = self.target.reference.heads, [0.0]
-        for leg in (leg for leg in self.target.legs.values() if leg.foot is not None):
-            joints = heads[[*leg.chain, leg.foot]]
+        for bones in ([*leg.chain, leg.foot] for leg in self.target.legs.values() if leg.foot is not None):
+            joints = heads[bones]
             drops.append(
                 float(norm(joints[-1] - joints[0]) - MOST_STRAIGHT * norm(np.diff(joints, axis=0)).sum())
             )
         return max(drops)
 
     def _step(self, frames: Frames, theirs: Frames, name: str) -> None:
-        """The leg keeps its own shape, and its foot goes as far from its standing place as the source's does."""
+        """The leg keeps its own shape. Its foot goes as far from where it stands as the source's does."""
         leg, their_leg = self.anatomy.legs[list(self.target.legs).index(name)], self.source.legs[name]
         their_toe = theirs.carried(their_leg.sole_bones[:1], their_leg.sole_points[:1])[:, 0]
         usual = their_leg.sole(self.source.skeleton.anatomy.stand[None])[0, 0] * [1, 1, 0] + [

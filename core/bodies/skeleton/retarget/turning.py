@@ -144,8 +144,8 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
         _twist(turning.turns[own.end], lower_turn, own_lower) if own.end in turning.turns else 0 * inward
     )
     for bones, turn, axis, start, stop in (
-        (own.upper, upper_turn, own_upper, *joints[:2]),
-        (own.lower, lower_turn, own_lower, *joints[1:]),
+        (own.upper, upper_turn, own_upper, joints[0], joints[1]),
+        (own.lower, lower_turn, own_lower, joints[1], joints[2]),
     ):
         beside = target.twist_bones(bones, start, stop)
         inner = dot(target.reference.heads[list(bones)] - start, axis) / norm(stop - start)
@@ -211,7 +211,7 @@ def _hand(turning: Turning, name: str, fingers: list[str]) -> None:
 
 def _phalanges(figure: Figure, name: str) -> tuple[int, ...]:
     """A finger's bones, without a bone of the palm before them or an end marker after them."""
-    bones, rig = figure.chains[name], figure.skeleton.rig
+    bones = figure.chains[name]
     lengths = norm(np.diff(figure.reference.heads[list(bones)], axis=0))
     in_palm = (
         len(bones) > 3
@@ -219,7 +219,7 @@ def _phalanges(figure: Figure, name: str) -> tuple[int, ...]:
         and lengths[0] > 1.4 * lengths[1]
         and _starts_at_wrist(figure, bones)
     )
-    return bones[int(in_palm) :][:3] if rig else bones
+    return bones[int(in_palm) :][:3]
 
 
 def _starts_at_wrist(figure: Figure, bones: tuple[int, ...]) -> bool:
