@@ -104,15 +104,18 @@ class Plan:
         weight = np.interp(frames, np.arange(len(self)), self.weight)
         joined = self.piece[np.floor(frames).astype(int)] == self.piece[np.ceil(frames).astype(int)]
         plan, bending = self[nearest], self.bending
-        eased = {
-            name: resample(getattr(bending, name), frames) for name in ("old_distance", "distance", "turn")
-        }
+        eased = replace(
+            bending[nearest],
+            old_distance=resample(bending.old_distance, frames),
+            distance=resample(bending.distance, frames),
+            turn=resample(bending.turn, frames),
+        )
         return replace(
             plan,
             row=plan.row + (frames - nearest)[:, None] * rates[nearest],
             weight=np.where(joined, weight, plan.weight),
             track=Track(resample(self.track.position, frames), resample(self.track.yaw, frames)),
-            bending=replace(bending[nearest], **eased),
+            bending=eased,
         )
 
     def warned(self, *warnings: str) -> "Plan":

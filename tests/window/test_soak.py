@@ -182,7 +182,7 @@ def test_editing_undoing_deleting_saving_and_loading(window, tmp_path):
                 yield from window.move(window.centre())
                 yield from window.key("ESC")
             yield from window.wait_until(lambda: not window.window.modal_operators, 60)
-        results |= {action.restride_result.fingerprint for action in bpy.data.actions}
+        results |= {action.restride_result.channels for action in bpy.data.actions}
         assert len(bpy.data.scenes) == 1
     assert len(results) > STEPS / 20
     session.reset()
