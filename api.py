@@ -7,7 +7,7 @@ from .core.errors import RestrideError
 from .core.graph.build.report import GraphReport
 from .core.motion.quality import Quality
 from .jobs.anatomy import reset_parts, set_part
-from .jobs.clips import add_actions, add_clip, add_clips, detect, play_clip
+from .jobs.clips import add_actions, add_basic_clips, add_clip, add_clips, detect, play_clip, retarget
 from .jobs.crowd import synthesize_crowd
 from .jobs.cues import listed_request
 from .jobs.graph import build_graph, label_clip
@@ -25,6 +25,7 @@ from .jobs.manifold import (
 from .jobs.meshes import blend_poses, write_cache
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
+from .jobs.retargeting import map_chain, redo_clips
 from .jobs.retrieval import ClipPhase, read_phase, retrieve
 from .jobs.rigging import rig_objects
 from .jobs.samples import add_sample_scene
@@ -46,6 +47,7 @@ __all__ = [
     "Result",
     "Span",
     "add_actions",
+    "add_basic_clips",
     "add_clip",
     "add_clips",
     "add_hold",
@@ -74,15 +76,18 @@ __all__ = [
     "list_loops",
     "listed_request",
     "make_loop",
+    "map_chain",
     "new_take",
     "path_points",
     "pin_pose",
     "play_clip",
     "propose_scale",
     "read_phase",
+    "redo_clips",
     "reduce_keys",
     "rename_keys",
     "reset_parts",
+    "retarget",
     "retrieve",
     "rig_objects",
     "set_part",

@@ -14,11 +14,11 @@ from .scene.properties import overrides
 
 # Handlers run in this order too: an opened file is forgotten, tidied, migrated and only then watched.
 MODULES = {
-    "scene.properties": "rows character result surface graph transfer overrides",
+    "scene.properties": "rows character result retarget surface graph transfer overrides",
     "scene": "manifold.preferences session staging storage.migrations",
-    "operators": "importing clips anatomy plants paths drawing loops meshes graph cues synthesis "
+    "operators": "importing clips retargeting anatomy plants paths drawing loops meshes graph cues synthesis "
     "crowd transfer manifold results live",
-    "panels": "clips anatomy paths loops results synthesis graph meshes transfer manifold "
+    "panels": "clips anatomy retargeting paths loops results synthesis graph meshes transfer manifold "
     "anatomy_overlay cue_overlay overlay manifold_overlay timeline",
 }
 

@@ -11,10 +11,10 @@ from ..scene.staging import check_guards
 from .job import Job, check_choice
 
 
-def _rig_of(obj: Object) -> RigCharacter:
+def rig_character(obj: Object) -> RigCharacter:
     character = character_of(obj)
     if not isinstance(character, RigCharacter):
-        raise RestrideError(f"'{obj.name}' is a mesh, and has no bones to name as its parts.")
+        raise RestrideError(f"'{obj.name}' is a mesh, and this needs bones.")
     return character
 
 
@@ -31,7 +31,7 @@ def set_part(obj: Object, bone: str, part: str) -> Steps[None]:
     A foot adds its leg, and a hand its arm. A leg that the bone was in is otherwise no leg any more.
     """
     check_choice("part", part, PARTS)
-    character = _rig_of(obj)
+    character = rig_character(obj)
     yield from character.load()
     yield from _apply(character.with_overrides(corrected(character.body, bone, part)))
 
@@ -39,5 +39,5 @@ def set_part(obj: Object, bone: str, part: str) -> Steps[None]:
 @Job
 def reset_parts(obj: Object) -> Steps[None]:
     """Go back to the hips, legs, chest, head, hands and tail that are detected."""
-    character = _rig_of(obj)
+    character = rig_character(obj)
     yield from _apply(character.with_overrides(character.overrides.without_bones()))

@@ -10,21 +10,30 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ..core.bodies.skeleton.retarget.origins import sample_origins
 from ..core.errors import RestrideError
 from ..core.motion.clip import Clip
 from ..core.motion.quality import assess_clip
+from ..core.samples import biped, quadruped
 from ..core.steps import Steps
+from ..scene.blocks.playing import active_action
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for
 from ..scene.kinds import character_of, kind_of_file
 from ..scene.properties.rows import store
 from ..scene.results import Result, Span
+from ..scene.rig.retarget.target import read_target
+from ..scene.staging import check_guards
+from .anatomy import rig_character
 from .delivery import read_clips
 from .importing import absolute_path, checked_rate, take_on
 from .job import Job, as_numbers, in_one_step
+from .retargeting import retarget_new
+from .starting import starting_clip
 from .takes import with_takes_split
 
 Source = Action | Object | str | os.PathLike[str]
+BASIC = {2: biped, 4: quadruped}  # by their legs
 
 
 @Job
@@ -37,8 +46,9 @@ def add_clip(
     fps: float | None = None,
     frames: tuple[float, float] | None = None,
 ) -> Steps[Result]:
-    """Add an action, another animated object of the same build, or a file; select it, and let it play.
+    """Add an action, another animated object or a file; select it, and let it play.
 
+    Motion that was made for another skeleton is retargeted.
     `frames` is the first and last frame to use. They, and those of the result, are the source's own numbers.
     """
     changes: dict[str, object] = {"name": name, "behaviour": behaviour}
@@ -47,8 +57,8 @@ def add_clip(
         if first > last:
             raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
     given = {key: value for key, value in changes.items() if value}
-    character, added = yield from _add(obj, [source], fps, **given)
-    listed, clip = next(each for each in added if each[0] == character.source())
+    character, _, clip = yield from _add(obj, [source], fps, **given)
+    listed = character.source()
     first, last = clip.frame_at(np.array([0, clip.last])).tolist()
     span = Span(math.ceil(first), math.floor(last + 1e-3), listed.name, first, last)
     shown, notes = character.play(listed), (*listed.notes, *clip.notes)
@@ -58,8 +68,8 @@ def add_clip(
 @Job
 def add_clips(obj: Object, sources: Iterable[Source], *, fps: float | None = None) -> Steps[list[str]]:
     """`add_clip` for several sources: all of them or, if one is refused, none."""
-    _, added = yield from _add(obj, sources, fps)
-    return [source.name for source, _ in added]
+    _, added, _ = yield from _add(obj, sources, fps)
+    return [source.name for source in added]
 
 
 @Job
@@ -83,7 +93,7 @@ def add_actions(obj: Object) -> Steps[list[str]]:
 
 def _add(
     obj: Object, sources: Iterable[Source], fps: float | None, **changes: object
-) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
+) -> Steps[tuple[Character, list[ClipSource], Clip]]:
     character, added = character_of(obj), list[ClipSource]()
     for source in (absolute_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
         if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
@@ -91,13 +101,71 @@ def _add(
                 f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
             )
         added += yield from take_on(character, source, checked_rate(fps), **changes)
-    chosen = len(character.sources) - 1
-    added = yield from with_takes_split(character, added)
-    clips = yield from read_clips(character, *added)
-    for listed, clip in clips:
-        character.remember(listed, clip)
-    store(character.settings, clip_index=chosen, implicit=False)
-    return character, clips
+    if not added:
+        raise RestrideError("No clips were given to add.")
+    is_library = len(added) == len(character.sources) and all(each.origin for each in added)
+    return character, *(yield from _listed(character, added, None if is_library else added[-1].number))
+
+
+def _listed(
+    character: Character, added: list[ClipSource], chosen: int | None
+) -> Steps[tuple[list[ClipSource], Clip]]:
+    """Put new clips on the list, and select the one of the `chosen` number or, with none, one that walks.
+
+    Gives them all, and the selected one as it is read.
+    """
+    retargeted = yield from retarget_new(character, added)
+    own = yield from with_takes_split(character, [each for each in added if not each.origin])
+    # Retargeting has read the other clips already.
+    read = yield from read_clips(character, *own)
+    added = sorted(
+        {each.number: each for each in (*retargeted.clips, *own)}.values(), key=lambda each: each.number
+    )
+    if chosen is None:
+        selected, clip = yield from starting_clip(character, added)
+    else:
+        [(selected, clip)] = yield from read_clips(character, character.numbered(chosen))
+    check_guards()
+    retargeted.store_maps()
+    for source in added:
+        entry_for(character.obj, source)
+    for each in (*read, (selected, clip)):
+        character.remember(*each)
+    store(character.settings, clip_index=character.sources.index(selected), implicit=False)
+    if retargeted.maps and not active_action(character.obj):
+        character.play(selected)
+    return added, clip
+
+
+@Job
+def retarget(source: Object, target: Object, clips: Iterable[str] | None = None) -> Steps[list[str]]:
+    """Give `target` the clips of another rigged character: those named, or all. Gives their names."""
+    character, other = rig_character(target), rig_character(source)
+    if source == target:
+        raise RestrideError(f"'{target.name}' has its own clips already. Choose another character.")
+    other.source()  # which refuses a character with no motion
+    names = [clips] if isinstance(clips, str) else clips
+    theirs = list(other.sources) if names is None else [other.source(name) for name in dict.fromkeys(names)]
+    if not theirs:
+        raise RestrideError("No clips were given to retarget.")
+    added = [character.add_source(each) for each in (yield from character.sources_from(other, theirs))]
+    return [each.name for each in (yield from _listed(character, added, None))[0]]
+
+
+@Job
+def add_basic_clips(obj: Object) -> Steps[list[str]]:
+    """Give a rig with two or four legs the clips of the sample person or dog. Gives their names."""
+    character = rig_character(obj)
+    character.refresh()
+    figure = (yield from read_target(obj, character.sources, {})).figure
+    if len(figure.legs) not in BASIC:
+        raise RestrideError(
+            f"Basic clips are for two or four legs, and {len(figure.legs)} were found on '{obj.name}'. "
+            "Let it stand in its rest pose, or list its legs under Detected Body."
+        )
+    origins = sample_origins(BASIC[len(figure.legs)]())
+    added = [character.add_source(ClipSource(each.take.name, each.take.fps, origin=each)) for each in origins]
+    return [each.name for each in (yield from _listed(character, added, None))[0]]
 
 
 @Job

@@ -16,11 +16,13 @@ from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.kinds import character_of, has_bones, has_vertices, kind_of_file
 from ..scene.models import Model, import_model, is_model
+from ..scene.rig.character import RigCharacter
 from ..scene.rig.trees.clips import is_from_tree, tree_clips
 from ..scene.rig.trees.reading import read_tree
 from ..scene.rig.trees.rigging import rig_tree
 from ..scene.staging import made, remove
 from .job import Job, check_choice, check_positive
+from .retargeting import retarget_new
 from .starting import start_character
 
 
@@ -84,7 +86,7 @@ def first_model(path: Path, scale: float, fps: float | None) -> Steps[tuple[Obje
 
 
 def model_clips(character: Character, path: Path, fps: float | None) -> Steps[list[ClipSource]]:
-    """The file's clips, copied onto a character of the same build. Nothing else of the file stays."""
+    """The file's clips, for a character. Nothing else of the file stays."""
     model, obj = import_model(path), character.obj
     other = model.character
     if not has_bones(other) and is_from_tree(obj) and model.tree.animations:
@@ -94,14 +96,13 @@ def model_clips(character: Character, path: Path, fps: float | None) -> Steps[li
         return _named_for_file(sources, path)
     if not has_bones(obj) or not has_bones(other) or not model.actions:
         raise RestrideError(f"'{path}' holds no armature's animation to add to '{obj.name}'.")
-    copies = []
-    for source in (yield from _own_clips(other, model.actions, fps or model.fps, path)):
-        yield Progress(f"Importing {path.name}", 0)
-        character_of(other).play(source)
-        copy = yield from character.source_from(other, source.fps)
-        copy.action.name = source.name
-        copies.append(replace(copy, name=source.name))
+    assert isinstance(character, RigCharacter)
+    yield Progress(f"Importing {path.name}", 0)
+    theirs = yield from _own_clips(other, model.actions, fps or model.fps, path)
+    copies = yield from character.sources_from(RigCharacter(other), theirs)
     remove(model.blocks)
+    for copy in (each for each in copies if each.action):
+        copy.action.name = copy.name
     return copies
 
 
@@ -169,5 +170,6 @@ def import_clips(
     for index, path in enumerate(files):
         yield Progress(f"Importing {path.name}", index / len(files))
         yield from take_on(character, path, checked_rate(fps))
+    (yield from retarget_new(character, list(character.sources))).store_maps()
     yield from start_character(obj, character.sources)
     return obj

@@ -29,7 +29,7 @@ def start_character(obj: Object, sources: list[ClipSource]) -> Steps[None]:
     character.source()  # which refuses a character with no motion
     for source in (yield from with_takes_split(character, list(character.sources))):
         trim(entry_for(obj, source), source)
-    source, clip = yield from _starting_clip(character)
+    source, clip = yield from starting_clip(character, character.sources)
     character.remember(source, clip)
     store(character.settings, clip_index=character.sources.index(source))
     character.play(source)
@@ -39,13 +39,13 @@ def _rank(hint: NameHint) -> tuple[bool, int, float]:
     return hint.is_other, GAIT_ORDER.index(hint.gait), hint.extras
 
 
-def _starting_clip(character: Character) -> Steps[tuple[ClipSource, Clip]]:
+def starting_clip(character: Character, sources: list[ClipSource]) -> Steps[tuple[ClipSource, Clip]]:
     """The first that travels, in the order that their names suggest. If none does, the very first."""
     yield from character.load()
     body, travelling = character.body, []
-    hints = name_hints([source.name for source in character.sources])
-    ranks = {source.number: _rank(hint) for source, hint in zip(character.sources, hints, strict=True)}
-    sources = sorted(character.sources, key=lambda source: ranks[source.number])
+    hints = name_hints([source.name for source in sources])
+    ranks = {source.number: _rank(hint) for source, hint in zip(sources, hints, strict=True)}
+    sources = sorted(sources, key=lambda source: ranks[source.number])
     for tried, source in enumerate(sources):
         if tried >= MOST_TRIED and not character.may_travel(source):
             continue

@@ -16,7 +16,7 @@ from ..scene.selection import active_character
 from .base import BrowsingOperator, activate, api, missing, no_obstacle
 
 UP_AXES = (
-    ("AUTO", "Usual", "Y for BVH and OBJ, Z for PLY"),
+    ("AUTO", "Automatic", "Found for each BVH file; Y for OBJ, Z for PLY"),
     *((axis, axis, f"The file's {axis} axis points up") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
 )
 
@@ -96,7 +96,7 @@ class RESTRIDE_OT_add_clip(FileOperator):
     source: EnumProperty(
         items=(
             ("ACTION", "Action", "Add one of this file's actions as a clip"),
-            ("OBJECT", "Object", "Add what another object of the same build is playing as a clip"),
+            ("OBJECT", "Object", "Add what another object is playing as a clip"),
             ("FILE", "Files", "Add BVH, FBX or glTF files, or a folder of frames, as clips"),
         ),
         options={"HIDDEN", "SKIP_SAVE"},

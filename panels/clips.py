@@ -47,6 +47,9 @@ class RESTRIDE_MT_add_clip(Menu):
             self.layout.operator("restride.add_clip", text="From Action...", icon="ACTION").source = "ACTION"
         self.layout.operator("restride.add_clip", text="From Object...", icon="OBJECT_DATA").source = "OBJECT"
         self.layout.operator("restride.add_clip", text="From Files...", icon="FILE").source = "FILE"
+        if has_bones(active_character(context)):
+            self.layout.operator("restride.retarget", text="From Character...", icon="OUTLINER_OB_ARMATURE")
+            self.layout.operator("restride.add_basic_clips", icon="ARMATURE_DATA")
 
 
 class RESTRIDE_PT_character(SidebarPanel):
@@ -81,7 +84,9 @@ class RESTRIDE_PT_character(SidebarPanel):
             layout.operator("restride.split_takes", icon="ERROR")
         if not settings.clips:
             if has_bones(obj):
-                layout.operator("restride.add_actions", icon="ACTION")
+                column = layout.column(align=True)
+                column.operator("restride.add_actions", icon="ACTION")
+                column.operator("restride.add_basic_clips", icon="ARMATURE_DATA")
             paragraph(context, layout, "With no list, what the object plays now is its clip.")
 
 

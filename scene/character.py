@@ -277,17 +277,7 @@ class Character(ABC):
     def clip(self, source: ClipSource) -> Steps[Clip]:
         """`read`, with the user's own plants."""
         guard(f"Clip '{source.name}'", lambda: self.motion_checksum(source))
-        clip = yield from self.read(source)
-        if source.plants is None:
-            return clip
-        if clip.memo.get("own plants", (None,))[0] != source.plants:
-            frames, contacts = clip.frame_at(np.arange(clip.last + 1.0)), np.zeros_like(clip.contacts)
-            for foot, start, end in source.plants:
-                if foot < contacts.shape[1]:
-                    contacts[:, foot] |= (frames > start - 0.01) & (frames < end + 0.01)
-            clip.memo["own plants"] = (source.plants, replace(clip, contacts=contacts))
-        own: Clip = clip.memo["own plants"][1]
-        return own
+        return (yield from self.read(source)).with_plants(source.plants)
 
     def remember(self, source: ClipSource, clip: Clip) -> None:
         """Put the clip on the list if it is not there, and store what was detected in it."""

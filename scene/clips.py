@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bpy.types import Action, Key, Object
 
+from ..core.motion.plant import Plant
 from . import session
 from .properties.character import settings_of
 from .properties.links import link_named_clips
 from .properties.rows import lines_of, rows, set_lines, set_rows, store, values_of
 from .storage import FORMAT
+
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..core.bodies.skeleton.retarget.origins import Origin
 
 
 class Companion(NamedTuple):
@@ -34,11 +38,12 @@ class ClipSource:
     frames: tuple[float, float] | None = None
     behaviour: str = ""
     floor: float | None = None
-    plants: tuple[tuple[int, float, float], ...] | None = None  # foot, first frame, last frame
+    plants: tuple[Plant, ...] | None = None
     notes: tuple[str, ...] = ()  # about the file that it came from
     companions: tuple[Companion, ...] = ()
     number: int = 0  # its identity on the character's list
     scene_range: tuple[int, int] = (0, 0)  # stands in for the range of a source that has none
+    origin: "Origin | None" = None  # in the place of an action, until the job has retargeted it
 
 
 def companions_in(group: Any) -> tuple[Companion, ...]:
@@ -54,6 +59,10 @@ def set_companions(group: Any, companions: Iterable[Companion]) -> None:
     set_rows(group.companions, (dict(zip(fields, each, strict=True)) for each in companions))
 
 
+def _plants_of(entry: Any) -> tuple[Plant, ...]:
+    return tuple(Plant(*each) for each in values_of(entry.plants, "foot", "start", "end"))
+
+
 def listed(obj: Object) -> list[ClipSource]:
     return [
         ClipSource(
@@ -66,7 +75,7 @@ def listed(obj: Object) -> list[ClipSource]:
             frames=tuple(entry.frames) if entry.use_frames else None,
             behaviour=entry.behaviour,
             floor=entry.floor if entry.use_floor else None,
-            plants=tuple(values_of(entry.plants, "foot", "start", "end")) if entry.use_plants else None,
+            plants=_plants_of(entry) if entry.use_plants else None,
             notes=tuple(lines_of(entry.file_notes)),
             companions=companions_in(entry),
             number=entry.number or -1 - index,  # a row that a script added has none

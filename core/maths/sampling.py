@@ -16,6 +16,11 @@ def scattered(count: int, most: int) -> Ints:
     return np.unique((np.arange(most) * GOLDEN % 1 * count).astype(int))
 
 
+def spread(count: int, most: int) -> Ints:
+    """At most `most` of range(count) at even steps, with the first and the last."""
+    return np.unique(np.linspace(0, count - 1, most).round().astype(int))
+
+
 def trajectories(poses: Floats, most: int = 6) -> Floats:
     """(vertices, values) from (poses, vertices, 3): two vertices are near only if they stay together."""
     some = poses[scattered(len(poses), most)].astype(float)

@@ -1,9 +1,9 @@
 """A clip: a ground track, and poses relative to it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..arrays import Flags, Floats, Ints
 from ..identity import ClipId
 from ..maths.rotations import about_axis, about_z, transposed, turned
 from ..maths.signals import resample
+from .plant import Plant
 
 T = TypeVar("T")
 FrameIndex = slice | Ints | Flags | list[int]
@@ -97,6 +98,19 @@ class Clip:
             self.memo[key] = make()
         value: T = self.memo[key]
         return value
+
+    def with_plants(self, plants: tuple[Plant, ...] | None) -> Self:
+        """With the user's own in the place of those detected. The same plants give the same clip."""
+        if plants is None:
+            return self
+        if self.memo.get("own plants", (None,))[0] != plants:
+            frames, contacts = self.frame_at(np.arange(self.last + 1.0)), np.zeros_like(self.contacts)
+            for foot, first, last in plants:
+                if foot < contacts.shape[1]:
+                    contacts[:, foot] |= (frames > first - 0.01) & (frames < last + 0.01)
+            self.memo["own plants"] = (plants, replace(self, contacts=contacts))
+        own: Self = self.memo["own plants"][1]
+        return own
 
     def frame_at(self, rows: Floats) -> Floats:
         """The source's own frame numbers."""

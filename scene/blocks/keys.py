@@ -78,6 +78,16 @@ def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first
     session.invalidate([action.session_uid])
 
 
+def refill(action: Action, owner: ID, channels: list[Channel]) -> set[str]:
+    """Give `action` these curves and no others. Gives the data paths that it no longer keys."""
+    curves, wanted = compat.channels_for(action, owner).fcurves, {channel.address for channel in channels}
+    surplus = {address: curve for address, curve in by_address(curves).items() if address not in wanted}
+    for curve in surplus.values():
+        curves.remove(curve)
+    write_channels(action, owner, channels, 0)
+    return {path for path, _ in surplus}
+
+
 def _points_of(channel: Channel, first_frame: float) -> Floats:
     """(keys, 2) float32: frames and values."""
     count = len(channel.values)

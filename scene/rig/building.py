@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -10,8 +10,9 @@ from bpy.types import Action, Object
 from bpy_extras.io_utils import axis_conversion
 from mathutils import Matrix
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.bodies.skeleton.anatomy.up_axis import AXES, find_up_axis
+from ...core.bodies.skeleton.retarget.origins import SAME_BUILD, size_ratio
 from ...core.bodies.skeleton.rig import BoneRecording
 from ...core.errors import RestrideError
 from ...core.formats.bvh import Bvh
@@ -19,15 +20,14 @@ from ...core.maths.rotations import between, norm, unit
 from ...core.maths.sampling import scattered
 from ...core.steps import Steps
 from ..blocks.evaluation import world_matrix
-from ..blocks.keys import Channel, write_channels
+from ..blocks.keys import write_channels
 from ..properties.character import settings_of
 from ..staging import editing, link, made
 from .structure import parents_of, rest_matrices
-from .writing import bone_channels, solve_bases
+from .writing import bone_channels, solve_bases, with_length
 
 COMPARED_FRAMES = 200
 SAME_DIRECTION = 0.05  # radians
-SAME_UNIT = 1.33  # two skeletons that differ less in size are two actors, and not two units
 
 
 def upright(up: str) -> Floats:
@@ -92,15 +92,9 @@ def action_on_frames(
     """From `matrices(part)`, (frames, bones, 4, 4) in armature space."""
     every, count = np.arange(len(obj.pose.bones)), len(frames)
     channels = bone_channels(obj, every, (yield from solve_bases(obj, every, count, matrices)))
-    if not any(len(channel.values) == count for channel in channels):  # a held pose still has a length
-        bone = obj.pose.bones[0]
-        held = channels.pop(0) if channels else Channel(bone.path_from_id("scale"), 0, bone.name, np.ones(1))
-        channels.append(held._replace(values=np.repeat(held.values, count)))
     action = made(bpy.data.actions.new(name))
     action.use_fake_user = True
-    write_channels(
-        action, obj, (each._replace(frames=frames[: len(each.values)]) for each in channels), frames[0]
-    )
+    write_channels(action, obj, with_length(obj, channels, frames), frames[0])
     return action
 
 
@@ -118,23 +112,29 @@ def bvh_armature(bvh: Bvh, scale: float, up: str) -> Object:
     return new_armature(bvh.name, bvh.joints, bvh.parents, rest, scale * norm(tails - heads))
 
 
-def _matching(obj: Object, names: Sequence[str], origin: str) -> list[int]:
+class Match(NamedTuple):
+    """Another skeleton that is the armature's own, but for its size."""
+
+    bones: list[int]  # the armature's, for each of the other's
+    ratio: float  # from the other's lengths to the armature's
+
+
+def match_of(
+    obj: Object, names: Sequence[str], parents: Ints, heads: Floats, usual: float = 1.0
+) -> Match | None:
+    """None for a skeleton with other bones, or of another build. Its motion has to be retargeted."""
     # Each download of one character may bear another namespace: "mixamorig1:Hips".
     bare = {bone.name.rpartition(":")[2]: index for index, bone in enumerate(obj.pose.bones)}
-    found = [
+    bones = [
         obj.pose.bones.find(name) if name in obj.pose.bones else bare.get(name.rpartition(":")[2], -1)
         for name in names
     ]
-    if -1 in found:
-        raise RestrideError(
-            f"'{origin}' has a bone '{names[found.index(-1)]}' that '{obj.name}' lacks. "
-            "The clips of one character must share a skeleton: make it a character of its own."
-        )
-    return found
+    ratio = -1 not in bones and size_ratio(parents, rest_matrices(obj)[bones, :3, 3], heads, usual)
+    return Match(bones, ratio) if ratio else None
 
 
 def _unit_ratio(ratio: float) -> float:
-    return 1.0 if 1 / SAME_UNIT < ratio < SAME_UNIT else ratio
+    return 1.0 if abs(ratio - 1) < SAME_BUILD else ratio
 
 
 def completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
@@ -148,18 +148,16 @@ def completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
     return every
 
 
-def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
-    """Every joint goes where the file says, whatever the armature's own offsets are."""
-    bones, settings = _matching(obj, bvh.joints, bvh.name), settings_of(obj)
+def bvh_action(obj: Object, bvh: Bvh, match: Match) -> Steps[Action]:
+    """Every joint goes where the file says."""
+    bones, settings = match.bones, settings_of(obj)
     rest, (heads, tails) = rest_matrices(obj)[bones], bvh.rest()
     # The file's rest pose is laid on the armature's, which keeps each bone's roll the same in every clip.
     fits = {axis: np.vdot(rest[:, :3, 1], unit(tails - heads) @ upright(axis).T) for axis in AXES}
     built = settings.import_up or max(AXES, key=lambda axis: round(fits[axis] / len(bones), 2))
     laid, turn = upright(built), upright(settings.import_up or up_axis_of(bvh, built))
-    inner = np.flatnonzero((bvh.parents >= 0) & (bvh.parents[bvh.parents] >= 0))
-    own, theirs = (norm(each[inner] - each[bvh.parents[inner]]).sum() for each in (rest[:, :3, 3], heads))
     # The armature may have been scaled since it was made, or the file may be in other units.
-    scale = settings.import_scale * (_unit_ratio(own / (settings.import_scale * theirs)) if theirs else 1)
+    scale = settings.import_scale * _unit_ratio(match.ratio / settings.import_scale)
     bind = np.tile(np.eye(4), (len(bones), 1, 1))
     bind[:, :3, :3] = laid.T @ between(rest[:, :3, 1], (tails - heads) @ laid.T) @ rest[:, :3, :3]
 
@@ -172,19 +170,18 @@ def bvh_action(obj: Object, bvh: Bvh) -> Steps[Action]:
     return (yield from new_action(obj, bvh.name, len(bvh.rows), matrices))
 
 
-def copied_action(obj: Object, other: Object, take: BoneRecording) -> Steps[Action]:
+def copied_action(obj: Object, other: Object, take: BoneRecording, match: Match) -> Steps[Action]:
     """Another armature's motion, where it happens in the world.
 
     The two may differ in rolls and transforms.
     """
-    bones = _matching(obj, [bone.name for bone in other.pose.bones], other.name)
+    bones = match.bones
     own, theirs = rest_matrices(obj)[bones], rest_matrices(other)
     inner = np.flatnonzero(parents_of(other) >= 0)
     offsets = [(np.linalg.inv(each[parents_of(other)]) @ each)[inner, :3, 3] for each in (own, theirs)]
     places = [np.array(world_matrix(each), float) for each in (obj, other)]
     own_scale, their_scale = (abs(np.linalg.det(each[:3, :3])) ** (1 / 3) for each in places)
-    own_span, their_span = (float(np.median(norm(each))) if len(inner) else 0.0 for each in offsets)
-    ratio = _unit_ratio(own_span * own_scale / (their_span * their_scale)) if their_span else 1.0
+    ratio = _unit_ratio(match.ratio * own_scale / their_scale)
     into = np.linalg.inv(places[0]) @ np.diag([ratio, ratio, ratio, 1])
     # The rest poses are compared after the turn that best lays one armature on the other.
     u, _, vt = np.linalg.svd(own[:, :3, 1].T @ theirs[:, :3, 1])

@@ -35,10 +35,9 @@ from .controls import find_controls
 from .measuring import written_soles
 from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
+from .retarget.origins import read_origins
 from .root_motion import choose_travel, read_place, stage_result
 from .structure import carrying_bone, moved_meshes, read_rig, structure_checksum
-
-SURVEYED_CLIPS = 12
 
 
 class RigCharacter(Character):
@@ -83,7 +82,22 @@ class RigCharacter(Character):
         theirs = next((each for each in listed if each.action == theirs.action), theirs)
         if source == self.obj:
             return sources.from_action(source, theirs.action, fps or theirs.fps)
-        return (yield from sources.from_armature(self.obj, source, theirs, fps))
+        return (yield from self.sources_from(other, [replace(theirs, fps=fps or theirs.fps)]))[0]
+
+    def sources_from(self, other: "RigCharacter", clips: list[ClipSource]) -> Steps[list[ClipSource]]:
+        """Another armature's clips: copied if it is of the same build, and otherwise with origins."""
+        match, found = sources.match_with(self.obj, other.obj), []
+        if match is None:
+            return (yield from other._origins(clips))
+        for clip in clips:
+            found.append((yield from sources.copied(self.obj, other.obj, clip, match)))
+        return found
+
+    def _origins(self, clips: list[ClipSource]) -> Steps[list[ClipSource]]:
+        """Its other clips show how it stands, and those of a control rig how its bones hang together."""
+        obj, surveyed = self.obj, reading.surveyed(self.sources or clips)
+        survey = yield from reading.read_survey(obj, surveyed, standing_of(obj))
+        return (yield from read_origins(obj, survey, self.overrides, clips))
 
     def parts(self) -> list[Object]:
         return [self.obj, *moved_meshes(self.obj)]
@@ -105,10 +119,6 @@ class RigCharacter(Character):
         ]
         return member
 
-    def _surveyed(self) -> list[ClipSource]:
-        picks = np.unique(np.linspace(0, len(self.sources) - 1, SURVEYED_CLIPS).round().astype(int))
-        return [self.sources[index] for index in picks]
-
     @property
     def overrides(self) -> Overrides:
         return self._own_overrides or corrections.overrides_of(self.obj)
@@ -120,7 +130,7 @@ class RigCharacter(Character):
         return twin
 
     def _survey_checksum(self) -> int:
-        clips = [self.motion_checksum(source) for source in self._surveyed()]
+        clips = [self.motion_checksum(source) for source in reading.surveyed(self.sources)]
         return checksum(structure_checksum(self.obj), clips)
 
     def body_checksum(self) -> int:
@@ -162,7 +172,9 @@ class RigCharacter(Character):
         renaming.check_names(self.obj, self.sources)
 
         def read() -> Steps[tuple[Rig, Survey]]:
-            survey = yield from reading.read_survey(self.obj, self._surveyed(), standing_of(self.obj))
+            survey = yield from reading.read_survey(
+                self.obj, reading.surveyed(self.sources), standing_of(self.obj)
+            )
             return read_rig(self.obj), survey
 
         def make() -> Steps[Skeleton]:
@@ -253,7 +265,7 @@ class RigCharacter(Character):
         as_copy = isinstance(destination.earlier, Object) if destination.live else self.settings.bake_copy
         if not as_copy:
             channels, miss = yield from results.rig_channels(
-                obj, body, staging, controls, others, destination, standing
+                obj, body, staging, controls, others, standing, first_frame=first, draft=destination.draft
             )
             if as_copy := bool(miss):
                 check_may_make(destination, f"the controls of '{obj.name}' would miss {miss}")

@@ -5,7 +5,7 @@ and its parent is up to the rig, so the keys are tried on it and corrected until
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -31,14 +31,35 @@ class Controls:
     skipped: frozenset[str]  # data paths that are not to be copied from the clips: solved, or overridden
 
 
-def _in_ik_chains(obj: Object, drivers: set[str]) -> set[str]:
-    names = set()
+class IkChain(NamedTuple):
+    links: list[str]  # from its end up
+    target: str  # "" unless it is one of the rig's bones
+    pole: str
+
+
+def ik_chains(obj: Object) -> list[IkChain]:
+    drivers, chains = driver_owners(obj), []
     for bone in obj.pose.bones:
         for each in active_constraints(bone, drivers):
             if each.type in ("IK", "SPLINE_IK"):
-                chain = [bone, *bone.parent_recursive][0 if getattr(each, "use_tail", True) else 1 :]
-                names |= {link.name for link in chain[: each.chain_count or None]}
-    return names
+                line = [bone, *bone.parent_recursive][0 if getattr(each, "use_tail", True) else 1 :]
+                target = each.subtarget if each.type == "IK" and each.target == obj else ""
+                pole = each.pole_subtarget if each.type == "IK" and each.pole_target == obj else ""
+                chains.append(IkChain([link.name for link in line[: each.chain_count or None]], target, pole))
+    return chains
+
+
+def free_bones(obj: Object) -> Flags:
+    """(bones,): those that go where their keys send them."""
+    drivers, chained = driver_owners(obj), {name for chain in ik_chains(obj) for name in chain.links}
+    return np.array(
+        [
+            bone.name not in chained
+            and bone.path_from_id() not in drivers
+            and all(each.type.startswith(CARRYING) for each in active_constraints(bone, drivers))
+            for bone in obj.pose.bones
+        ]
+    )
 
 
 def _overridden(bone: Any, drivers: set[str]) -> set[str]:
@@ -67,16 +88,7 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
     if not rig.driven.any():
         every = frozenset(f"{path}.{name}" for path in paths for name in NEUTRAL)
         return Controls(np.arange(len(bones)), np.zeros(len(bones), bool), every)
-    drivers = driver_owners(obj)
-    chained = _in_ik_chains(obj, drivers)
-    free = np.array(
-        [
-            bone.name not in chained
-            and path not in drivers
-            and all(each.type.startswith(CARRYING) for each in active_constraints(bone, drivers))
-            for bone, path in zip(bones, paths, strict=True)
-        ]
-    )
+    drivers, free = driver_owners(obj), free_bones(obj)
     used = free & np.array([any(f"{path}.{name}" in keyed for name in NEUTRAL) for path in paths])
     on_leg = np.isin(anatomy.parents, [bone for leg in anatomy.legs for bone in (*leg.chain, leg.foot)])
     # Beyond what the animator keyed: the root, and a foot control that hangs from a keyed leg.

@@ -10,8 +10,9 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
 from ...core.bodies.skeleton.body import check_size
-from ...core.bodies.skeleton.rig import MOMENT, BoneRecording, Survey
+from ...core.bodies.skeleton.rig import MOMENT, SURVEYED_CLIPS, SURVEYED_POSES, BoneRecording, Survey
 from ...core.errors import RestrideError
+from ...core.maths.sampling import spread
 from ...core.steps import Progress, Steps
 from ..blocks import compat
 from ..blocks.evaluation import ScratchScene, scratch_scene
@@ -28,8 +29,6 @@ from .channels import (
     rotation_channel,
 )
 from .structure import matrices_of
-
-SURVEYED_POSES = 360
 
 
 def slot_of(obj: Object, source: ClipSource) -> int:
@@ -188,6 +187,10 @@ def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Bone
         matrices = yield from evaluate(stage, obj, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
     return BoneRecording(source.name, source.fps / step, matrices, float(frames[0]), step)
+
+
+def surveyed(sources: list[ClipSource]) -> list[ClipSource]:
+    return [sources[index] for index in spread(len(sources), SURVEYED_CLIPS)]
 
 
 def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> Steps[Survey]:

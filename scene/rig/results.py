@@ -1,7 +1,7 @@
 """A skeleton's performance as an action on its own rig."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import bpy
 import numpy as np
@@ -27,21 +27,41 @@ from ..staging import made
 from . import reading
 from .channels import Standing
 from .controls import Controls, corrected, is_settled, worst_miss
-from .root_motion import RigMotion
 from .writing import bone_channels, inverse, solve_bases
 
 TRIED_FRAMES = 12
 MOST_ROUNDS = 5
 
 
+class Staged(Protocol):
+    """Every bone of a rig on every frame."""
+
+    @property
+    def place(self) -> Floats:
+        """(frames, 4, 4): the object in the world."""
+
+    @property
+    def channels(self) -> list[Channel]:
+        """The object's own keys."""
+
+    def __len__(self) -> int: ...
+
+    def world(self, part: slice) -> Floats: ...
+
+    def posed(self, part: slice) -> Floats:
+        """In armature space."""
+
+
 def rig_channels(
     obj: Object,
     body: Skeleton,
-    staging: RigMotion,
+    staging: Staged,
     controls: Controls,
     others: list[Channel],
-    destination: Destination,
     standing: Standing,
+    *,
+    first_frame: int,
+    draft: bool = False,
 ) -> Steps[tuple[list[Channel], str | None]]:
     """All the keys of the result, and what they miss by if the rig's constraints will not follow them."""
     bases = yield from solve_bases(obj, controls.solved, len(staging), staging.posed)
@@ -50,11 +70,11 @@ def rig_channels(
         return [*bone_channels(obj, controls.solved, bases, standing), *staging.channels, *others]
 
     # A trial needs a scratch scene, which is too slow for a drag.
-    if destination.draft or not body.rig.driven.any():
+    if draft or not body.rig.driven.any():
         return channels_for(bases), None
     with reading.trial(obj, standing) as show:
         # Most rigs agree at once, which a few frames are enough to show.
-        rows, channels, first_frame = np.arange(len(staging)), channels_for(bases), destination.first_frame
+        rows, channels = np.arange(len(staging)), channels_for(bases)
         few = slice(None, None, len(staging) // TRIED_FRAMES + 1)
         wanted, shown = staging.world(few), (yield from show(channels, first_frame, rows[few]))
         if not is_settled(controls, wanted, shown, body.size):

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ...core.bodies.skeleton.retarget.origins import bvh_origin
 from ...core.errors import RestrideError
 from ...core.formats.bvh import USUAL_FPS, read_bvh
 from ...core.steps import Steps
@@ -14,11 +15,13 @@ from ..blocks import compat
 from ..blocks.evaluation import scratch_scene
 from ..blocks.keys import Channel, channel_value, write_channels
 from ..clips import ClipSource
+from ..properties.character import settings_of
 from ..properties.result import is_result
 from ..staging import made, scene_rate
 from . import building, reading
 from .channels import fitting_slot, standing_of
 from .extras import find_companions
+from .structure import parents_of, rest_matrices
 
 
 def from_action(obj: Object, action: Action, fps: float | None) -> ClipSource:
@@ -80,14 +83,22 @@ def playing(obj: Object) -> ClipSource | None:
 
 
 def from_bvh(obj: Object, path: Path, fps: float | None) -> Steps[ClipSource]:
-    bvh = read_bvh(path, fps or USUAL_FPS)
-    action = yield from building.bvh_action(obj, bvh)
-    return ClipSource(bvh.name, fps or bvh.fps, action, compat.slots(action)[0], notes=bvh.notes)
+    bvh, settings = read_bvh(path, fps or USUAL_FPS), settings_of(obj)
+    bvh = replace(bvh, fps=fps or bvh.fps)
+    source = ClipSource(bvh.name, bvh.fps, notes=bvh.notes)
+    match = building.match_of(obj, bvh.joints, bvh.parents, bvh.rest()[0], settings.import_scale)
+    if match is None:
+        up = settings.import_up or building.up_axis_of(bvh)
+        return replace(source, origin=bvh_origin(bvh, building.upright(up)))
+    action = yield from building.bvh_action(obj, bvh, match)
+    return replace(source, action=action, slot=compat.slots(action)[0])
 
 
-def from_armature(obj: Object, other: Object, theirs: ClipSource, fps: float | None) -> Steps[ClipSource]:
+def match_with(obj: Object, other: Object) -> building.Match | None:
+    return building.match_of(obj, other.pose.bones.keys(), parents_of(other), rest_matrices(other)[:, :3, 3])
+
+
+def copied(obj: Object, other: Object, theirs: ClipSource, match: building.Match) -> Steps[ClipSource]:
     take = yield from reading.read_take(other, theirs, standing_of(other))
-    action = yield from building.copied_action(obj, other, take)
-    return replace(
-        theirs, fps=fps or theirs.fps, action=action, slot=compat.slots(action)[0], plants=None, companions=()
-    )
+    action = yield from building.copied_action(obj, other, take, match)
+    return replace(theirs, action=action, slot=compat.slots(action)[0], plants=None, companions=())

@@ -141,6 +141,15 @@ def bone_channels(obj: Object, bones: Ints, bases: Floats, standing: Standing | 
     return transform_channels([obj.pose.bones[index] for index in bones.tolist()], bases, extent, standing)
 
 
+def with_length(obj: Object, channels: list[Channel], frames: Floats) -> list[Channel]:
+    """The channels on these frames. One has a key on every frame, since a held pose still has a length."""
+    if not any(len(channel.values) == len(frames) for channel in channels):
+        bone = obj.pose.bones[0]
+        held = channels[0] if channels else Channel(bone.path_from_id("scale"), 0, bone.name, np.ones(1))
+        channels = [*channels[1:], held._replace(values=np.repeat(held.values, len(frames)))]
+    return [each._replace(frames=frames[: len(each.values)]) for each in channels]
+
+
 def _rotation_values(turns: Floats, mode: str) -> Floats:
     if mode == "QUATERNION":
         return rotations.continuous(rotations.to_quaternion(turns))

@@ -10,6 +10,7 @@ from ...arrays import Flags, Floats, Ints
 from ...maths.rotations import apply, from_axes, norm, transposed
 
 MOMENT = 1 / 30  # seconds
+SURVEYED_CLIPS, SURVEYED_POSES = 12, 360
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class Survey:
     later: Floats  # the same a `MOMENT` later
     stage: float  # the height of the object's origin, which most files take for the floor
     clip: Ints  # (frames,): which clip each is from
+    trials: Floats | None = None  # other poses that show which joints hold, for a rig with no motion
 
 
 @dataclass(frozen=True, eq=False)

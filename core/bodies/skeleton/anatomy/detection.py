@@ -97,7 +97,7 @@ def _named_limb(rig: Rig, parents: Ints, top: str, toe: str) -> list[int]:
 
 
 def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
-    parents, body = body_hierarchy(rig, survey.poses)
+    parents, body = body_hierarchy(rig, survey.poses if survey.trials is None else survey.trials)
     stance = find_stance(rig, parents, body, survey)
     if overrides.legs is not None:
         stance = replace(stance, limbs=[_named_limb(rig, parents, *leg) for leg in overrides.legs])

@@ -51,6 +51,12 @@ def leg_names(count: int) -> list[str]:
     return [f"{SIDES[leg % 2]} {pairs[min(leg // 2, len(pairs) - 1)]}Leg" for leg in range(count)]
 
 
+def chain_names(legs: int) -> list[str]:
+    """Of all that a body with so many legs may have."""
+    fingers = [f"{side} {finger}" for side in SIDES for finger in FINGERS]
+    return [SPINE, NECK, *(f"{side} Arm" for side in SIDES), *leg_names(legs), TAIL, *fingers]
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     skeleton: Skeleton
