@@ -10,10 +10,11 @@ from mathutils import Vector
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..panels.shapes import STROKE_COLOUR, draw_line
+from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
-from ..scene.selection import active_character, chosen_curve, ground_of
+from ..scene.selection import active_character, chosen_curve, ground_of, has_motion
 from ..scene.session import is_deleted
-from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing
+from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing, operator_call
 from .pointer import Pointer, is_left_mouse, outside_viewport
 
 if TYPE_CHECKING:  # it brings SciPy with it
@@ -29,10 +30,14 @@ class RESTRIDE_OT_draw_path(JobOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context) or outside_viewport(context)
+        is_rig = has_bones(active_character(context))
+        return missing(context, motion=not is_rig) or outside_viewport(context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         obj = active_character(context)
+        if not has_motion(obj):
+            operator_call("add_basic_clips")("INVOKE_DEFAULT", True, then_draw=True)
+            return {"CANCELLED"}
         try:
             self._floor, ground = api().floor_height(obj), ground_of(obj)
             self._ground = api().ground_tree(ground) if ground else None

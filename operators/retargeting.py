@@ -11,7 +11,7 @@ from ..core.steps import Steps
 from ..scene.properties.retarget import used_maps
 from ..scene.properties.rows import Group
 from ..scene.selection import active_character
-from .base import JobOperator, api, missing, no_bones
+from .base import JobOperator, api, missing, no_bones, operator_call
 
 
 class RigOperator(JobOperator):
@@ -33,8 +33,23 @@ class RESTRIDE_OT_add_basic_clips(RigOperator):
     bl_idname = "restride.add_basic_clips"
     bl_label = "Add Basic Clips"
 
+    then_draw: BoolProperty(description="Ask first, and go on to Draw Path", options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if not self.then_draw:
+            return super().invoke(context, event)
+        title = f"'{active_character(context).name}' has no clips"
+        message = "Give it an idle, a walk and a run, and then draw its path?"
+        ask = context.window_manager.invoke_confirm
+        return set(ask(self, event, title=title, message=message, confirm_text=self.bl_label))
+
     def work(self, context: Context) -> Steps[object]:
         return api().add_basic_clips.steps(active_character(context))
+
+    def done(self, context: Context, result: list[str]) -> None:
+        super().done(context, result)
+        if self.then_draw:
+            operator_call("draw_path")("INVOKE_DEFAULT", True)
 
 
 def _other_rigs(_operator: Group, context: Context, _text: str) -> list[str]:

@@ -72,7 +72,12 @@ def existing_ground(ground: Object | Collection | None) -> Object | Collection |
 
 def has_motion(obj: Object) -> bool:
     moving_mesh = has_vertices(obj) and (obj.modifiers or obj.data.shape_keys)
-    return bool(has_clips(obj) or obj.animation_data or moving_mesh)
+    # A control rig has animation data for its drivers alone.
+    data = obj.animation_data
+    is_animated = data and (
+        has_vertices(obj) or data.action or any(track.strips for track in data.nla_tracks)
+    )
+    return bool(has_clips(obj) or is_animated or moving_mesh)
 
 
 def result_of(link: Group) -> Action | Object | None:

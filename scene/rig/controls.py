@@ -110,7 +110,12 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
 
 def is_settled(controls: Controls, wanted: Floats, shown: Floats, size: float) -> bool:
     """Both are (frames, bones, 4, 4) in the world."""
-    a, b = (each[:, controls.solved[controls.steering]] for each in (wanted, shown))
+    bones = controls.solved[controls.steering]
+    return is_same(wanted[:, bones], shown[:, bones], size)
+
+
+def is_same(a: Floats, b: Floats, size: float) -> bool:
+    """Whether (..., 4, 4) matrices differ by less than would show on a body of this size."""
     turn = norm((a - b)[..., :3, :3]) / np.maximum(norm(a[..., :3, :3]), 1e-30)
     return bool(max(norm((a - b)[..., :3, 3]).max(initial=0) / size, turn.max(initial=0) / 3) < SETTLED)
 

@@ -9,6 +9,7 @@ from bpy.types import Action, Key, Object
 
 from ...core.arrays import Floats
 from ...core.bodies.skeleton.body import Skeleton
+from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
 from ..blocks.keys import (
     Channel,
@@ -26,7 +27,7 @@ from ..properties.rows import store
 from ..staging import made
 from . import reading
 from .channels import Standing
-from .controls import Controls, corrected, is_settled, worst_miss
+from .controls import Controls, corrected, is_same, is_settled, worst_miss
 from .writing import bone_channels, inverse, solve_bases
 
 TRIED_FRAMES = 12
@@ -81,8 +82,10 @@ def rig_channels(
             into = inverse(staging.place)[:, None]
             wanted, shown = staging.world(slice(None)), (yield from show(channels, first_frame, rows))
             for _ in range(MOST_ROUNDS):
-                bases = corrected(obj, body, controls, bases, into @ wanted, into @ shown)
-                channels = channels_for(bases)
+                better = corrected(obj, body, controls, bases, into @ wanted, into @ shown)
+                if is_same(bases, better, body.size / norm(staging.place[0, :3, 0])):
+                    break  # the rig's own IK has the last word
+                bases, channels = better, channels_for(better)
                 shown = yield from show(channels, first_frame, rows)
                 if is_settled(controls, wanted, shown, body.size):
                     break

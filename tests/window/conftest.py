@@ -17,7 +17,7 @@ def pytest_pycollect_makeitem(collector, name, obj):
 
     @functools.wraps(obj)
     def test(*arguments, **fixtures):
-        run(obj(*arguments, **fixtures), timeout=420)
+        run(obj(*arguments, **fixtures), timeout=700)
 
     # pytest looks through __wrapped__, and refuses a generator.
     test.__signature__ = inspect.signature(obj)

@@ -115,6 +115,8 @@ def work_in_the_second_window():
 
 
 def move_points():
+    if bpy.context.mode == "SCULPT":  # there this call crashes Blender 4.3 by itself, with no extension
+        return
     call(bpy.ops.curve.select_random, seed=dice.randrange(99))
     call(
         bpy.ops.transform.translate,

@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ....core.arrays import Floats, Ints
 from ....core.bodies.skeleton.retarget.figure import Figure
-from ....core.bodies.skeleton.rig import Rig, axes_of, top_down
+from ....core.bodies.skeleton.rig import Rig, axes_of, common_ancestor, top_down
 from ....core.maths.rotations import about_axis, apply, norm, transposed, unit
 from ....core.steps import Steps
 from .. import reading
@@ -85,11 +85,15 @@ def carriers_of(obj: Object, figure: Figure, probes: Probes) -> dict[int, int]:
         if np.abs(shown[:, limbs] - probes.still[limbs]).max() > UNMOVED * size:
             acting.add(control)
         turn = axes_of(shown[:-1, control]) @ transposed(axes_of(probes.still[control]))
-        lag = norm(unit(shown[:-1, :, :3, 1][:, limbs]) - apply(turn[:, None], unit(along[limbs]))).max(axis=0)
+        lag = norm(unit(shown[:-1, :, :3, 1][:, limbs]) - apply(turn[:, None], unit(along[limbs]))).max(
+            axis=0
+        )
         followers = limbs[lag < FOLLOWS * TURN]
+        # A tweak may turn both shoulders, and not the chest that holds them.
+        is_one_part = len(followers) and common_ancestor(anatomy.parents, followers.tolist()) in followers
         is_root = anatomy.hips in followers and heads[control, 2] < anatomy.floor + ON_THE_FLOOR * size
         # A second pivot for the same bones, such as a foot's spin, has nothing left to do.
-        if control in acting and len(followers) and not is_root and followers.tobytes() not in taken:
+        if control in acting and is_one_part and not is_root and followers.tobytes() not in taken:
             carriers[control] = nearest(heads[control], followers)
             taken.add(followers.tobytes())
 

@@ -77,7 +77,11 @@ class Target:
         rig, body = self.figure.skeleton.rig, self.figure.skeleton.anatomy.body
         if not self.probes:
             return Controls(np.arange(len(body)), np.zeros(len(body), bool), frozenset())
-        steering = (free_bones(self.obj) & body) | np.isin(np.arange(len(body)), list(self._carriers))
+        # A deforming bone that hangs from mechanism is moved through that.
+        is_moved = (rig.parents >= 0) & (rig.driven & ~body)[rig.parents]
+        steering = (free_bones(self.obj) & body & ~is_moved) | np.isin(
+            np.arange(len(body)), list(self._carriers)
+        )
         # An IK chain starts from its bones' keys, and so bends the way that they do.
         linked = np.isin(rig.names, [name for chain in ik_chains(self.obj) for name in chain.links])
         solved = np.flatnonzero(steering | (linked & body))

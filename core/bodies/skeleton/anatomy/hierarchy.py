@@ -26,6 +26,7 @@ CONTROL_RIG = 0.25  # the share of driven deforming bones from which no other bo
 SIZEABLE = 0.3  # of the largest part: what may be the trunk
 ON_THE_FLOOR = 0.1  # above the body's lowest point
 RIGID = 0.02  # a control that keeps this near to a bone goes with it
+TWIN = 0.01  # of a bone's length: how far the ends of another are from its own
 COMPARED_POSES, COMPARED_POINTS = 9, 24
 
 
@@ -145,6 +146,8 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
             fits[row, holders] |= (
                 joints.gaps(top, points[scattered(len(points), COMPARED_POINTS)], holders) < ATTACHED
             )
+        if (twin := _twin_above(joints, top, np.flatnonzero(members & ~below[top]))) is not None:
+            misfit[row, twin] = -1  # before all that are only near
     misfit[~fits & (misfit > ADOPTED)] = np.inf
     # The best-fitting part joins first, so that a paw can join a leg that joined before it.
     while np.isfinite(options := np.where(body, misfit, np.inf)).any():
@@ -152,6 +155,19 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
         parents[loose[row]], misfit[row] = holder, np.inf
         body |= below[loose[row]]
     return body
+
+
+def _twin_above(joints: _Joints, top: int, holders: Ints) -> int | None:
+    """A control rig's parts hang from mechanism, whose bones lie exactly on those they stand for."""
+    rig = joints.rig
+    if rig.rest is None:
+        return None
+    ends = np.hstack([rig.rest[:, :3, 3], rig.rest[:, :3, 3] + rig.rest[:, :3, 1] * rig.lengths[:, None]])
+    for above in (bone for bone in lineage(rig.parents, top)[1:] if not rig.deforms[bone]):
+        twins = holders[(norm(ends[holders] - ends[above]) < TWIN * rig.lengths[above]) & (holders != above)]
+        if len(twins):
+            return int(twins[0]) if joints.wander(top, twins)[0] < LOOSE else None
+    return None
 
 
 def _swings_beside(joints: _Joints, top: int, trunk: int) -> bool:
