@@ -15,7 +15,7 @@ from ..core.steps import Progress, Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.kinds import character_of, has_bones, has_vertices, kind_of_file
-from ..scene.models import Model, import_model, is_model
+from ..scene.models import ModelFile, import_model, is_model
 from ..scene.rig.trees.clips import is_from_tree, tree_clips
 from ..scene.rig.trees.reading import read_tree
 from ..scene.rig.trees.rigging import rig_tree
@@ -45,7 +45,7 @@ def _named_for_file(sources: list[ClipSource], path: Path) -> list[ClipSource]:
     ]
 
 
-def _rigged_model(model: Model, path: Path, fps: float) -> Steps[tuple[Object, list[ClipSource]]]:
+def _rigged_model(model: ModelFile, path: Path, fps: float) -> Steps[tuple[Object, list[ClipSource]]]:
     """An armature in the place of a file's parented objects, and its clips."""
     tree = model.tree
     if not any(map(has_vertices, tree.objects)):

@@ -40,7 +40,7 @@ def _scene_kept() -> Iterator[Any]:
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelFile:
     """An imported file."""
 
     character: Object | None  # an armature, or a mesh with shape keys; with neither, `tree` needs a rig
@@ -76,7 +76,7 @@ def _own_transforms() -> Iterator[dict[Object, Transform]]:
     transforms |= {obj: found[obj.session_uid] for obj in bpy.data.objects if obj.session_uid in found}
 
 
-def import_model(path: Path) -> Model:
+def import_model(path: Path) -> ModelFile:
     with importing() as made, _scene_kept(), _own_transforms() as transforms:
         try:
             if path.suffix.lower() == ".fbx":
@@ -91,7 +91,7 @@ def import_model(path: Path) -> Model:
     rigs = sorted((obj for obj in objects if has_bones(obj)), key=lambda obj: -len(obj.data.bones))
     morphing = [obj for obj in objects if has_vertices(obj) and obj.data.shape_keys]
     characters = rigs or ([] if is_jointed(tree.objects) else morphing)
-    return Model(characters[0] if characters else None, tree, actions, rate, made)
+    return ModelFile(characters[0] if characters else None, tree, actions, rate, made)
 
 
 @contextmanager

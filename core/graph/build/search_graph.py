@@ -25,7 +25,7 @@ BEHAVIOUR_WORTH = 20  # in choosing the main component, a node with a behaviour 
 
 
 @dataclass(frozen=True)
-class Tree:
+class ShortestPaths:
     """The cheapest walks from some root nodes to all others or, if `inward`, from all others to them."""
 
     cost: Floats  # (nodes,): infinite where there is no walk
@@ -114,7 +114,7 @@ class SearchGraph:
         tree = self.remembered(("connected", inward), lambda: self.tree(self.seconds, roots, inward=inward))
         return np.isfinite(tree.cost)
 
-    def tree(self, weights: Floats, roots: Ints | int, *, inward: bool = False) -> Tree:
+    def tree(self, weights: Floats, roots: Ints | int, *, inward: bool = False) -> ShortestPaths:
         """The shortest-path tree of `roots`, for (edges,) `weights`."""
         count, matrix = len(self.nodes), self.edges.matrix(weights, len(self.nodes))
         cost, parent, _ = dijkstra(
@@ -122,7 +122,7 @@ class SearchGraph:
         )
         own, parent = np.arange(count), parent.astype(np.int64)
         edge = np.searchsorted(self._keys, own * count + parent if inward else parent * count + own)
-        return Tree(cost, np.where(parent < 0, own, parent), np.where(parent < 0, -1, edge), inward)
+        return ShortestPaths(cost, np.where(parent < 0, own, parent), np.where(parent < 0, -1, edge), inward)
 
     def play_on(self, node: int, ticks: int) -> list[int]:
         """The walk of so many recorded steps from a node."""

@@ -14,7 +14,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...maths.signals import running_sum, smooth
 from ...steps import Progress, Steps
-from ..build.search_graph import SearchGraph, Tree
+from ..build.search_graph import SearchGraph, ShortestPaths
 from .costs import BENDING, LIFTING, link_weights, seed_noise
 from .moves import CELL, MoveGraph
 from .request import Itinerary
@@ -89,8 +89,8 @@ def _search(
     move_graph: MoveGraph,
     segment: PathSegment,
     grid: Floats,
-    link_in: Tree | None,
-    link_out: Tree | None,
+    link_in: ShortestPaths | None,
+    link_out: ShortestPaths | None,
 ) -> Steps[_Found | None]:
     """The cheapest walk, or None. `grid` is the distance of each cell from the segment's start."""
     moves, stations, incoming = move_graph.moves, move_graph.stations, move_graph.incoming
@@ -135,7 +135,9 @@ def _search(
     )
 
 
-def _end_costs(graph: SearchGraph, stations: Ints, length: float, grid: Floats, link: Tree | None) -> Floats:
+def _end_costs(
+    graph: SearchGraph, stations: Ints, length: float, grid: Floats, link: ShortestPaths | None
+) -> Floats:
     """(cells, stations): the cost of ending the moves there."""
     if link is None:
         return np.where(grid >= length + DRIFT, 0, np.inf)[:, None]
