@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats
+from .worker.recipes import AMPLITUDE_LAYERS, FREQUENCY_LAYERS, LEAK, PHASE_RIDGE
 
 
 class EncodedWindows(NamedTuple):
@@ -20,7 +21,7 @@ def _elu(values: Floats) -> Floats:
 
 
 def _leaky(values: Floats) -> Floats:
-    return np.maximum(values, 0.2 * values)
+    return np.maximum(values, LEAK * values)
 
 
 def _centred(values: Floats) -> Floats:
@@ -45,15 +46,17 @@ def encode_windows(
     signal = convolved("timing", latent)[..., 0]
     samples = signal.shape[1]
     values = np.abs(np.fft.rfft(signal) * 2 / samples) ** 2
-    for layer in range(6):
+    for layer in range(FREQUENCY_LAYERS - 1):
         values = _elu(_leaky(linear("frequency", layer, values)))
-    frequency = _elu(linear("frequency", 6, values))[:, 0] + 1
+    frequency = _elu(linear("frequency", FREQUENCY_LAYERS - 1, values))[:, 0] + 1
     angles = 2 * np.pi * frequency[:, None] * np.linspace(-0.5, 0.5, samples)
     waves = np.stack([_centred(np.cos(angles)), -np.sin(angles)])
-    cos, sin = (waves * _centred(signal)).sum(axis=-1) / ((waves**2).sum(axis=-1) + 0.1 if exact_phase else 1)
+    energy = (waves**2).sum(axis=-1) + PHASE_RIDGE if exact_phase else 1
+    cos, sin = (waves * _centred(signal)).sum(axis=-1) / energy
     values = latent.mean(axis=1)
     if weights["amplitude.0.weight"].shape[1] > values.shape[1]:
         values = np.column_stack([values, speed])
-    for layer in range(4):
+    for layer in range(AMPLITUDE_LAYERS - 1):
         values = _leaky(linear("amplitude", layer, values))
-    return EncodedWindows(np.arctan2(sin, cos) / (2 * np.pi), frequency, linear("amplitude", 4, values))
+    amplitude = linear("amplitude", AMPLITUDE_LAYERS - 1, values)
+    return EncodedWindows(np.arctan2(sin, cos) / (2 * np.pi), frequency, amplitude)

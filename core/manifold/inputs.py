@@ -23,7 +23,7 @@ class Signal:
     rows: Floats  # (windows,): the clip's row in the middle of each
     velocities: Floats  # (samples, 3 * points) in body sizes per window
     points: Floats  # (samples, 3 * points) in body sizes
-    speed: Floats  # (windows,): the square root of the body's own, in the same unit
+    speed: Floats  # (windows,): the square root of the body's speed in body sizes per window
 
 
 class Scaling(NamedTuple):
@@ -58,5 +58,5 @@ def fit_scaling(values: Floats, chance: Floats, channels: int | None) -> Scaling
         return Scaling(mean, np.diag(scale))
     variances, axes = np.linalg.eigh(covariance * np.outer(scale, scale))
     variances, axes = variances[::-1][:channels], axes[:, ::-1][:, :channels]
-    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(variances))])  # or it is arbitrary
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(variances))])  # signs are arbitrary
     return Scaling(mean, scale[:, None] * axes / np.sqrt(max(variances.mean(), 1e-6)))

@@ -78,6 +78,5 @@ def plan_learned_transfer(
     lacking = usage[asked] < UNUSED * usage.sum()
     listed = ", ".join(map(str, np.unique(asked[lacking])))
     text = f"the source is in a part of the manifold where the target has no motion (code {listed})"
-    return replace(
-        matched, plan=matched.plan.warned(*warnings_of({text: lacking}, course, source.stats.stride))
-    )
+    warnings = warnings_of({text: lacking}, course, source.stats.stride)
+    return replace(matched, plan=matched.plan.warned(*warnings))

@@ -56,9 +56,8 @@ class Model:
         return self.build.shape == body.build.shape and np.allclose(self.build, body.build, 0, SAME_BUILD)
 
     def arrays(self) -> dict[str, Numbers]:
-        return {
-            name: np.asarray(value) for name, value in vars(self).items() if name != "weights"
-        } | self.weights
+        own = {name: np.asarray(value) for name, value in vars(self).items() if name != "weights"}
+        return own | self.weights
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> Self:

@@ -13,7 +13,8 @@ from ..transfer.matching import MatchQuery, match
 from ..transfer.stitching import MatchedPlan, stitch
 from .learned import LearnedRepertoire
 
-MOST_RETIMING = 4.0  # times the code's usual frequency, either way. A single stride may need twice that
+MOST_RETIMING = 4.0  # times the code's usual frequency, either way
+RATES = (0.5 / MOST_RETIMING, 2 * MOST_RETIMING)  # the limits on one stride, which may be far from the usual
 OTHER_CODE_COST = 4.0  # the same for every other code, so that a neighbour will not do
 
 
@@ -22,7 +23,7 @@ def plan_retrieval(
 ) -> Steps[MatchedPlan]:
     """The matcher's answer to `cycles` turns of one ellipse. The body keeps its own travel."""
     database, codes = (yield from repertoire.database()), (yield from repertoire.database_codes())
-    recorded = database.own_lap & (database.owner != database.held)
+    recorded = database.own_lap & (database.owner != database.frozen)
     own = recorded & (codes == code)
     if not own.any():
         listed = ", ".join(map(str, np.unique(codes[recorded])))
@@ -41,8 +42,8 @@ def plan_retrieval(
     def cost(_frames: Ints, places: Ints, _rate: Floats) -> Floats:
         return np.where(codes[places] == code, 0, OTHER_CODE_COST)
 
-    phase, rates = frequency * np.arange(frames) / fps, (0.5 / MOST_RETIMING, 2 * MOST_RETIMING)
-    query = MatchQuery(fps, phase, np.full(frames, keeps_time), 1 / frequency, cost, rates)
+    phase = frequency * np.arange(frames) / fps
+    query = MatchQuery(fps, phase, np.full(frames, keeps_time), 1 / frequency, cost, RATES)
     matches = yield from match(query, database)
     matched = stitch(matches, database, fps, frames)
     plan = matched.plan

@@ -48,9 +48,8 @@ def train(training_set: TrainingSet, python: Path, device: str = "auto") -> Step
         learned = json.loads((folder / "learned.json").read_text())
     models = []
     for character, weights in zip(training_set.characters, learned["weights"], strict=True):
-        arrays = {
-            name: np.asarray(each, np.float32) for name, each in (character.model.arrays() | weights).items()
-        }
+        trained = character.model.arrays() | weights
+        arrays = {name: np.asarray(each, np.float32) for name, each in trained.items()}
         if not all(np.isfinite(each).all() for each in arrays.values()):
             raise RestrideError(
                 "Training gave weights that are not numbers. Nothing was changed. Try another seed."

@@ -13,9 +13,11 @@ from .signals import interpolate, running_sum, smooth, smoothstep
 
 SPACING = 0.03  # body sizes between samples
 ROUNDING = 0.2  # body sizes over which corners are rounded
-CORNER, MOST_CUT = 0.65, 0.38  # body sizes over which a sharp one is rounded, and by which
-SHARP = 0.4  # radians a body size, beyond the curvature around it
+SHARP = 0.4  # radians a body size: a corner is sharp if it exceeds the curvature around it by this
+SHARP_ROUNDING = 0.65  # body sizes over which a sharp corner is rounded
+MOST_CUT = 0.38  # body sizes by which that may move the path
 LONGEST = 100_000  # body sizes
+CLOSED_GAP = 1e-4  # body sizes between the ends of a closed path, at most
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Path:
         return np.interp(distance, self._along, self._tangents[:, 2], left=0, right=0)
 
     def is_closed(self, size: float) -> bool:
-        return bool(norm(self.points[-1] - self.points[0]) <= 1e-4 * size)
+        return bool(norm(self.points[-1] - self.points[0]) <= CLOSED_GAP * size)
 
     def laps(self, length: float, size: float) -> "Path":
         """A closed path, gone round often enough to cover `length`. An open one stays as it is."""
@@ -99,7 +101,7 @@ def make_path(points: Floats, size: float) -> Path:
 
 
 def _resampled(points: Floats, parameters: Floats, shares: Floats) -> Path:
-    """Through (samples, 3) points. `shares` of their count are where the `parameters` lie."""
+    """The path through (samples, 3) points. Each of `parameters` lies its share of the way through them."""
     along = floor_distances(points)
     return Path(
         points=interpolate(np.linspace(0, along[-1], len(points)), along, points),
@@ -117,14 +119,15 @@ def path_through(points: Floats) -> Path:
 def round_corners(path: Path, size: float) -> Path:
     """With each sharp corner cut by up to `MOST_CUT`. The same path if it has none."""
     spacing = path.length / (len(path.points) - 1)
-    sigma, along = min(CORNER * size / spacing, len(path.points) / 6), np.arange(len(path.points)) * spacing
-    curvature = np.abs(np.gradient(path.heading(along), spacing))
-    # An arc is as tight all along, and is left as it was drawn.
+    sigma = min(SHARP_ROUNDING * size / spacing, len(path.points) / 6)
+    window = 2 * round(3 * sigma) + 1  # the samples that smoothing reaches
+    curvature = np.abs(np.gradient(path.heading(np.arange(len(path.points)) * spacing), spacing))
+    # Only peaks of curvature count, so an even arc stays as it was drawn.
     peaks = smoothstep((curvature - gaussian_filter1d(curvature, 2 * sigma)) * size / SHARP - 1)
     if not peaks.any():
         return path
-    weights = gaussian_filter1d(maximum_filter1d(peaks, 2 * round(3 * sigma) + 1), sigma / 2)
+    weights = gaussian_filter1d(maximum_filter1d(peaks, window), sigma / 2)
     cuts = (smooth(path.points, sigma) - path.points) * weights[:, None] * [1, 1, 0]
-    deepest = gaussian_filter1d(maximum_filter1d(norm(cuts), 2 * round(3 * sigma) + 1), sigma)
+    deepest = gaussian_filter1d(maximum_filter1d(norm(cuts), window), sigma)
     cuts *= np.minimum(MOST_CUT * size / np.maximum(deepest, 1e-30), 1)[:, None]
     return _resampled(path.points + cuts, path.parameters, path.distances / path.length)

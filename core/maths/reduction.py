@@ -21,4 +21,5 @@ def needed_keys(values: Floats, tolerance: Floats) -> tuple[Ints, Floats]:
         worst = (excess > 1) & (excess == np.maximum.reduceat(excess, kept[:-1])[segment])
         if not worst.any():
             return kept, slopes[kept]
-        kept = np.union1d(kept, rows[worst][np.unique(segment[worst], return_index=True)[1]])
+        _, one_per_segment = np.unique(segment[worst], return_index=True)
+        kept = np.union1d(kept, rows[worst][one_per_segment])

@@ -6,10 +6,10 @@ than a whole live update may.
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 
 NO_TURN = 5e-6  # radians, of half the angle: the noise of single precision
-WIDEST_SWING = 2 * np.pi / 3  # radians in a frame, of an axis: past this, going through zero strays less
+WIDEST_SWING = 2 * np.pi / 3  # radians a frame: an axis that swings further is flipped, and its angle negated
 MOST_STRAY = 0.003  # radians from the shortest turn, halfway between two keys
 MOST_HALVINGS = 4  # of the time between two keys
 
@@ -109,10 +109,15 @@ def slerp(a: Floats, b: Floats, weight: Floats) -> Floats:
     return unit(np.sin((1 - weight) * angle)[..., None] * a + far[..., None] * b)
 
 
+def _toggled(switches: Flags) -> Flags:
+    """(frames, ..., 1): True wherever an odd number of the (frames, ...) `switches` has been passed."""
+    return (np.cumsum(switches, axis=0) % 2 == 1)[..., None]
+
+
 def continuous(quaternions: Floats) -> Floats:
     """(frames, ..., 4) with signs chosen so that neighbouring frames are near each other."""
     flips = np.concatenate([quaternions[:1, ..., 0], dot(quaternions[1:], quaternions[:-1])]) < 0
-    return np.where((np.cumsum(flips, axis=0) % 2 == 1)[..., None], -quaternions, quaternions)
+    return np.where(_toggled(flips), -quaternions, quaternions)
 
 
 def to_eulers(matrices: Floats, order: str) -> Floats:
@@ -125,11 +130,12 @@ def to_eulers(matrices: Floats, order: str) -> Floats:
     # At gimbal lock the first angle is arbitrary. Deriving the last from it keeps the three exact.
     cos, sin = np.cos(first), np.sin(first)
     last = np.arctan2(sin * m[i, k] - sign * cos * m[i, j], cos * m[j, j] - sign * sin * m[j, k])
+    # Two sets of angles give each rotation. Take the one that is nearer to the frame before.
     plain = np.stack([first, middle, last], axis=-1)
     twin = wrapped(np.stack([first + np.pi, np.pi - middle, last + np.pi], axis=-1))
     stay, cross = (np.abs(wrapped(each[1:] - plain[:-1])).sum(axis=-1) for each in (plain, twin))
     swaps = np.concatenate([np.abs(twin[:1]).sum(axis=-1) < np.abs(plain[:1]).sum(axis=-1), cross < stay])
-    angles = np.unwrap(np.where((np.cumsum(swaps, axis=0) % 2 == 1)[..., None], twin, plain), axis=0)
+    angles = np.unwrap(np.where(_toggled(swaps), twin, plain), axis=0)
     return angles[..., np.argsort([i, j, k])]
 
 
@@ -138,7 +144,7 @@ def to_axis_angles(matrices: Floats) -> Floats:
 
     The angle goes negative, or past a whole turn, rather than let the axis flip. Near no turn at all the
     axis swings widely from frame to frame. Blender normalizes it after interpolating, so each axis is given
-    the length of its turn: then the frame that turns further has the say between two frames.
+    the length of its turn: between two frames, the one that turns further then decides the axis.
     """
     quaternions = continuous(to_quaternion(matrices))
     vectors = quaternions[..., 1:]
@@ -150,7 +156,7 @@ def to_axis_angles(matrices: Floats) -> Floats:
     axes = np.take_along_axis(unit(vectors), lender[..., None], axis=0)
     axes = np.where(turning[..., None].any(axis=0), axes, [0.0, 1.0, 0.0])
     flips = np.concatenate([np.zeros_like(turning[:1]), dot(axes[1:], axes[:-1]) < np.cos(WIDEST_SWING)])
-    axes = np.where((np.cumsum(flips, axis=0) % 2 == 1)[..., None], -axes, axes)
+    axes = np.where(_toggled(flips), -axes, axes)
     angles = 2 * np.unwrap(np.arctan2(dot(vectors, axes), quaternions[..., 0]), axis=0)
     lengths = np.maximum(lengths, NO_TURN)
     return np.concatenate([angles[..., None], axes * (lengths / lengths.max(axis=0))[..., None]], axis=-1)

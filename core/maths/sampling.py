@@ -36,6 +36,6 @@ def farthest_points(points: Floats, count: int) -> tuple[Ints, Ints]:
 
 
 def chunks(frames: int, points: int) -> list[slice]:
-    """Runs of frames small enough that copies of one cost little memory, and little time between reports."""
+    """The frames in runs, each short enough to copy cheaply and to finish between two progress reports."""
     step = max(1, CHUNK // points)
     return [slice(start, min(start + step, frames)) for start in range(0, frames, step)]

@@ -30,7 +30,7 @@ def smooth(values: Floats, sigma: float) -> Floats:
     if len(values) < 3 or sigma < 0.2:
         return values
     margin = int(4 * sigma + 1)
-    padded, added = values, 0
+    padded, added = values, 0  # each end is mirrored through its own point, again if the signal is short
     while added < margin:
         more = min(margin - added, len(padded) - 1)
         before, after = 2 * padded[0] - padded[more:0:-1], 2 * padded[-1] - padded[::-1][1 : more + 1]
@@ -106,11 +106,11 @@ def fade(values: Floats, fixed: Flags, reach: float) -> Floats:
     diagonal = 1 + bending * np.convolve(inner, [1, 4, 1]) + tension * np.convolve(np.ones(count - 1), [1, 1])
     first = -bending * np.convolve(inner, [2, 2]) - tension
     second = bending * inner
-    pull = np.zeros_like(known)
-    bands = np.zeros((3, count))
+    load = np.zeros_like(known)
+    bands = np.zeros((3, count))  # of the symmetric matrix, with each fixed row's column moved into `load`
     bands[0] = np.where(fixed, 1, diagonal)
     for offset, band in ((1, first), (2, second)):
-        pull[:-offset] -= band[:, None] * known[offset:]
-        pull[offset:] -= band[:, None] * known[:-offset]
+        load[:-offset] -= band[:, None] * known[offset:]
+        load[offset:] -= band[:, None] * known[:-offset]
         bands[offset, :-offset] = np.where(fixed[:-offset] | fixed[offset:], 0, band)
-    return solveh_banded(bands, np.where(fixed[:, None], known, pull), lower=True)
+    return solveh_banded(bands, np.where(fixed[:, None], known, load), lower=True)

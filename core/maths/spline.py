@@ -9,7 +9,8 @@ from scipy.sparse.linalg import spsolve
 
 from ..arrays import Floats, Ints
 
-SAMPLES_PER_SPAN = 48
+SAMPLES_PER_SPAN, FEWEST_SAMPLES = 48, 1024
+STIFFNESS = 1e-3  # the weight of bending in a fit, against the samples of one span
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,14 @@ class Spline:
 
     def at(self, at: Floats) -> Floats:
         weighted = np.column_stack([self.controls * self.weights[:, None], self.weights])[self.order]
-        points = BSpline.construct_fast(self.knots.astype(float), weighted, self.degree)(
-            self._among_knots(at)
-        )
+        curve = BSpline.construct_fast(self.knots.astype(float), weighted, self.degree)
+        points = curve(self._among_knots(at))
         return points[:, :-1] / points[:, -1:]
 
     def sampled(self) -> Floats:
         """Points at even steps of the parameter, close enough to stand for the curve."""
         spans = len(np.unique(self.knots[self.degree : -self.degree])) - 1
-        return self.at(np.linspace(0, 1, spans * max(SAMPLES_PER_SPAN, 1024 // spans) + 1))
+        return self.at(np.linspace(0, 1, spans * max(SAMPLES_PER_SPAN, FEWEST_SAMPLES // spans) + 1))
 
     def dragged(self, at: float, offset: Floats, groups: Ints | None = None) -> "Spline":
         """Move the point at parameter `at` by `offset`, changing the control points as little as possible.
@@ -70,6 +70,6 @@ def fit_spline(points: Floats, at: Floats, spans: int) -> Spline:
     count = spans + 3
     basis = uniform_cubic(np.zeros((count, 3))).basis(at)
     bending = sparse.diags_array([1.0, -2.0, 1.0], offsets=[0, 1, 2], shape=(count - 2, count))
-    normal = basis.T @ basis + 1e-3 * len(points) / spans * (bending.T @ bending)
+    normal = basis.T @ basis + STIFFNESS * len(points) / spans * (bending.T @ bending)
     middle = points.mean(axis=0)
     return uniform_cubic(spsolve(sparse.csc_array(normal), basis.T @ (points - middle)) + middle)

@@ -1,4 +1,4 @@
-"""What path, graph and phase code may ask of a character, be it a skeleton or a surface."""
+"""What path, graph and transfer code may ask of a character, be it a skeleton or a surface."""
 
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
@@ -66,10 +66,10 @@ class Body(Protocol):
 
     @property
     def has_skin(self) -> bool:
-        """If not, the joints stand for it. They lie inside the body."""
+        """Whether `skin` lies on the body's surface. If not, it gives joints, which lie inside the body."""
 
     def skin(self, performance: Performance, frames: Ints) -> Floats:
-        """(frames, points, 3) in the track's space: some hundreds, with the outermost among them."""
+        """(frames, points, 3) in the track's space: some hundreds on the skin, including the outermost."""
 
     def underside(self, clip: Clip) -> Floats:
         """(rows,): the height of the skin's lowest point above the track."""
@@ -85,4 +85,4 @@ class Body(Protocol):
         """The clip with left and right swapped; None if the body is not symmetric."""
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
-        """Blend the plan's poses, stand them on its track and, if asked, hold the plants still."""
+        """The plan's poses, blended and stood on its track. With `lock_feet`, planted feet stay still."""

@@ -22,8 +22,8 @@ class Track:
 
     position: Floats  # (frames, 3): under the hips, at the height of the floor
     yaw: Floats  # (frames,): the facing, which need not be the way of travel; unwrapped
-    pitch: Floats | None = None  # (frames,), nose up. Only the last steps before posing set it
-    roll: Floats | None = None  # (frames,), to the right. It comes with a pitch
+    pitch: Floats | None = None  # (frames,), nose up. Only the adjustments set it
+    roll: Floats | None = None  # (frames,), to the right. Set only together with `pitch`
 
     def __len__(self) -> int:
         return len(self.yaw)
@@ -62,13 +62,15 @@ class Clip:
     name: str
     fps: float  # rows per second
     track: Track
-    poses: Floats  # (rows, ...) in the track's space; the body knows what they mean. Near ones mix linearly
+    poses: (
+        Floats  # (rows, ...) in the track's space, in the body's own layout. Neighbouring rows mix linearly
+    )
     feet: Floats  # (rows, feet, 3) in the track's space
     contacts: Flags  # (rows, feet)
     first_frame: float = 1.0  # the source's own number for row 0
     frame_step: float = 1.0  # source frames per row
     on_treadmill: bool = False  # the source stays on the spot, and the track's travel comes from the feet
-    glides: bool = False  # likewise, but the travel comes from a speed that the user gave
+    glides: bool = False  # the source stays on the spot, and the travel comes from the user's speed
     cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
     number: int = 0  # see `ClipId`
     mirrored: bool = False
@@ -118,13 +120,14 @@ class Clip:
         position, yaw = self.track.position, self.track.yaw
         if not self.cyclic:
             return Track(resample(position, rows), resample(yaw, rows))
-        first, last = int(rows.min() // self.last) - 1, int(rows.max() // self.last) + 1
-        turns = (yaw[-1] - yaw[0]) * np.arange(first, last + 1)
-        strides = turned(position[-1] - position[0], turns)
-        starts = np.cumsum(strides, axis=0) - strides
-        starts += position[0] - starts[-first]
+        # Lay out the laps that the rows fall in, and one more on each side. Lap 0 is the clip itself.
+        first_lap, last_lap = int(rows.min() // self.last) - 1, int(rows.max() // self.last) + 1
+        turns = (yaw[-1] - yaw[0]) * np.arange(first_lap, last_lap + 1)
+        travels = turned(position[-1] - position[0], turns)
+        starts = np.cumsum(travels, axis=0) - travels
+        starts += position[0] - starts[-first_lap]
         laps = turned(position[:-1] - position[0], turns[:, None]) + starts[:, None]
-        within = rows - first * self.last
+        within = rows - first_lap * self.last
         return Track(
             resample(laps.reshape(-1, 3), within), resample((yaw[:-1] + turns[:, None]).ravel(), within)
         )

@@ -16,6 +16,7 @@ from .plan import Plan
 DUTY_FACTORS, STRIDE_TIMES = (0.35, 0.6), (2.1, 3.6)
 USUAL_GRAVITY = 10.0  # body sizes per square second: a person's, for a body that takes no strides
 SHORTEST_STRIDE = 0.2  # body sizes
+LAPS = 3  # of a cyclic clip, which then holds a whole stride of each foot
 WALKING, RUNNING = 0.35, 0.9  # Froude numbers
 
 
@@ -25,22 +26,17 @@ class Stride(NamedTuple):
 
 
 def stride_of(clip: Clip, size: float) -> Stride | None:
-    """The clip's usual one, from each landing of a foot to its next."""
+    """The clip's median stride, from each landing of a foot to its next; None if it takes none."""
 
     def measure() -> Stride | None:
-        rows = np.arange(3 * clip.last if clip.cyclic else clip.last + 1)
-        contacts, places = (
-            clip.contacts[rows % max(clip.last, 1) if clip.cyclic else rows],
-            clip.track_at(1.0 * rows).position,
-        )
-        strides = [
-            ((landing - start) / clip.fps, (stop - start) / (landing - start))
-            for planted in contacts.T
-            for (start, stop), (landing, _) in pairwise(
-                plant for plant in runs(planted).tolist() if plant[0] > 0
-            )
-            if norm(places[landing] - places[start]) > SHORTEST_STRIDE * size
-        ]
+        rows = np.arange(LAPS * clip.last if clip.cyclic else clip.last + 1)
+        contacts = clip.contacts[rows % max(clip.last, 1) if clip.cyclic else rows]
+        places, strides = clip.track_at(rows.astype(float)).position, []
+        for planted in contacts.T:
+            plants = [(start, stop) for start, stop in runs(planted).tolist() if start > 0]
+            for (start, stop), (landing, _) in pairwise(plants):
+                if norm(places[landing] - places[start]) > SHORTEST_STRIDE * size:
+                    strides.append(Stride((landing - start) / clip.fps, (stop - start) / (landing - start)))
         return Stride(*np.median(strides, axis=0).tolist()) if strides else None
 
     return clip.remembered("stride", measure)
@@ -49,17 +45,14 @@ def stride_of(clip: Clip, size: float) -> Stride | None:
 def gravity_of(plan: Plan, size: float) -> float:
     """In world units per square second, by the clips that play most."""
     counts = np.bincount(plan.clip[:, 0], minlength=len(plan.clips))
-    known = [
-        (stride, count)
-        for clip, count in zip(plan.clips, counts, strict=True)
-        if count and (stride := stride_of(clip, size))
-    ]
-    if not known:
+    rates, weights = [], []  # a rate is sqrt(gravity / size)
+    for clip, count in zip(plan.clips, counts, strict=True):
+        if count and (stride := stride_of(clip, size)):
+            rates.append(np.interp(stride.duty_factor, DUTY_FACTORS, STRIDE_TIMES) / stride.seconds)
+            weights.append(count)
+    if not rates:
         return USUAL_GRAVITY * size
-    rates = [
-        np.interp(stride.duty_factor, DUTY_FACTORS, STRIDE_TIMES) / stride.seconds for stride, _ in known
-    ]
-    return size * float(np.average(rates, weights=[count for _, count in known])) ** 2
+    return size * float(np.average(rates, weights=weights)) ** 2
 
 
 def running(speed: Floats, gravity: float, size: float) -> Floats:

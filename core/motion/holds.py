@@ -32,9 +32,9 @@ def held_frames(holds: Sequence[Hold], count: int) -> Flags:
 
 
 def pull(holds: Sequence[Hold], places: Sequence[Floats], still: Flags, fps: float) -> Floats:
-    """(frames, 3): the move that takes one limb to its targets, fading out around them and at `still` frames.
+    """(frames, 3): the move that takes one limb to its targets, and fades out around them.
 
-    `places` gives, for each hold, where its point is on every frame.
+    `places` gives, for each hold, where its point is on every frame. It is zero on other `still` frames.
     """
     offsets = np.zeros((len(still), 3))
     for hold, place in zip(holds, places, strict=True):

@@ -16,9 +16,9 @@ from .clip import Clip
 TIGHTEST = 0.5  # body sizes: on a smaller radius the inner foot has to step backwards
 NOTICEABLE_MISS = 0.03  # body sizes
 ON_THE_FLOOR = 0.1  # body sizes above it
-LONGEST_FLIGHT = 0.5  # seconds: in a stride with no foot down
+LONGEST_FLIGHT = 0.5  # seconds for which a stride may have no foot down
 STEPPING = 0.3  # body sizes a second: a slower body turns on the spot, on any radius
-SLOWED = 0.85  # of the stride
+SLOWED = 0.85  # of the recorded stride: with shorter ones, the body has slowed for the turn
 TOO_TIGHT = "The curve is too tight at frame {}: the body turns on a radius of {:.3g} units."
 OUT_OF_REACH = "A leg cannot reach at frame {}: it misses by {:.3g} units."
 
@@ -34,7 +34,7 @@ class Quality:
 
 @dataclass(frozen=True)
 class Trouble:
-    """A stretch of frames where the result had to compromise."""
+    """A range of frames where the result had to compromise."""
 
     first: int
     last: int
@@ -68,8 +68,8 @@ def foot_steps(performance: Performance) -> Floats:
 
 
 def assess(performance: Performance, first_frame: int) -> Quality:
-    plan, bearing = performance.plan, supports(performance)
-    slip = foot_steps(performance) * bearing
+    plan, supporting = performance.plan, supports(performance)
+    slip = foot_steps(performance) * supporting
     fault = performance.miss.max(axis=1, initial=0)
     fault[:-1] += slip.max(axis=1, initial=0)
     gap = 0.0
@@ -79,12 +79,12 @@ def assess(performance: Performance, first_frame: int) -> Quality:
         offset = (hips - path.at(distance))[:, :2]
         sideways = dot(offset, turned(path.direction(distance), np.pi / 2))
         gap = float(np.abs(uniform_filter1d(sideways, max(1, round(plan.fps)))).mean())
-    slide = float(slip[bearing].mean() * plan.fps) if bearing.any() else 0.0
+    slide = float(slip[supporting].mean() * plan.fps) if supporting.any() else 0.0
     return Quality(slide, gap, first_frame + int(fault.argmax()))
 
 
 def assess_clip(clip: Clip) -> Quality:
-    """As it was recorded. The worst frame is one of the source's."""
+    """The quality of a clip as it was recorded. The worst frame is in the clip's own numbering."""
     planted = clip.contacts[1:] & clip.contacts[:-1]
     slip = norm(np.diff(clip.track.to_world(clip.feet)[..., :2], axis=0)) * planted
     worst = np.append(slip.max(axis=1, initial=0), 0).argmax()
@@ -96,7 +96,7 @@ def troubles(performance: Performance, first_frame: int) -> list[Trouble]:
     """Where the path is too tight for the body, and where a leg cannot reach its plant."""
     plan, size = performance.plan, performance.size
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))
-    # Taking a recorded turn out of a clip is an edit too, but it leaves no tight curve.
+    # A turn counts only if editing added it and the body makes it. Straightening a recorded turn does not.
     turning = np.minimum(*(np.abs(rate_of(angle, plan.fps)) for angle in (plan.turn, plan.track.yaw)))
     radius = speed / np.maximum(turning, 1e-9)
     # A body that has slowed for a turn steps through it.
@@ -104,17 +104,16 @@ def troubles(performance: Performance, first_frame: int) -> list[Trouble]:
     tightness = np.where(hurries, TIGHTEST * size / np.maximum(radius, 1e-9), 0)
     miss = performance.miss.max(axis=1, initial=0)
     found = [
-        *_stretches(tightness, radius, first_frame, TOO_TIGHT),
-        *_stretches(miss / (NOTICEABLE_MISS * size), miss, first_frame, OUT_OF_REACH),
+        *_troubles_where(tightness, radius, first_frame, TOO_TIGHT),
+        *_troubles_where(miss / (NOTICEABLE_MISS * size), miss, first_frame, OUT_OF_REACH),
     ]
     return sorted(found, key=lambda trouble: -trouble.excess)
 
 
-def _stretches(excess: Floats, values: Floats, first_frame: int, wording: str) -> Iterator[Trouble]:
-    """Wherever `excess` is above one. `wording` takes the worst frame, and its one of `values`."""
+def _troubles_where(excess: Floats, values: Floats, first_frame: int, wording: str) -> Iterator[Trouble]:
+    """One for each run of `excess` above 1. `wording` is filled with its worst frame and the value there."""
     for start, stop in runs(excess > 1).tolist():
         worst = start + int(excess[start:stop].argmax())
         message = wording.format(first_frame + worst, values[worst])
-        yield Trouble(
-            first_frame + start, first_frame + stop - 1, first_frame + worst, message, excess[worst]
-        )
+        first, last = first_frame + start, first_frame + stop - 1
+        yield Trouble(first, last, first_frame + worst, message, excess[worst])

@@ -1,4 +1,4 @@
-"""A route is a list of pieces: stretches played as recorded, and transitions between them."""
+"""A route is a list of pieces: parts of clips played as recorded, and transitions between them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from ..maths.signals import resample, running_sum, smoothstep
 from .clip import Clip, Track
 from .plan import Plan
 
-MAX_FRAMES = 200_000
-BLEND_SAMPLES = np.linspace(0, 1, 49)
+MOST_FRAMES = 200_000
+BLEND_SAMPLES = np.linspace(0, 1, 49)  # the shares of a transition at which its travel is added up
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +70,7 @@ class Transition:
         return float(self._elapsed()[-1].mean()) / self.rate
 
     def _elapsed(self) -> Floats:
+        """(steps + 1, 2): the seconds that each side has played at each step of the warp."""
         return (self.warp - self.warp[0]) / [self.source.fps, self.target.fps]
 
     def rows(self, share: Floats) -> Floats:
@@ -89,14 +90,14 @@ class Transition:
     def track(self, share: Floats) -> Track:
         """Travel through the blend: each side's steps, seen from its own body, mixed and added up."""
         weight = smoothstep((BLEND_SAMPLES[1:] + BLEND_SAMPLES[:-1]) / 2)
-        steps = np.zeros((len(weight), 4))
+        steps, turns = np.zeros((len(weight), 3)), np.zeros(len(weight))
         sides = zip(self.clips, self.rows(BLEND_SAMPLES).T, (1 - weight, weight), strict=True)
         for clip, rows, part in sides:
             track = clip.track_at(rows)
-            own = turned(np.diff(track.position, axis=0), -track.yaw[:-1])
-            steps += part[:, None] * np.column_stack([own, np.diff(track.yaw)])
-        yaw = running_sum(steps[:, 3])
-        position = running_sum(turned(steps[:, :3], yaw[:-1]))
+            steps += part[:, None] * turned(np.diff(track.position, axis=0), -track.yaw[:-1])
+            turns += part * np.diff(track.yaw)
+        yaw = running_sum(turns)
+        position = running_sum(turned(steps, yaw[:-1]))
         at = share * (len(BLEND_SAMPLES) - 1)
         return Track(resample(position, at), resample(yaw, at))
 
@@ -105,11 +106,16 @@ Piece = Play | Transition
 
 
 def check_length(frames: float) -> None:
-    if frames > MAX_FRAMES:
+    if frames > MOST_FRAMES:
         raise RestrideError(
-            f"The result would be {frames:,.0f} frames long, and the limit is {MAX_FRAMES:,}. "
+            f"The result would be {frames:,.0f} frames long, and the limit is {MOST_FRAMES:,}. "
             "Check that the curve and the character have the same units, or work in shorter parts."
         )
+
+
+def _start_times(route: Sequence[Piece]) -> Floats:
+    """(pieces + 1,): the seconds at which each piece starts, and at which the last one ends."""
+    return running_sum(np.array([piece.seconds for piece in route]))
 
 
 def plan_route(route: Sequence[Piece], fps: float, frames: int | None = None) -> Plan:
@@ -118,7 +124,7 @@ def plan_route(route: Sequence[Piece], fps: float, frames: int | None = None) ->
     The route starts where its first clip was recorded. With `frames` it is retimed evenly, so that the
     last of that many frames falls on its very end.
     """
-    seconds = running_sum(np.array([piece.seconds for piece in route]))[-1]
+    seconds = _start_times(route)[-1]
     count = frames or int(seconds * fps + 1e-3) + 1
     check_length(count)
     return plan_at(route, fps, np.linspace(0, seconds, count) if frames else np.arange(count) / fps)
@@ -126,20 +132,23 @@ def plan_route(route: Sequence[Piece], fps: float, frames: int | None = None) ->
 
 def plan_at(route: Sequence[Piece], fps: float, times: Floats) -> Plan:
     """Like `plan_route`, with one frame at each of these rising `times`, in the route's own seconds."""
-    starts, count = running_sum(np.array([piece.seconds for piece in route])), len(times)
+    starts, count = _start_times(route), len(times)
     bounds = np.append(np.searchsorted(times, starts[:-1] - 1e-9), count)
     clips = tuple(dict.fromkeys(clip for piece in route for clip in piece.clips))
     index, row = np.zeros((count, 2), int), np.zeros((count, 2))
     weight, cost, yaw, position = np.zeros(count), np.zeros(count), np.zeros(count), np.zeros((count, 3))
-    end = route[0].clips[0].track_at(route[0].rows(np.zeros(1))[:, 0])
+    # The track of the piece last placed, with its two ends added. At first, just where the route starts.
+    placed = route[0].clips[0].track_at(route[0].rows(np.zeros(1))[:, 0])
     for number, piece in enumerate(route):
         at = slice(bounds[number], bounds[number + 1])
         share = np.clip((times[at] - starts[number]) / max(starts[number + 1] - starts[number], 1e-12), 0, 1)
         index[at], row[at] = [clips.index(clip) for clip in piece.clips], piece.rows(share)
         if isinstance(piece, Transition):
             weight[at], cost[at] = smoothstep(share), piece.cost
-        end = piece.track(np.concatenate([[0], share, [1]])).started_at(end.position[-1], end.yaw[-1])
-        position[at], yaw[at] = end.position[1:-1], end.yaw[1:-1]
+        placed = piece.track(np.concatenate([[0], share, [1]])).started_at(
+            placed.position[-1], placed.yaw[-1]
+        )
+        position[at], yaw[at] = placed.position[1:-1], placed.yaw[1:-1]
     return Plan(
         fps=fps,
         clips=clips,

@@ -2,15 +2,34 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm, unit
 
 HEADROOM = 0.5  # body sizes: a surface with another this close above it is not one to walk on
+TOUCHING = 1e-3  # body sizes: an underside this near to a floor rests on it
+LEAST_FACING = 1e-3  # the Z of a triangle's normal: with less, it is a wall
 BATCH = 20_000  # points at a time
+
+
+class _SizeClass(NamedTuple):
+    """Triangles of about one size, seen from above."""
+
+    centres: KDTree
+    faces: Ints
+    radius: float  # around a centre, which holds its triangle
+
+
+class _Hits(NamedTuple):
+    """One entry for each triangle that a point's vertical passes through."""
+
+    point: Ints
+    height: Floats
+    faces_up: Flags
 
 
 def _cross(a: Floats, b: Floats) -> Floats:
@@ -28,16 +47,16 @@ class Terrain:
         return _cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
     @cached_property
-    def _index(self) -> list[tuple[KDTree, Ints, float]]:
+    def _index(self) -> list[_SizeClass]:
         """A tree of centres for each size of triangle, so that one huge floor does not widen every search."""
         corners = self.triangles
         normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-        usable = np.flatnonzero(np.abs(normals[:, 2]) > 1e-3)
+        usable = np.flatnonzero(np.abs(normals[:, 2]) > LEAST_FACING)
         centres = corners[usable, :, :2].mean(axis=1)
         radii = norm(corners[usable, :, :2] - centres[:, None]).max(axis=1)
         classes = np.ceil(np.log2(radii))
         return [
-            (KDTree(centres[own], balanced_tree=False), usable[own], 1.001 * radii[own].max())
+            _SizeClass(KDTree(centres[own], balanced_tree=False), usable[own], 1.001 * radii[own].max())
             for own in (classes == each for each in np.unique(classes))
         ]
 
@@ -50,8 +69,7 @@ class Terrain:
         parts = [self._nearest(flat[start : start + BATCH], size) for start in range(0, len(flat), BATCH)]
         return np.concatenate([np.zeros(0), *parts]).reshape(points.shape[:-1])
 
-    def _hits(self, points: Floats) -> tuple[Ints, Floats, Floats]:
-        """For each meeting of a point's vertical and a triangle: the point, the height, the signed area."""
+    def _hits(self, points: Floats) -> _Hits:
         tree = KDTree(points[:, :2])
         owner, face = [np.zeros(0, int)], [np.zeros(0, int)]
         for centres, faces, radius in self._index:
@@ -62,13 +80,14 @@ class Terrain:
         corners = self.triangles[faces] - points[owners, None] * [1, 1, 0]
         shares = _cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]) / self._areas[faces, None]
         inside = shares.min(axis=1) > -1e-6
-        return owners[inside], (shares * corners[..., 2]).sum(axis=1)[inside], self._areas[faces[inside]]
+        heights = (shares * corners[..., 2]).sum(axis=1)
+        return _Hits(owners[inside], heights[inside], self._areas[faces[inside]] > 0)
 
     def _nearest(self, points: Floats, size: float) -> Floats:
-        owner, height, area = self._hits(points)
-        up = area > 0
+        """`heights` for one batch. It climbs all the verticals together, one hit at a time."""
+        owner, height, up = self._hits(points)
         # Upwards along each vertical, with an underside ahead of a floor that it rests on.
-        order = np.lexsort((height + up * 1e-3 * size, owner))
+        order = np.lexsort((height + up * TOUCHING * size, owner))
         owner, height, up = owner[order], height[order], up[order]
         nearest, gap = np.full(len(points), np.nan), np.full(len(points), np.inf)
         first = np.flatnonzero(np.diff(owner, prepend=-1))
@@ -81,7 +100,7 @@ class Terrain:
             room = np.where(top, np.inf, height[above] - height[hit])
             # An underside with a top above it starts a solid. Without one it is a floor with flipped normals.
             opens = ~up[hit] & ~top & up[above]
-            resting = inside[has] & (height[hit] - height[hit - 1] < 2e-3 * size) & ~top
+            resting = inside[has] & (height[hit] - height[hit - 1] < 2 * TOUCHING * size) & ~top
             inside[has] = opens | resting
             blocked = inside[has] | (room < HEADROOM * size)
             apart = np.where(blocked, np.inf, np.abs(height[hit] - points[owner[hit], 2]))

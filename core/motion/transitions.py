@@ -58,7 +58,7 @@ def best_seconds(distance: Floats | float) -> Floats:
 
 
 def unwarped_cost(distance: Floats, seconds: Floats | float | None = None) -> Floats:
-    """That of such a blend, by default at its best duration."""
+    """The cost of a blend between poses that stay `distance` apart, by default at its best duration."""
     seconds = best_seconds(distance) if seconds is None else seconds
     return blend_cost(distance * seconds, seconds)
 
@@ -78,9 +78,10 @@ def warp_sums(cells: Floats) -> Floats:
     sums = np.full(cells.shape, np.inf, cells.dtype)
     sums[0, 0] = 0
     for p in range(1, len(cells)):
-        for down, across in STEPS[: 2 if p == 1 else 3]:
-            step = (cells[p - down, :-across] + cells[p, across:]) * ((down + across) / 4)
-            np.minimum(sums[p, across:], sums[p - down, :-across] + step, out=sums[p, across:])
+        for down, across in (step for step in STEPS if step[0] <= p):
+            # The mean distance at the step's two ends, times the step's duration.
+            added = (cells[p - down, :-across] + cells[p, across:]) * ((down + across) / 4)
+            np.minimum(sums[p, across:], sums[p - down, :-across] + added, out=sums[p, across:])
     return sums
 
 
@@ -100,7 +101,7 @@ def trace_warp(cells: Floats, sums: Floats, end: tuple[int, int]) -> Ints:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Stretches of two clips, sampled at one rate, and the distance between every two samples."""
+    """Parts of two clips, sampled at one rate, and the distance between every two samples."""
 
     source: Clip
     target: Clip

@@ -16,7 +16,7 @@ TEMPO_WEIGHT = 1.5  # per squared logarithm of the playback rate
 CUT_COST = 0.2  # of any cut, however alike its two poses
 BLEND_WEIGHT, LARGE_BLEND = 2.0, 0.2  # for the cost of the blend at a cut, and the cost that counts as large
 TOO_SLOW_WEIGHT, TOO_FAST_WEIGHT = 9.0, 3.6  # per squared relative difference of speed
-EFFORT_WEIGHT, MOST_EFFORT_COST = 12.0, 1.8  # likewise, and the term's limit
+EFFORT_WEIGHT, MOST_EFFORT_COST = 12.0, 1.8  # per squared relative difference of effort, and its limit
 SLOW = 0.4  # body sizes per stride: between speeds below this, the difference counts and not the ratio
 TURN_WEIGHT = 0.7  # per squared radian per stride
 DIRECTION_WEIGHT = 0.5  # per squared difference of the directions of travel
@@ -53,7 +53,7 @@ def speed_cost(own: Floats, wanted: Floats) -> Floats:
 
 
 def gait_cost(own: Traits, own_stride: float, wanted: Traits, wanted_stride: float) -> Floats:
-    """For another gait, or the same one with another effort: body sizes gone in each body's usual stride."""
+    """For another gait, or another *effort*: the body sizes that a body goes in its usual stride's time."""
     effort = _relative_gap(own.speed * own_stride, wanted.speed * wanted_stride)
     return GAIT_COSTS[wanted.gait, own.gait] + np.minimum(EFFORT_WEIGHT * effort**2, MOST_EFFORT_COST)
 

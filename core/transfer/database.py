@@ -1,4 +1,4 @@
-"""All of a character's phase tracks end to end, so that the matcher can try every stretch at once.
+"""All of a character's phase tracks end to end, so that the matcher can try every start at once.
 
 A *place* is an index into the database's arrays, and may be fractional.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..analysis.gaits import Gait
 from ..arrays import Flags, Floats, Ints
-from ..maths.signals import runs
+from ..maths.signals import column, runs
 from ..motion.body import Body
 from ..motion.clip import Track
 from ..motion.transitions import motion_features
@@ -26,11 +26,11 @@ REPEATS = 4.0  # strides that a cyclic clip is repeated for, before and after it
 class MotionDatabase:
     stride: float  # the usual one, in seconds
     phase_tracks: tuple[PhaseTrack, ...]
-    held: int  # the phase track that holds one pose, for want of a standing clip; else -1
+    frozen: int  # the phase track of one still pose, which stands in if no clip stands; else -1
     # One entry for each phase track:
     sample_rate: Floats
     lap: Ints  # the samples in one lap of a cyclic clip; else 0
-    origin: Ints  # the place of the clip's first row
+    origin: Ints  # the place of the clip's first row, after the repeats before it
     first: Ints  # its first place, repeats included
     last: Ints
     # One entry for each place:
@@ -48,13 +48,10 @@ class MotionDatabase:
         return self.owner[self.nearest(places)]
 
     def phase_at(self, places: Floats) -> Floats:
-        before = np.clip(places.astype(int), 0, len(self.phase) - 2)
-        return self.phase[before] + (places - before) * (self.phase[before + 1] - self.phase[before])
+        return _interpolated(self.phase, places)
 
     def features_at(self, places: Floats) -> Floats:
-        before = np.clip(places.astype(int), 0, len(self.phase) - 2)
-        share = (places - before)[:, None]
-        return self.features[before] + share * (self.features[before + 1] - self.features[before])
+        return _interpolated(self.features, places)
 
     def place_of(self, phase: Floats) -> Floats:
         """The inverse of `phase_at`."""
@@ -80,10 +77,16 @@ class MotionDatabase:
         return max((self.phase[stop] - self.phase[start] for start, stop in runs(inner)), default=0.0)
 
 
+def _interpolated(values: Floats, places: Floats) -> Floats:
+    before = np.clip(places.astype(int), 0, len(values) - 2)
+    start = values[before]
+    return start + column(places - before, start) * (values[before + 1] - start)
+
+
 def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack]) -> Steps[MotionDatabase]:
-    held = -1
+    frozen = -1
     if not any(_has_stand(each, stride) for each in phase_tracks):
-        held, phase_tracks = len(phase_tracks), [*phase_tracks, _held_pose(phase_tracks, stride)]
+        frozen, phase_tracks = len(phase_tracks), [*phase_tracks, _frozen_pose(phase_tracks, stride)]
     features = []
     for index, each in enumerate(phase_tracks):
         yield Progress("Indexing the clips", index / len(phase_tracks))
@@ -92,8 +95,10 @@ def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack])
     counts = np.array([len(each.phase) for each in phase_tracks])
     sample_rate = np.array([each.sample_rate for each in phase_tracks])
     cycles = np.array([each.phase[-1] - each.phase[0] for each in phase_tracks])
-    lap = (counts - 1) * [each.clip.cyclic for each in phase_tracks]
-    longer_stride = np.maximum(stride * sample_rate, lap / np.maximum(cycles, 1))  # the usual, or its own
+    lap = np.where([each.clip.cyclic for each in phase_tracks], counts - 1, 0)
+    longer_stride = np.maximum(
+        stride * sample_rate, lap / np.maximum(cycles, 1)
+    )  # samples: usual, or its own
     margin = np.where(lap > 0, np.ceil(REPEATS * longer_stride), 0).astype(int)
     lengths = counts + 2 * margin
     first, last = np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1
@@ -107,7 +112,7 @@ def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack])
     return MotionDatabase(
         stride=stride,
         phase_tracks=tuple(phase_tracks),
-        held=held,
+        frozen=frozen,
         sample_rate=sample_rate,
         lap=lap,
         origin=origin,
@@ -137,7 +142,7 @@ def _unlike_standing(phase_track: PhaseTrack) -> Floats:
     return posture + astray / max(np.abs(clip.feet).max(), 1e-30) - clip.contacts.mean(axis=1)
 
 
-def _held_pose(phase_tracks: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
+def _frozen_pose(phase_tracks: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
     """The pose that is most like standing, as a still cycle of one stride."""
     best = min(phase_tracks, key=lambda each: _unlike_standing(each).min())
     clip, row = best.clip, int(_unlike_standing(best).argmin())

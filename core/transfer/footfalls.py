@@ -1,4 +1,7 @@
-"""A phase with no training: it passes a whole number each time the left hind foot comes down."""
+"""A phase with no training: it passes a whole number each time the left hind foot comes down.
+
+A *trip* is a run of samples in which the body is going, with no stop.
+"""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -12,7 +15,7 @@ SHORTEST_SWING = 0.07  # body sizes that a foot gains on the body and loses agai
 BODY_SMOOTHING = 0.1  # seconds
 FEET_SMOOTHING = 0.6  # seconds, which evens out single steps
 SLOWEST_BODY = 0.5  # of the feet's mean speed
-ONE_STEP_STRIDES = (0.5, 1.5)  # usual strides: the limits on one that is judged from a single step
+ONE_STEP_STRIDES = (0.5, 1.5)  # times the usual stride: the limits on one that is judged from a single step
 CREEP = 1e-4  # cycles per sample: the least that a phase advances, so that it can be inverted
 
 
@@ -68,7 +71,7 @@ def stride_phase(leads: Floats, going: Flags, usual: float) -> Floats:
 
 
 def _trip_phase(falls: list[Floats], samples: Ints, usual: float) -> Floats:
-    """The phase at the `samples` of one trip with no stop, from each foot's footfalls during it."""
+    """The phase at the `samples` of one trip, from each foot's footfalls during it."""
     own = falls[0]
     if len(own) > 1:
         beyond = samples - np.clip(samples, own[0], own[-1])

@@ -1,7 +1,8 @@
-"""Frequency-scaled motion matching, after WalkTheDog: a stretch of the target for each period of a query.
+"""Frequency-scaled motion matching, after WalkTheDog.
 
-The paper takes the best stretch for one period and goes on. Here Viterbi's algorithm chooses the whole
-sequence, so that a stop is approached in the clip that holds the stop.
+The query is cut into *periods* of about a stride. Each gets a *match*: a part of one of the target's clips,
+played at the rate that keeps it in phase. The paper takes the best match for one period and goes on. Here
+Viterbi's algorithm chooses the whole sequence, so that a stop is approached in the clip that holds the stop.
 """
 
 from collections.abc import Callable
@@ -19,11 +20,12 @@ from .costs import FASTEST, SLOWEST, cut_cost, phase_cost, tempo_cost
 from .database import MotionDatabase
 from .sampling import nearest
 
-PROBES = (np.arange(6) + 0.5) / 6  # the shares of a period at which stretches are compared
-TRIED, BEAM_WIDTH = 300, 80  # new stretches, and whole sequences, at each period
+PROBES = (np.arange(6) + 0.5) / 6  # the shares of a period at which matches are compared
+TRIED = 300  # matches after a cut, at each period
+BEAM_WIDTH = 80  # whole sequences that are kept after each period
 MOST_RESTS = 2500  # places tried for a period at rest
-REST_SPACING = 4  # for a period in motion, only one in so many of those where the target stands
-LONG_TRIP = 2.5  # cycles. Shorter clips may hold no whole stride from one footfall to the next
+REST_SPACING = 4  # a period in motion tries one in so many of those places, where the target stands
+LONG_TRIP = 2.5  # cycles. With no trip this long, a whole stride may not fit, so a period is half a cycle
 SHORTEST_PERIOD = 0.3  # of a whole one, at either end of a trip
 DECIMALS = 4  # of a cost. The last bits change with the unit scale, and must not break ties
 
@@ -36,7 +38,7 @@ class MatchQuery:
     phase: Floats  # (frames,): the target's own; rising through each trip
     going: Flags  # (frames,)
     stride: float  # the usual one, in seconds
-    # (stretches, probes), from (probes,) frames, (stretches, probes) places and (stretches, 1) playback
+    # (matches, probes), from (probes,) frames, (matches, probes) places and (matches, 1) playback
     # rates. The matcher adds the costs of phase, tempo and cuts.
     cost: Callable[[Ints, Ints, Floats], Floats]
     rates: tuple[float, float] = (SLOWEST, FASTEST)  # the limits on the playback rate
@@ -59,7 +61,7 @@ class Match(NamedTuple):
 
 
 class _Beam(NamedTuple):
-    """The cheapest sequences up to some period, best first. Each entry describes the last stretch of one."""
+    """The cheapest sequences up to some period, best first. Each entry describes the last match of one."""
 
     start: Floats
     stop: Floats
@@ -70,7 +72,7 @@ class _Beam(NamedTuple):
 
 
 def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
-    """The cheapest sequence of stretches, one for each period."""
+    """The cheapest sequence of matches, one for each period."""
     periods = _periods(query, database)
     anywhere = np.flatnonzero(database.own_lap)
     anywhere = anywhere[:: max(2, len(anywhere) // MOST_RESTS)]
@@ -117,9 +119,9 @@ def _extend(
     samples = (period.stop - period.start) / query.fps * database.sample_rate[database.owner_at(starts)]
     rates = _playback_rates(starts, samples, period, query, database)
     stops = starts + rates * samples
-    cost = _stretch_costs(starts, stops, rates, period, query, database)
+    cost = _match_costs(starts, stops, rates, period, query, database)
 
-    # Each of the cheapest new stretches follows the sequence that it is cheapest to cut from.
+    # Each of the cheapest new matches follows the sequence that it is cheapest to cut from.
     tried = len(carried) + _cheapest_first(cost[len(carried) :])[:TRIED]
     gaps, reached = np.full((1, len(tried)), np.nan), np.zeros((1, len(tried)))  # the first period has no cut
     if beam:
@@ -134,7 +136,8 @@ def _extend(
     # Of the sequences that end at one place, only the cheapest can ever win.
     order = _cheapest_first(total)
     ends = np.rint(database.wrapped(stops[candidates[order]]))
-    kept = order[np.sort(np.unique(ends, return_index=True)[1])[:BEAM_WIDTH]]
+    _, first_at_each_end = np.unique(ends, return_index=True)
+    kept = order[np.sort(first_at_each_end)[:BEAM_WIDTH]]
     if not len(kept):
         raise RestrideError("The target's clips are too short to match: none holds half a stride.")
     chosen = candidates[kept]
@@ -150,21 +153,21 @@ def _cheapest_first(costs: Floats) -> Ints:
 def _playback_rates(
     starts: Floats, samples: Floats, period: Period, query: MatchQuery, database: MotionDatabase
 ) -> Floats:
-    """(stretches,): the rate that ends each on the wanted phase. At 1, the period plays its `samples`."""
+    """(matches,): the rate that ends each on the wanted phase. At 1, the period plays its `samples`."""
     if period.phases is None:
         return np.ones(len(starts))
     first, last = period.phases
     stops = database.place_of(last + np.rint(database.phase_at(starts) - first))
-    # A standing body has no time to keep.
+    # Where the target stands, it has no phase to keep, and plays at its own pace.
     going = database.traits.going
     moves = going[database.nearest(starts)] | going[database.nearest(starts + samples / 2)]
     return np.where(moves, np.clip((stops - starts) / samples, *query.rates), 1)
 
 
-def _stretch_costs(
+def _match_costs(
     starts: Floats, stops: Floats, rates: Floats, period: Period, query: MatchQuery, database: MotionDatabase
 ) -> Floats:
-    """(stretches,): the mean cost times the period's strides; infinite for one that runs off its clip."""
+    """(matches,): the mean cost times the period's strides; infinite for one that runs off its clip."""
     places = starts[:, None] + (stops - starts)[:, None] * PROBES
     frames, at = period.start + (period.stop - period.start) * PROBES, database.nearest(places)
     cost = query.cost(nearest(frames, len(query.phase)), at, rates[:, None])

@@ -22,16 +22,17 @@ POSE_RATE, FOOTFALL_RATE = 15, 60  # samples per second, for a character's usual
 MARGIN = 3.0  # strides added at both ends of a cyclic clip, so that filters see no edge
 SMOOTHING = 1 / 6  # strides
 AIMLESS = 0.3  # body sizes per stride, at which a direction of travel counts half
-SLOWEST_TURN = 0.5  # radians per stride, for a turn on the spot
-SMALLEST_TURN = 0.7  # radians, likewise
+SLOWEST_TURN = 0.5  # radians per stride: a slower turn on the spot does not count as going
+SMALLEST_TURN = 0.7  # radians in all: nor does a smaller one
+NUDGE = 1.0001  # takes a rounded stride off any tie, when it is turned into a number of samples
 
 
 @dataclass(frozen=True, eq=False)
 class StrideStats:
     """What is usual for a character. It sets every time scale, so that a mouse works as an elephant does."""
 
-    foot: int  # the one that keeps the time
-    sway: Floats  # (points * 3,): the main direction of motion, which keeps the time of a body with no feet
+    foot: int  # the one whose footfalls count the cycles
+    sway: Floats  # (points * 3,): the main direction of motion, which counts them for a body with no feet
     stride: float  # seconds, at a walk if it has one
     heights: Floats  # (2, points): while walking, and while standing
 
@@ -109,8 +110,8 @@ def read_stride_stats(body: Body, styles: dict[Clip, ClipStyle]) -> Steps[Stride
         for strides, flags in ((walks, style.gait == Gait.WALK), (trips, travel_of(clip, body.size).moving)):
             strides.extend(strides_between(falls, at_rows(clip, flags, even.rows)) / even.sample_rate)
     stride = float(np.median(walks or trips or [1.0]))
-    # Two digits and a nudge off any tie, so that the unit scale cannot change a clip's number of samples.
-    return StrideStats(foot, sway, float(f"{stride:.2g}") * 1.0001, heights)
+    # Rounded to two digits, so that the unit scale cannot change a clip's number of samples.
+    return StrideStats(foot, sway, float(f"{stride:.2g}") * NUDGE, heights)
 
 
 def _leads(body: Body, clip: Clip, even: EvenRows, foot: int, sway: Floats) -> Floats:

@@ -29,7 +29,7 @@ from .tempo import choose_tempo
 TRAVELS = ("SCALED", "SAME")
 SHORTEST_TRIP = 0.25  # the target's sizes; a shorter one is no reason to lift a foot
 LONGEST_SHUFFLE = 1.0  # the target's sizes; to go further, it needs a clip that travels
-GAIT_TOLERANCE = 0.4  # on the same path, gaits count 1/e as much at this logarithm of the ratio of sizes
+GAIT_TOLERANCE = 0.4  # the logarithm of a ratio of sizes at which, on the same path, gaits count 1/e as much
 MISMATCH = 8  # a ratio of sizes that suggests different units
 
 
@@ -77,8 +77,9 @@ def plan_transfer(
         gaits = gait_cost(own, database.stride, theirs, stride) + extra_cost(samples[frames], places)
         return trait_cost(own, rate, theirs, stride) + gait_weight * gaits
 
-    query = MatchQuery(fps, tempo.phase + (0.5 if options.swap_sides else 0), wanted.going, stride, cost)
-    matched = stitch((yield from match(query, database)), database, fps, len(recorded))
+    phase = tempo.phase + (0.5 if options.swap_sides else 0)
+    matches = yield from match(MatchQuery(fps, phase, wanted.going, stride, cost), database)
+    matched = stitch(matches, database, fps, len(recorded))
     track = _wanted_track(recorded, path_scale, options, database)
     plan = tie_to_source_path(matched.plan, matched.going, track, target.body.size, stride)
 
@@ -103,7 +104,7 @@ def _for_target(source: PhaseTrack, to_target_sizes: float) -> PhaseTrack:
         for start, stop in runs(going):
             gone, turned = (each[start:stop].sum() / source.sample_rate for each in (speed, traits.turn))
             going[start:stop] = gone >= SHORTEST_TRIP or abs(turned) >= SMALLEST_TURN
-    # A shuffle is no part of the path, so it is no reason to lunge.
+    # Shuffling on the spot is not travel, so the target is not asked to match its speed.
     speed, direction, turn = speed * going, traits.direction * going[:, None], traits.turn * going
     return replace(source, traits=replace(traits, going=going, speed=speed, direction=direction, turn=turn))
 

@@ -36,17 +36,17 @@ def missing_motion(
 ) -> Shortfalls:
     """Where the target, which plays these `places` on `track`, is far from what was wanted."""
     own = database.traits[places]
-    holds, stands = database.owner[places] == database.held, own.gait == Gait.IDLE
+    frozen, stands = database.owner[places] == database.frozen, own.gait == Gait.IDLE
     goes_askew = ~stands & (norm(own.direction - wanted.direction) > OTHER_DIRECTION)
     faces_away = stands & (np.abs(wrapped(wanted_track.yaw - track.yaw)) > OTHER_FACING)
-    off = norm((wanted_track.position - track.position)[:, :2])
+    gap = norm((wanted_track.position - track.position)[:, :2])
+    off_path = gap > OFF_PATH * size
     return {
-        "the target holds one pose: it has no clip in which it stands": holds,
+        "the target holds one pose: it has no clip in which it stands": frozen,
         "the source goes backwards or sideways, and the target has no such steps": goes_askew,
         "the source is low down, and the target has no such motion": wanted.lowered - own.lowered > LOW_DOWN,
         "the target faces another way than the source: it cannot turn on the spot": faces_away,
-        f"the target is off the path by up to {off.max():.3g} units: it has no such step": off
-        > OFF_PATH * size,
+        f"the target is off the path by up to {gap.max():.3g} units: it has no such step": off_path,
     }
 
 

@@ -14,15 +14,16 @@ from ..motion.clip import Track
 from ..motion.plan import Plan
 from ..path.editing import Fitting, Split, along, split
 
-MATCHED_STRETCH = 1.5  # times a stride's recorded length: keeping another's time takes more than a path does
+MATCHED_STRETCH = 1.5  # times a stride's recorded length, with no warning; keeping in step needs this much
 KNOT_SPACING = 0.7  # strides between the control points of both paths
 SLACK = 0.3  # strides by which the target may start and stop before or after the source
 LEAST_SPEED = 1e-4  # body sizes per second, so that a standing target can still be given a share of the path
-CLEAR_SHARE, CLEAR_WINDOW = 0.25, 3.0  # a direction of travel is clear at this share of the best in 3 strides
+CLEAR_SHARE = 0.25  # of the fastest travel nearby: slower travel has no clear direction
+CLEAR_WINDOW = 3.0  # strides that count as nearby
 
 
 def tie_to_source_path(plan: Plan, going: Flags, wanted: Track, size: float, stride: float) -> Plan:
-    """`going` and `wanted` have a frame for each of the plan's. `stride` is the source's, in seconds."""
+    """The plan, to be bent onto the `wanted` track. `stride` is the source's, in seconds."""
     plan = replace(plan, track=plan.track.started_at(wanted.position[0], wanted.yaw[0]))
     plan = level(plan, keep_climbs=False)
     fitting, sigma = Fitting(KNOT_SPACING * stride), SLACK * stride * plan.fps

@@ -79,7 +79,7 @@ def _laps(play: Play, start: float, stop: float) -> list[Play]:
 
 
 def _blend_seconds(a: Play, b: Play, gap: float, before: float, after: float) -> tuple[float, float]:
-    """A blend's seconds before and after the cut: at most those given, and what the clips hold."""
+    """A blend's seconds before and after the cut: no more than those given, or than the clips have."""
     if not b.clip.cyclic:
         before = min(before, b.start / _row_rate(b))
     if not a.clip.cyclic:

@@ -37,7 +37,7 @@ def _style_distance(analysis: Analysis) -> Floats:
     mean_pose = nodes.averaged(features, STRIDE)
     plain = next(each for each in (Gait.WALK, Gait.RUN, Gait.IDLE, Gait.OTHER) if each in gait)
     distance = norm(mean_pose - np.median(mean_pose[gait == plain], axis=0))
-    # The commonest stand is no guide: a game's library holds more with a weapon or a torch than without.
+    # Stands are judged by their oddness too. The commonest may not be plain: in a game, most hold a weapon.
     if idle := behaviours.named.get(GAITS[Gait.IDLE]):
         standing = gait == Gait.IDLE
         distance[standing] += ODD_STAND * np.log(np.maximum(idle.oddness[standing], 1))

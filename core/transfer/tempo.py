@@ -23,7 +23,10 @@ class Tempo(NamedTuple):
 
 
 def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_weight: float) -> Tempo:
-    """`at` is the source's fractional sample on each frame. Its speed must be in the target's sizes."""
+    """The target's phase and ratio on each frame, given the source's fractional sample `at` each.
+
+    The source's speed must be in the target's sizes.
+    """
     # Each of the target's strides: its duration, its length and its gait.
     starts = database.places_at_phase(0)
     owner = database.owner_at(starts)
@@ -49,7 +52,8 @@ def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_
         edges = np.unique(np.concatenate([trip[[0, -1]], np.arange(np.ceil(trip[0]), trip[-1])]))
         samples = np.interp(edges, trip, np.arange(start, stop))
         periods = np.diff(samples) / np.diff(edges) / source.sample_rate
-        costs = np.array(list(map(ratio_costs, periods, nearest((samples[1:] + samples[:-1]) / 2, stop))))
+        middles = nearest((samples[1:] + samples[:-1]) / 2, stop)
+        costs = np.array([ratio_costs(*each) for each in zip(periods, middles, strict=True)])
         chosen = RATIOS[cheapest_sequence(costs * np.diff(edges)[:, None])]
         # Whole numbers of the source's phase stay whole, which keeps left on left after a change of ratio.
         own_edges = running_sum(chosen * np.diff(edges)) + (edges[0] - np.ceil(edges[0])) * chosen[0]

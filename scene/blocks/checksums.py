@@ -18,7 +18,7 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Collection, FCurve, Mesh, Object
+from bpy.types import ID, Action, Collection, FCurve, Mesh, MeshCacheModifier, Object
 
 from .. import session
 from . import compat
@@ -40,6 +40,7 @@ BONE = (
     "use_local_location", "use_relative_parent",
 )  # fmt: skip
 SHAPE_KEY = ("value", "mute", "slider_min", "slider_max", "vertex_group", "interpolation")
+SPLINE = ("type", "use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u", "resolution_u")
 LAYERING = ("action_influence", "action_blend_type", "action_extrapolation", "use_nla")
 STRIP = (
     "action", "mute", "frame_start", "frame_end", "action_frame_start", "action_frame_end", "repeat",
@@ -104,9 +105,9 @@ def content_of(block: ID) -> Content:
 
 
 def read_content(block: Any, cued: Iterable[str] | None = None, *, data: ID | None = None) -> Content:
-    """With `cued`, as a stand-in that is given its own action and its own values for these data paths.
+    """The block's content. `data` takes the place of an object's own.
 
-    `data` takes the place of an object's own.
+    With `cued`, its actions and these data paths are left out: a stand-in that plays a clip sets them itself.
     """
     session.uses(block)
     reader = _Reader(block, cued)
@@ -129,6 +130,7 @@ class _Reader:
         self.custom_values: dict[str, Any] = {}
         self.drivers_read: list[tuple[ID, str]] = []
         self._seen: set[tuple[int, str]] = set()
+        self._masked_names: set[str] = set()  # the settings that may be cued or keyed somewhere in the block
         self._cued = set(cued or ())
         self._keyed: dict[str, set[int]] = defaultdict(set)  # the animated indices of each data path
         animation = getattr(block, "animation_data", None)
@@ -137,7 +139,6 @@ class _Reader:
         self._masked_names = {path.rpartition(".")[2] for path in (*self._cued, *self._keyed)}
 
     def _read_animation(self, animation: Any, *, with_actions: bool) -> None:
-        self._masked_names = set()
         tracks = animation.nla_tracks if with_actions else ()
         strips = [strip for track in tracks for strip in track.strips]
         players = [each for each in ([animation, *strips] if with_actions else []) if each.action]
@@ -194,6 +195,7 @@ class _Reader:
                 self.custom_values[own] = value if is_number else getattr(value, "to_list", list)()
 
     def masked(self, path: str, value: Any) -> None:
+        """The value, less the elements that are cued or keyed."""
         if path in self._cued:
             return
         if path not in self._keyed:
@@ -218,7 +220,7 @@ class _Reader:
         identity = (struct.as_pointer(), struct.bl_rna.identifier)
         if identity not in self._seen:
             self._seen.add(identity)
-            self.values.append(identity[1])
+            self.values.append(struct.bl_rna.identifier)
             self.named(struct, _setting_names(struct), path)
 
 
@@ -234,24 +236,17 @@ def _path_of(struct: Any) -> str:
 
 def _setting_names(struct: Any) -> list[str]:
     inherited = (kind for kind in (bpy.types.ID, bpy.types.Node) if isinstance(struct, kind))
-    skipped = {
-        *FILE_PATHS,
-        "name",
-        "node",
-        "animation_data",
-        *(name for kind in inherited for name in _names_in(kind)),
-    }
-    return [
-        each.identifier
-        for each in struct.bl_rna.properties
-        if (
-            each.identifier in LISTS
-            if each.type == "COLLECTION"
-            else each.type == "POINTER" or not each.is_readonly
-        )
-        and (each.identifier == "show_viewport" or not each.identifier.startswith(COSMETIC))
-        and each.identifier not in skipped
-    ]
+    skipped = {*FILE_PATHS, "name", "node", "animation_data"}.union(*map(_names_in, inherited))
+    names = (each.identifier for each in struct.bl_rna.properties if _is_setting(each))
+    return [name for name in names if name not in skipped]
+
+
+def _is_setting(prop: Any) -> bool:
+    if prop.identifier.startswith(COSMETIC) and prop.identifier != "show_viewport":
+        return False
+    if prop.type == "COLLECTION":
+        return prop.identifier in LISTS
+    return prop.type == "POINTER" or not prop.is_readonly
 
 
 @cache
@@ -267,7 +262,8 @@ def _read_object(reader: _Reader, obj: Any, data: Any) -> None:
         reader.struct(constraint)
     for bone in obj.pose.bones if obj.pose else ():
         path = bone.path_from_id()
-        reader.named(bone, (*TRANSFORM, "rotation_mode", *_ik_settings() * bone.is_in_ik_chain), path)
+        ik_settings = _ik_settings() if bone.is_in_ik_chain else ()
+        reader.named(bone, (*TRANSFORM, "rotation_mode", *ik_settings), path)
         reader.custom(bone, path)
         for each in bone.constraints:
             reader.struct(each, _item_path(f"{path}.constraints", each.name))
@@ -286,6 +282,10 @@ def _ik_settings() -> tuple[str, ...]:
     return tuple(each.identifier for each in bpy.types.PoseBone.bl_rna.properties if "ik_" in each.identifier)
 
 
+def cache_path(modifier: MeshCacheModifier) -> Path:
+    return Path(bpy.path.abspath(modifier.filepath, library=modifier.id_data.library))
+
+
 def _read_modifier(reader: _Reader, modifier: Any) -> None:
     reader.struct(modifier)
     reader.moves |= modifier.show_viewport and modifier.type in TIMED
@@ -293,7 +293,7 @@ def _read_modifier(reader: _Reader, modifier: Any) -> None:
         for name, value in modifier.items():
             reader.masked(_item_path(modifier.path_from_id(), name), value)
     elif modifier.type == "MESH_CACHE":
-        file = Path(bpy.path.abspath(modifier.filepath, library=modifier.id_data.library))
+        file = cache_path(modifier)
         reader.values.append(file.is_file() and (file.name, file.stat().st_size))
     elif modifier.type in SIMULATIONS:
         session.watches(session.CONTENTS)
@@ -319,11 +319,9 @@ def _attributes_checksum(mesh: Any) -> int:
         session.uses(mesh)
         reader = _Reader(None, None)
         for attribute in (each for each in mesh.attributes if not each.is_internal and len(each.data)):
-            held = attribute.data[0].bl_rna.properties[1]
-            if held.type in ATTRIBUTE_FIELDS:
-                reader.array(
-                    attribute.data, held.identifier, max(held.array_length, 1), ATTRIBUTE_FIELDS[held.type]
-                )
+            value = attribute.data[0].bl_rna.properties[1]  # the first is `rna_type`
+            if dtype := ATTRIBUTE_FIELDS.get(value.type):
+                reader.array(attribute.data, value.identifier, max(value.array_length, 1), dtype)
         return reader.bulk
 
     return session.reading(("attributes", mesh.session_uid), read)
@@ -373,14 +371,10 @@ def _read_shape_keys(reader: _Reader, keys: Any) -> None:
 
 
 def _read_curve(reader: _Reader, curve: Any) -> None:
-    reader.named(
-        curve,
-        (name for name in _setting_names(curve) if not name.startswith(("texspace", "restride", "cycles"))),
-    )
+    unrelated = ("texspace", "restride", "cycles")
+    reader.named(curve, (name for name in _setting_names(curve) if not name.startswith(unrelated)))
     for spline in curve.splines:
-        reader.named(
-            spline, ("type", "use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u", "resolution_u")
-        )
+        reader.named(spline, SPLINE)
         reader.array(spline.points, "co", 4)
         for points, name in product((spline.points, spline.bezier_points), ("tilt", "radius")):
             reader.array(points, name, 1)

@@ -58,8 +58,7 @@ class ScratchScene:
         """Evaluate the stand-ins on `frame`, or for None on the user's current frame."""
         frame = bpy.context.scene.frame_current_final if frame is None else frame
         # Not `view_layer.update()`: that makes the graph an active one, which writes poses back to the file.
-        whole = math.floor(round(frame, 4))
-        self.scene.frame_set(whole, subframe=round(frame, 4) - whole)
+        set_frame(self.scene, round(frame, 4))
 
     @property
     def depsgraph(self) -> Depsgraph:
@@ -67,6 +66,10 @@ class ScratchScene:
 
     def evaluated(self, original: Object) -> Object:
         return self.stand_ins[original].evaluated_get(self.depsgraph)
+
+
+def set_frame(scene: Scene, frame: float) -> None:
+    scene.frame_set(math.floor(frame), subframe=frame % 1)
 
 
 @contextmanager

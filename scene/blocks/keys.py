@@ -40,9 +40,7 @@ class Channel(NamedTuple):
     values: Floats  # one key each
     frames: Floats | None = None  # where the keys go, if not on consecutive frames from the first
     slopes: Floats | None = None  # per frame, for Bezier keys; without them the keys are linear
-    between: Floats | None = (
-        None  # (keys, 2): more linear keys, each a fractional index of `values` and a value
-    )
+    between: Floats | None = None  # (keys, 2): more linear keys, as a fractional index and a value
 
     @property
     def address(self) -> Address:
@@ -97,9 +95,8 @@ def _set_handles(keys: Any, points: Floats, slopes: Floats) -> None:
     keys.foreach_set("interpolation", np.full(len(points), BEZIER, np.int32))
     for side, reach in (("left", -np.append(thirds[0], thirds)), ("right", np.append(thirds, thirds[-1]))):
         keys.foreach_set(f"handle_{side}_type", np.full(len(points), ALIGNED, np.int32))
-        keys.foreach_set(
-            f"handle_{side}", (points + np.column_stack([reach, reach * slopes])).astype(np.float32).ravel()
-        )
+        handles = points + np.column_stack([reach, reach * slopes])
+        keys.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 
 def _written(action: Action) -> dict[Address, int]:
@@ -110,7 +107,9 @@ def _written(action: Action) -> dict[Address, int]:
     written = {(path, axis): keys for path, axis, keys in json.loads(record_of(action).channels or "[]")}
     curves = by_address(compat.fcurves(action))
     lost = [address for address in written if address not in curves]
-    for address in curves.keys() - written.keys() if lost else ():
+    if not lost:
+        return written
+    for address in curves.keys() - written.keys():
         alike = (each for each in lost if each[1] == address[1] and each in written)
         if old := next((each for each in alike if written[each] == keys_checksum(curves[address])), None):
             written[address] = written.pop(old)
@@ -188,8 +187,9 @@ def keys_checksum(curve: FCurve, start: int = 0) -> int:
     """Of all that the keys hold which affects the curve's values."""
     keys = keyframes(curve)
     interpolation = keys["interpolation"].tobytes()
+    all_linear = not interpolation.strip(bytes([LINEAR]))
     parts = [keys["points"][:, 1, :2]]
-    if interpolation.strip(bytes([LINEAR])):
+    if not all_linear:  # then the handles and the easing count too
         parts = [keys["points"][..., :2], keys["easing"], keys["easing_settings"]]
     total = zlib.crc32(interpolation, start)
     for part in parts:

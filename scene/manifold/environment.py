@@ -18,7 +18,7 @@ CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
 PROGRAM = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
 READY = "ready"
 LONGEST_WINDOWS_PATH = 259  # characters, unless long paths are turned on
-TOUCH = "import os, sys; open(sys.argv[1], 'x').close(); os.remove(sys.argv[1])"
+TRY_FILE = "import os, sys; open(sys.argv[1], 'x').close(); os.remove(sys.argv[1])"
 PIP_OPTIONS = ("--disable-pip-version-check", "--no-input", "--no-cache-dir", "--only-binary=:all:")
 
 
@@ -89,7 +89,7 @@ def _install(folder: Path, base: Path, source: list[str | Path]) -> Steps[str]:
     # How long torch's paths are varies by release. The environment's own Python tries a name that long.
     longest = _longest_path(folder, fetched)
     trial = folder / ("x" * (longest - len(str(folder)) - 1))
-    fault = yield from run("Checking the paths", 0.4, python, "-c", TOUCH, trial)
+    fault = yield from run("Checking the paths", 0.4, python, "-c", TRY_FILE, trial)
     if fault and longest > LONGEST_WINDOWS_PATH:
         raise RestrideError(
             f"torch does not fit in '{folder.parent}': its longest path would have {longest} characters, and "

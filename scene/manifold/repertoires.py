@@ -26,7 +26,7 @@ class Repertoires:
     library: Library
     footfalls: Repertoire
     learned: LearnedRepertoire | None = None  # if the character has a model that can be used
-    trouble: str = ""  # why a stored model cannot
+    trouble: str = ""  # why a stored model cannot be used
 
     def clip(self, source: ClipSource) -> Clip:
         if not has_phase(clip := self.library.clip(source)):

@@ -1,6 +1,5 @@
 """What moves a mesh object, and over which frames."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import bpy
@@ -13,6 +12,7 @@ from ..blocks import compat
 from ..blocks.checksums import (
     SIMULATIONS,
     Content,
+    cache_path,
     checksum,
     content_of,
     deep_checksum,
@@ -63,10 +63,6 @@ def fitting_owner(obj: Object, action: Action) -> tuple[Object | Key, int]:
     raise RestrideError(
         f"Action '{action.name}' keys neither the armature nor the shape keys of '{obj.name}'."
     )
-
-
-def cache_path(modifier: MeshCacheModifier) -> Path:
-    return Path(bpy.path.abspath(modifier.filepath, library=modifier.id_data.library))
 
 
 def _cache_range(obj: Object, modifier: MeshCacheModifier) -> FrameRange | None:

@@ -9,7 +9,7 @@ from bpy.types import Action, Key, Object
 from ...core.errors import RestrideError
 from ..blocks import compat
 from ..blocks.checksums import SIMULATIONS
-from ..blocks.evaluation import Evaluated, ScratchScene, scratch_scene
+from ..blocks.evaluation import Evaluated, ScratchScene, scratch_scene, set_frame
 from ..blocks.keys import set_channel_value
 from ..rig.channels import standing_of
 from ..rig.reading import cue, solo
@@ -64,14 +64,14 @@ def _simulation(obj: Object) -> Iterator[Show]:
         raise RestrideError(f"'{obj.name}' is disabled in viewports, so it is not simulated. Enable it.")
 
     def show(frame: float) -> Evaluated:
-        scene.frame_set(int(frame // 1), subframe=frame % 1)
+        set_frame(scene, frame)
         return Evaluated(obj.evaluated_get(layer.depsgraph), layer.depsgraph)
 
     now = scene.frame_current_final
     try:
         yield show
     finally:
-        scene.frame_set(int(now // 1), subframe=now % 1)
+        set_frame(scene, now)
 
 
 def _play_on_copied_shapes(stage: ScratchScene, stand_in: Object, action: Action, slot: int) -> None:

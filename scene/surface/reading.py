@@ -23,7 +23,7 @@ from .playback import Show, player
 
 MOST_FRAMES = 10**7  # listed for a clip; the size limit refuses it long before
 SPOT_CHECK = 0.4  # of the way through a clip: away from its ends and its middle, where poses often repeat
-# Of the steps next to it: a step from the Basis within this range is part of the motion.
+# Times the steps next to it. A step from the Basis is part of the motion if it is within this range.
 SHORTEST_STEP, LONGEST_STEP = 0.01, 2
 
 

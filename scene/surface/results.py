@@ -90,9 +90,10 @@ def _remove_keys(obj: Object, keys: list[ShapeKey]) -> None:
 
 
 def _shapes_checksum(obj: Object) -> str:
-    """The checksum of the keys that Restride wrote: all those of a blend of poses, which has no action."""
+    """The checksum of the keys that Restride wrote. A blend of poses has no action, and all count."""
     shapes, total = obj.data.shape_keys, 0
-    for key in [shapes.reference_key, *_written_keys(obj)] if actions_of(obj) else shapes.key_blocks:
+    keys = [shapes.reference_key, *_written_keys(obj)] if actions_of(obj) else shapes.key_blocks
+    for key in keys:
         total = checksum(key.name, shape_points(key), start=total)
     place = obj.rotation_mode if actions_of(obj) else np.array(obj.matrix_basis)
     return f"{checksum(len(actions_of(obj)), place, start=total):08x}"

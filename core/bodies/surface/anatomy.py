@@ -81,13 +81,15 @@ def read_anatomy(
             centres.append(np.median(z @ masses))
             floors.append(np.median(floor))
     size = size or max(float(np.median(centres)), LEAST_SIZE * extent_of(poses[:, masses > 0]))
-    # (2, nodes): the height that each node comes down to briefly, and for long.
-    low = np.where(masses > 0, np.percentile(lows, 100 - MAJORITY, axis=0, method="lower"), np.inf)
-    feet, trunk = _feet_and_trunk(topology, poses, (low[0] - low[0].min()) / size <= FOOT_HEIGHT, size)
+    # The height that each node comes down to briefly, and for long.
+    briefly, for_long = np.where(
+        masses > 0, np.percentile(lows, 100 - MAJORITY, axis=0, method="lower"), np.inf
+    )
+    feet, trunk = _feet_and_trunk(topology, poses, (briefly - briefly.min()) / size <= FOOT_HEIGHT, size)
     places, soles = trajectories(poses), np.empty((len(feet), SOLE_POINTS), int)
     for index, foot in enumerate(feet):
         # What is lowest briefly may be a toe that digs in; what is low for long is what the foot stands on.
-        own = low[:, foot]
+        own = np.array([briefly[foot], for_long[foot]])
         sole = foot[(own <= own.min(axis=1, keepdims=True) + SOLE_HEIGHT * size).any(axis=0)]
         spread_out, _ = farthest_points(places[sole], SOLE_POINTS)
         soles[index] = np.resize(topology.vertex[sole[spread_out]], SOLE_POINTS)

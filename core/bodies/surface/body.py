@@ -110,11 +110,8 @@ class Surface:
     def skin(self, performance: Performance, frames: Ints) -> Floats:
         topology = self.space.topology
         vertices = topology.vertex[topology.masses > 0]
-        return self._posed(
-            performance,
-            frames,
-            np.append(vertices[scattered(len(vertices), SKIN_POINTS)], self.anatomy.soles),
-        )
+        some = vertices[scattered(len(vertices), SKIN_POINTS)]
+        return self._posed(performance, frames, np.append(some, self.anatomy.soles))
 
     def _posed(self, performance: Performance, frames: slice | Ints, vertices: Ints) -> Floats:
         assert isinstance(performance, SurfacePerformance)
@@ -124,13 +121,12 @@ class Surface:
         return clip.poses[..., 2].min(axis=1)
 
     def features(self, clip: Clip) -> Floats:
-        key = ("features", self._descriptor.corners.tobytes())
-        if key not in clip.memo:
+        def describe() -> Floats:
             # Gradients cannot tell a jump from standing.
             height = self.points(clip)[..., 2].mean(axis=1, keepdims=True) / self.size
-            clip.memo[key] = np.hstack([self._descriptor.describe(clip.poses), height], dtype=np.float32)
-        features: Floats = clip.memo[key]
-        return features
+            return np.hstack([self._descriptor.describe(clip.poses), height], dtype=np.float32)
+
+        return clip.remembered(("features", self._descriptor.corners.tobytes()), describe)
 
     def mirrored(self, clip: Clip) -> Clip | None:
         """The clip with left and right swapped; None unless the mesh is symmetric."""

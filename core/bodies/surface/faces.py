@@ -7,8 +7,8 @@ import numpy as np
 from ...arrays import Ints
 from ...errors import RestrideError
 
-MAX_VERTICES = 500_000
-MAX_POSITIONS = 150_000_000  # frames times vertices, over all of a character's clips: 1.8 GB as float32
+MOST_VERTICES = 500_000
+MOST_POSITIONS = 150_000_000  # frames times vertices, over all of a character's clips: 1.8 GB as float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +49,12 @@ class Faces:
 
 def check_size(name: str, frames: int, vertices: int, held: int = 0) -> None:
     """Refuse a clip that is too large. `held` is how many frames the character has already."""
-    if vertices > MAX_VERTICES:
+    if vertices > MOST_VERTICES:
         raise RestrideError(
-            f"'{name}' has {vertices:,} vertices, and the limit is {MAX_VERTICES:,}. Use a coarser mesh."
+            f"'{name}' has {vertices:,} vertices, and the limit is {MOST_VERTICES:,}. Use a coarser mesh."
         )
-    if (frames + held) * vertices > MAX_POSITIONS:
+    if (frames + held) * vertices > MOST_POSITIONS:
         raise RestrideError(
             f"'{name}' would bring the character to {frames + held:,} frames of {vertices:,} vertices, and "
-            f"the limit for that mesh is {MAX_POSITIONS // vertices:,} frames. Use fewer frames or clips."
+            f"the limit for that mesh is {MOST_POSITIONS // vertices:,} frames. Use fewer frames or clips."
         )

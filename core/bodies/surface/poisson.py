@@ -19,11 +19,7 @@ class Poisson:
         base, along, height = topology.rest
         first, second, third = topology.triangles.T
         # The gradient operator has a row for each triangle's x axis, for its y axis, and for each link.
-        x_rows, y_rows, link_rows = (
-            np.arange(count),
-            count + np.arange(count),
-            2 * count + np.arange(len(links)),
-        )
+        x_rows, y_rows, link_rows = np.split(np.arange(2 * count + len(links)), [count, 2 * count])
         entries = [
             (-1 / base, x_rows, first),
             (1 / base, x_rows, second),

@@ -17,7 +17,7 @@ WELD_DISTANCE = 1e-5  # of the mesh's extent
 THINNEST = 0.005  # by which two sides of a rest triangle exceed the third, as a share of its mean side
 LINK_CANDIDATES = 4000  # vertices that may carry a link
 LINK_RATIO = 1.2  # a piece's links may be this many times as long as its shortest
-LINK_MARGIN = 0.01  # of the mesh's extent: and this much longer still
+LINK_MARGIN = 0.01  # of the mesh's extent, added to that limit
 
 
 @dataclass(frozen=True, eq=False)

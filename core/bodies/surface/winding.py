@@ -41,9 +41,8 @@ class Winding:
         ends[cut] = first[cut]  # a pair that is cut joins a triangle to itself
         graph = sparse.csr_matrix((self._ones, ends, self._starts), shape=(len(wide),) * 2)
         count, region = connected_components(graph, directed=False)
-        flipped = _flipped(
-            count, region[self._pairs[:, cut]], likeness**VOTE_POWER * self._border_lengths[cut]
-        )
+        votes = likeness**VOTE_POWER * self._border_lengths[cut]
+        flipped = _flipped(count, region[self._pairs[:, cut]], votes)
         return rotations * np.where(flipped, -1, 1).astype(rotations.dtype).take(region)
 
 

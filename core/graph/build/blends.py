@@ -25,7 +25,7 @@ BATCH = 400  # starts at a time, which stay in the processor's cache
 
 @dataclass(frozen=True)
 class Strip:
-    """The nodes in a row of *slots*, so that the nodes which play after any node are a slice.
+    """The nodes laid out in *slots*, so that those which play after any node are a slice.
 
     A cyclic clip is followed by the start of its next lap, and any other by empty slots.
     """
@@ -93,11 +93,12 @@ def best_lengths(nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float
     ticks = ((lengths[:, None] + lengths) / 2).astype(np.float32)[..., None]
     costs = warp_costs(warp_sums(cells), nodes.rate, shortest)
     weights = costs + tick_cost * ticks
-    least = weights.min(axis=0)
+    least = weights.min(axis=0)  # (lengths of the second segment, starts)
     # An edge is needless if a shorter one from the same start, and playing on from there, costs less.
     playing = tick_cost * lengths[:, None]
     rival = np.minimum.accumulate(least - playing, axis=0) + playing
-    into, start = np.nonzero((least < MOST_COST + tick_cost * longest) & (least <= rival * (1 + TIE)))
+    affordable, unbeaten = least < MOST_COST + tick_cost * longest, least <= rival * (1 + TIE)
+    into, start = np.nonzero(affordable & unbeaten)
     out = weights[:, into, start].argmin(axis=0)
     source, target = a[start], nodes.later(b[start], lengths[into])
     edges = Edges(source, target, lengths[out], lengths[into], costs[out, into, start])

@@ -18,7 +18,8 @@ from .edges import ParallelArrays, cheapest_of, joined, ranks_within, starts_gro
 NEAREST = 16  # starts from each node, and into each
 MOST_REGIONS = 300
 MOST_ESTIMATE = 2 * MOST_COST  # a warp may cost less than its estimate
-MOST_BESIDE, AFFORDABLE = 4, 600_000  # starts to add on either side of each, while the total is affordable
+MOST_BESIDE = 4  # neighbours of its b that are added on either side of each start
+MOST_STARTS = 600_000  # fewer neighbours are added, so that the total stays below this
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,8 @@ class _Starts(ParallelArrays):
 def promising_starts(nodes: Nodes, strip: Strip) -> Steps[Ints]:
     """The keys of the starts, sorted."""
     count, (shortest, _) = len(nodes), nodes.lengths
-    region = np.cumsum(nodes.tick % max(shortest // 2, count // MOST_REGIONS, 1) == 0)
+    region_ticks = max(shortest // 2, count // MOST_REGIONS, 1)
+    region = np.cumsum(nodes.tick % region_ticks == 0)  # (nodes,)
 
     def best_between_regions(starts: _Starts) -> _Starts:
         return starts[cheapest_of(region[starts.a] * count + region[starts.b], starts.estimate)]
@@ -50,7 +52,7 @@ def promising_starts(nodes: Nodes, strip: Strip) -> Steps[Ints]:
     yield Progress("Comparing the poses", 1)
     chosen = joined([*leaving, *arriving, best_between_regions(joined(bridges))])
     a, b = np.divmod(_distinct(chosen.a * count + chosen.b), count)
-    aside = np.clip((AFFORDABLE // max(len(a), 1) - 1) // 2, 0, MOST_BESIDE)
+    aside = np.clip((MOST_STARTS // max(len(a), 1) - 1) // 2, 0, MOST_BESIDE)
     beside = nodes.later(b[:, None], np.arange(-aside, aside + 1))
     return _distinct((a[:, None] * count + beside)[beside >= 0])
 

@@ -36,8 +36,8 @@ class Edges(ParallelArrays):
 
     source: Ints
     target: Ints
-    out: Ints  # a transition blends this many ticks after its source
-    into: Ints  # into this many before its target; both are 1 for a recorded step
+    out: Ints  # ticks in the first segment, which starts at `source`; 1 for a recorded step
+    into: Ints  # ticks in the second segment, which ends at `target`; 1 for a recorded step
     cost: Floats  # the deformation, by `transitions.blend_cost`
 
     def __len__(self) -> int:

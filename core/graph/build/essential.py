@@ -18,7 +18,9 @@ from .edges import TIE, Edges, joined, recorded_steps
 EDGES_AT_ONCE, SEARCHES_AT_ONCE = 100_000, 8
 TIERS, HUBS = 8, 32  # groups of edges by cost, and the nodes through which each group's detours are tried
 LANDMARKS = 8  # the nodes from which remoteness is measured
-MOST_WORK, NODE_WORK = 800_000_000, 10  # edges visited by all searches, where a node counts as so many edges
+MOST_WORK = 800_000_000  # edges that all the searches together may visit
+NODE_WORK = 10  # edges that take a search as long as one node
+NEIGHBOURS = ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2))  # ticks by which to leave later, and to arrive earlier
 LABEL = "Keeping the essential transitions"
 
 
@@ -36,7 +38,7 @@ def _prune_by_neighbours(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[
     for start in range(0, len(edges), EDGES_AT_ONCE):
         yield Progress(LABEL, 0)
         part = slice(start, start + EDGES_AT_ONCE)
-        for late, early in ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2)):
+        for late, early in NEIGHBOURS:
             source, target = nodes.later(edges.source[part], late), nodes.later(edges.target[part], -early)
             wanted = np.where((source < 0) | (target < 0), -1, source * count + target)
             rival = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
@@ -75,7 +77,8 @@ def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edge
     """
     count, (forward, backward) = len(nodes), _matrices(nodes, edges, tick_cost)
     from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
-    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK
+    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK  # nodes to a search
+    # Ticks to the shared node: on from a source, or back from a target.
     shift = np.where(from_source, -nodes.tick[edges.source] % sharing, -(nodes.tick[edges.target] % sharing))
     root = nodes.later(np.where(from_source, edges.source, edges.target), shift)
     goal = np.where(from_source, edges.target, edges.source)
@@ -88,7 +91,7 @@ def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edge
 
 
 def _none_cheaper(matrix: csr_matrix, root: Ints, goal: Ints, cost: Floats, done: float) -> Steps[Flags]:
-    """Whether each `root` has no way to its `goal` for less than its `cost`."""
+    """Whether each `root` has no way to its `goal` for less than its `cost`. `done` is earlier progress."""
     roots, search = np.unique(root, return_inverse=True)
     limits = np.zeros(len(roots))
     np.maximum.at(limits, search, cost)

@@ -17,7 +17,7 @@ from .essential import essential
 MOST_EXACT = 600  # nodes; a larger library tries only the promising starts
 ALPHA_UNIT = 0.02  # body sizes: the pose distance between neighbouring frames of a walk
 BAN_MARGIN = 0.25  # seconds around a banned transition's ends, where others would look the same
-MARGINS_PER_CLIP = 6  # at least: in a quick cycle the usual margin would ban every way in or out
+MARGINS_PER_CLIP = 6  # a short clip's margin shrinks to fit this many, or a ban would close every way in
 
 
 @dataclass(frozen=True)

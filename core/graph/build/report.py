@@ -12,6 +12,7 @@ from .search_graph import SearchGraph
 MOST_COMPARED = 1000  # nodes on each side, in looking for a clip's nearest pose
 PICTURE = 1024  # pixels a side, at most
 PALEST, GAMMA = 90, 0.7  # the percentile of the distances that is drawn palest, and the curve up to it
+LINE_OPACITY = 0.4
 PALE, BLUE, ORANGE = 0.92, np.array([0.1, 0.4, 1.0]), np.array([1.0, 0.4, 0.05])
 
 
@@ -50,7 +51,8 @@ class GraphReport:
 def describe(graph: SearchGraph, warnings: tuple[str, ...] = ()) -> GraphReport:
     nodes, essential, named = graph.nodes, graph.essential, graph.behaviours.named
     can_enter, can_leave = graph.connected(inward=False), graph.connected(inward=True)
-    needed, dead_ends, cut_off = 2 * nodes.lengths[0], {}, {}
+    shortest, _ = nodes.lengths
+    needed, dead_ends, cut_off = 2 * shortest, {}, {}
     for index, clip in enumerate(nodes.clips):
         own = nodes.clip == index
         exits = graph.edges.cost[own[graph.edges.source] & ~own[graph.edges.target]]
@@ -106,7 +108,7 @@ def picture(graph: SearchGraph) -> Floats:
     pixels[..., :3] = PALE * grey[..., None]
     borders = np.flatnonzero(np.diff(nodes.clip[shown])) + 1
     for line in (np.s_[borders, :, :3], np.s_[:, borders, :3]):
-        pixels[line] = 0.6 * pixels[line] + 0.4 * BLUE
+        pixels[line] = (1 - LINE_OPACITY) * pixels[line] + LINE_OPACITY * BLUE
     cells = min(side, len(nodes))
     rows, columns = nodes.later(kept.source, kept.out // 2), nodes.later(kept.target, -(kept.into // 2))
     marked = np.zeros((cells, cells), bool)

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-FOLLOW_RATE, FOLLOW_PRIOR = 0.2, 2  # the share of a k-means step that is taken, and windows that hold it back
+FOLLOW_RATE = 0.2  # the share of a k-means step that is taken
+FOLLOW_PRIOR = 2  # windows added to each code's count, so that one with few members moves less
 
 
 def square_distances(a: Tensor, b: Tensor) -> Tensor:

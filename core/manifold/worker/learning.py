@@ -19,7 +19,8 @@ from .recipes import Recipe
 MOST_BAD_STEPS = 20  # in a row, with a loss that is not a number
 POSE_LEARNING_RATE = 1e-3  # the paper's, for the pose decoder
 LAST_RATE = 1e-3  # of the first learning rate, at the end of its cosine
-REST_WEIGHT, PHASE_WEIGHT = 0.1, 2.0  # beside 1 for a stride's frequency: that at rest, and a stride's phase
+REST_WEIGHT = 0.1  # of the loss on the frequency at rest, beside 1 while going
+PHASE_WEIGHT = 2.0  # of the loss on the phase while going
 LOSS_SMOOTHING = 0.1  # the share of each step in the loss that is reported
 
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu, linear, pad
 
-from .recipes import Recipe
+from .recipes import AMPLITUDE_LAYERS, FREQUENCY_LAYERS, LEAK, PHASE_RIDGE, Recipe
 
 DIMENSIONS = 10  # of the space that holds the ellipses
 
@@ -28,7 +28,7 @@ def layers(*widths: int) -> nn.ModuleList:
 
 def through(stack: nn.ModuleList, values: Tensor) -> Tensor:
     for layer in stack[:-1]:
-        values = leaky_relu(layer(values), 0.2)
+        values = leaky_relu(layer(values), LEAK)
     return stack[-1](values)
 
 
@@ -54,8 +54,8 @@ class Autoencoder(nn.Module):
         self.exact_phase = recipe.exact_phase
         self.first, self.second = Convolution(channels, hidden, taps), Convolution(hidden, DIMENSIONS, taps)
         self.timing = Convolution(DIMENSIONS, 1, taps)
-        self.frequency = layers(*[bins] * 7, 1)
-        self.amplitude = layers(DIMENSIONS + bool(recipe.speed), *[2 * DIMENSIONS] * 5)
+        self.frequency = layers(*[bins] * FREQUENCY_LAYERS, 1)
+        self.amplitude = layers(DIMENSIONS + bool(recipe.speed), *[2 * DIMENSIONS] * AMPLITUDE_LAYERS)
         decoder = Convolution(DIMENSIONS, hidden, taps), Convolution(hidden, channels, taps)
         self.decoder = nn.ModuleList(decoder)
         # The pose decoder is as wide as the paper's: 15 values for each point.
@@ -73,13 +73,13 @@ class Autoencoder(nn.Module):
         signal = self.timing(latent)[..., 0]
         values = (signal @ self.fourier).square().sum(dim=0)
         for layer in self.frequency[:-1]:
-            values = elu(leaky_relu(layer(values), 0.2))
+            values = elu(leaky_relu(layer(values), LEAK))
         frequency = elu(self.frequency[-1](values))[:, 0] + 1
         angles = 2 * math.pi * frequency[:, None] * self.time
         waves = torch.stack([centred(angles.cos()), -angles.sin()], dim=1)
         phase = (waves * centred(signal)[:, None]).sum(dim=-1)
         if self.exact_phase:
-            phase = phase / (waves.square().sum(dim=-1) + 0.1)
+            phase = phase / (waves.square().sum(dim=-1) + PHASE_RIDGE)
         phase = phase * (phase.square().sum(dim=1, keepdim=True) + 1e-8).rsqrt()
         pooled = latent.mean(dim=1)
         if self.amplitude[0].in_features > DIMENSIONS:

@@ -3,6 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
+# The encoder's shape, which its torch and NumPy versions share.
+FREQUENCY_LAYERS, AMPLITUDE_LAYERS = 7, 5
+LEAK = 0.2  # the slope of a leaky ReLU below zero
+PHASE_RIDGE = 0.1  # steadies the least-squares phase of a very slow wave
+
 
 @dataclass(frozen=True)
 class Recipe:
