@@ -54,5 +54,5 @@ def on_arc(body, clip, length, lock_feet=True):
     angle = np.linspace(0, length / 3, 500)
     points = 3 * body.size * np.column_stack([np.sin(angle), 1 - np.cos(angle), 0 * angle])
     course = Course(body.size, 30, path=make_path(points, body.size))
-    plan = adjust(follow(body, clip, course, "FILL", Fitting()), course)
+    plan = adjust(finish(follow(body, clip, course, "FILL", Fitting())).plan, course)
     return finish(body.perform(plan, lock_feet=lock_feet))
