@@ -112,7 +112,7 @@ def bvh_armature(bvh: Bvh, scale: float, up: str) -> Object:
     return new_armature(bvh.name, bvh.joints, bvh.parents, rest, scale * norm(tails - heads))
 
 
-class Match(NamedTuple):
+class SkeletonMatch(NamedTuple):
     """Another skeleton that is the armature's own, but for its size."""
 
     bones: list[int]  # the armature's, for each of the other's
@@ -121,7 +121,7 @@ class Match(NamedTuple):
 
 def match_of(
     obj: Object, names: Sequence[str], parents: Ints, heads: Floats, usual: float = 1.0
-) -> Match | None:
+) -> SkeletonMatch | None:
     """None for a skeleton with other bones, or of another build. Its motion has to be retargeted."""
     # Each download of one character may bear another namespace: "mixamorig1:Hips".
     bare = {bone.name.rpartition(":")[2]: index for index, bone in enumerate(obj.pose.bones)}
@@ -130,7 +130,7 @@ def match_of(
         for name in names
     ]
     ratio = -1 not in bones and size_ratio(parents, rest_matrices(obj)[bones, :3, 3], heads, usual)
-    return Match(bones, ratio) if ratio else None
+    return SkeletonMatch(bones, ratio) if ratio else None
 
 
 def _unit_ratio(ratio: float) -> float:
@@ -148,7 +148,7 @@ def completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
     return every
 
 
-def bvh_action(obj: Object, bvh: Bvh, match: Match) -> Steps[Action]:
+def bvh_action(obj: Object, bvh: Bvh, match: SkeletonMatch) -> Steps[Action]:
     """Every joint goes where the file says."""
     bones, settings = match.bones, settings_of(obj)
     rest, (heads, tails) = rest_matrices(obj)[bones], bvh.rest()
@@ -170,7 +170,7 @@ def bvh_action(obj: Object, bvh: Bvh, match: Match) -> Steps[Action]:
     return (yield from new_action(obj, bvh.name, len(bvh.rows), matrices))
 
 
-def copied_action(obj: Object, other: Object, take: BoneRecording, match: Match) -> Steps[Action]:
+def copied_action(obj: Object, other: Object, take: BoneRecording, match: SkeletonMatch) -> Steps[Action]:
     """Another armature's motion, where it happens in the world.
 
     The two may differ in rolls and transforms.

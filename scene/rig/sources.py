@@ -94,11 +94,13 @@ def from_bvh(obj: Object, path: Path, fps: float | None) -> Steps[ClipSource]:
     return replace(source, action=action, slot=compat.slots(action)[0])
 
 
-def match_with(obj: Object, other: Object) -> building.Match | None:
+def match_with(obj: Object, other: Object) -> building.SkeletonMatch | None:
     return building.match_of(obj, other.pose.bones.keys(), parents_of(other), rest_matrices(other)[:, :3, 3])
 
 
-def copied(obj: Object, other: Object, theirs: ClipSource, match: building.Match) -> Steps[ClipSource]:
+def copied(
+    obj: Object, other: Object, theirs: ClipSource, match: building.SkeletonMatch
+) -> Steps[ClipSource]:
     take = yield from reading.read_take(other, theirs, standing_of(other))
     action = yield from building.copied_action(obj, other, take, match)
     return replace(theirs, action=action, slot=compat.slots(action)[0], plants=None, companions=())
