@@ -3,19 +3,11 @@
 from bpy.types import Object
 
 from ..core.bodies.skeleton.corrections import PARTS, corrected
-from ..core.errors import RestrideError
 from ..core.steps import Steps
-from ..scene.kinds import character_of
+from ..scene.kinds import as_rig, character_of
 from ..scene.rig.character import RigCharacter
 from ..scene.staging import check_guards
 from .job import Job, check_choice
-
-
-def rig_character(obj: Object) -> RigCharacter:
-    character = character_of(obj)
-    if not isinstance(character, RigCharacter):
-        raise RestrideError(f"'{obj.name}' is a mesh, and this needs bones.")
-    return character
 
 
 def _apply(character: RigCharacter) -> Steps[None]:
@@ -31,7 +23,7 @@ def set_part(obj: Object, bone: str, part: str) -> Steps[None]:
     A foot adds its leg, and a hand its arm. A leg that the bone was in is otherwise no leg any more.
     """
     check_choice("part", part, PARTS)
-    character = rig_character(obj)
+    character = as_rig(character_of(obj))
     yield from character.load()
     yield from _apply(character.with_overrides(corrected(character.body, bone, part)))
 
@@ -39,5 +31,5 @@ def set_part(obj: Object, bone: str, part: str) -> Steps[None]:
 @Job
 def reset_parts(obj: Object) -> Steps[None]:
     """Go back to the hips, legs, chest, head, hands and tail that are detected."""
-    character = rig_character(obj)
+    character = as_rig(character_of(obj))
     yield from _apply(character.with_overrides(character.overrides.without_bones()))

@@ -19,12 +19,11 @@ from ..core.steps import Steps
 from ..scene.blocks.playing import active_action
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for
-from ..scene.kinds import character_of, kind_of_file
+from ..scene.kinds import as_rig, character_of, kind_of_file
 from ..scene.properties.rows import store
 from ..scene.results import Result, Span
 from ..scene.rig.retarget.target import read_target
 from ..scene.staging import check_guards
-from .anatomy import rig_character
 from .delivery import read_clips
 from .importing import absolute_path, checked_rate, take_on
 from .job import Job, as_numbers, in_one_step
@@ -140,7 +139,7 @@ def _listed(
 @Job
 def retarget(source: Object, target: Object, clips: Iterable[str] | None = None) -> Steps[list[str]]:
     """Give `target` the clips of another rigged character: those named, or all. Gives their names."""
-    character, other = rig_character(target), rig_character(source)
+    character, other = as_rig(character_of(target)), as_rig(character_of(source))
     if source == target:
         raise RestrideError(f"'{target.name}' has its own clips already. Choose another character.")
     other.source()  # which refuses a character with no motion
@@ -155,7 +154,7 @@ def retarget(source: Object, target: Object, clips: Iterable[str] | None = None)
 @Job
 def add_basic_clips(obj: Object) -> Steps[list[str]]:
     """Give a rig with two or four legs the clips of the sample person or dog. Gives their names."""
-    character = rig_character(obj)
+    character = as_rig(character_of(obj))
     character.refresh()
     figure = (yield from read_target(obj, character.sources, {})).figure
     if len(figure.legs) not in BASIC:

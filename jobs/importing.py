@@ -14,9 +14,8 @@ from ..core.maths.signals import standard_rate
 from ..core.steps import Progress, Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource
-from ..scene.kinds import character_of, has_bones, has_vertices, kind_of_file
+from ..scene.kinds import as_rig, character_of, has_bones, has_vertices, kind_of_file
 from ..scene.models import ModelFile, import_model, is_model
-from ..scene.rig.character import RigCharacter
 from ..scene.rig.trees.clips import is_from_tree, tree_clips
 from ..scene.rig.trees.reading import read_tree
 from ..scene.rig.trees.rigging import rig_tree
@@ -96,10 +95,9 @@ def model_clips(character: Character, path: Path, fps: float | None) -> Steps[li
         return _named_for_file(sources, path)
     if not has_bones(obj) or not has_bones(other) or not model.actions:
         raise RestrideError(f"'{path}' holds no armature's animation to add to '{obj.name}'.")
-    assert isinstance(character, RigCharacter)
     yield Progress(f"Importing {path.name}", 0)
     theirs = yield from _own_clips(other, model.actions, fps or model.fps, path)
-    copies = yield from character.sources_from(RigCharacter(other), theirs)
+    copies = yield from as_rig(character).sources_from(as_rig(character_of(other)), theirs)
     remove(model.blocks)
     for copy in (each for each in copies if each.action):
         copy.action.name = copy.name

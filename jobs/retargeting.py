@@ -18,6 +18,7 @@ from ..scene.blocks import compat
 from ..scene.blocks.keys import Channel, refill, write_channels
 from ..scene.character import Character
 from ..scene.clips import ClipSource, entry_for, unused_name
+from ..scene.kinds import as_rig, character_of
 from ..scene.properties.retarget import retargeted_from, used_maps
 from ..scene.properties.rows import Group, set_lines
 from ..scene.rig.retarget import stored
@@ -25,7 +26,6 @@ from ..scene.rig.retarget.maps import BoneMap, read_map, read_maps, store_map
 from ..scene.rig.retarget.target import Target, read_target
 from ..scene.rig.structure import structure_checksum
 from ..scene.staging import check_guards, guard, made
-from .anatomy import rig_character
 from .job import Job, check_choice
 
 MISS = "The controls cannot quite show this motion: they miss "
@@ -82,10 +82,13 @@ def retarget_new(character: Character, added: list[ClipSource]) -> Steps[Retarge
     waiting = [(each, each.origin) for each in added if each.origin]
     count, done = len(waiting), 0
     while waiting:
+        rig = as_rig(character)
         like = waiting[0][1].skeleton.is_like
         group = [pair for pair in waiting if like(pair[1].skeleton)]
         waiting = [pair for pair in waiting if not like(pair[1].skeleton)]
         maps.append((yield from Mapped.of(character, _map_for(character, [origin for _, origin in group]))))
+        figure = maps[-1].target.figure
+        rig.new_legs = tuple((top, end) for top, end in map(figure.ends, figure.legs))
         for source, origin in group:
             steps = _with_actions(character, maps[-1], source, origin)
             clips |= {each.number: each for each in (yield from _as_share(steps, source.name, done / count))}
@@ -177,7 +180,7 @@ def map_chain(
     `source` and `target` are each the chain's first and last bone; ("", "") for no such chain, or None for
     what is detected. `skeleton` names the map, if the character has several.
     """
-    character, entry = rig_character(obj), _chosen_map(obj, skeleton)
+    character, entry = as_rig(character_of(obj)), _chosen_map(obj, skeleton)
     bone_map = read_map(entry)
     check_choice("chain", chain, tuple(row.name for row in entry.chains))
     for name, corrections, bones in (("source", bone_map.theirs, source), ("target", bone_map.own, target)):
@@ -195,7 +198,7 @@ def redo_clips(obj: Object, *, skeleton: str | None = None) -> Steps[list[str]]:
 
     A clip whose keys you have edited is left as it is. Gives the names of those.
     """
-    return (yield from _redo(rig_character(obj), read_map(_chosen_map(obj, skeleton))))
+    return (yield from _redo(as_rig(character_of(obj)), read_map(_chosen_map(obj, skeleton))))
 
 
 def _redo(character: Character, bone_map: BoneMap) -> Steps[list[str]]:

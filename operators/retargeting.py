@@ -8,6 +8,7 @@ from bpy.types import Context, Event
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
+from ..scene.kinds import has_bones
 from ..scene.properties.retarget import used_maps
 from ..scene.properties.rows import Group
 from ..scene.selection import active_character
@@ -54,7 +55,7 @@ class RESTRIDE_OT_add_basic_clips(RigOperator):
 
 def _other_rigs(_operator: Group, context: Context, _text: str) -> list[str]:
     own = active_character(context)
-    return [obj.name for obj in context.scene.objects if obj.type == "ARMATURE" and obj != own]
+    return [obj.name for obj in context.scene.objects if has_bones(obj) and obj != own]
 
 
 class RESTRIDE_OT_retarget(RigOperator):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from bpy.types import Object
 
@@ -13,6 +13,7 @@ from .session import is_deleted
 
 if TYPE_CHECKING:
     from .character import Character
+    from .rig.character import RigCharacter
 
 
 def has_bones(obj: Object | None) -> bool:
@@ -50,6 +51,13 @@ def character_of(obj: Any) -> "Character":
         raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")
     upgrade_character(obj)
     return _character_class(bones=has_bones(obj))(obj)
+
+
+def as_rig(character: "Character") -> "RigCharacter":
+    """For a job that needs bones."""
+    if not has_bones(character.obj):
+        raise RestrideError(f"'{character.obj.name}' is a mesh, and this needs an armature.")
+    return cast("RigCharacter", character)
 
 
 def character_list(given: Any) -> list[Object]:

@@ -75,7 +75,9 @@ def has_motion(obj: Object) -> bool:
     # A control rig has animation data for its drivers alone.
     data = obj.animation_data
     is_animated = data and (
-        has_vertices(obj) or data.action or any(track.strips for track in data.nla_tracks)
+        has_vertices(obj)
+        or data.action
+        or any(strip.action for track in data.nla_tracks for strip in track.strips)
     )
     return bool(has_clips(obj) or is_animated or moving_mesh)
 

@@ -4,7 +4,7 @@ from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringP
 from bpy.types import Action, Armature, Object, PropertyGroup
 
 from .character import settings_of
-from .rows import Group, Owner, Row
+from .rows import Group, Owner, Row, rows
 
 
 class RESTRIDE_PG_chain(Row, PropertyGroup):
@@ -60,6 +60,13 @@ def retargeted_from(action: Owner) -> Armature | None:
 
 def bone_maps(obj: Owner) -> list[Group]:
     return list(obj.restride_retarget.maps) if obj.is_property_set("restride_retarget") else []
+
+
+def mapped_legs(obj: Object) -> tuple[tuple[str, str], ...]:
+    """The first and last bone of each leg that retargeted clips walk on. Empty if one has been renamed."""
+    chains = [chain for each in used_maps(obj)[-1:] for chain in rows(each.chains)]
+    legs = tuple((chain.top, chain.end) for chain in chains if chain.name.endswith("Leg"))
+    return legs if all(name in obj.pose.bones for leg in legs for name in leg) else ()
 
 
 def used_maps(obj: Object) -> list[Group]:

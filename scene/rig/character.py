@@ -28,6 +28,7 @@ from ..character import Character, Destination, Output, check_may_make
 from ..clips import ClipSource, Companion, companions_in
 from ..properties.character import settings_of
 from ..properties.result import is_result, record_of
+from ..properties.retarget import mapped_legs
 from ..properties.rows import store
 from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
 from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
@@ -43,6 +44,7 @@ from .structure import carrying_bone, moved_meshes, read_rig, structure_checksum
 class RigCharacter(Character):
     body: Skeleton
     _own_overrides: Overrides | None = None
+    new_legs: tuple[tuple[str, str], ...] = ()  # those of a bone map that the job has not stored yet
 
     @classmethod
     def from_files(cls, path: Path, scale: float, up: str | None) -> Steps[Object]:
@@ -129,12 +131,17 @@ class RigCharacter(Character):
         twin._own_overrides, twin._loaded = overrides, None
         return twin
 
+    def _known_legs(self) -> tuple[tuple[str, str], ...] | None:
+        """The user's, or else those that retargeting has made to walk."""
+        legs = self.overrides.legs
+        return legs if legs is not None else self.new_legs or mapped_legs(self.obj) or None
+
     def _survey_checksum(self) -> int:
         clips = [self.motion_checksum(source) for source in reading.surveyed(self.sources)]
         return checksum(structure_checksum(self.obj), clips)
 
     def body_checksum(self) -> int:
-        return checksum(self._survey_checksum(), self.overrides)
+        return checksum(self._survey_checksum(), self.overrides, self._known_legs())
 
     def motion_checksum(self, source: ClipSource) -> int:
         if (action := source.action) is None:
@@ -179,7 +186,8 @@ class RigCharacter(Character):
 
         def make() -> Steps[Skeleton]:
             rig, survey = yield from session.cached(self.obj, "survey", self._survey_checksum(), read)
-            body = Skeleton(rig, detect(rig, survey, self.overrides), self.overrides)
+            anatomy = detect(rig, survey, replace(self.overrides, legs=self._known_legs()))
+            body = Skeleton(rig, anatomy, self.overrides)
             _ = body.parts  # a wrong choice of one is refused now, and not by each clip
             return body
 

@@ -21,6 +21,7 @@ from .writing import bases_under, inverse
 # Under these a bone still goes where its keys send it.
 CARRYING = ("CHILD_OF", "ARMATURE", "COPY_SCALE", "MAINTAIN_VOLUME", "LIMIT_", "FLOOR")
 SETTLED = 0.003  # body sizes that a control may be from its place
+MOST_SHRINKING = 1.1  # the length of an IK chain at rest, over its length when bent
 FEET_TOLERANCE, BODY_TOLERANCE = 0.025, 0.15  # body sizes; a rig's own IK bends its knees its own way
 
 
@@ -134,6 +135,12 @@ def corrected(
     carried = body.rig.driven[bones]
     before = bases[:, controls.steering][:, carried]
     better[:, carried] = before @ inverse(shown[:, bones[carried]]) @ wanted[:, bones[carried]]
+    # An IK chain that may stretch also shrinks a little as it bends, so its first bone starts out longer.
+    links = ~free_bones(obj)[bones]
+    keyed, own, seen = (
+        norm(each[..., :3, 1]) for each in (bases[:, controls.steering], wanted[:, bones], shown[:, bones])
+    )
+    better[:, links, :3, :3] *= np.clip(keyed * own / seen, 1, MOST_SHRINKING)[:, links, None, None]
     bases = bases.copy()
     bases[:, controls.steering] = better
     return bases

@@ -32,9 +32,6 @@ MAY_ASK = {
     "scene/properties/character.py",  # likewise
     "scene/storage/format_1.py",  # asks about an old result
     "scene/storage/migrations.py",  # likewise
-    "jobs/anatomy.py",  # its jobs name bones
-    "jobs/importing.py",  # only armatures take clips from a model file
-    "operators/retargeting.py",  # lists the armatures to take clips from
 }
 
 

@@ -20,17 +20,23 @@ def joints(pattern, sides=("L", "R")):
 
 
 def stripped(rig):
-    """As a download with no animation comes."""
+    """With its actions deleted. It stays in the pose that it was in."""
+    actions = {clip.action for clip in rig.restride.clips}
+    if animation := rig.animation_data:
+        actions |= {
+            animation.action,
+            *(strip.action for track in animation.nla_tracks for strip in track.strips),
+        }
     rig.restride.clips.clear()
-    if rig.animation_data:
-        bpy.data.batch_remove(
-            [strip.action for track in rig.animation_data.nla_tracks for strip in track.strips]
-        )
-        rig.animation_data_clear()
-    bpy.data.batch_remove([action for action in bpy.data.actions if action.users <= action.use_fake_user])
+    bpy.data.batch_remove(actions - {None})
+    bpy.context.view_layer.objects.active = rig
+    return rig
+
+
+def at_rest(rig):
     for bone in rig.pose.bones:
         bone.matrix_basis = Matrix()
-    bpy.context.view_layer.objects.active = rig
+    bpy.context.view_layer.update()
     return rig
 
 
