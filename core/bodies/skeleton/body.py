@@ -155,7 +155,7 @@ class Skeleton:
         return all(leg.skinned for leg in self.anatomy.legs) and not self.rig.is_bare
 
     @cached_property
-    def _outline(self) -> tuple[Ints, Floats]:
+    def outline(self) -> tuple[Ints, Floats]:
         """Bones, and (points, 3) in their spaces: the soles, and the skin's furthest in each direction."""
         bones, points = (
             [leg.sole_bones for leg in self.anatomy.legs],
@@ -169,11 +169,11 @@ class Skeleton:
 
     def skin(self, performance: Performance, frames: Ints) -> Floats:
         assert isinstance(performance, SkeletonPerformance)
-        return performance.frames[frames].carried(*self._outline)
+        return performance.frames[frames].carried(*self.outline)
 
     def underside(self, clip: Clip) -> Floats:
-        parts = chunks(clip.last + 1, BONE_AS_POINTS * len(self._outline[0]))
-        skins = (unpack(clip.poses[part], self.anatomy.parents).carried(*self._outline) for part in parts)
+        parts = chunks(clip.last + 1, BONE_AS_POINTS * len(self.outline[0]))
+        skins = (unpack(clip.poses[part], self.anatomy.parents).carried(*self.outline) for part in parts)
         return np.concatenate([skin[..., 2].min(axis=1) for skin in skins])
 
     def features(self, clip: Clip) -> Floats:

@@ -21,7 +21,7 @@ from ..ik import flatten, reach_for
 from ..locking import lock_feet, sole_of
 from ..poses import STRETCH_CELLS, Frames, move_chain, track_matrices, unpack
 from ..rig import BoneRecording, hanging_from, top_down
-from .clearing import clear_limbs
+from .clearing import clear_floor, clear_limbs
 from .figure import LEFT, Figure
 from .turning import turns_of
 
@@ -124,6 +124,7 @@ class Retargeting:
             self._lay_toes(frames, plan.contacts(), clip.fps)
             self._set_down(frames, plan.contacts(), clip.fps)
             lock_feet(frames, self.anatomy, plan, plan.contacts())
+            clear_floor(self.target, frames, clip.fps)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
         if clip.on_treadmill and cycle:
             lap = self.scale * (cycle.track.position[-1] - cycle.track.position[0])
@@ -237,7 +238,12 @@ class Retargeting:
         end = toe if leg.foot is None else frames.heads[:, leg.foot, None]
         joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)
         limb = flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends)
-        swings, moved = reach_for(limb, own + self.scale * (their_toe - usual) + (end - toe)[:, 0])
+        wanted = own + self.scale * (their_toe - usual)
+        # A long foot that points down is lifted until its tip clears the floor as the source's does.
+        clear = sole_of(theirs, their_leg)[..., 2].min(axis=1) - self.source.skeleton.anatomy.clearance
+        dip = toe[:, 0, 2] - sole_of(frames, leg)[..., 2].min(axis=1) + self.anatomy.clearance
+        wanted[:, 2] = np.maximum(wanted[:, 2], self.scale * clear + dip)
+        swings, moved = reach_for(limb, wanted + (end - toe)[:, 0])
         bones, turns = list(leg.chain), list(swings.swapaxes(0, 1))
         if leg.foot is not None:
             bones, turns = [*bones, leg.foot], [*turns, np.tile(np.eye(3), (len(toe), 1, 1))]
