@@ -34,6 +34,7 @@ MOST_COMPARED = 400
 SLOWEST_RUN = 3  # the percentile of the runs' speeds above which any motion is a run
 ALIKE = 0.006  # a difference of style that means nothing
 LEANING, MOST_LEANING = 4 * ALIKE, 6 * ALIKE  # what is forgiven for each radian a second, and in all
+PLAIN_CYCLE = 0.7  # the most oddness that a behaviour's plainest cycle can have
 BOUNDING = 0.12  # body sizes: a run whose lowest foot is higher than this, on average, leaps as it goes
 # What counts against being the plain way, beside the distance in style from the behaviour's other nodes.
 RARE_IDLE = 0.2  # times that distance, for an idle, which is known by its stillness instead
@@ -144,11 +145,11 @@ class _Styles:
             alike = np.where(nodes.cyclic[examples], nodes.clip[examples] == nodes.clip[plainest], alike)
         examples = examples if labelled.any() else examples[alike]
         pace, still = float(np.median(self.kinematics.speed[examples])), self.gaits.slowness * STILL
-        oddness = (
-            self._oddness(examples, pace)
-            + labelled.any()
-            + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
-        )
+        oddness = self._oddness(examples, pace)
+        if nodes.cyclic[plainest]:  # however much its style varies within it, as that of a slow cycle does
+            own = nodes.clip == nodes.clip[plainest]
+            oddness[own] = np.minimum(oddness[own], PLAIN_CYCLE)
+        oddness += labelled.any() + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
         # A dance sways and an attack lunges, and both come back.
         headway = np.median(norm(nodes.averaged(self.kinematics.velocity, 3 * STRIDE))[examples])
         travels = name != IDLE and (pace > still / 2 if name in GAITS else headway > still)

@@ -86,7 +86,9 @@ def warp_starts(nodes: Nodes, strip: Strip, starts: Ints, tick_cost: float) -> S
     return joined(found)
 
 
-def best_lengths(nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float) -> Edges:
+def best_lengths(
+    nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float, most_cost: float = MOST_COST
+) -> Edges:
     """The edges from starts `a` and `b`, given the (ticks, ticks, starts) distances that follow them."""
     shortest, longest = nodes.lengths
     lengths = np.arange(shortest, longest + 1, dtype=np.int16)
@@ -97,11 +99,11 @@ def best_lengths(nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float
     # An edge is needless if a shorter one from the same start, and playing on from there, costs less.
     playing = tick_cost * lengths[:, None]
     rival = np.minimum.accumulate(least - playing, axis=0) + playing
-    into, start = np.nonzero((least < MOST_COST + tick_cost * longest) & (least <= rival * (1 + TIE)))
+    into, start = np.nonzero((least < most_cost + tick_cost * longest) & (least <= rival * (1 + TIE)))
     out = weights[:, into, start].argmin(axis=0)
     source, target = a[start], nodes.later(b[start], lengths[into])
     edges = Edges(source, target, lengths[out], lengths[into], costs[out, into, start])
-    return edges[(edges.cost < MOST_COST) & (target != source) & (target != nodes.later(source, 1))]
+    return edges[(edges.cost < most_cost) & (target != source) & (target != nodes.later(source, 1))]
 
 
 def transition_of(nodes: Nodes, edges: Edges, edge: int) -> Transition:

@@ -13,7 +13,7 @@ from ...analysis.gaits import GAITS
 from ...analysis.nodes import Nodes
 from ...arrays import Ints
 from ...motion.transitions import distances, lowest_cells
-from .blends import best_lengths
+from .blends import MOST_COST, best_lengths
 from .edges import NO_EDGES, Edges, cheapest_of, joined
 
 PLAIN = 1.2  # the oddness up to which a node is a plain example of its behaviour
@@ -25,11 +25,16 @@ def shortcuts(nodes: Nodes, behaviours: Behaviours) -> Edges:
     """The best transitions within each behaviour, and between each behaviour and each gait."""
     plain = {name: own for name, each in behaviours.named.items() if len(own := _plain_nodes(nodes, each))}
     pairs = [(a, b) for a, b in product(plain, plain) if a == b or a in GAITS or b in GAITS]
-    edges = joined([NO_EDGES, *(_best_between(nodes, plain[a], plain[b]) for a, b in pairs)])
+    found = [NO_EDGES]
+    for a, b in pairs:
+        # One gait must lead to another, however unlike they are. A rough blend gets its warning.
+        most_cost = np.inf if a != b and a in GAITS and b in GAITS else MOST_COST
+        found.append(_best_between(nodes, plain[a], plain[b], most_cost))
+    edges = joined(found)
     return edges[cheapest_of(edges.keys(len(nodes)), edges.cost)]
 
 
-def _best_between(nodes: Nodes, a: Ints, b: Ints) -> Edges:
+def _best_between(nodes: Nodes, a: Ints, b: Ints, most_cost: float) -> Edges:
     """The transitions from those starts among `a` and `b` whose poses are nearest late in a short blend."""
     shortest, longest = nodes.lengths
     after_a, after_b = (nodes.later(side[:, None], np.arange(longest + 1)) for side in (a, b))
@@ -40,7 +45,7 @@ def _best_between(nodes: Nodes, a: Ints, b: Ints) -> Edges:
     for start, (first, second) in enumerate(zip(after_a[rows], after_b[columns], strict=True)):
         beyond = (first[:, None] < 0) | (second < 0)
         cells[..., start] = np.where(beyond, np.inf, distances(nodes.features[first], nodes.features[second]))
-    return best_lengths(nodes, a[rows], b[columns], cells, tick_cost=0.0)
+    return best_lengths(nodes, a[rows], b[columns], cells, tick_cost=0.0, most_cost=most_cost)
 
 
 def _plain_nodes(nodes: Nodes, behaviour: Behaviour) -> Ints:

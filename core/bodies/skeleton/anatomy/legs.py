@@ -13,6 +13,8 @@ SOLE_POINTS = 5
 # Lengths are shares of the height of the leg's highest joint.
 ANKLE_HEIGHT, BOOT_HEIGHT = 0.22, 0.45  # how high a foot's bone may start, and one that carries the sole
 TREADS = 0.08  # skin this near the floor is a part of the sole
+BOOT_SHARE = 0.45  # of the longest footprint below it: a bone with less only ends on the floor, as a shank does
+TREADING_PERCENTILE = 80  # of a footprint's lengths over the frames
 SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip and the heel are looked for
 BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
 TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
@@ -59,9 +61,9 @@ def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: F
 
     def is_foot(place: int) -> bool:
         """It starts near the floor or, like a big boot, carries a part of the sole."""
-        bone = next((each for each in under[place] if len(rig.skin[each])), limb[place])
-        skin = carried(poses[:, bone], rig.skin[bone])[..., 2]
-        treads = place > 1 and skin.size and np.percentile(skin.min(axis=1), 20) < TREADS * size
+        skins = (carried(poses[:, bone], rig.skin[bone]) for bone in under[place] if len(rig.skin[bone]))
+        prints = [_footprint(skin, size) for skin in skins] if place > 1 else []
+        treads = prints and prints[0] > BOOT_SHARE * max(prints)
         return bool(
             jointed[place] and heights[place:].max() < (BOOT_HEIGHT if treads else ANKLE_HEIGHT) * size
         )
@@ -79,6 +81,13 @@ def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: F
     is_loose = foot is not None and rig.parents[foot] != parents[foot] and not rig.driven[foot]
     give = GIVE * float(np.median(norm(np.diff(joints[:, stubs:], axis=1)).sum(axis=1))) if is_loose else 0.0
     return Leg(tuple(chain[stubs:]), foot, limb[-1], *sole, skinned, hinge, bends, give)
+
+
+def _footprint(skin: Floats, size: float) -> float:
+    """The length of what a (frames, points, 3) skin has on the floor while it is down."""
+    treads = skin[..., 2:] < TREADS * size
+    most, least = (np.max(side * skin[..., :2], 1, where=treads, initial=-np.inf) for side in (1, -1))
+    return float(np.percentile(norm(np.maximum(most + least, 0)), TREADING_PERCENTILE))
 
 
 def hinge_of(top: Floats, segments: Floats) -> tuple[Floats, Floats]:
