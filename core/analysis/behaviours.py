@@ -4,14 +4,16 @@ A node's *style* is the mean and the spread of its pose features over a stride.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..maths.rotations import norm
+from ..motion.body import Body
 from ..motion.transitions import distances
+from .falls import Falls, find_falls
 from .gaits import (
     ALWAYS_RUN,
     GAITS,
@@ -39,8 +41,8 @@ BOUNDING = 0.12  # body sizes: a run whose lowest foot is higher than this, on a
 # What counts against being the plain way, beside the distance in style from the behaviour's other nodes.
 RARE_IDLE = 0.2  # times that distance, for an idle, which is known by its stillness instead
 PART_OF_CLIP, UNLIKE_POSTURE, OFF_STROLL, SLOW_RUN, LEAPING_RUN = 0.15, 0.5, 0.3, 0.15, 2.0
-EXTRA_WORD = 0.5  # in the name of a cycle
-CAPTURE_WORD = 0.05  # of that, in the name of a capture, which says less about each of its frames
+EXTRA_WORD = 5.0  # in the name of a cycle, which outweighs any difference of style
+CAPTURE_WORD = 0.005  # of that, in the name of a capture, which says less about each of its frames
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Behaviour:
     members: Flags  # (nodes,)
     oddness: Floats  # (nodes,): how unlike the plain way of doing it; up to 1 is as good as plain
     pace: float  # the plain way's speed; 0 if it does not travel
+    falls: bool = False  # it ends on the floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,7 @@ class Behaviours:
     ordinary: Flags  # (nodes,): upright, and going forwards if anywhere; fit to lead from one gait to another
     gait: Ints  # (nodes,): a `Gait`. Starts, stops and sharp turns have that of their speed
     labelled: Flags  # (nodes,): by the user
+    falls: Falls
 
     def __getitem__(self, name: str) -> Behaviour:
         if name not in self.named:
@@ -80,10 +84,11 @@ def plain_label(label: str) -> str:
     return label.strip().lower()
 
 
-def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Sequence[Tag]) -> Behaviours:
+def read_behaviours(body: Body, nodes: Nodes, kinematics: Kinematics, tags: Sequence[Tag]) -> Behaviours:
     """Later `tags` win over earlier ones."""
-    gaits = detect_gaits(nodes, kinematics, size)
-    labels, given = gaits.labels.copy(), np.zeros(len(nodes), bool)
+    gaits = detect_gaits(nodes, kinematics, body.size)
+    falls = find_falls(body, nodes, gaits.labels != "")
+    labels, given = np.where(falls.falling, "", gaits.labels), np.zeros(len(nodes), bool)
     for tag in tags:
         first, last = tag.frames or (-np.inf, np.inf)
         for index, clip in enumerate(nodes.clips):
@@ -92,7 +97,7 @@ def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Seq
                 within = (nodes.clip == index) & (frames >= first - margin) & (frames <= last + margin)
                 labels[within], given[within] = plain_label(tag.label), True
     # What the user calls by a name of their own must not turn up unasked.
-    ordinary = np.where(given, np.isin(labels, GAITS), gaits.ordinary)
+    ordinary = np.where(given, np.isin(labels, GAITS), gaits.ordinary & ~falls.falling)
     members = {name: labels == name for name in dict.fromkeys([WALK, IDLE, RUN, *labels[given]])}
     members |= {
         name: own for name, own in four_legged_runs(nodes, members[RUN]).items() if name not in members
@@ -101,10 +106,13 @@ def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Seq
     posture = _some(np.flatnonzero(members[IDLE] | members[RUN]))
     for name in (name for name, own in members.items() if own.any()):
         named[name], plainest = styles.behaviour(name, members[name], posture)
+        # A fall covers some ground, and cannot go on doing so.
+        if name not in GAITS and np.isin(nodes.clip[members[name]], nodes.clip[falls.falling & members[name]]).all():
+            named[name] = replace(named[name], pace=0.0, falls=True)
         posture = np.array([plainest]) if name == WALK else posture
     gait = np.where(kinematics.speed > gaits.slowness * MOVING, Gait.WALK, Gait.IDLE)
     gait = _node_gaits(nodes, kinematics.speed, np.where(ordinary, gait, Gait.OTHER), named, given)
-    return Behaviours(named, ordinary, gait, given)
+    return Behaviours(named, ordinary, gait, given, falls)
 
 
 def _node_gaits(nodes: Nodes, speed: Floats, gait: Ints, named: dict[str, Behaviour], given: Flags) -> Ints:

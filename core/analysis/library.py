@@ -28,6 +28,4 @@ def analyse(
     yield Progress("Telling the gaits", 0)
     kinematics = read_kinematics(body, nodes)
     yield Progress("Telling the gaits", 0.5)
-    return Analysis(
-        body, tuple(clips), nodes, kinematics, read_behaviours(nodes, kinematics, body.size, tags)
-    )
+    return Analysis(body, tuple(clips), nodes, kinematics, read_behaviours(body, nodes, kinematics, tags))

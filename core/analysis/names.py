@@ -26,6 +26,7 @@ NO_GAIT = re.compile(
     "jump|flip|leap|land|fall|death|dead|die$|dying|attack|hit|hurt|punch|kick|shoot|roll|dodge|slide|swim|"
     "fly|glide|climb|crawl|crouch|sneak|push|sit|lie$|lay$|sleep|dance|eat"
 )
+FALL_WORDS = {"death", "dead", "die", "dying", "fall", "collapse", "knockdown"}
 FILLERS = {"loop", "cycle", "fwd", "forward", "forwards", "anim", "action", "take", "normal", "inplace"}
 VARIANT = re.compile(r"[_ .-]([B-Z]|0*[2-9])$")  # "Walking_B" or "Idle 2"
 MOST_EXTRAS, VARIANT_EXTRA = 2.0, 0.3
@@ -40,13 +41,19 @@ class NameHint(NamedTuple):
 def name_hints(names: Sequence[str]) -> list[NameHint]:
     """Words that most of the names share, such as the character's, say nothing."""
     names = [name.removesuffix(MIRRORED) for name in names]
-    words = {
-        name: set(re.findall("[a-z]{2,}", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in names
-    }
+    words = {name: _words(name) for name in names}
     counts = Counter(word for own in words.values() for word in own)
     shared = {word for word, count in counts.items() if count > max(len(words) / 2, 1)}
     unsaid = (shared | FILLERS).difference(*GAIT_WORDS.values())
     return [_hint(words[name] - unsaid, VARIANT_EXTRA * bool(VARIANT.search(name))) for name in names]
+
+
+def names_a_fall(name: str) -> bool:
+    return bool(_words(name) & FALL_WORDS)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z]{2,}", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _hint(words: set[str], extras: float) -> NameHint:

@@ -24,7 +24,7 @@ from .anatomy.detection import Anatomy, Overrides, facing
 from .anatomy.legs import SOLE_POINTS
 from .anatomy.parts import Parts, find_parts
 from .anatomy.symmetry import Symmetry, find_symmetry
-from .cleaning import cleaned
+from .cleaning import cleaned, fall_row
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .posture import step_on_stairs, take_posture
@@ -95,7 +95,7 @@ class Skeleton:
     def read(self, take: BoneRecording, floor: float | None = None) -> Clip:
         """Split a take into track and poses. `floor` overrides the height of the ground."""
         anatomy, size = self.anatomy, self.size
-        take, notes = cleaned(take, self.rig, anatomy)
+        take, notes = cleaned(take, self.rig, anatomy, self.parts)
         matrices, fps = take.matrices, take.fps
         centre = matrices[..., :3, 3][:, list(anatomy.centre)].mean(axis=1, dtype=float)
         soles = np.zeros((len(matrices), len(anatomy.legs), SOLE_POINTS, 3))
@@ -105,6 +105,8 @@ class Skeleton:
         yaw = smooth(facing(matrices, anatomy.trunk, anatomy.ahead).astype(float), STEP_SWAY * fps)
         underside = self.rig.lowest(matrices, self.parts.spine).min(axis=1)
         footfalls = read_footfalls(soles, centre, fps, size, anatomy.floor, yaw, underside)
+        if (fall := fall_row(take, anatomy)) is not None:  # to hold its feet would drag the body under
+            footfalls.contacts[fall:] = False
         centre[:, 2] = footfalls.floor - anatomy.clearance if floor is None else floor
         track, parts = Track(centre, yaw), chunks(len(matrices), BONE_AS_POINTS * len(anatomy.parents))
         moves = np.ptp(matrices, axis=0)

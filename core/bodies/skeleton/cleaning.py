@@ -4,28 +4,47 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
+from ...analysis.falls import DOWN, STANDING, fall_start, uprightness
 from ...analysis.glitches import find_cuts, glitch_note, hold_length, jitters, opening_glitch
 from ...arrays import Floats
 from ...maths.rotations import norm
 from ...maths.signals import smooth
 from ...motion.clip import Track
 from .anatomy.detection import Anatomy
+from .anatomy.parts import Parts
 from .poses import pack, unpack
-from .rig import BoneRecording, Rig
+from .rig import BoneRecording, Rig, hanging_from
 
 STRANGE_POSE = 0.4  # body sizes between a T-pose and a stand, by the furthest joints
-JITTER_EASING = 0.06  # seconds
+JITTER_EASING, LIFT_EASING = 0.06, 0.04  # seconds
+SUNK = 0.05  # body sizes: a body that lies deeper than this in its floor is lifted
+LYING_STILL = 0.5  # body sizes: a joint that moves further is swimming or crawling
+SAGGING = 1.0  # seconds before a body is down, in which it may already sink
+PROPPED = 0.25  # body sizes: the most by which a fallen trunk is lifted for the sake of a limb or a tail
 
 Cleaned = tuple[BoneRecording, str]
 
 
-def cleaned(take: BoneRecording, rig: Rig, anatomy: Anatomy) -> tuple[BoneRecording, tuple[str, ...]]:
+def cleaned(
+    take: BoneRecording, rig: Rig, anatomy: Anatomy, parts: Parts
+) -> tuple[BoneRecording, tuple[str, ...]]:
     take, held = _without_holds(take, anatomy)
     take, cut = _one_take(take, anatomy)
     take, opening = _without_opening(take, rig, anatomy)
     take, jitter = _without_jitter(take, anatomy)
-    return take, tuple(filter(None, (held, cut, opening, jitter)))
+    take, sunk = _without_sinking(take, rig, anatomy, parts)
+    return take, tuple(filter(None, (held, cut, opening, jitter, sunk)))
+
+
+def fall_row(take: BoneRecording, anatomy: Anatomy) -> int | None:
+    """The row from which the body falls, if the take ends so."""
+    return fall_start(_uprightness(take, anatomy), take.name) if anatomy.legs else None
+
+
+def _uprightness(take: BoneRecording, anatomy: Anatomy) -> Floats:
+    return uprightness(take.matrices[:, anatomy.markers, 2, 3], anatomy.stand[anatomy.markers, 2, 3])
 
 
 def _joints(take: BoneRecording) -> Floats:
@@ -84,3 +103,28 @@ def _without_jitter(take: BoneRecording, anatomy: Anatomy) -> Cleaned:
     eased += smooth(poses - eased, sigma)
     note = f"'{take.name}' shakes from frame to frame, so the result is smoothed."
     return replace(take, matrices=unpack(eased, anatomy.parents).matrices()), note
+
+
+def _without_sinking(take: BoneRecording, rig: Rig, anatomy: Anatomy, parts: Parts) -> Cleaned:
+    """A body that was keyed to fall, lie or get up with no floor in view goes through it."""
+    if not anatomy.legs:
+        return take, ""
+    upright = _uprightness(take, anatomy)
+    lies_still = upright.max() < DOWN and np.ptp(_joints(take), axis=0).max() < LYING_STILL * anatomy.size
+    if not lies_still and all(fall_start(each, take.name) is None for each in (upright, upright[::-1])):
+        return take, ""
+    lows, stands = rig.lowest(take.matrices), upright > STANDING
+    lowest, floor = lows[:, anatomy.body].min(axis=1), anatomy.floor
+    if stands.any():  # the floor is where it stands, unless it has begun to sink by then
+        floor = max(float(np.median(lowest[stands])), min(lowest[upright.argmax()], floor))
+    trunk = [*parts.spine, *parts.neck, *([] if parts.head is None else [parts.head])]
+    most = np.maximum(floor - lows[:, trunk].min(axis=1), 0)
+    most += 0 if rig.is_bare else PROPPED * anatomy.size  # a capture's tail strays, and bears nothing
+    depth = np.clip(floor - lowest, 0, most) * maximum_filter1d(~stands, 2 * round(SAGGING * take.fps) + 1)
+    if depth.max() < SUNK * anatomy.size:
+        return take, ""
+    sigma, matrices = LIFT_EASING * take.fps, take.matrices.copy()
+    lift = smooth(maximum_filter1d(depth, 2 * round(sigma) + 1), sigma)
+    matrices[:, hanging_from(anatomy.parents, anatomy.body), 2, 3] += lift[:, None]
+    note = f"'{take.name}' sinks through its floor, so the body is lifted by up to {lift.max():.3g} units."
+    return replace(take, matrices=matrices), note

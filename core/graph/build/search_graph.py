@@ -56,7 +56,10 @@ class SearchGraph:
         self.size = analysis.body.size
         nodes, count = self.nodes, len(self.nodes)
         transitions = joined([essential.transitions, shortcuts(nodes, self.behaviours)])
-        edges = joined([recorded_steps(nodes), transitions[~banned(nodes, transitions, bans)]])
+        allowed = self.behaviours.falls.allows(
+            nodes.later(transitions.source, transitions.out), nodes.later(transitions.target, -transitions.into)
+        )
+        edges = joined([recorded_steps(nodes), transitions[allowed & ~banned(nodes, transitions, bans)]])
         self.edges = edges = edges[cheapest_of(edges.keys(count), edges.cost)]
         self.is_transition: Flags = nodes.later(edges.source, 1) != edges.target  # (edges,)
         self.entry = nodes.later(edges.target, -edges.into)  # (edges,): where the second segment begins

@@ -1,6 +1,6 @@
 """From a request to a plan: pick the search, retime to the wanted frames, and tie the motion to the path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -21,7 +21,7 @@ from .free import free_motion
 from .journey import add_journey, read_itinerary
 from .pinned_paths import pins_on_path
 from .pins import through_pins, timeline
-from .request import Marker, RouteDraft, SearchRequest
+from .request import Marker, Pin, RouteDraft, SearchRequest
 from .schedule import judge_retiming, on_schedule
 
 FITTING = Fitting(smoothness=0.7)  # seconds: close enough for the clips' own corners to count as path
@@ -87,6 +87,12 @@ def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraf
     starts = [each.share * request.seconds_to(last) for each in request.stretches]
     wanted = [graph.behaviours[each.label] if each.label else None for each in request.stretches]
     weights = timeline(graph, request.seed, [0, *starts], [None, *wanted])
+    if wanted and wanted[-1] and wanted[-1].falls and all(pin.frame < last for pin in request.pins):
+        # A fall is too short to be worth its blend, so the motion is made to end in it.
+        node = np.flatnonzero(wanted[-1].members)[-1]
+        clip = graph.nodes.clips[graph.nodes.clip[node]]
+        ending = Pin(last, clip.id, float(clip.frame_at(graph.nodes.row[node])), clip.name)
+        request = replace(request, pins=(*request.pins, ending))
     return (yield from through_pins(graph, request, weights, last))
 
 

@@ -29,6 +29,7 @@ OFF_PACE, MOST_OFF_PACE = 0.5, 0.5  # times the squared log of speed over pace, 
 # Each second of any other motion, or each body size if that is more, so that hurrying saves nothing
 WRONG, WRONG_SPEED = 0.6, 2.0  # an ordinary one; it rises by this many times the log of speed over pace
 WRONG_JUMP, UNFIT = 0.3, 6.0  # a jump, which the path may ask for; and one that is not ordinary
+FALLEN = 60.0  # a fall, or lying after one, which must cost more than the jolt of falling later
 
 # Each second between pins, stops and behaviours, where any plain motion will do
 ORDINARY, EXTRAORDINARY = 0.25, 1.5  # one that is no gait, by whether it is ordinary
@@ -86,6 +87,7 @@ def behaviour_cost(graph: SearchGraph, wanted: Behaviour) -> Floats:
     wrong = np.where(ordinary, WRONG * (1 + WRONG_SPEED * np.minimum(off_pace, 1)), UNFIT)
     for other in graph.behaviours.named.values():
         wrong += np.where(other.members & ordinary, _oddness_cost(other), 0)
+    wrong[graph.behaviours.falls.falling] = FALLEN
     if wanted.pace:  # a jump can be cheap, since its rise keeps it off level ground
         wrong[graph.kinematics.leaping & ordinary] = WRONG_JUMP
     return np.where(wanted.members, right, wrong * np.maximum(1, speed)) / graph.nodes.rate

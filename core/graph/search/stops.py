@@ -5,6 +5,7 @@ import numpy as np
 from ...analysis.behaviours import Behaviour
 from ...analysis.gaits import IDLE
 from ...arrays import Floats, Ints
+from ...errors import RestrideError
 from ...maths.rotations import norm
 from ...maths.signals import runs
 from ...steps import Steps
@@ -34,6 +35,8 @@ def walk_at_stop(
     wanted, nodes = stop.behaviour, graph.nodes
     starts = np.where(wanted.members, _link_costs(graph, before, inward=False) if before else 0.0, np.inf)
     ends = np.where(wanted.members, _link_costs(graph, after, inward=True) if after else 0.0, np.inf)
+    if wanted.falls:
+        ends[~graph.behaviours.falls.falling] = np.inf
     costs = behaviour_cost(graph, wanted) + WANDERING * graph.kinematics.advance + seed_noise(graph, seed)
     if wanted.name != IDLE and len(gesture := _gesture_nodes(graph, wanted)):
         first, last = int(gesture[0]), int(gesture[-1])
@@ -47,6 +50,11 @@ def walk_at_stop(
         for ticks in range(least, least + 2 * nodes.lengths[1], 2):  # a short clip cannot fill just any time
             if walk := (yield from timed_walk(graph, lambda _: weights, starts, ends, ticks, within)):
                 return walk
+    if wanted.falls:
+        raise RestrideError(
+            f"'{wanted.name}' ends in a fall, and no clip lies there or gets up. "
+            "Put it at the end with no seconds, or add such a clip."
+        )
     raise graph.refusal(
         f"No transitions lead into '{wanted.name}', keep it up for {stop.seconds:.1f} s and lead out again: "
         "its clips are too short, or too unlike the others."
@@ -64,7 +72,8 @@ def _link_costs(graph: SearchGraph, gait: Behaviour, *, inward: bool) -> Floats:
 def _gesture_nodes(graph: SearchGraph, behaviour: Behaviour) -> Ints:
     """Those of its longest recording that can be entered and left. A cycle ends where it began."""
     nodes = graph.nodes
-    clips = np.split(behaviour.members & graph.main_component, nodes.first[1:])
+    usable = graph.connected(inward=False) if behaviour.falls else graph.main_component
+    clips = np.split(behaviour.members & usable, nodes.first[1:])
     spans = [first + span for first, clip in zip(nodes.first, clips, strict=True) for span in runs(clip)]
     own = max((np.arange(start, end) for start, end in spans), key=len, default=np.arange(0))
     whole_cycle = len(own) and nodes.later(own[-1], 1) == own[0]

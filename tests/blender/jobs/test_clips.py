@@ -171,7 +171,7 @@ def test_a_range_of_frames_and_a_taken_name():
 
 
 def test_an_edit_to_a_source_is_noticed():
-    obj, curve = cast.person(), curves.s_curve(5)
+    obj, curve = cast.person(), curves.poly([(0, 0), (5, 0)])  # a bend would slow it, and fall between keys
     before = cast.motion(api.follow_path(obj, curve)).hips
     lift = next(
         each
