@@ -36,6 +36,8 @@ def balance(plan: Plan, course: Course) -> Plan:
     if plan.bending is None or len(plan) < 3:
         return plan
     fps, size, weight, bending = plan.fps, course.size, course.weight, plan.bending
+    if not plan.clips[0].feet.size:  # a body that lies on the floor would dig into it
+        weight = replace(weight, lean=0.0)
     gravity, (hind, fore, half_width, is_long) = gravity_of(plan, size), footprint_of(plan, size)
     most = min(MOST_LEAN, MOST_DIP * size / (half_width + 1e-30))
 

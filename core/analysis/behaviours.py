@@ -107,7 +107,10 @@ def read_behaviours(body: Body, nodes: Nodes, kinematics: Kinematics, tags: Sequ
     for name in (name for name, own in members.items() if own.any()):
         named[name], plainest = styles.behaviour(name, members[name], posture)
         # A fall covers some ground, and cannot go on doing so.
-        if name not in GAITS and np.isin(nodes.clip[members[name]], nodes.clip[falls.falling & members[name]]).all():
+        if (
+            name not in GAITS
+            and np.isin(nodes.clip[members[name]], nodes.clip[falls.falling & members[name]]).all()
+        ):
             named[name] = replace(named[name], pace=0.0, falls=True)
         posture = np.array([plainest]) if name == WALK else posture
     gait = np.where(kinematics.speed > gaits.slowness * MOVING, Gait.WALK, Gait.IDLE)

@@ -43,7 +43,9 @@ def opening_glitch(points: Floats, fps: float, size: float, calibration: Floats 
     sharp = jolts[:opening] > SUDDEN * usual
     sudden = sharp & (moves[:-1] > ABRUPT * np.maximum(moves[1:], np.vstack([0 * moves[:1], moves[:-2]]) / 2))
     # Or one bad frame goes out, and straight back. A quick foot may go that way too, but it keeps going.
-    undone = -dot(steps[: opening - 1], steps[1:opening]) > UNDONE * np.maximum(moves[1:-1], moves[:-2] / 2) ** 2
+    undone = (
+        -dot(steps[: opening - 1], steps[1:opening]) > UNDONE * np.maximum(moves[1:-1], moves[:-2] / 2) ** 2
+    )
     sudden[1:] |= sharp[:-1] & undone & (jolts[1:opening] > SUDDEN / 2 * usual)
     sudden &= moves[:-1] > SHORTEST_JUMP
     # Past the first few frames only a held pose counts: a keyed punch is as sharp, but it winds up.

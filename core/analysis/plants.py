@@ -23,6 +23,7 @@ NEARBY = 0.5  # seconds before and after, in which a foot's lowest height is loo
 LOW = 0.045  # above a point's own lowest height nearby
 FLAT = 0.04  # likewise, for a sole's highest point
 HOVERING = 0.1  # above its plants: with a foot this low the body is not in flight
+EXACT = 0.05  # of the pace: where plants slip less, the cycle was keyed with care, and a low flight is meant
 NEAR_FLOOR = 0.3  # above the lowest foot
 SLOW = 0.34  # a second: what any planted foot may slip, unless the body itself is hardly quicker
 LEAST_SLIP, MOST_SLIP = 0.17, 0.9  # of the body's speed: a captured foot's, and a sloppily keyed one's
@@ -163,18 +164,23 @@ def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -
             if creep > MOST_CREEP and pace[start:stop].mean() < scale * GOING:  # a shuffle
                 own[start:stop] = slip[start:stop] < limit[start:stop] / 4
         planted[:, foot] = own
-    if is_keyed:
+    if is_keyed and planted.any():
+        is_exact = np.percentile((slips - EXACT * pace[:, None])[planted], 75) < 0
         _bear_the_body(
             planted,
             soles[..., 2].min(axis=2),
             speeds.min(axis=2) < MOST_SLIP * pace[:, None],
             np.any(low, axis=2),
+            LOW if is_exact else HOVERING,
         )
     return _Plants(planted, flat)
 
 
-def _bear_the_body(planted: Flags, lowest: Floats, could_stand: Flags, low: Flags) -> None:
-    """Where no foot is `planted`, lengthen the plants of feet that touch the floor, or hardly leave it."""
+def _bear_the_body(planted: Flags, lowest: Floats, could_stand: Flags, low: Flags, flight: float) -> None:
+    """Where no foot is `planted`, lengthen the plants of feet that touch the floor, or hardly leave it.
+
+    The body flies where all its feet rise by more than `flight`.
+    """
     heights = (lowest[1:] + lowest[:-1]) / 2
     heights -= [
         np.median(own[flags]) if flags.any() else -np.inf
@@ -183,7 +189,7 @@ def _bear_the_body(planted: Flags, lowest: Floats, could_stand: Flags, low: Flag
     grown = planted.copy()
     for start, stop in runs(~np.any(planted, axis=1)):
         gap = slice(start, stop)
-        flies = heights[gap].min(axis=1).max() > HOVERING
+        flies = heights[gap].min(axis=1).max() > flight
         grown[gap] = could_stand[gap] & (low[gap] if flies else heights[gap] < 2 * HOVERING)
     planted[:] = binary_propagation(planted, np.ones((3, 1)), grown)
 

@@ -42,7 +42,7 @@ POPS = (
     "The pose pops at frame {frame}, {value:.1f} times as sharply as anywhere in the clips. Ease the curve "
     "there, or shorten the clip's Plants."
 )
-LIMPS = "Foot {value} hardly steps in the clip, so the body limps. If it is no foot, remove it from Legs."
+LIMPS = "Foot {value} hardly steps, so the body limps. If it is no foot, remove it from Legs."
 
 
 class _Finding(NamedTuple):
@@ -112,7 +112,7 @@ def _of_the_gait(performance: Performance) -> Iterator[_Finding]:
     plan, contacts = performance.plan, performance.contacts
     if contacts.shape[1] % 2 or not contacts.any() or not all(clip.on_treadmill for clip in plan.clips):
         return
-    feet = plan.mixed(lambda clip, rows: clip.sample(clip.feet, rows))[..., :2]
+    feet = plan.track.to_local(performance.feet)[..., :2]  # as solved, since locking evens out sloppy strokes
     strokes, pairs = norm(np.ptp(feet, axis=0)) + 1e-30, np.argsort(feet[..., 0].mean(axis=0)).reshape(-1, 2)
     shares = strokes[pairs] / strokes[pairs].max(axis=1, keepdims=True)
     yield _Finding(LIMPS, len(plan) // 2, int(pairs.flat[shares.argmin()]), LAME / shares.min())

@@ -27,6 +27,13 @@ def dog(scale=1.0):
     return _with_walk_selected(finish(sample_rig(_quadruped(), scale)))
 
 
+def animal(made):
+    """One of `animals`, with its first clip selected."""
+    obj = finish(sample_rig(made, 1.0))
+    obj.restride.clip_index = 0
+    return obj
+
+
 def capture():
     """The sample person as a mesh sequence."""
     obj = finish(sample_capture(_biped(), "Capture", 1.0))

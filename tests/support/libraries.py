@@ -20,10 +20,7 @@ def sample(kind):
     return getattr(samples, kind)()
 
 
-@cache
-def skeleton(kind, scale=1.0):
-    """The body, and its clips by name."""
-    made = sample(kind)
+def _rig(made, scale):
     sized, owner = np.ones((4, 4)), made.weights.argmax(axis=1)
     sized[:3, 3] = scale
     inverse, every = np.linalg.inv(made.rest), np.ones(len(made.bones), bool)
@@ -31,7 +28,7 @@ def skeleton(kind, scale=1.0):
         scale * (made.vertices[owner == bone] @ own[:3, :3].T + own[:3, 3])
         for bone, own in enumerate(inverse)
     )
-    rig = Rig(
+    return Rig(
         made.bones,
         made.parents,
         scale * made.lengths,
@@ -40,6 +37,13 @@ def skeleton(kind, scale=1.0):
         skin,
         sized * made.rest,
     )
+
+
+@cache
+def skeleton(kind, scale=1.0):
+    """The body, and its clips by name."""
+    made, sized = sample(kind), np.ones((4, 4))
+    rig, sized[:3, 3] = _rig(made, scale), scale
     poses = sized * np.concatenate([made.clips[name] for name in ("Idle", "Walk")])
     walking = np.arange(len(poses) - 1) >= len(made.clips["Idle"])
     survey = Survey(poses[:-1:3], poses[1::3], 0.0, walking[::3].astype(int))
@@ -48,6 +52,16 @@ def skeleton(kind, scale=1.0):
         name: replace(body.read(BoneRecording(name, made.fps, sized * own)), number=number)
         for number, (name, own) in enumerate(made.clips.items(), 1)
     }
+
+
+def body_of(made, *, bare=False):
+    """Like `skeleton`, for one of `animals`. A `bare` one has no skin."""
+    rig, clips = _rig(made, 1.0), list(made.clips.values())
+    rig = replace(rig, skin=tuple(own[:0] for own in rig.skin)) if bare else rig
+    poses, later = (np.concatenate([own[rows] for own in clips]) for rows in (slice(-1), slice(1, None)))
+    survey = Survey(poses, later, 0.0, np.repeat(np.arange(len(clips)), [len(own) - 1 for own in clips]))
+    body = Skeleton(rig, detect(rig, survey, Overrides()))
+    return body, {name: body.read(BoneRecording(name, made.fps, own)) for name, own in made.clips.items()}
 
 
 def analysed(body, clips, labels=()):

@@ -25,6 +25,7 @@ from .anatomy.legs import SOLE_POINTS
 from .anatomy.parts import Parts, find_parts
 from .anatomy.symmetry import Symmetry, find_symmetry
 from .cleaning import cleaned, fall_row
+from .floor import lift_off_the_floor
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .posture import step_on_stairs, take_posture
@@ -205,6 +206,8 @@ class Skeleton:
             miss = locking.lock_feet(
                 frames, anatomy, with_carried_targets(frames, plan), contacts & lock_feet
             )
+        if anatomy.legs and lock_feet:
+            lift_off_the_floor(frames, anatomy, self.parts, plan, self._outline)
         notes = tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()

@@ -1,5 +1,6 @@
 """Foot locking for a skeleton: place the feet, lower the hips where a leg is short, and solve the legs."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flag
     limb = flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends)
     target = plan.track.to_local(footing.moved(plan.track.to_world(end)))[:, 0]
     is_keyed = any(clip.on_treadmill for clip in plan.clips)  # such feet need far larger corrections
-    return _Goal(leg, limb, target, footing, planted, leg.give if is_keyed else 0.0)
+    return _Goal(leg, limb, target, footing, planted, leg.give if is_keyed or leg.foot is None else 0.0)
 
 
 def _hip_drop(goals: list[_Goal], plan: Plan, size: float) -> Floats:
@@ -100,6 +101,9 @@ def _solve(frames: Frames, anatomy: Anatomy, plan: Plan, goal: _Goal, target: Fl
     """Pose the leg. Gives (frames,): by how much it misses while it is planted."""
     leg, limb, _, footing, planted, give = goal
     top = limb.joints[:, 0]
+    if leg.foot is None:  # with no foot to part from it, the whole leg gives
+        top, give = top + _up_to(target - limb.joints[:, -1], give), 0.0
+        limb = replace(limb, joints=limb.joints + (top - limb.joints[:, 0])[:, None])
     aim = target - top
     if give:  # a loose foot takes most of a longer reach, so that the knee does not snap straight
         longer = np.maximum(norm(aim) - limb.slack()[0], 0)
@@ -108,9 +112,7 @@ def _solve(frames: Frames, anatomy: Anatomy, plan: Plan, goal: _Goal, target: Fl
     twist = about_z(footing.turn / 2)[:, None]
     swings, joints = reach_for(limb, top + turned(aim, -footing.turn / 2))
     joints = top[:, None] + apply(twist, joints - top[:, None])
-    if give:
-        short = target - joints[:, -1]
-        joints[:, -1] += short / ((1 + (norm(short) / give) ** 4) ** 0.25)[:, None]
+    joints[:, -1] += _up_to(target - joints[:, -1], give)
     turns = [
         *(twist @ swings).swapaxes(0, 1),
         transposed(plan.track.axes) @ footing.rotation @ plan.track.axes,
@@ -119,3 +121,8 @@ def _solve(frames: Frames, anatomy: Anatomy, plan: Plan, goal: _Goal, target: Fl
         frames, anatomy.parents, [*leg.chain, *([] if leg.foot is None else [leg.foot])], turns, joints
     )
     return norm(joints[:, -1] - target) * planted
+
+
+def _up_to(moves: Floats, most: float) -> Floats:
+    """(frames, 3) `moves`, eased off so that none is longer than `most`."""
+    return moves / ((1 + (norm(moves) / most) ** 4) ** 0.25)[:, None] if most else np.zeros_like(moves)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ...arrays import Floats
-from ...maths.rotations import about_axis, norm, unit
+from ...maths.rotations import about_axis, about_z, norm, unit
 from ...maths.signals import smoothstep
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
@@ -22,6 +22,9 @@ LANDING = 0.12  # seconds in which the heel then comes down
 def take_posture(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan) -> None:
     """Changes `frames`."""
     if (posture := plan.posture) is None:
+        return
+    if not anatomy.legs:
+        _trail_along_the_path(frames, anatomy, plan)
         return
     # Each bone's whole turn, as a rotation vector in the track's space: they are small enough to add up.
     track, zero = plan.track, np.zeros(len(plan))
@@ -53,6 +56,15 @@ def take_posture(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan) -> 
         np.stack(list(turns.values()), axis=1).astype(np.float32) if turns else np.zeros((len(plan), 0, 3))
     )
     turn_bones(frames, parents, list(turns), about_axis(unit(vectors), norm(vectors)))
+
+
+def _trail_along_the_path(frames: Frames, anatomy: Anatomy, plan: Plan) -> None:
+    """Each bone of a body with no legs turns as the path does where that bone is, so a snake lies along it."""
+    assert plan.bending
+    bones, ahead, distance = np.flatnonzero(anatomy.body), anatomy.stand[:, 0, 3], plan.bending.distance
+    middles = [ahead[[bone, *bones[anatomy.parents[bones] == bone]]].mean() for bone in bones]
+    turns = np.interp(distance[:, None] + middles, distance, plan.turn) - plan.turn[:, None]
+    turn_bones(frames, anatomy.parents, bones.tolist(), about_z(turns).astype(np.float32))
 
 
 def step_on_stairs(frames: Frames, anatomy: Anatomy, plan: Plan) -> None:

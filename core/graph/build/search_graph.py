@@ -57,7 +57,8 @@ class SearchGraph:
         nodes, count = self.nodes, len(self.nodes)
         transitions = joined([essential.transitions, shortcuts(nodes, self.behaviours)])
         allowed = self.behaviours.falls.allows(
-            nodes.later(transitions.source, transitions.out), nodes.later(transitions.target, -transitions.into)
+            nodes.later(transitions.source, transitions.out),
+            nodes.later(transitions.target, -transitions.into),
         )
         edges = joined([recorded_steps(nodes), transitions[allowed & ~banned(nodes, transitions, bans)]])
         self.edges = edges = edges[cheapest_of(edges.keys(count), edges.cost)]

@@ -19,6 +19,8 @@ MOST_MARKERS = 28
 MARKER_GAP = 0.1
 LOW_HIPS = 0.5  # of the height of the legs' tops: lower hips are a root bone
 CLEARANCE = 0.1  # the most that bare bones can be inside their feet
+HIGHEST_FLIGHT = 4.0  # a body with no legs that stays no higher above its origin flies or floats there
+LANDED = 5  # the percentile of its lowest heights that is a hopper's floor
 DEEP_TAIL, LONGEST_TOE = 0.05, 0.3  # how far below its head a toe's invented tail is
 FLAT_FOOT, STEEP_TOE = 0.55, 0.8  # sines of the slopes of the foot, and of such a tail
 MIRRORED = 0.05  # how far the tops of two legs may be from each other's mirror images
@@ -61,7 +63,7 @@ class Anatomy:
     markers: Ints  # bones whose heads cover the body evenly
     size: float
     floor: float  # the usual height of the lowest point of the soles
-    clearance: float  # how far that is above the ground: bare bones run inside the feet
+    clearance: float  # how far that is above the ground: bare bones run inside the feet, and flyers fly
 
 
 def facing(poses: Floats, trunk: tuple[int, ...], ahead: Floats) -> Floats:
@@ -119,13 +121,13 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
     trunk = (hips, *sorted(above))
 
     soles = [leg.sole(world)[..., 2].min(axis=1) for leg in legs]
-    floor = float(np.median(np.min(soles, axis=0) if legs else floors))
+    floor = float(np.median(np.min(soles, axis=0)) if legs else np.percentile(floors, LANDED))
     height = float(np.median(world[:, list(centre), 2, 3].mean(axis=1))) - floor
     if not legs:  # the hips of a snake are on the floor
         span = norm(np.ptp(heads[0, body], axis=0)) or rig.lengths.max() * norm(poses[0, hips, :3, 1])
         height = max(height, float(span) / 2)
-    is_bare = legs and not any(leg.skinned for leg in legs)
-    clearance = floor - survey.stage if is_bare and 0 < floor - survey.stage < CLEARANCE * height else 0.0
+    most = CLEARANCE * (not any(leg.skinned for leg in legs)) if legs else HIGHEST_FLIGHT
+    clearance = floor - survey.stage if 0 < floor - survey.stage < most * height else 0.0
 
     first = axes_of(poses[0, list(trunk)])
     yaw = facing(poses, trunk, first)

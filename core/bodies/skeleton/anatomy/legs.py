@@ -13,14 +13,16 @@ SOLE_POINTS = 5
 # Lengths are shares of the height of the leg's highest joint.
 ANKLE_HEIGHT, BOOT_HEIGHT = 0.22, 0.45  # how high a foot's bone may start, and one that carries the sole
 TREADS = 0.08  # skin this near the floor is a part of the sole
-BOOT_SHARE = 0.45  # of the longest footprint below it: a bone with less only ends on the floor, as a shank does
+BOOT_SHARE = (
+    0.45  # of the longest footprint below it: a bone with less only ends on the floor, as a shank does
+)
 TREADING_PERCENTILE = 80  # of a footprint's lengths over the frames
 SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip and the heel are looked for
 BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
 TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
 STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
 BENT = 0.1  # the sine of the least angle at which a joint counts as a knee
-GIVE = 0.25  # of the leg's length
+GIVE, STIFF_GIVE = 0.25, 0.4  # of the leg's length: for a loose foot, and for a leg of one bone
 ACROSS = 0.5  # the sine of the angle by which a stub sticks out of the knee's plane
 
 
@@ -36,7 +38,9 @@ class Leg:
     skinned: bool  # the sole points are on a mesh, not on bare bones
     hinge: Floats  # (3,): the axis that the leg bends about, in the space of the chain's first bone
     bends: Floats  # (joints,): each inner joint's usual angle about the hinge
-    give: float  # how far the foot may part from the leg, if it does not hang from it in the armature
+    # How far the foot may part from the leg, if it does not hang from it in the armature. A leg of one bone
+    # cannot bend, so it may slide this far in its socket instead.
+    give: float
 
     def sole(self, matrices: Floats) -> Floats:
         """(frames, points, 3) from (frames, bones, 4, 4)."""
@@ -79,7 +83,8 @@ def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: F
     hinge, bends = hinge_of(axes_of(poses[:, chain[stubs]]), segments[:, stubs:])
     skinned = any(len(rig.skin[bone]) for bone in standing)
     is_loose = foot is not None and rig.parents[foot] != parents[foot] and not rig.driven[foot]
-    give = GIVE * float(np.median(norm(np.diff(joints[:, stubs:], axis=1)).sum(axis=1))) if is_loose else 0.0
+    share = STIFF_GIVE if len(limb) == 1 else GIVE * is_loose
+    give = share * float(np.median(norm(np.diff(joints[:, stubs:], axis=1)).sum(axis=1)))
     return Leg(tuple(chain[stubs:]), foot, limb[-1], *sole, skinned, hinge, bends, give)
 
 
