@@ -27,7 +27,7 @@ class Falls:
     settled: Flags  # the last part of a fall, if the body lies there for long
 
     def allows(self, last: Ints, first: Ints) -> Flags:
-        """Whether a blend may leave a clip that it plays up to node `last`, for one that it plays from `first`."""
+        """Whether a blend may play one clip up to node `last`, and another from node `first` on."""
         stays_down = self.down[first] & ~self.falling[first]
         return ~self.falling[last] | stays_down | (self.settled[last] & self.settled[first])
 
@@ -35,7 +35,7 @@ class Falls:
 def uprightness(heights: Floats, standing: Floats) -> Floats:
     """(rows,): 1 for a body that stands, about 0.5 for one that crouches, and 0 for one that lies.
 
-    It is the slope of the (rows, points) `heights` against the (points,) heights of the same points in a stand.
+    It is the slope of the (rows, points) `heights` against the (points,) heights that they have `standing`.
     """
     standing = standing - standing.mean()
     return heights @ standing / (standing @ standing + 1e-30)

@@ -59,7 +59,7 @@ def take_posture(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan) -> 
 
 
 def _trail_along_the_path(frames: Frames, anatomy: Anatomy, plan: Plan) -> None:
-    """Each bone of a body with no legs turns as the path does where that bone is, so a snake lies along it."""
+    """Each bone turns as the path does where that bone is, so that a snake lies along it."""
     assert plan.bending
     bones, ahead, distance = np.flatnonzero(anatomy.body), anatomy.stand[:, 0, 3], plan.bending.distance
     middles = [ahead[[bone, *bones[anatomy.parents[bones] == bone]]].mean() for bone in bones]
