@@ -4,14 +4,16 @@ A node's *style* is the mean and the spread of its pose features over a stride.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import RestrideError
 from ..maths.rotations import norm
+from ..motion.body import Body
 from ..motion.transitions import distances
+from .falls import Falls, find_falls
 from .gaits import (
     ALWAYS_RUN,
     GAITS,
@@ -34,12 +36,13 @@ MOST_COMPARED = 400
 SLOWEST_RUN = 3  # the percentile of the runs' speeds above which any motion is a run
 ALIKE = 0.006  # a difference of style that means nothing
 LEANING, MOST_LEANING = 4 * ALIKE, 6 * ALIKE  # what is forgiven for each radian a second, and in all
+PLAIN_CYCLE = 0.7  # the most oddness that a behaviour's plainest cycle can have
 BOUNDING = 0.12  # body sizes: a run whose lowest foot is higher than this, on average, leaps as it goes
 # What counts against being the plain way, beside the distance in style from the behaviour's other nodes.
 RARE_IDLE = 0.2  # times that distance, for an idle, which is known by its stillness instead
 PART_OF_CLIP, UNLIKE_POSTURE, OFF_STROLL, SLOW_RUN, LEAPING_RUN = 0.15, 0.5, 0.3, 0.15, 2.0
-EXTRA_WORD = 0.5  # in the name of a cycle
-CAPTURE_WORD = 0.05  # of that, in the name of a capture, which says less about each of its frames
+EXTRA_WORD = 5.0  # in the name of a cycle, which outweighs any difference of style
+CAPTURE_WORD = 0.005  # of that, in the name of a capture, which says less about each of its frames
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Behaviour:
     members: Flags  # (nodes,)
     oddness: Floats  # (nodes,): how unlike the plain way of doing it; up to 1 is as good as plain
     pace: float  # the plain way's speed; 0 if it does not travel
+    falls: bool = False  # it ends on the floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,7 @@ class Behaviours:
     ordinary: Flags  # (nodes,): upright, and going forwards if anywhere; fit to lead from one gait to another
     gait: Ints  # (nodes,): a `Gait`. Starts, stops and sharp turns have that of their speed
     labelled: Flags  # (nodes,): by the user
+    falls: Falls
 
     def __getitem__(self, name: str) -> Behaviour:
         if name not in self.named:
@@ -79,10 +84,11 @@ def plain_label(label: str) -> str:
     return label.strip().lower()
 
 
-def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Sequence[Tag]) -> Behaviours:
+def read_behaviours(body: Body, nodes: Nodes, kinematics: Kinematics, tags: Sequence[Tag]) -> Behaviours:
     """Later `tags` win over earlier ones."""
-    gaits = detect_gaits(nodes, kinematics, size)
-    labels, given = gaits.labels.copy(), np.zeros(len(nodes), bool)
+    gaits = detect_gaits(nodes, kinematics, body.size)
+    falls = find_falls(body, nodes, gaits.labels != "")
+    labels, given = np.where(falls.falling, "", gaits.labels), np.zeros(len(nodes), bool)
     for tag in tags:
         first, last = tag.frames or (-np.inf, np.inf)
         for index, clip in enumerate(nodes.clips):
@@ -91,7 +97,7 @@ def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Seq
                 within = (nodes.clip == index) & (frames >= first - margin) & (frames <= last + margin)
                 labels[within], given[within] = plain_label(tag.label), True
     # What the user calls by a name of their own must not turn up unasked.
-    ordinary = np.where(given, np.isin(labels, GAITS), gaits.ordinary)
+    ordinary = np.where(given, np.isin(labels, GAITS), gaits.ordinary & ~falls.falling)
     members = {name: labels == name for name in dict.fromkeys([WALK, IDLE, RUN, *labels[given]])}
     members |= {
         name: own for name, own in four_legged_runs(nodes, members[RUN]).items() if name not in members
@@ -100,10 +106,16 @@ def read_behaviours(nodes: Nodes, kinematics: Kinematics, size: float, tags: Seq
     posture = _some(np.flatnonzero(members[IDLE] | members[RUN]))
     for name in (name for name, own in members.items() if own.any()):
         named[name], plainest = styles.behaviour(name, members[name], posture)
+        # A fall covers some ground, and cannot go on doing so.
+        if (
+            name not in GAITS
+            and np.isin(nodes.clip[members[name]], nodes.clip[falls.falling & members[name]]).all()
+        ):
+            named[name] = replace(named[name], pace=0.0, falls=True)
         posture = np.array([plainest]) if name == WALK else posture
     gait = np.where(kinematics.speed > gaits.slowness * MOVING, Gait.WALK, Gait.IDLE)
     gait = _node_gaits(nodes, kinematics.speed, np.where(ordinary, gait, Gait.OTHER), named, given)
-    return Behaviours(named, ordinary, gait, given)
+    return Behaviours(named, ordinary, gait, given, falls)
 
 
 def _node_gaits(nodes: Nodes, speed: Floats, gait: Ints, named: dict[str, Behaviour], given: Flags) -> Ints:
@@ -144,11 +156,11 @@ class _Styles:
             alike = np.where(nodes.cyclic[examples], nodes.clip[examples] == nodes.clip[plainest], alike)
         examples = examples if labelled.any() else examples[alike]
         pace, still = float(np.median(self.kinematics.speed[examples])), self.gaits.slowness * STILL
-        oddness = (
-            self._oddness(examples, pace)
-            + labelled.any()
-            + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
-        )
+        oddness = self._oddness(examples, pace)
+        if nodes.cyclic[plainest]:  # however much its style varies within it, as that of a slow cycle does
+            own = nodes.clip == nodes.clip[plainest]
+            oddness[own] = np.minimum(oddness[own], PLAIN_CYCLE)
+        oddness += labelled.any() + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
         # A dance sways and an attack lunges, and both come back.
         headway = np.median(norm(nodes.averaged(self.kinematics.velocity, 3 * STRIDE))[examples])
         travels = name != IDLE and (pace > still / 2 if name in GAITS else headway > still)
