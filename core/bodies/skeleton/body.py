@@ -207,7 +207,7 @@ class Skeleton:
                 frames, anatomy, with_carried_targets(frames, plan), contacts & lock_feet
             )
         if anatomy.legs and lock_feet:
-            lift_off_the_floor(frames, anatomy, self.parts, plan, self._outline)
+            lift_off_the_floor(frames, anatomy, self.parts, plan, self.outline)
         notes = tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()

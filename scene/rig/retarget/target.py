@@ -10,7 +10,7 @@ from bpy.types import Object
 from ....core.arrays import Floats
 from ....core.bodies.skeleton.retarget.figure import Ends, Figure
 from ....core.bodies.skeleton.retarget.reference import rest_survey
-from ....core.bodies.skeleton.rig import BoneRecording, Rig, Survey, lineage, top_down
+from ....core.bodies.skeleton.rig import BoneRecording, hanging_from, lineage, top_down
 from ....core.steps import Steps
 from ...blocks.keys import Channel
 from ...clips import ClipSource
@@ -21,9 +21,11 @@ from ..controls import Controls, free_bones, ik_chains
 from ..corrections import overrides_of
 from ..placing import standing_place
 from ..results import rig_channels
-from ..structure import read_rig
+from ..structure import matrices_of, read_rig, rest_matrices
 from ..writing import inverse, with_length
 from .probing import Probes, carriers_of, probe
+
+HANGING = 0.8  # body sizes from the origin down to the feet
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Target:
     def start(self) -> Floats:
         """(3,): its place on the floor, which takes that of a source's origin."""
         anatomy = self.figure.skeleton.anatomy
-        return np.array([*self.place[:2, 3], anatomy.floor - anatomy.clearance])
+        floor, origin = anatomy.floor - anatomy.clearance, self.place[2, 3]
+        # A capture's rest pose hangs from its hips at the origin.
+        return np.array([*self.place[:2, 3], origin if floor < origin - HANGING * anatomy.size else floor])
 
     @cached_property
     def _carriers(self) -> dict[int, int]:
@@ -77,11 +81,10 @@ class Target:
         rig, body = self.figure.skeleton.rig, self.figure.skeleton.anatomy.body
         if not self.probes:
             return Controls(np.arange(len(body)), np.zeros(len(body), bool), frozenset())
-        # A deforming bone that hangs from mechanism is moved through that.
-        is_moved = (rig.parents >= 0) & (rig.driven & ~body)[rig.parents]
-        steering = (free_bones(self.obj) & body & ~is_moved) | np.isin(
-            np.arange(len(body)), list(self._carriers)
-        )
+        carried = np.isin(np.arange(len(body)), list(self._carriers))
+        # A deforming bone that hangs from a control or from mechanism is moved through that.
+        is_moved = (rig.parents >= 0) & (hanging_from(rig.parents, rig.driven | carried) & ~body)[rig.parents]
+        steering = (free_bones(self.obj) & body & ~is_moved) | carried
         # An IK chain starts from its bones' keys, and so bends the way that they do.
         linked = np.isin(rig.names, [name for chain in ik_chains(self.obj) for name in chain.links])
         solved = np.flatnonzero(steering | (linked & body))
@@ -111,28 +114,13 @@ def read_target(obj: Object, sources: list[ClipSource], corrections: Mapping[str
     rig, standing = read_rig(obj), standing_of(obj)
     probes = (yield from probe(obj, rig, standing)) if rig.driven.any() else None
     own = [each for each in sources if each.action and not retargeted_from(each.action)]
+    surveys = [(yield from reading.read_survey(obj, reading.surveyed(own), standing))] if own else []
+    for pose in (rest_matrices(obj), matrices_of(obj.pose.bones, "matrix").astype(float)):
+        still = rest_survey(replace(rig, rest=pose), standing_place(obj, standing))
+        surveys.append(replace(still, trials=probes.wiggled if probes else None))
     figures = []
-    for read in (_moving, _resting, _posed):
-        if survey := (yield from read(obj, rig, own)):
-            if probes and read is not _moving:
-                survey = replace(survey, trials=probes.wiggled)
-            figures.append(Figure.of(rig, survey, overrides_of(obj), corrections))
-            if figures[-1].legs:
-                return Target(obj, figures[-1], standing, probes)
-    return Target(obj, figures[0], standing, probes)
-
-
-def _moving(obj: Object, _rig: Rig, own: list[ClipSource]) -> Steps[Survey | None]:
-    return (yield from reading.read_survey(obj, reading.surveyed(own), standing_of(obj))) if own else None
-
-
-def _resting(obj: Object, rig: Rig, _own: list[ClipSource]) -> Steps[Survey | None]:
-    yield from ()
-    return rest_survey(rig, standing_place(obj, standing_of(obj)))
-
-
-def _posed(obj: Object, _rig: Rig, _own: list[ClipSource]) -> Steps[Survey | None]:
-    standing = standing_of(obj)
-    with reading.trial(obj, standing) as show:
-        poses = yield from show([], 1, np.arange(2))
-    return Survey(poses, poses, float(standing_place(obj, standing)[2, 3]), np.zeros(2, int))
+    for survey in surveys:
+        figures.append(Figure.of(rig, survey, overrides_of(obj), corrections))
+        if figures[-1].stands_plainly:
+            return Target(obj, figures[-1], standing, probes)
+    return Target(obj, next((each for each in figures if each.legs), figures[0]), standing, probes)

@@ -22,6 +22,7 @@ BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot 
 TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
 STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
 BENT = 0.1  # the sine of the least angle at which a joint counts as a knee
+STILL, ROCKING = 1e-4, 0.2  # a foot that moves less, and the slope at which it is then tried
 GIVE, STIFF_GIVE = 0.25, 0.4  # of the leg's length: for a loose foot, and for a leg of one bone
 ACROSS = 0.5  # the sine of the angle by which a stub sticks out of the knee's plane
 
@@ -141,6 +142,8 @@ def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) ->
     toe_height = marks[0][1][2] - min(at[2] for _, at in marks)
     # A boot that points down touches with its cap, which none of those three is near.
     touching = heights[heights.min(axis=1) < floor + BALL_HEIGHT * size]
+    if np.ptp(heights, axis=0).max() < STILL * size:  # it is never seen to roll, so it is rocked both ways
+        touching = world[:, 2] + np.outer([ROCKING, -ROCKING], dot(world, unit(world[tip] - world[heel])))
     covered = touching[:, [tip, heel]].min(axis=1)
     for _ in range(SOLE_POINTS - len(marks)):
         deeper = np.maximum(covered[:, None] - touching, 0).sum(axis=0)

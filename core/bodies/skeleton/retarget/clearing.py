@@ -1,25 +1,21 @@
-"""Keeping arms out of the trunk, legs apart, and wings and tails above the floor, by swinging them whole."""
+"""Keeping a stout body's arms out of its trunk, and its legs apart. Each limb swings as a whole."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 from scipy.spatial import ConvexHull
 
 from ....arrays import Floats
-from ....maths.rotations import about_axis, apply, dot, norm, transposed, unit
+from ....maths.rotations import about_axis, apply, norm, transposed, unit
 from ....maths.signals import smoothstep
 from ..poses import Frames, move_chain
-from ..rig import subtrees
-from .figure import FORWARD, NECK, SPINE, TAIL, Figure, Hinged
-from .reference import UP
+from .figure import FORWARD, SPINE, Figure, Hinged
 
 SWINGS = np.radians(np.arange(0, 71, 5))  # that are tried for an arm
-LIFTS = np.radians(np.arange(0, 91, 3))  # that are tried for what hangs through the floor
 MOST_SPREAD = np.radians(12)  # of a leg
 EASING = 0.15  # seconds
 # Of the forearm's radius: how far outside its elbow, middle, wrist and hand must be. Flesh and sleeves give.
 RADII = np.array([-0.7, 0.0, 0.4, 0.4])
 OVERHANG = 0.1  # body sizes below a bone of the spine, to which its skin counts
-OFF_THE_FLOOR = 0.1  # of its height at rest, which a limb keeps, so that it does not drag
 FEWEST_POINTS = 12  # of a bone's skin, to tell its shape
 
 
@@ -39,46 +35,6 @@ def clear_limbs(figure: Figure, frames: Frames, fps: float) -> None:
         _lift_arm(figure, frames, limb, hulls, fps)
 
 
-def clear_floor(figure: Figure, frames: Frames, fps: float) -> None:
-    """A wing, a tail or a sword may be longer than the source's. The floor of `frames` is zero."""
-    (bones, points), reference = figure.skeleton.outline, figure.reference
-    below = subtrees(figure.skeleton.anatomy.parents)
-    resting = apply(reference.axes[bones] @ reference.stretch[bones], points) + reference.heads[bones]
-    tops = [figure.chains[name][0] for name in (NECK, TAIL) if name in figure.chains]
-    for arm in (limb for name, limb in figure.hinged.items() if name in figure.arms):
-        shoulder, _, wrist = figure.joints(arm)
-        held = resting[below[arm.end, bones]] if arm.end is not None else wrist[None]
-        holds_a_prop = norm(held - wrist).max(initial=0) > norm(wrist - shoulder)
-        tops += [arm.end] if arm.end is not None and holds_a_prop else []
-        tops.append(arm.upper[0])
-    toes = [leg.toe for leg in figure.legs.values()]
-    for top in (top for top in tops if below[top, bones].any() and not below[top, toes].any()):
-        own = below[top, bones]
-        _lift(figure, frames, top, frames.carried(bones[own], points[own]), resting[own], fps)
-
-
-def _lift(figure: Figure, frames: Frames, top: int, skin: Floats, resting: Floats, fps: float) -> None:
-    """By the least that brings its (frames, points, 3) `skin` clear. It is at `resting` in the reference."""
-    reference, parent = figure.reference, figure.skeleton.anatomy.parents[top]
-    offsets, heights = skin - frames.heads[:, top, None], frames.heads[:, top, 2]
-    lowest = resting[:, 2].min()
-    floor = min(lowest, OFF_THE_FLOOR * min(lowest, figure.skeleton.size))
-    under = np.flatnonzero(skin[..., 2].min(axis=1) < floor)
-    if not len(under):
-        return
-    # What hangs straight down goes out the way that it points at rest.
-    tip = int(norm(resting - reference.heads[top]).argmax())
-    usual = frames.axes[:, parent] @ reference.axes[parent].T @ unit(resting[tip] - reference.heads[top])
-    axis = np.cross(unit(offsets[:, tip]) + usual / 2, UP)
-    axis, needed = unit(gaussian_filter1d(unit(axis), EASING * fps, axis=0)), np.zeros(len(skin))
-    for angle in LIFTS:
-        rises = dot(offsets[under], about_axis(axis[under], np.full(len(under), angle))[:, None, 2])
-        needed[under] = angle
-        under = under[heights[under] + rises.min(axis=1) < floor]
-    needed[under] = 0  # it cannot get clear, as when the body lies on it
-    _swing(figure, frames, top, about_axis(axis, _eased(needed, fps)))
-
-
 def _hull(figure: Figure, bone: int, skin: Floats) -> Floats:
     """(planes, 4): the outward normals and offsets around a bone's skin, along its axes."""
     local = (skin - figure.reference.heads[bone]) @ figure.reference.axes[bone]
@@ -91,12 +47,12 @@ def _radius(figure: Figure, bones: tuple[int, ...], start: Floats, end: Floats) 
     return float(np.median(norm(np.cross(skin - start, unit(end - start))))) if len(skin) else 0.0
 
 
-def _eased(angles: Floats, fps: float) -> Floats:
+def eased(angles: Floats, fps: float) -> Floats:
     """Smooth, and nowhere much less than `angles`."""
     return gaussian_filter1d(maximum_filter1d(angles, 2 * round(1.5 * EASING * fps) + 1), EASING * fps)
 
 
-def _swing(figure: Figure, frames: Frames, top: int, turns: Floats) -> None:
+def swing(figure: Figure, frames: Frames, top: int, turns: Floats) -> None:
     move_chain(frames, figure.skeleton.anatomy.parents, [top], [turns], frames.heads[:, [top]])
 
 
@@ -139,7 +95,7 @@ def _lift_arm(figure: Figure, frames: Frames, arm: Hinged, hulls: dict[int, Floa
         inside = inside[depth > 0]
     needed[inside] = 0  # it cannot get clear, and is better left as it was
     if needed.any():
-        _swing(figure, frames, arm.upper[0], about_axis(axis, _eased(needed, fps)))
+        swing(figure, frames, arm.upper[0], about_axis(axis, eased(needed, fps)))
 
 
 def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float) -> None:
@@ -154,9 +110,9 @@ def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float)
         overlap = np.maximum(width - apart[:, 1], 0) * passing * (apart[:, 1] > -width)
         needed = np.maximum(needed, overlap / (2 * norm(joints[place] - joints[0])))
     # A stance that changed with every step would swing the planted foot.
-    angles = _eased(np.minimum(needed, MOST_SPREAD), 3 * fps)
+    angles = eased(np.minimum(needed, MOST_SPREAD), 3 * fps)
     for leg, side in zip(legs, (1, -1), strict=True):
         turns, foot = about_axis(pelvis @ FORWARD, side * angles), leg.end
         assert foot is not None
-        _swing(figure, frames, leg.upper[0], turns)
-        _swing(figure, frames, foot, transposed(turns))
+        swing(figure, frames, leg.upper[0], turns)
+        swing(figure, frames, foot, transposed(turns))

@@ -173,6 +173,11 @@ class Figure:
             name: leg for name, leg in legs.items() if leg and len(legs) == 2 and all(legs.values())
         }
 
+    @property
+    def stands_plainly(self) -> bool:
+        """On more than two legs, or upright with a person's arms and legs."""
+        return len(self.legs) > 2 or (len(self.legs) == 2 and len(self.hinged) == 4)
+
     def _human_leg(self, leg: Leg) -> Hinged | None:
         if leg.foot is None or len(leg.chain) < 2:
             return None

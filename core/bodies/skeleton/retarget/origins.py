@@ -21,7 +21,6 @@ from .figure import Ends, Figure
 from .reference import rest_survey
 
 SAME_BUILD = 0.01  # of a bone's length: skeletons that differ more are two builds
-HUMAN_LIMBS = 4
 ANY_ROLL = np.array([0.53, 0.31, 0.79])  # a direction along which no bone is built
 
 
@@ -54,17 +53,13 @@ class SourceSkeleton:
         A take that only crouches, crawls or lies does not show how its body stands. Then the rest pose may.
         """
         moving = Figure.of(self.rig, self.survey, self.overrides, corrections)
-        if _stands_on(moving, legs):
+        if len(moving.legs) == legs and moving.stands_plainly:
             return moving
         resting = Figure.of(self.rig, rest_survey(self.rig, self.place), self.overrides, corrections)
-        if not _stands_on(resting, legs):
+        if len(resting.legs) != legs or not resting.stands_plainly:
             return moving
         anatomy = replace(resting.skeleton.anatomy, floor=moving.skeleton.anatomy.floor)
         return replace(resting, skeleton=replace(resting.skeleton, anatomy=anatomy))
-
-
-def _stands_on(figure: Figure, legs: int) -> bool:
-    return len(figure.legs) == legs and (legs != 2 or len(figure.hinged) == HUMAN_LIMBS)
 
 
 def _inner_bones(parents: Ints) -> Ints:

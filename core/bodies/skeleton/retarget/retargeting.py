@@ -21,8 +21,9 @@ from ..ik import flatten, reach_for
 from ..locking import lock_feet, sole_of
 from ..poses import STRETCH_CELLS, Frames, move_chain, track_matrices, unpack
 from ..rig import BoneRecording, hanging_from, top_down
-from .clearing import clear_floor, clear_limbs
+from .clearing import clear_limbs
 from .figure import LEFT, Figure
+from .floor import clear_floor, raise_trunk
 from .turning import turns_of
 
 SETTLING, MOST_SETTLING = 0.08, 0.15  # seconds, and body sizes
@@ -113,16 +114,19 @@ class Retargeting:
             plan, track=Track(self.scale * plan.track.position, plan.track.yaw), lift=0 * plan.lift
         )
         yield Progress(f"Retargeting '{clip.name}'", 0)
-        frames = self._posed(
-            unpack(
-                plan.mixed(lambda own, at: own.sample(own.poses, at)), self.source.skeleton.anatomy.parents
-            )
-        )
+        poses = plan.mixed(lambda own, at: own.sample(own.poses, at))
+        theirs = unpack(poses, self.source.skeleton.anatomy.parents)
+        frames = self._posed(theirs)
+        self._step_all(frames, theirs)
         yield Progress(f"Retargeting '{clip.name}'", 0.5)
         clear_limbs(self.target, frames, clip.fps)
         if self.anatomy.legs:
             self._lay_toes(frames, plan.contacts(), clip.fps)
             self._set_down(frames, plan.contacts(), clip.fps)
+            # Folding a leg again may press its knee into the floor, so this takes two rounds.
+            for _ in range(2):
+                if raise_trunk(self.target, frames, clip.fps):
+                    self._step_all(frames, theirs)
             lock_feet(frames, self.anatomy, plan, plan.contacts())
             clear_floor(self.target, frames, clip.fps)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
@@ -158,10 +162,11 @@ class Retargeting:
         heads[:, hanging_from(parents, self.anatomy.body)] += (
             self._hips(theirs) - heads[:, self._tops(self.target)].mean(axis=1)
         )[:, None]
-        if not self._by_direction:
-            for name in self.target.legs:
-                self._step(frames, theirs, name)
         return frames
+
+    def _step_all(self, frames: Frames, theirs: Frames) -> None:
+        for name in () if self._by_direction else self.target.legs:
+            self._step(frames, theirs, name)
 
     def _lay_toes(self, frames: Frames, contacts: Flags, fps: float) -> None:
         """A planted foot's toes stay flat while its heel rises, whether or not the source's do."""

@@ -256,6 +256,10 @@ def _namesakes(turning: Turning) -> None:
     theirs = {name.rpartition(":")[2]: bone for bone, name in enumerate(source.rig.names)}
     partners = np.array([theirs.get(name.rpartition(":")[2], -1) for name in target.rig.names])
     parents, in_legs = target.anatomy.parents, {bone for leg in target.anatomy.legs for bone in leg.chain}
+    # The user has had the last word on these.
+    for name in {*turning.source.corrections, *turning.target.corrections}:
+        partners[list(turning.target.chains.get(name, ()))] = -1
+        partners[np.isin(partners, turning.source.chains.get(name, ()))] = -1
     for bone in top_down(parents):
         partner, parent = partners[bone], parents[bone]
         is_free = bone not in turning.turns and bone not in in_legs and target.anatomy.body[bone]

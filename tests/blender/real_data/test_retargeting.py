@@ -1,0 +1,69 @@
+"""Real captures on downloaded rigs. The figures are those of `support.retargets.Figures`."""
+
+import numpy as np
+import pytest
+
+from bl_ext.user_default.restride import api
+from support import cast, curves, evaluated, measures, retargets, rigs
+from support.retargets import PERSON, at_rest, compare, frames_of, joints, stripped
+
+USUAL = joints(("{}Arm", "{}ForeArm", "{}Hand", "{}UpLeg", "{}Leg", "{}Foot"), ("Left", "Right"))
+CAPTURES = {
+    "accad-male1/*_B9_*.bvh": USUAL,
+    "cmu/16_35.bvh": joints(("{}humerus", "{}radius", "{}wrist", "{}femur", "{}tibia", "{}foot"), "lr"),
+    "bandai/dataset-2_walk_normal_001.bvh": joints(
+        ("UpperArm_{}", "LowerArm_{}", "Hand_{}", "UpperLeg_{}", "LowerLeg_{}", "Foot_{}")
+    ),
+}
+UAL = "AnimationLibrary_Godot_Standard.gltf"
+KNIGHT = joints(("upperarm.{}", "lowerarm.{}", "wrist.{}", "upperleg.{}", "lowerleg.{}", "foot.{}"), "lr")
+# Each rig's joints, and the most degrees by which its limbs may differ.
+TARGETS = {
+    UAL: (joints([f"DEF-{name}" for name in PERSON]), 7),
+    "Animated Human.fbx": (USUAL, 7),
+    "Knight.glb": (KNIGHT, 25),
+}
+
+
+@pytest.mark.parametrize("file", TARGETS)
+def test_three_captures_on_a_rig_with_no_motion(data, file):
+    rig, (own, most) = stripped(rigs.download(data / "rigs" / file)), TARGETS[file]
+    for pattern, theirs in CAPTURES.items():
+        path = next(data.glob(pattern))
+        assert api.add_clip(rig, path).warnings == ()
+        figures = compare(api.import_clips([path]), theirs, rig, own, path.stem)
+        print(file, path.stem, figures)
+        assert figures.limbs < most
+        assert (figures.stretch < 1, figures.slide < 2, figures.pop < 1.5) == (True,) * 3, figures
+
+
+def test_a_disguised_rig_shows_the_same_skin(data):
+    path, skins = next(data.glob("accad-male1/*_B9_*.bvh")), []
+    for seed in (None, 1):
+        rig = at_rest(stripped(rigs.download(data / "rigs" / UAL)))
+        if seed:
+            retargets.disguise(rig, seed)
+        api.add_clip(rig, path)
+        skins.append(rigs.skin(rig, frames_of(rig, path.stem)[::25]))
+    assert np.linalg.norm(skins[0] - skins[1], axis=-1).max() < 0.01 * np.ptp(skins[0][0, :, 2])
+
+
+@pytest.mark.parametrize("file", ["Husky.glb", "Fox.glb", "horse-animations.glb"])
+def test_the_captured_dog_walks_other_animals_along_a_curve(data, file):
+    rig = stripped(rigs.download(data / "rigs" / file))
+    api.add_clip(rig, data / "dog-mann/D1_007_KAN01_001.bvh")
+    size = rig.restride.size
+    result = api.follow_path(rig, curves.s_curve(12 * size))
+    skin = rigs.skin(rig, evaluated.frames_of(result))
+    assert measures.sole_speed(skin, 30, size) < 0.1 * cast.motion(result).speed
+    assert (
+        -0.05 * size
+        < skin[..., 2].min(axis=1).min()
+        < np.percentile(skin[..., 2].min(axis=1), 10)
+        < 0.03 * size
+    )
+
+
+def test_a_captured_dog_is_not_put_on_a_person(data):
+    with pytest.raises(api.RestrideError, match=r"has 4 legs.*Transfer"):
+        api.add_clip(stripped(cast.person()), data / "dog-mann/D1_007_KAN01_001.bvh")
