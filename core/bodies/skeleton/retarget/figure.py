@@ -176,7 +176,13 @@ class Figure:
     @property
     def stands_plainly(self) -> bool:
         """On more than two legs, or upright with a person's arms and legs."""
-        return len(self.legs) > 2 or (len(self.legs) == 2 and len(self.hinged) == 4)
+        if len(self.legs) != 2 or len(self.hinged) != 4:
+            return len(self.legs) > 2
+        shoulders, hips = (
+            np.mean([self.joints(self.hinged[name])[0] for name in names], axis=0)
+            for names in (self.arms, self.legs)
+        )
+        return bool(unit(shoulders - hips)[2] > np.cos(UPRIGHT))
 
     def _human_leg(self, leg: Leg) -> Hinged | None:
         if leg.foot is None or len(leg.chain) < 2:

@@ -15,6 +15,7 @@ from ..rig import Rig, Survey, axes_of, subtrees, top_down
 UP = np.array([0.0, 0.0, 1.0])
 SAME_POSE = 0.75  # radians between a bone of the trunk or the legs at rest, and in the mean pose
 MID_STRIDE = 0.06  # body sizes between the toes, seen from the side
+SHORTENED = 0.4  # of its length: a joint whose mean is further from its rest is moved by keys
 BUILT_SQUARE = 0.35  # radians within which a rest pose is taken to be built along the armature's axes
 
 
@@ -40,7 +41,7 @@ def reference_of(skeleton: Skeleton) -> Reference:
     """The rest pose if it is a standing one, and else the mean pose of the clips."""
     rig, anatomy, parts = skeleton.rig, skeleton.anatomy, skeleton.parts
     pose = _standing_rest(rig, anatomy, parts)
-    pose = _upright_mean(anatomy, parts, skeleton.symmetry) if pose is None else pose
+    pose = _upright_mean(rig, anatomy, parts, skeleton.symmetry) if pose is None else pose
     axes, heads, below = axes_of(pose), pose[:, :3, 3].copy(), subtrees(anatomy.parents)
     stretch = transposed(axes) @ pose[:, :3, :3]
     for leg in (leg for leg in anatomy.legs if leg.foot is not None):
@@ -82,7 +83,7 @@ def _standing_rest(rig: Rig, anatomy: Anatomy, parts: Parts) -> Floats | None:
     return None if in_mid_stride else pose
 
 
-def _upright_mean(anatomy: Anatomy, parts: Parts, symmetry: Symmetry | None) -> Floats:
+def _upright_mean(rig: Rig, anatomy: Anatomy, parts: Parts, symmetry: Symmetry | None) -> Floats:
     """(bones, 4, 4). A mean pose leans into its clips' turns and runs, which is taken out."""
     pose = anatomy.stand.copy()
     if symmetry:
@@ -93,10 +94,8 @@ def _upright_mean(anatomy: Anatomy, parts: Parts, symmetry: Symmetry | None) -> 
             + mirrored * (np.einsum("bij,bij->b", axes, mirrored) > 1 + 2 * np.cos(SAME_POSE))[:, None, None]
         )
         pose[:, :3, :3] = from_axes(both[..., 0], both[..., 1]) @ transposed(axes) @ pose[:, :3, :3]
-        pose[:, :3, 3] = _joined(pose, anatomy)
-    top = [*parts.spine, *parts.neck, *([] if parts.head is None else [parts.head])][: len(parts.spine) + 1][
-        -1
-    ]
+    pose[:, :3, 3] = _joined(pose, rig, anatomy)
+    top = next((bone for bone in (*parts.neck, parts.head) if bone is not None), parts.spine[-1])
     hips = pose[[leg.chain[0] for leg in anatomy.legs] or [anatomy.hips], :3, 3].mean(axis=0)
     back = unit(pose[top, :3, 3] - hips)
     if len(anatomy.legs) == 2 and back[2] > np.cos(SAME_POSE):
@@ -109,11 +108,18 @@ def _upright_mean(anatomy: Anatomy, parts: Parts, symmetry: Symmetry | None) -> 
     return pose
 
 
-def _joined(pose: Floats, anatomy: Anatomy) -> Floats:
-    """(bones, 3): the heads of the mean pose's bones, once they are turned as in `pose`."""
-    heads, turns = anatomy.stand[:, :3, 3].copy(), axes_of(pose) @ transposed(axes_of(anatomy.stand))
-    offsets = heads - heads[anatomy.parents]
-    for bone in top_down(anatomy.parents):
-        if (parent := anatomy.parents[bone]) >= 0:
-            heads[bone] = heads[parent] + turns[parent] @ offsets[bone]
+def _joined(pose: Floats, rig: Rig, anatomy: Anatomy) -> Floats:
+    """(bones, 3): the heads of the mean pose's bones, once they are turned as in `pose`.
+
+    The mean of a swinging bone's ends is shorter than the bone, so a joint goes where it is at rest.
+    """
+    parents, heads = anatomy.parents, anatomy.stand[:, :3, 3].copy()
+    offsets = (np.linalg.pinv(anatomy.stand[parents]) @ anatomy.stand)[:, :3, 3]
+    if rig.rest is not None:
+        resting = (np.linalg.inv(rig.rest[parents]) @ rig.rest)[:, :3, 3]
+        is_fixed = (rig.parents == parents) & (norm(resting - offsets) < SHORTENED * norm(resting))
+        offsets[is_fixed] = resting[is_fixed]
+    for bone in top_down(parents):
+        if (parent := parents[bone]) >= 0:
+            heads[bone] = heads[parent] + pose[parent, :3, :3] @ offsets[bone]
     return heads
