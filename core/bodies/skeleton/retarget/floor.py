@@ -13,7 +13,7 @@ from .reference import UP
 
 LIFTS = np.radians(np.arange(0, 151, 5))  # that are tried for what hangs through the floor
 OFF_THE_FLOOR = 0.1  # of its height at rest, which a limb keeps, so that it does not drag
-FLESH, SOLE = 0.02, 0.1  # body sizes: how far skin may sink in, and the height up to which it is a foot's
+FLESH, SOLE = 0.02, 0.1  # body sizes: how far soft skin bulges, and the height up to which it is a foot's
 STEEPEST = 0.99  # the sine of the slope of a back
 
 
@@ -45,22 +45,35 @@ def clear_floor(figure: Figure, frames: Frames, fps: float) -> None:
         _lift(figure, frames, top, skin, unit(skin[:, tip] - frames.heads[:, top]) + usual, floor, fps)
 
 
-def raise_trunk(figure: Figure, frames: Frames, fps: float) -> bool:
-    """Bring a body that sits or lies out of the floor, each end by itself. Gives whether it was in it."""
+def settle_trunk(figure: Figure, frames: Frames, misses: Floats, fps: float) -> bool:
+    """Raise each end of a body that is in the floor, and lower one whose feet hang in the air.
+
+    `misses` is (frames, legs): how far each foot is above its place. Gives whether anything had to move.
+    """
     anatomy, reference = figure.skeleton.anatomy, figure.reference
     (bones, points), legs = figure.skeleton.outline, list(figure.legs.values())
-    own = np.isin(
-        bones, [*figure.chains[SPINE], *(bone for leg in legs if leg.foot is not None for bone in leg.chain)]
-    )
+    upper = [bone for leg in legs if leg.foot is not None for bone in leg.chain]
+    own = np.isin(bones, [*figure.chains[SPINE], *upper])
     bones, points = bones[own], points[own]
     resting = apply(reference.axes[bones] @ reference.stretch[bones], points) + reference.heads[bones]
     # What is on the floor at rest is a part of the foot, such as a boot's shaft.
-    depths = (resting[:, 2] > SOLE * anatomy.size) * -frames.carried(bones, points)[..., 2]
-    if depths.max(initial=0) < FLESH * anatomy.size:
-        return False
+    depths = (resting[:, 2] > SOLE * anatomy.size) * (
+        FLESH * anatomy.size - frames.carried(bones, points)[..., 2]
+    )
+    if figure.chains.get(TAIL):  # which can be swung clear only if it starts above the floor
+        root = figure.chains[TAIL][0]
+        depths = np.column_stack([depths, SOLE * anatomy.size - frames.heads[:, root, 2]])
+        resting = np.vstack([resting, reference.heads[root]])
     tops = [[leg.chain[0] for leg in pair] for pair in (legs[:2], legs[-2:])]
     is_front = (resting[:, 0] > reference.heads[tops[0] + tops[1], 0].mean()) & (len(legs) > 2)
-    hind, front = (eased(depths[:, side].max(axis=1, initial=0), fps) for side in (~is_front, is_front))
+
+    def move(skin: Floats, feet: Floats) -> Floats:
+        sunk = np.column_stack([skin, -feet]).max(axis=1, initial=0)
+        return eased(sunk, fps) - eased(np.maximum(feet.min(axis=1), 0) * (sunk == 0), fps)
+
+    hind, front = move(depths[:, ~is_front], misses[:, :2]), move(depths[:, is_front], misses[:, -2:])
+    if np.abs([hind, front]).max() < FLESH * anatomy.size:
+        return False
     pivot, shoulders = (frames.heads[:, each].mean(axis=1) for each in tops)
     back = shoulders - pivot
     rise = np.clip(back[:, 2] + front - hind, -STEEPEST * norm(back), STEEPEST * norm(back))

@@ -23,10 +23,12 @@ from ..poses import STRETCH_CELLS, Frames, move_chain, track_matrices, unpack
 from ..rig import BoneRecording, hanging_from, top_down
 from .clearing import clear_limbs
 from .figure import LEFT, Figure
-from .floor import clear_floor, raise_trunk
+from .floor import clear_floor, settle_trunk
 from .turning import turns_of
 
 SETTLING, MOST_SETTLING = 0.08, 0.15  # seconds, and body sizes
+POSTURE = 0.15  # seconds: what is quicker belongs to the steps
+SETTLING_ROUNDS = 4  # folding a leg again may press its knee into the floor
 MOST_TOE_BEND, TOE_EASING = 1.0, 0.05  # radians, and seconds
 KNEE = 0.5  # radians: the usual bend that a straight leg is given
 LEAST_BEND = 0.15  # radians, from which a rest pose shows how a leg folds
@@ -117,16 +119,16 @@ class Retargeting:
         poses = plan.mixed(lambda own, at: own.sample(own.poses, at))
         theirs = unpack(poses, self.source.skeleton.anatomy.parents)
         frames = self._posed(theirs)
-        self._step_all(frames, theirs)
+        misses = self._step_all(frames, theirs, clip.fps)
         yield Progress(f"Retargeting '{clip.name}'", 0.5)
         clear_limbs(self.target, frames, clip.fps)
         if self.anatomy.legs:
             self._lay_toes(frames, plan.contacts(), clip.fps)
             self._set_down(frames, plan.contacts(), clip.fps)
-            # Folding a leg again may press its knee into the floor, so this takes two rounds.
-            for _ in range(2):
-                if raise_trunk(self.target, frames, clip.fps):
-                    self._step_all(frames, theirs)
+            for _ in range(SETTLING_ROUNDS):
+                if not settle_trunk(self.target, frames, misses, clip.fps):
+                    break
+                misses = self._step_all(frames, theirs, clip.fps)
             lock_feet(frames, self.anatomy, plan, plan.contacts())
             clear_floor(self.target, frames, clip.fps)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
@@ -164,9 +166,11 @@ class Retargeting:
         )[:, None]
         return frames
 
-    def _step_all(self, frames: Frames, theirs: Frames) -> None:
-        for name in () if self._by_direction else self.target.legs:
-            self._step(frames, theirs, name)
+    def _step_all(self, frames: Frames, theirs: Frames, fps: float) -> Floats:
+        """Gives (frames, legs): how far each foot ends up above its place."""
+        if self._by_direction:
+            return np.zeros((len(frames.heads), len(self.target.legs)))
+        return np.column_stack([self._step(frames, theirs, name, fps) for name in self.target.legs])
 
     def _lay_toes(self, frames: Frames, contacts: Flags, fps: float) -> None:
         """A planted foot's toes stay flat while its heel rises, whether or not the source's do."""
@@ -228,7 +232,7 @@ class Retargeting:
             )
         return max(drops)
 
-    def _step(self, frames: Frames, theirs: Frames, name: str) -> None:
+    def _step(self, frames: Frames, theirs: Frames, name: str, fps: float) -> Floats:
         """The leg keeps its own shape. Its foot goes as far from where it stands as the source's does."""
         leg, their_leg = self.anatomy.legs[list(self.target.legs).index(name)], self.source.legs[name]
         their_toe = theirs.carried(their_leg.sole_bones[:1], their_leg.sole_points[:1])[:, 0]
@@ -240,10 +244,15 @@ class Retargeting:
         own = self.target.reference.carried(leg.sole_bones[0], leg.sole_points[0])
         own[2] = leg.toe_height + self.anatomy.clearance
         toe = frames.carried(leg.sole_bones[:1], leg.sole_points[:1])
-        end = toe if leg.foot is None else frames.heads[:, leg.foot, None]
+        end = toe if leg.foot is None else frames.heads[:, [leg.foot]]
         joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)
         limb = flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends)
         wanted = own + self.scale * (their_toe - usual)
+        # A back that is shorter for its legs takes the shoulders less far when it sits, bends or rears.
+        top, their_top = leg.chain[0], their_leg.chain[0]
+        gone = frames.heads[:, top] - _standing(self.target)[top]
+        their_gone = theirs.heads[:, their_top] - _standing(self.source)[their_top]
+        wanted[:, :2] += gaussian_filter1d((gone - self.scale * their_gone)[:, :2], POSTURE * fps, axis=0)
         # A long foot that points down is lifted until its tip clears the floor as the source's does.
         clear = sole_of(theirs, their_leg)[..., 2].min(axis=1) - self.source.skeleton.anatomy.clearance
         dip = toe[:, 0, 2] - sole_of(frames, leg)[..., 2].min(axis=1) + self.anatomy.clearance
@@ -253,6 +262,7 @@ class Retargeting:
         if leg.foot is not None:
             bones, turns = [*bones, leg.foot], [*turns, np.tile(np.eye(3), (len(toe), 1, 1))]
         move_chain(frames, self.anatomy.parents, bones, turns, moved)
+        return moved[:, -1, 2] - (wanted + (end - toe)[:, 0])[:, 2]
 
 
 def _standing(figure: Figure) -> Floats:
