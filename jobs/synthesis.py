@@ -11,7 +11,8 @@ from bpy.types import ID, Object
 
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban
-from ..core.graph.search.composing import compose, lay
+from ..core.graph.search.composing import compose
+from ..core.graph.search.laying import lay
 from ..core.graph.search.request import SearchRequest
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
@@ -85,7 +86,7 @@ class Synthesis(Request):
             library.clip(owner.numbered(pin.clip.number))  # refuses one that was left out, and says why
         search = partial(compose, opened.search_graph, self.search, course)
         name = ("composition", self.partner and self.partner.session_uid)
-        inputs = (opened.search_graph, self.search, bool(course.path))
+        inputs = (opened.search_graph, self.search, bool(course.path), course.weight.slow_for_turns)
         composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
         plan = lay(composition, course).warned(*library.notes)
 

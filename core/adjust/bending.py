@@ -35,12 +35,13 @@ def bend(plan: Plan, _course: Course) -> Plan:
     )
 
 
-def _stretch(plan: Plan, seconds: float) -> Floats:
-    """(frames,): the length of the strides on the new path, against that on the old one."""
+def _stretch(plan: Plan, seconds: float, asked: Floats | float = 1.0) -> Floats:
+    """(frames,): the length of the strides on the new path, against `asked` times that on the old one."""
     assert plan.bending
     if len(plan) < 2:
         return np.ones(len(plan))
     steps = np.abs(np.gradient([plan.bending.old_distance, plan.bending.distance], axis=1).T)
+    steps[:, 0] *= asked
     old, new = gaussian_filter1d(steps * plan.bending.moving[:, None], seconds * plan.fps, axis=0).T
     # Where the body hardly moves, it is left as it is.
     slight = SLIGHT * old.max() + 1e-30
@@ -51,11 +52,7 @@ def warn_of_stretch(plan: Plan, course: Course) -> Plan:
     """Says where the strides differ most from their recorded length, if that shows."""
     if (bending := plan.bending) is None or len(plan) < 2:
         return plan
-    stretch = np.where(
-        bending.moving,
-        _stretch(plan, STRETCH_WINDOW) / gaussian_filter1d(bending.stride, STRETCH_WINDOW * plan.fps),
-        1,
-    )
+    stretch = np.where(bending.moving, _stretch(plan, STRETCH_WINDOW, bending.stride), 1)
     shortest = min(SHORTEST_STRETCH * plan.fps, bending.moving.sum() / 2)
     spans = [
         (float(np.median(stretch[start:stop])), start, stop)

@@ -1,5 +1,6 @@
 """A path: a densely sampled curve that can be looked up by distance over the floor."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,13 +26,18 @@ class Path:
     parameters: Floats  # the spline parameters, 0 to 1, of the points that the path was made from
     distances: Floats  # how far along each of those lies
 
+    @property
+    def spacing(self) -> float:
+        return self.length / (len(self.points) - 1)
+
     @cached_property
-    def _along(self) -> Floats:
+    def along(self) -> Floats:
+        """How far along each point lies."""
         return np.linspace(0, self.length, len(self.points))
 
     @cached_property
     def _tangents(self) -> Floats:
-        return np.gradient(self.points, self._along[1], axis=0)
+        return np.gradient(self.points, self.spacing, axis=0)
 
     @cached_property
     def _headings(self) -> Floats:
@@ -40,13 +46,13 @@ class Path:
     def at(self, distance: Floats) -> Floats:
         """(distances, 3). Beyond its ends the path goes straight on, level."""
         within = np.clip(distance, 0, self.length)
-        points = interpolate(within, self._along, self.points)
+        points = interpolate(within, self.along, self.points)
         points[:, :2] += (distance - within)[:, None] * self.direction(within)
         return points
 
     def heading(self, distance: Floats) -> Floats:
         """The unwrapped angle of travel, from +X."""
-        return np.interp(distance, self._along, self._headings)
+        return np.interp(distance, self.along, self._headings)
 
     def direction(self, distance: Floats) -> Floats:
         heading = self.heading(distance)
@@ -54,7 +60,7 @@ class Path:
 
     def grade(self, distance: Floats) -> Floats:
         """Rise per unit of distance."""
-        return np.interp(distance, self._along, self._tangents[:, 2], left=0, right=0)
+        return np.interp(distance, self.along, self._tangents[:, 2], left=0, right=0)
 
     def is_closed(self, size: float) -> bool:
         return bool(norm(self.points[-1] - self.points[0]) <= 1e-4 * size)
@@ -114,13 +120,17 @@ def path_through(points: Floats) -> Path:
     return _resampled(points, np.array([0.0, 1.0]), np.array([0.0, 1.0]))
 
 
-def round_corners(path: Path, size: float) -> Path:
-    """With each sharp corner cut by up to `MOST_CUT`. The same path if it has none."""
-    spacing = path.length / (len(path.points) - 1)
-    sigma, along = min(CORNER * size / spacing, len(path.points) / 6), np.arange(len(path.points)) * spacing
-    curvature = np.abs(np.gradient(path.heading(along), spacing))
+def round_corners(path: Path, size: float, kept: Iterable[float] = ()) -> Path:
+    """With each sharp corner cut by up to `MOST_CUT`, but for those at the `kept` distances.
+
+    It is the same path if it has none.
+    """
+    sigma = min(CORNER * size / path.spacing, len(path.points) / 6)
+    curvature = np.abs(np.gradient(path.heading(path.along), path.spacing))
     # An arc is as tight all along, and is left as it was drawn.
     peaks = smoothstep((curvature - gaussian_filter1d(curvature, 2 * sigma)) * size / SHARP - 1)
+    for distance in kept:
+        peaks[np.abs(path.along - distance) < 2 * CORNER * size] = 0
     if not peaks.any():
         return path
     weights = gaussian_filter1d(maximum_filter1d(peaks, 2 * round(3 * sigma) + 1), sigma / 2)

@@ -1,11 +1,12 @@
 """Gravity, from how a body steps. The scene's units do not give it: one dog may be 0.46 or 46 high."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..maths.rotations import norm
 from ..maths.signals import runs, smoothstep
 from .clip import Clip
@@ -16,12 +17,14 @@ from .plan import Plan
 DUTY_FACTORS, STRIDE_TIMES = (0.35, 0.6), (2.1, 3.6)
 USUAL_GRAVITY = 10.0  # body sizes per square second: a person's, for a body that takes no strides
 SHORTEST_STRIDE = 0.2  # body sizes
+SPRINTING = 6.0  # the highest Froude number. A game's run may be keyed slow, with strides to make up for it
 WALKING, RUNNING = 0.35, 0.9  # Froude numbers
 
 
 class Stride(NamedTuple):
     seconds: float
     duty_factor: float
+    length: float
 
 
 def stride_of(clip: Clip, size: float) -> Stride | None:
@@ -34,12 +37,12 @@ def stride_of(clip: Clip, size: float) -> Stride | None:
             clip.track_at(1.0 * rows).position,
         )
         strides = [
-            ((landing - start) / clip.fps, (stop - start) / (landing - start))
+            ((landing - start) / clip.fps, (stop - start) / (landing - start), length)
             for planted in contacts.T
             for (start, stop), (landing, _) in pairwise(
                 plant for plant in runs(planted).tolist() if plant[0] > 0
             )
-            if norm(places[landing] - places[start]) > SHORTEST_STRIDE * size
+            if (length := norm(places[landing] - places[start])) > SHORTEST_STRIDE * size
         ]
         return Stride(*np.median(strides, axis=0).tolist()) if strides else None
 
@@ -48,16 +51,23 @@ def stride_of(clip: Clip, size: float) -> Stride | None:
 
 def gravity_of(plan: Plan, size: float) -> float:
     """In world units per square second, by the clips that play most."""
-    counts = np.bincount(plan.clip[:, 0], minlength=len(plan.clips))
+    return plan.gravity or gravity_from(
+        plan.clips, np.bincount(plan.clip[:, 0], minlength=len(plan.clips)), size
+    )
+
+
+def gravity_from(clips: Sequence[Clip], counts: Ints, size: float) -> float:
+    """Likewise, by clips that each have so many votes."""
     known = [
         (stride, count)
-        for clip, count in zip(plan.clips, counts, strict=True)
+        for clip, count in zip(clips, counts, strict=True)
         if count and (stride := stride_of(clip, size))
     ]
     if not known:
         return USUAL_GRAVITY * size
     rates = [
-        np.interp(stride.duty_factor, DUTY_FACTORS, STRIDE_TIMES) / stride.seconds for stride, _ in known
+        max(np.interp(duty_factor, DUTY_FACTORS, STRIDE_TIMES), length / size / SPRINTING**0.5) / seconds
+        for (seconds, duty_factor, length), _ in known
     ]
     return size * float(np.average(rates, weights=[count for _, count in known])) ** 2
 

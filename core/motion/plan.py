@@ -78,6 +78,7 @@ class Plan:
     pinned: Flags  # (frames,): poses that foot locking must leave alone
     stride: Floats  # (frames,): the length of the strides, against the clips'
     stairs: Floats  # (frames,): from 1 on steps that go up to -1 on steps that go down
+    gravity: float | None = None  # if the chooser knows it better than the clips that play can tell
     posture: Posture | None = None
     holds: tuple[Hold, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`

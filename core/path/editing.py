@@ -1,5 +1,6 @@
 """Fit a path to a plan, tie its frames to that path, and tie them to another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -115,7 +116,7 @@ def along(
 
     `turn` is the yaw to add on each frame, if not that from the old path's heading to the new one's.
     """
-    turn = _turn(source, target, distance) if turn is None else turn
+    turn = added_turn(source, lambda lead: target.heading(distance + lead)) if turn is None else turn
     stride = np.ones(len(distance))
     bending = Bending(
         source.path, source.distance, target, distance, turn, source.moving, stride, usual_stretch
@@ -162,15 +163,15 @@ def _trusted(source: Split, lead: float) -> Flags:
     return trusted if trusted.any() else source.moving
 
 
-def _turn(source: Split, target: Path, distance: Floats) -> Floats:
-    """The yaw from the old path's frame to the new one's.
+def added_turn(source: Split, heading: Callable[[float], Floats]) -> Floats:
+    """The yaw from the old path's frame to the new one's, which is `heading(lead)` ahead of each frame.
 
     A path has no heading where it stalls, and flips where it reverses. The difference of the two headings
     is carried across such stretches, and changes there only while the body itself turns or moves.
     """
     plan, lead = source.plan, _lead(source)
     trusted = _trusted(source, lead)
-    known = (target.heading(distance + lead) - source.path.heading(source.distance + lead))[trusted]
+    known = (heading(lead) - source.path.heading(source.distance + lead))[trusted]
     known = wrapped(known[:1]) + running_sum(wrapped(np.diff(known)))
     turning = np.maximum(np.abs(np.diff(plan.track.yaw)) - SLOWEST_TURN / plan.fps, 0)
     going = np.abs(np.diff(source.distance)) * source.moving[1:] / source.size

@@ -21,7 +21,7 @@ from ..steps import Progress, Steps
 from .editing import Fitting, Split, along, place, split
 from .gliding import gliding
 from .laps import Excerpt, round_a_lap
-from .pacing import Pacing, paced
+from .pacing import paced
 
 TIMINGS = ("FILL", "KEEP_SPEED", "STRETCH", "PARAMETER")
 NOTICEABLE_OVERRUN = 0.1  # body sizes
@@ -64,12 +64,12 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
     if course.path.is_closed(body.size) and not is_own and (loop := _best_loop(body, clip)):
         return (yield from round_a_lap(loop, course, stride))
 
-    def fill(course: Course, pacing: Pacing | None) -> Steps[Plan]:
+    def fill(course: Course, as_drawn: bool) -> Steps[Plan]:
         assert course.path
         yield Progress("Laying the strides", 0)
         plan = (
             _stretched(own, course.path, own.path.length)
-            if is_own and not pacing
+            if is_own and as_drawn
             else _fill(body, clip, own, course.path, fitting, stride)
         )
         assert plan.bending

@@ -16,7 +16,7 @@ from ..motion.plan import Plan
 from ..motion.route import plan_route
 from ..steps import Progress, Steps
 from .editing import Split, along
-from .pacing import Pacing, paced
+from .pacing import paced
 
 LAPS = 5  # feet are locked over several, and the middle one is kept, so that plants hold across the seam
 SHORTEST_STRIDE = 0.15  # body sizes a lap; less is drift
@@ -54,7 +54,7 @@ def round_a_lap(loop: Loop, course: Course, stride: float) -> Steps[Excerpt]:
     one = plan_laps(loop, course.fps, size, count=1).plan.track.position
     cycle = stride * float(norm(one[-1] - one[0]))
 
-    def three_laps(course: Course, _pacing: Pacing | None) -> Steps[Plan]:
+    def three_laps(course: Course, _as_drawn: bool) -> Steps[Plan]:
         assert course.path
         yield Progress("Laying the strides", 0)
         plan = plan_laps(loop, course.fps, size, max(1, round(course.path.length / 3 / cycle)), 3).plan

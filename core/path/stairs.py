@@ -9,9 +9,9 @@ from ..arrays import Floats
 from ..maths.polyline import Path
 from ..maths.rotations import dot
 from ..maths.signals import runs, smooth, smoothstep
+from ..motion.course import Course
 from ..motion.gravity import gravity_of, running
 from ..motion.plan import Plan
-from ..motion.terrain import Terrain
 
 # Lengths are in body sizes.
 LOWEST_RISER, HIGHEST_RISER = 0.06, 0.5
@@ -36,9 +36,11 @@ class Flight(NamedTuple):
         return self.risers[0] - self.tread, self.risers[-1] + self.tread
 
 
-def find_flights(path: Path, terrain: Terrain, size: float) -> list[Flight]:
-    along = np.linspace(0, path.length, len(path.points))
-    rises = np.nan_to_num(np.diff(terrain.heights(path.points, size))) / size
+def find_flights(path: Path, course: Course) -> list[Flight]:
+    if course.terrain is None:
+        return []
+    along, size = path.along, course.size
+    rises = np.nan_to_num(np.diff(course.terrain.heights(path.points, size))) / size
     edges = np.flatnonzero((np.abs(rises) > LOWEST_RISER) & (np.abs(rises) < HIGHEST_RISER))
     risers, treads = along[edges] + along[1] / 2, np.diff(along[edges]) / size
     joined = (treads > SHORTEST_TREAD) & (treads < LONGEST_TREAD) & (rises[edges[1:]] * rises[edges[:-1]] > 0)
@@ -66,7 +68,9 @@ def stairs_stride(plan: Plan, flights: list[Flight], along: Floats, size: float)
     strides, weights, feet = np.ones(len(along)), np.zeros(len(along)), plan.clips[0].contacts.shape[1]
     frames, places = _plants(plan) if flights else (np.zeros(0), np.zeros(0))
     for flight in flights if len(places) > feet > 0 else ():
-        lengths, middles = places[feet:] - places[:-feet], (places[feet:] + places[:-feet]) / 2
+        reached = np.interp(frames, np.arange(len(plan)), plan.bending.old_distance)
+        lengths = (reached[feet:] - reached[:-feet]) * np.median(plan.bending.stride)
+        middles = (places[feet:] + places[:-feet]) / 2
         nearest = np.argsort(np.abs(middles - flight.risers.mean()))[: 2 * feet]
         own, seconds = (
             float(np.median(lengths[nearest])),

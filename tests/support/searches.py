@@ -13,7 +13,8 @@ from restride.core.bodies.skeleton.poses import ORIGIN
 from restride.core.graph.build.edges import joined, recorded_steps
 from restride.core.graph.build.graph import build, tick_cost
 from restride.core.graph.build.search_graph import SearchGraph
-from restride.core.graph.search.composing import compose, lay
+from restride.core.graph.search.composing import compose
+from restride.core.graph.search.laying import lay
 from restride.core.graph.search.request import SearchRequest
 from restride.core.maths.polyline import make_path
 from restride.core.maths.rotations import norm

@@ -15,7 +15,8 @@ from ...arrays import Floats, Ints
 from ...maths.signals import running_sum, smooth
 from ...steps import Progress, Steps
 from ..build.search_graph import SearchGraph, Tree
-from .costs import BENDING, LIFTING, link_weights, seed_noise
+from .corners import corners_at
+from .costs import BENDING, LIFTING, SPEEDING, SWERVING, link_weights, seed_noise
 from .moves import CELL, MoveGraph
 from .request import Itinerary
 
@@ -63,9 +64,10 @@ def walk_along(graph: SearchGraph, segment: PathSegment) -> Steps[list[int] | No
         if link_in and segment.length < NEAR:
             return link_in.walk(segment.last) if np.isfinite(link_in.cost[segment.last]) else None
     wanted = list(dict.fromkeys(zone.behaviour for zone in itinerary.zones))
+    turning = itinerary.slowing > 0
     for strict in (True, False):
-        key = ("move graph", strict, *sorted(each.name for each in wanted))
-        move_graph = graph.remembered(key, partial(MoveGraph, graph, wanted, strict=strict))
+        key = ("move graph", strict, turning, *sorted(each.name for each in wanted))
+        move_graph = graph.remembered(key, partial(MoveGraph, graph, wanted, strict=strict, turning=turning))
         grid = np.arange(int(segment.length / CELL) + SPARE_CELLS) * CELL
         found = yield from _search(graph, move_graph, segment, grid, link_in, link_out)
         if found and _has_drifted(found, segment):
@@ -162,12 +164,22 @@ class _MoveCosts:
         # (move's turn - path's turn)^2 has three terms. The path's own square should cost every walk the
         # same, so it is left out. The move's square is added here, and the product in `ending_on`.
         per_length = (1 / (self.cells * CELL)).astype(np.float32)
-        self.by_zone += (BENDING * turn**2 + LIFTING * rise**2) * per_length
-        heading = smooth(itinerary.path.heading(places * graph.size), CORNER / CELL)
-        height = itinerary.path.at(places * graph.size)[:, 2] / graph.size
-        self.products = [(heading, -2 * BENDING * turn * per_length)]
+        paces = np.array([zone.behaviour.pace for zone in itinerary.zones])
+        bending = BENDING + itinerary.slowing * SWERVING * paces**2  # for each zone
+        self.by_zone += (bending[:, None] * turn**2 + LIFTING * rise**2) * per_length
+        guide, distances = itinerary.layout.way.guide, itinerary.layout.distance(places)
+        heading = smooth(guide.heading(distances), CORNER / CELL)
+        height = guide.at(distances)[:, 2] / graph.size
+        # Each product is a sum along the path, and what a move pays for each unit of it that it covers.
+        self.products = [(running_sum(bending[self.zone[1:]] * np.diff(heading)), -2 * turn * per_length)]
         if np.ptp(height) >= 1e-6:
             self.products.append((height, -2 * LIFTING * rise * per_length))
+        # The square of the log of a move's speed over a corner's is taken apart in the same way.
+        cornering, allowed = corners_at(graph, itinerary, places)
+        self.products += [
+            (np.cumsum(CELL * cornering), SPEEDING * np.log(speed) ** 2),
+            (np.cumsum(CELL * cornering * np.log(allowed)), -2 * SPEEDING * np.log(speed)),
+        ]
 
     def ending_on(self, cell: int, moves: Ints | slice) -> Floats:
         """The costs of some moves, if they end on this cell."""
@@ -185,5 +197,6 @@ class _MoveCosts:
             share = np.append(0, np.cumsum(zones == zone) / np.arange(1, len(zones) + 1))
             costs += scaled(self.by_zone[zone, moves] - self.by_zone[zones[0], moves], share)
         for along_path, factors in self.products:
-            costs += scaled(factors[moves], along_path[behind][0] - along_path[behind])
+            if (changes := along_path[behind][0] - along_path[behind]).any():
+                costs += scaled(factors[moves], changes)
         return costs

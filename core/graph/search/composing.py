@@ -1,50 +1,81 @@
 """From a request to a plan: pick the search, retime to the wanted frames, and tie the motion to the path."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ...arrays import Floats
 from ...errors import RestrideError
-from ...maths.polyline import Path
 from ...maths.rotations import dot
 from ...motion.course import Course
-from ...motion.plan import Plan
 from ...motion.route import check_length, plan_at
-from ...path.editing import Fitting, Split, along, place, split
+from ...path.editing import Fitting, split
+from ...path.pivots import find_way
 from ...steps import Progress, Steps
 from ..build.blends import ROUGH
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR
+from .corners import library_gravity
 from .free import free_motion
 from .journey import add_journey, read_itinerary
+from .laying import Composition, laid_out
 from .pinned_paths import pins_on_path
 from .pins import through_pins, timeline
-from .request import Marker, RouteDraft, SearchRequest
+from .request import Itinerary, Layout, Marker, RouteDraft, SearchRequest
 from .schedule import judge_retiming, on_schedule
 
 FITTING = Fitting(smoothness=0.7)  # seconds: close enough for the clips' own corners to count as path
 OFF_MARK = 0.3  # body sizes: further than this from its place, a marker is missed
 ANCHOR_GAP = 0.1  # body sizes between anchors, at least
-
-
-@dataclass(frozen=True)
-class Composition:
-    """Motion that has been chosen, and can be laid along any path like the one it was chosen for."""
-
-    plan: Plan
-    source: Split | None = None  # None if there is no path, or the motion goes nowhere
-    distances: tuple[float, ...] = ()  # of the *anchors*, along the motion's own path
-    shares: tuple[float, ...] = ()  # of the new path, where those anchors belong
+ROUNDS = 3  # searches of a path, at most
+CLOSE_ENOUGH, SHORT_WAY = 0.05, 4.0  # the share by which strides may be stretched, over so many body sizes
 
 
 def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps[Composition]:
+    """Shorter strides take more of them, so a path is searched again if its course slows the body much."""
+    if course.path is None:
+        return (yield from _composed(graph, request, course, None))
+    way = find_way(course, _stops(graph, request), [marker.share for marker in request.markers])
+    ends = np.array([0, way.path.length])
+    layout, found = Layout(way, graph.size, ends / graph.size, ends), list[tuple[float, Composition]]()
+    for _ in range(ROUNDS):
+        try:
+            composition = yield from _composed(graph, request, course, layout)
+        except RestrideError:
+            if not found:
+                raise
+            break  # a marker leaves no time to slow down, and it comes first
+        needed = laid_out(composition, course)[1] if composition.source else None
+        if needed is None:
+            return composition
+        found.append((_misfit(layout, needed, composition.shares), composition))
+        if found[-1][0] < CLOSE_ENOUGH:
+            break
+        layout = needed
+    return min(found, key=lambda each: each[0])[1]
+
+
+def _stops(graph: SearchGraph, request: SearchRequest) -> list[float]:
+    return [each.share for each in request.stretches if each.label and not graph.behaviours[each.label].pace]
+
+
+def _misfit(layout: Layout, needed: Layout, anchors: tuple[float, ...]) -> float:
+    """The largest share by which the way between two anchors is too long or too short."""
+    had, wanted = (np.diff([each.place(share) for share in anchors]) for each in (layout, needed))
+    return float((np.abs(wanted - had) / np.maximum(had, SHORT_WAY)).max())
+
+
+def _composed(
+    graph: SearchGraph, request: SearchRequest, course: Course, layout: Layout | None
+) -> Steps[Composition]:
     path, size = course.path, graph.size
-    draft = yield from (_on_path(graph, request, path) if path else _without_path(graph, request))
+    if layout:
+        itinerary = read_itinerary(graph, request, layout, course.weight.slow_for_turns)
+    draft = yield from (_on_path(graph, request, itinerary) if layout else _without_path(graph, request))
     yield Progress("Joining the clips", 0)
     times = _frame_times(draft, request)
-    plan = plan_at(draft.route, request.fps, times)
+    plan = replace(plan_at(draft.route, request.fps, times), gravity=library_gravity(graph))
     plan.pinned[[pin.frame - request.first_frame for pin in request.pins]] = True
     if plan.cost.max() > ROUGH:
         frame = int(plan.cost.argmax())
@@ -63,20 +94,13 @@ def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps
         draft.warnings.append(f"To meet a pin, the character goes {beyond:.3g} units past the curve's end.")
     if request.pins:
         _check_markers(request, np.interp(travelled, distances, shares), path.length / size)
-    return Composition(plan.warned(*draft.warnings), source, distances, shares)
-
-
-def lay(composition: Composition, course: Course) -> Plan:
-    """The plan, to be bent onto the course's path. This is quick enough to repeat during a drag."""
-    plan, source, path = composition.plan, composition.source, course.path
-    if path is None:
-        return plan
-    if source is None:
-        warning = "The curve is too short for a step, so the character stays at its start."
-        return place(plan, path).warned(warning)
-    own, new = composition.distances, np.multiply(composition.shares, path.length)
-    beyond = source.distance - np.clip(source.distance, own[0], own[-1])
-    return along(source, path, np.interp(source.distance, own, new) + beyond).warned(*plan.warnings)
+    stops = tuple(
+        (min(int(np.searchsorted(times, each.seconds)), len(plan) - 1), each.share)
+        for each in sorted(draft.waypoints)
+        if each.is_stop
+    )
+    marks = tuple(marker.share for marker in request.markers)
+    return Composition(plan.warned(*draft.warnings), source, distances, shares, stops, marks)
 
 
 def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]:
@@ -90,8 +114,8 @@ def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraf
     return (yield from through_pins(graph, request, weights, last))
 
 
-def _on_path(graph: SearchGraph, request: SearchRequest, path: Path) -> Steps[RouteDraft]:
-    itinerary, markers = read_itinerary(graph, request, path), list(request.markers)
+def _on_path(graph: SearchGraph, request: SearchRequest, itinerary: Itinerary) -> Steps[RouteDraft]:
+    markers = list(request.markers)
     if request.frames:
         # The frames are those of the whole result, so a stop at the end comes out of them.
         if closing := sum(stop.seconds for stop in itinerary.stops if itinerary.length - stop.place < NEAR):
@@ -133,7 +157,7 @@ def _anchors(
     With `may_overrun`, the motion may reach the path's end early, and go on past it.
     """
     distances, shares, end, gap = [travelled[0]], [0.0], travelled[-1], ANCHOR_GAP * size
-    for seconds, share in sorted(draft.waypoints):
+    for seconds, share, _ in sorted(draft.waypoints):
         distance = float(np.interp(seconds, times, travelled))
         if distances[-1] + gap < distance < end - gap and shares[-1] < share:
             if share < 1:

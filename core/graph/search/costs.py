@@ -25,6 +25,7 @@ USUAL_JOLT, USUAL_GAIT_JOLT = 90, 95  # percentiles, of all nodes and of each ga
 # Each second of the wanted behaviour
 ODD, NOT_ODD, ODDEST = 0.2, 0.7, 0.8  # times the squared oddness above NOT_ODD, levelling off at ODDEST
 OFF_PACE, MOST_OFF_PACE = 0.5, 0.5  # times the squared log of speed over pace, with a limit on that log
+TURNING = 0.1  # for a recorded turn between two stretches of it, whatever its speed and style
 
 # Each second of any other motion, or each body size if that is more, so that hurrying saves nothing
 WRONG, WRONG_SPEED = 0.6, 2.0  # an ordinary one; it rises by this many times the log of speed over pace
@@ -37,6 +38,8 @@ LINK = 0.08  # also each body size, on the way into or out of a stop or a pin
 
 # Each body size
 BENDING, LIFTING = 0.3, 15.0  # times the squared curvature, and the squared grade, left to path editing
+SWERVING = 0.08  # adds to BENDING, times the square of the gait's pace: a runner is harder to bend
+SPEEDING = 0.5  # in a corner, times the squared log of speed over what the corner allows
 PIVOTING = 0.5  # a slower body's turn and rise are taken to be spread over this speed
 VARIETY = 0.02  # each second, at most: the seed's share of the cost
 

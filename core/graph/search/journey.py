@@ -9,13 +9,13 @@ from ...analysis.behaviours import Behaviour
 from ...analysis.gaits import RUN, WALK
 from ...arrays import Floats
 from ...errors import RestrideError
-from ...maths.polyline import Path
 from ...maths.signals import running_sum
 from ...motion.route import check_length
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR, PathSegment, walk_along
-from .request import Itinerary, Marker, RouteDraft, SearchRequest, Stop, Waypoint, Zone
+from .corners import CORNER_GAP, corner_places, recorded_turns
+from .request import Itinerary, Layout, Marker, RouteDraft, SearchRequest, Stop, Waypoint, Zone
 from .stops import make_stop, walk_at_stop
 
 LEAST_SHARE, SHORTEST_ZONE = 0.75, 3.0  # less of its behaviour is a warning, in a zone of so many body sizes
@@ -51,11 +51,11 @@ class Journey:
         return max([self.reaches(place), *there])
 
 
-def read_itinerary(graph: SearchGraph, request: SearchRequest, path: Path) -> Itinerary:
+def read_itinerary(graph: SearchGraph, request: SearchRequest, layout: Layout, slowing: float) -> Itinerary:
     """The request's stretches as zones and stops. After a stop, the zone before it goes on."""
-    length, zones, stops = path.length / graph.size, dict[float, Zone](), []
+    length, zones, stops = layout.length, dict[float, Zone](), []
     for stretch in request.stretches:
-        place = stretch.share * length
+        place = layout.place(stretch.share)
         wanted = graph.behaviours[stretch.label] if stretch.label else _usual_gait(graph)
         if not wanted.pace and wanted.name in (WALK, RUN):
             raise RestrideError(
@@ -70,7 +70,7 @@ def read_itinerary(graph: SearchGraph, request: SearchRequest, path: Path) -> It
         zones = {0: Zone(0, _usual_gait(graph), free=True)} | zones
     fastest = max(zone.behaviour.pace for zone in zones.values())
     check_length((length / fastest + sum(stop.seconds for stop in stops)) * request.fps)
-    return Itinerary(path, length, tuple(zones.values()), tuple(stops), request.seed)
+    return Itinerary(layout, tuple(zones.values()), tuple(stops), request.seed, slowing)
 
 
 def _usual_gait(graph: SearchGraph) -> Behaviour:
@@ -130,7 +130,14 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
     began, length, walk = draft.seconds, itinerary.length, np.array(journey.walk, int)
     draft.route += graph.pieces(journey.walk)
     draft.end = began + journey.leaves(length)
-    draft.waypoints += [Waypoint(began + visit.middle, visit.stop.place / length) for visit in journey.visits]
+    share_of = itinerary.layout.share
+    for visit in journey.visits:
+        draft.waypoints.append(Waypoint(began + visit.middle, share_of(visit.stop.place), is_stop=True))
+    taken = [journey.places[0], length, *(visit.stop.place for visit in journey.visits)]
+    taken += [itinerary.layout.place(marker.share) for marker in journey.markers]
+    for corner in corner_places(graph, itinerary):
+        if corner > taken[0] and np.abs(np.subtract(taken, corner)).min() > CORNER_GAP:
+            draft.waypoints.append(Waypoint(began + journey.reaches(corner), share_of(corner)))
     for marker, seconds in journey.markers.items():
         draft.times[marker.frame] = began + seconds
         draft.waypoints.append(Waypoint(began + seconds, marker.share))
@@ -138,10 +145,13 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
     for zone, end in itinerary.zone_ends():
         inside = np.diff(journey.places) * ((middles >= zone.start) & (middles < end))
         if not zone.free and inside.sum() > SHORTEST_ZONE:
-            name, members = zone.behaviour.name, zone.behaviour.members
+            name, members = (
+                zone.behaviour.name,
+                zone.behaviour.members | recorded_turns(graph, zone.behaviour),
+            )
             right = graph.summed(members.astype(float), walk) / graph.edges[walk].ticks
             if (share := np.average(right, weights=inside)) < LEAST_SHARE:
                 draft.warnings.append(
-                    f"Only {share:.0%} of the stretch from {zone.start / length:.0%} is '{name}'. "
+                    f"Only {share:.0%} of the stretch from {share_of(zone.start):.0%} is '{name}'. "
                     "Lengthen it, or add clips that lead into and out of that behaviour."
                 )

@@ -13,7 +13,8 @@ from ...analysis.behaviours import Behaviour
 from ...arrays import Floats, Ints
 from ..build.edges import IncomingEdges, ParallelArrays, cheapest_of, starts_group
 from ..build.search_graph import SearchGraph
-from .costs import behaviour_cost, jolt_cost, transition_costs
+from .corners import recorded_turns
+from .costs import TURNING, behaviour_cost, jolt_cost, transition_costs
 
 CELL = 0.15  # body sizes
 LONGEST_MOVE = 1.5  # seconds of playing; more is standing about
@@ -70,14 +71,27 @@ def all_moves(graph: SearchGraph) -> Moves:
 class MoveGraph:
     """The best move between each two stations for some behaviours. Lengths are in body sizes."""
 
-    def __init__(self, graph: SearchGraph, wanted: Sequence[Behaviour], *, strict: bool) -> None:
-        """If `strict`, it has only these behaviours and the ordinary motion that leads between them."""
+    def __init__(
+        self, graph: SearchGraph, wanted: Sequence[Behaviour], *, strict: bool, turning: bool
+    ) -> None:
+        """If `strict`, it has only these behaviours and the ordinary motion that leads between them.
+
+        If `turning`, their recorded turns count as part of them.
+        """
         moves, kinematics = graph.remembered("moves", lambda: all_moves(graph)), graph.kinematics
+        turns = {each.name: recorded_turns(graph, each) & turning for each in wanted}
         if strict:
-            allowed = np.any([graph.behaviours.ordinary, *(each.members for each in wanted)], axis=0)
+            allowed = np.any(
+                [graph.behaviours.ordinary, *(each.members for each in wanted), *turns.values()], axis=0
+            )
             moves = moves[moves.summed(graph, np.where(allowed, 0.0, 1.0)) < 0.5]
         blending = np.where(moves.edge >= 0, transition_costs(graph)[moves.edge], 0)
-        tick_costs = {each.name: behaviour_cost(graph, each) + jolt_cost(graph) for each in wanted}
+        tick_costs = {
+            each.name: np.where(
+                turns[each.name], TURNING / graph.nodes.rate, behaviour_cost(graph, each) + jolt_cost(graph)
+            )
+            for each in wanted
+        }
         costs = {name: blending + moves.summed(graph, own) for name, own in tick_costs.items()}
         keys = moves.target.astype(np.int64) * len(graph.nodes) + moves.source
         best = cheapest_of(keys, np.sum(list(costs.values()), axis=0))

@@ -32,7 +32,8 @@ def pins_on_path(
     graph: SearchGraph, request: SearchRequest, itinerary: Itinerary, journey: Journey
 ) -> Steps[RouteDraft]:
     """The route through the pins and on to the path's end. `journey` is the one without pins."""
-    pin, idle, length = request.pins[-1], graph.behaviours.named.get(IDLE), itinerary.length
+    pin, idle = request.pins[-1], graph.behaviours.named.get(IDLE)
+    layout, length = itinerary.layout, itinerary.length
     met = {marker: seconds for marker, seconds in journey.markers.items() if marker.frame <= pin.frame}
     judge_retiming(request, met)  # for its refusals
     recorded = [0, *journey.markers.values()]
@@ -58,14 +59,20 @@ def pins_on_path(
             break
         arrival = min(arrival, due) - (travelled - length) / itinerary.zones[-1].behaviour.pace
 
-    passed = [Waypoint(retimed(visit.middle), visit.stop.place / length) for visit in journey.visits]
+    passed = [
+        Waypoint(retimed(visit.middle), layout.share(visit.stop.place), True) for visit in journey.visits
+    ]
     passed += [Waypoint(request.seconds_to(marker.frame), marker.share) for marker in met]
     shown, own = [0, *map(request.seconds_to, draft.times)], [0, *draft.times.values()]
-    draft.waypoints = [Waypoint(float(np.interp(at, shown, own)), share) for at, share in passed if at <= due]
+    draft.waypoints = [
+        each._replace(seconds=float(np.interp(each.seconds, shown, own)))
+        for each in passed
+        if each.seconds <= due
+    ]
     expected = min(float(np.interp(due, starts, journey.places)), length)
     place = expected if abs(travelled - expected) < ON_COURSE * expected else min(travelled, length)
-    place = max([place, *(each.share * length for each in draft.waypoints)])
-    draft.waypoints.append(Waypoint(draft.seconds, place / length))
+    place = max([place, *(layout.place(each.share) for each in draft.waypoints)])
+    draft.waypoints.append(Waypoint(draft.seconds, layout.share(place)))
     stops = tuple(visit.stop for visit in journey.visits if retimed(visit.middle) > due)
     markers = [marker for marker in journey.markers if marker not in met]
     if length - place >= NEAR or stops or markers:

@@ -1,15 +1,15 @@
 """What a search is asked for, in the user's terms and in the graph's, and the route that answers it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...analysis.behaviours import Behaviour
 from ...arrays import Floats, Ints
 from ...identity import ClipId
-from ...maths.polyline import Path
 from ...motion.route import Piece
+from ...path.pivots import Way
 
 
 @dataclass(frozen=True)
@@ -78,15 +78,56 @@ class Stop:
     once: bool = False  # the behaviour's own recording, from its start to its end
 
 
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A path, by how far clips must travel to get along it. That is a *place*, in body sizes.
+
+    It is further than the distance along the path wherever the strides will be shortened.
+    """
+
+    way: Way
+    size: float
+    places: Floats  # rising, from 0 to the path's end
+    distances: Floats  # of each along the way's path
+
+    @classmethod
+    def of(cls, way: Way, size: float, needed: Floats, distances: Floats) -> Self:
+        """From the travel that is `needed` to reach these distances, which may lie beyond the ends."""
+        distances, ends = np.maximum.accumulate(distances), np.array([0, way.path.length])
+        inside = (distances > 0) & (distances < ends[1]) & (np.diff(distances, prepend=-np.inf) > 0)
+        first, last = np.interp(ends, distances, needed) + ends - np.clip(ends, distances[0], distances[-1])
+        places = (np.array([first, *needed[inside], last]) - first) / size
+        return cls(way, size, places, np.array([0, *distances[inside], ends[1]]))
+
+    @property
+    def length(self) -> float:
+        return float(self.places[-1])
+
+    def distance(self, places: Floats) -> Floats:
+        beyond = places - np.clip(places, 0, self.length)
+        return np.interp(places, self.places, self.distances) + beyond * self.size
+
+    def place(self, share: float) -> float:
+        """That of a share of the drawn path."""
+        return float(np.interp(self.way.distance(np.array(share)), self.distances, self.places))
+
+    def share(self, place: float) -> float:
+        return 1.0 if place >= self.length else float(self.way.share(self.distance(np.array(place))))
+
+
 @dataclass(frozen=True)
 class Itinerary:
-    """A request's stretches, laid out on a path. A *place* is a distance along it, in body sizes."""
+    """A request's stretches, laid out on a path."""
 
-    path: Path
-    length: float
+    layout: Layout
     zones: tuple[Zone, ...]
     stops: tuple[Stop, ...]
     seed: int
+    slowing: float  # from 0 to 1: how much the body slows for turns
+
+    @property
+    def length(self) -> float:
+        return self.layout.length
 
     def zone_at(self, places: Floats | float) -> Ints:
         """Indices into `zones`."""
@@ -105,6 +146,7 @@ class Waypoint(NamedTuple):
 
     seconds: float
     share: float
+    is_stop: bool = False
 
 
 @dataclass

@@ -33,7 +33,7 @@ def on_schedule(
 
     Each round aims for the time that the markers allow, corrected by what the earlier rounds missed it by.
     """
-    spans = list(pairwise([place, *(max(marker.share * itinerary.length, place) for marker in markers)]))
+    spans = list(pairwise([place, *(max(itinerary.layout.place(marker.share), place) for marker in markers)]))
     allowed = np.diff([0.0, *(request.seconds_to(marker.frame) for marker in markers)])
     corrections, journeys, errors = np.zeros(len(markers)), [], []
     for _ in range(ROUNDS):

@@ -1,0 +1,67 @@
+"""Motion that the graph has chosen, laid along a path at the speed that the path allows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...maths.rotations import dot
+from ...maths.signals import rate_of, smooth
+from ...motion.course import Course
+from ...motion.plan import Plan
+from ...path.editing import Split, added_turn, along, place
+from ...path.governor import Anchors, govern
+from ...path.limits import STEADYING, ability_of
+from ...path.pivots import find_way, step_round
+from .request import Layout
+
+
+@dataclass(frozen=True)
+class Composition:
+    """Motion that has been chosen, and can be laid along any path like the one it was chosen for."""
+
+    plan: Plan
+    source: Split | None = None  # None if there is no path, or the motion goes nowhere
+    distances: tuple[float, ...] = ()  # of the *anchors*, along the motion's own path
+    shares: tuple[float, ...] = ()  # of the new path, where those anchors belong
+    stops: tuple[tuple[int, float], ...] = ()  # for each: a frame within it, and its share
+    marks: tuple[float, ...] = ()  # the shares of the markers
+
+
+def lay(composition: Composition, course: Course) -> Plan:
+    """The plan, to be bent onto the course's path. This is quick enough to repeat during a drag."""
+    if course.path is None:
+        return composition.plan
+    if composition.source is None:
+        warning = "The curve is too short for a step, so the character stays at its start."
+        return place(composition.plan, course.path).warned(warning)
+    return laid_out(composition, course)[0]
+
+
+def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | None]:
+    """As `lay`, with the layout on which a search would find enough strides. None if none is shortened."""
+    assert composition.source
+    source, size, warnings = composition.source, course.size, composition.plan.warnings
+    way = find_way(course, [share for _, share in composition.stops], composition.marks)
+    anchors = Anchors(np.array(composition.distances), way.distance(np.array(composition.shares)))
+    if not course.weight.slow_for_turns or len(source.plan) < 3:
+        return along(source, way.path, anchors.spread(source.distance)).warned(*warnings), None
+
+    source, fps = _tied_closely(source), source.plan.fps
+    even = along(source, way.path, anchors.spread(source.distance), np.zeros(len(source.plan)))
+    ability, speeds = ability_of(even, size), rate_of(source.distance, fps) / size
+    frames = [frame for frame, _ in composition.stops]
+    pivoting, travel = step_round(way.pivots, frames, speeds, fps, ability.quickest_turn)
+    plan, needed = govern(even, anchors, ability, way.guide, travel, course)
+    assert plan.bending
+    distance, own = plan.bending.distance, np.maximum.accumulate(source.distance)
+    # At a hairpin the path turns in no distance at all, so what is ahead is counted in the clips' travel.
+    turn = added_turn(source, lambda lead: np.interp(own + lead, own, way.guide.heading(distance)))
+    bending = replace(plan.bending, turn=turn + pivoting)
+    return replace(plan, bending=bending).warned(*warnings), Layout.of(way, size, needed, distance)
+
+
+def _tied_closely(source: Split) -> Split:
+    """With every change of speed in the distance, and only the sway of the steps left in the detail."""
+    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
+    ahead = dot(offset, source.path.direction(source.distance)) * source.moving
+    return replace(source, distance=source.distance + smooth(ahead, STEADYING * source.plan.fps))

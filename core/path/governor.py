@@ -1,0 +1,110 @@
+"""Frames that are already chosen, at the speed that their course allows. Only their strides change.
+
+*Anchors* are frames that must fall on given places. Between two of them, the body goes as fast as its clips
+or the course let it, times whatever *stretch* gets it to the second.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+
+from ..arrays import Floats
+from ..maths.polyline import Path
+from ..maths.signals import running_sum, smooth
+from ..motion.course import Course
+from ..motion.plan import Plan
+from .limits import STEADYING, Ability, braked, climbing_stride, read_limits, within_rate
+from .stairs import find_flights, land_on_treads, stairs_stride
+
+MOST_STRETCH = 50.0  # beyond this, either way, the frames are merely spread out
+
+
+class Anchors(NamedTuple):
+    own: Floats  # rising distances along the plan's own path
+    new: Floats  # where they belong on the course's
+
+    def spread(self, distance: Floats) -> Floats:
+        """From the own path to the new one, evenly between the anchors and unchanged beyond them."""
+        beyond = distance - np.clip(distance, self.own[0], self.own[-1])
+        return np.interp(distance, self.own, self.new) + beyond
+
+
+class Governed(NamedTuple):
+    plan: Plan
+    needed: Floats  # (frames,): how far clips must travel to get this far with no stretch
+
+
+def govern(
+    plan: Plan, anchors: Anchors, ability: Ability, guide: Path, travel: Floats, course: Course
+) -> Governed:
+    """The plan with its frames moved along its path, from where they were evenly spread.
+
+    `guide` has the turns that are taken on the move. `travel` is the share of each frame's that is wanted.
+    """
+    assert plan.bending
+    bending, size, slow = plan.bending, course.size, course.weight.slow_for_turns
+    steps = np.maximum(np.diff(bending.old_distance), 0)
+    wanted = steps * (travel[1:] + travel[:-1]) / 2
+    eased = wanted + slow * (within_rate(wanted, ability.push[1:-1] / plan.fps**2) - wanted)
+
+    limits = read_limits(plan, ability, guide, bending.distance, size)
+    flights = find_flights(bending.path, course)
+    strides = limits.stride**slow * climbing_stride(plan, bending.path, course)
+    on_stairs, firmness = stairs_stride(plan, flights, guide.along, size)
+    strides += firmness * (on_stairs - strides)
+    longest = braked(limits.top_speed, limits.push, guide) / plan.fps
+    allowed = _Allowed(strides.tolist(), longest.tolist(), guide.spacing, slow)
+
+    # The own distance stands still in a stop, and any frame there will do.
+    frames = np.interp(anchors.own, np.maximum.accumulate(bending.old_distance), np.arange(len(plan)))
+    taken, stretch = steps.copy(), np.ones(len(steps))
+    for (first, last), (start, end) in zip(
+        pairwise(np.rint(frames).astype(int)), pairwise(anchors.new), strict=True
+    ):
+        if last > first and eased[first:last].any():
+            taken[first:last], stretch[first:last] = allowed.covering(eased[first:last], start, end)
+    shares = np.where(steps > 0, taken / np.maximum(steps, 1e-30), 1)
+    shares = smooth(shares, STEADYING / 2 * plan.fps)
+    slowed = bending.old_distance[0] + running_sum(np.diff(bending.old_distance) * shares)
+    own = np.interp(frames, np.arange(len(plan)), slowed - bending.old_distance) + anchors.own
+    distance = Anchors(np.maximum.accumulate(own), anchors.new).spread(slowed)
+    plan = replace(plan, bending=replace(bending, distance=distance, stride=np.append(shares[0], shares)))
+    # What is lost in starting, stopping and pivoting is the same however long the way is.
+    return Governed(land_on_treads(plan, flights), running_sum(stretch * eased + steps - eased))
+
+
+class _Allowed(NamedTuple):
+    """What each point of a path allows. Each step depends on the last, and lists are quick to index."""
+
+    strides: list[float]  # against the clips'
+    longest: list[float]  # the step from one frame to the next
+    spacing: float
+    firmness: float  # from 0 to 1: how far a longer step is shortened, as an exponent
+
+    def taken(self, steps: list[float], start: float, stretch: float) -> list[float]:
+        """What is left of each step, for a body that goes from `start` by `stretch` times that."""
+        strides, longest, spacing, firmness = self
+        taken, point, last = [], start / spacing, len(strides) - 1
+        for step in steps:
+            index = min(int(point + 0.5), last)
+            step *= strides[index]  # noqa: PLW2901
+            if step > longest[index]:
+                step *= (longest[index] / step) ** firmness  # noqa: PLW2901
+            taken.append(step)
+            point += stretch * step / spacing
+        return taken
+
+    def covering(self, steps: Floats, start: float, end: float) -> tuple[list[float], float]:
+        """What is left of each step, and the stretch with which those go from `start` to `end`."""
+        listed = steps.tolist()
+
+        def overshoot(power: float) -> float:
+            stretch = MOST_STRETCH**power
+            return stretch * sum(self.taken(listed, start, stretch)) - (end - start)
+
+        power = brentq(overshoot, -1, 1, xtol=1e-6) if overshoot(-1) < 0 < overshoot(1) else 0.0
+        taken = self.taken(listed, start, MOST_STRETCH**power)
+        return taken, (end - start) / max(sum(taken), 1e-30)
