@@ -22,7 +22,7 @@ SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
 SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
 EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
-LIFT_EASING = 0.03  # seconds
+LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
 
 
 @dataclass(frozen=True)
@@ -140,15 +140,25 @@ def _round_the_edges(plan: Plan, swinging: Floats, size: float) -> Floats:
     )
 
 
+def _stepping_way(plan: Plan) -> Floats:
+    """(frames, 2): the way that the clips step. It turns with the body, also where that turns on the spot."""
+    assert plan.bending
+    bending, facing = plan.bending, plan.track.yaw
+    own = np.exp(1j * (bending.old_path.heading(bending.old_distance) + bending.turn - facing))
+    own = gaussian_filter1d(own * np.abs(np.gradient(bending.old_distance)), WAY_EASING * plan.fps)
+    return turned(np.array([1.0, 0.0]), facing + np.angle(own))
+
+
 def _stride_warp(plan: Plan, sole: Floats, planted: Flags) -> Floats:
     """(frames, 3): what scales a foot's swing about its middle to the length of the strides."""
     landings = runs(planted)[1:, 0]
     if plan.bending is None or len(landings) < 2 or np.abs(plan.stride - 1).max() < 1e-3:
         return np.zeros((len(plan), 3))
-    way, offsets = plan.bending.path.direction(plan.bending.distance), sole - plan.track.position[:, None]
+    way, offsets = _stepping_way(plan), sole - plan.track.position[:, None]
     ahead, period = dot(offsets[..., :2].mean(axis=1), way), round(np.median(np.diff(landings)))
     middle = gaussian_filter1d(uniform_filter1d(ahead, period, mode="reflect"), period / 3)
-    shorter = (1 - plan.stride) * ~plan.pinned
+    shorter = 1 - plan.stride
+    shorter -= fade(shorter[:, None], plan.pinned, SHORTEST_FADE * plan.fps)[:, 0]
     lifted = np.maximum(dot(offsets, plan.track.axes[:, None, :, 2]).min(axis=1), 0) * ~planted
     lower = SHORT_LIFT * np.maximum(shorter, 0) * (1 - np.maximum(plan.stairs, 0)) * lifted
     return -np.column_stack([(shorter * (ahead - middle))[:, None] * way, lower])

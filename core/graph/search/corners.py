@@ -18,10 +18,15 @@ CORNER_GAP = 1.5  # body sizes from a corner to the next, or to a stop or a mark
 
 
 def recorded_turns(graph: SearchGraph, gait: Behaviour) -> Flags:
-    """(nodes,): sharp turns that interrupt the gait. They are too slow and too sideways to count as it."""
+    """(nodes,): the gait's cycles that turn, and the sharp turns that interrupt it in a capture.
+
+    The first are no plain way of doing it, and the second too slow and too sideways to count as it.
+    """
 
     def find() -> Flags:
-        nodes, turns = graph.nodes, np.zeros(len(graph.nodes), bool)
+        nodes = graph.nodes
+        whole_turns = np.abs(np.bincount(nodes.clip, graph.kinematics.turn))[nodes.clip]
+        turns = gait.members & nodes.cyclic & (whole_turns > LEAST_TURN)
         is_other = graph.behaviours.labelled | graph.kinematics.leaping
         for start, stop in runs(~gait.members).tolist():
             inside = start > 0 and stop < len(nodes) and nodes.clip[start - 1] == nodes.clip[stop]

@@ -85,7 +85,9 @@ def carriers_of(obj: Object, figure: Figure, probes: Probes) -> dict[int, int]:
         if np.abs(shown[:, limbs] - probes.still[limbs]).max() > UNMOVED * size:
             acting.add(control)
         turn = axes_of(shown[:-1, control]) @ transposed(axes_of(probes.still[control]))
-        lag = norm(unit(shown[:-1, :, :3, 1][:, limbs]) - apply(turn[:, None], unit(along[limbs]))).max(axis=0)
+        lag = norm(unit(shown[:-1, :, :3, 1][:, limbs]) - apply(turn[:, None], unit(along[limbs]))).max(
+            axis=0
+        )
         followers = limbs[lag < FOLLOWS * TURN]
         is_root = anatomy.hips in followers and heads[control, 2] < anatomy.floor + ON_THE_FLOOR * size
         # A second pivot for the same bones, such as a foot's spin, has nothing left to do.
