@@ -17,6 +17,7 @@ from .plan import Plan
 DUTY_FACTORS, STRIDE_TIMES = (0.35, 0.6), (2.1, 3.6)
 USUAL_GRAVITY = 10.0  # body sizes per square second: a person's, for a body that takes no strides
 SHORTEST_STRIDE = 0.2  # body sizes
+LAPS = 3  # of a cyclic clip, which then holds a whole stride of each foot
 SPRINTING = 6.0  # the highest Froude number. A game's run may be keyed slow, with strides to make up for it
 WALKING, RUNNING = 0.35, 0.9  # Froude numbers
 
@@ -28,22 +29,19 @@ class Stride(NamedTuple):
 
 
 def stride_of(clip: Clip, size: float) -> Stride | None:
-    """The clip's usual one, from each landing of a foot to its next."""
+    """The clip's median stride, from each landing of a foot to its next; None if it takes none."""
 
     def measure() -> Stride | None:
-        rows = np.arange(3 * clip.last if clip.cyclic else clip.last + 1)
-        contacts, places = (
-            clip.contacts[rows % max(clip.last, 1) if clip.cyclic else rows],
-            clip.track_at(1.0 * rows).position,
-        )
-        strides = [
-            ((landing - start) / clip.fps, (stop - start) / (landing - start), length)
-            for planted in contacts.T
-            for (start, stop), (landing, _) in pairwise(
-                plant for plant in runs(planted).tolist() if plant[0] > 0
-            )
-            if (length := norm(places[landing] - places[start])) > SHORTEST_STRIDE * size
-        ]
+        rows = np.arange(LAPS * clip.last if clip.cyclic else clip.last + 1)
+        contacts = clip.contacts[rows % max(clip.last, 1) if clip.cyclic else rows]
+        places, strides = clip.track_at(rows.astype(float)).position, []
+        for planted in contacts.T:
+            plants = [(start, stop) for start, stop in runs(planted).tolist() if start > 0]
+            for (start, stop), (landing, _) in pairwise(plants):
+                if (length := float(norm(places[landing] - places[start]))) > SHORTEST_STRIDE * size:
+                    strides.append(
+                        Stride((landing - start) / clip.fps, (stop - start) / (landing - start), length)
+                    )
         return Stride(*np.median(strides, axis=0).tolist()) if strides else None
 
     return clip.remembered("stride", measure)
@@ -51,25 +49,21 @@ def stride_of(clip: Clip, size: float) -> Stride | None:
 
 def gravity_of(plan: Plan, size: float) -> float:
     """In world units per square second, by the clips that play most."""
-    return plan.gravity or gravity_from(
-        plan.clips, np.bincount(plan.clip[:, 0], minlength=len(plan.clips)), size
-    )
+    counts = np.bincount(plan.clip[:, 0], minlength=len(plan.clips))
+    return plan.gravity or gravity_from(plan.clips, counts, size)
 
 
 def gravity_from(clips: Sequence[Clip], counts: Ints, size: float) -> float:
     """Likewise, by clips that each have so many votes."""
-    known = [
-        (stride, count)
-        for clip, count in zip(clips, counts, strict=True)
-        if count and (stride := stride_of(clip, size))
-    ]
-    if not known:
+    rates, weights = [], []  # a rate is sqrt(gravity / size)
+    for clip, count in zip(clips, counts, strict=True):
+        if count and (stride := stride_of(clip, size)):
+            by_cadence = float(np.interp(stride.duty_factor, DUTY_FACTORS, STRIDE_TIMES))
+            rates.append(max(by_cadence, stride.length / size / SPRINTING**0.5) / stride.seconds)
+            weights.append(count)
+    if not rates:
         return USUAL_GRAVITY * size
-    rates = [
-        max(np.interp(duty_factor, DUTY_FACTORS, STRIDE_TIMES), length / size / SPRINTING**0.5) / seconds
-        for (seconds, duty_factor, length), _ in known
-    ]
-    return size * float(np.average(rates, weights=[count for _, count in known])) ** 2
+    return size * float(np.average(rates, weights=weights)) ** 2
 
 
 def running(speed: Floats, gravity: float, size: float) -> Floats:
