@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..identity import ClipId
-from ..maths.rotations import about_axis, about_z, transposed, turned
+from ..maths.rotations import about_z, transposed, turned
 from ..maths.signals import resample
 from .plant import Plant
 
@@ -37,8 +37,15 @@ class Track:
     def axes(self) -> Floats:
         """(frames, 3, 3): the rotation from the track's space to the world."""
         axes = about_z(self.yaw)
-        for axis, angles in (((0.0, -1.0, 0.0), self.pitch), ((1.0, 0.0, 0.0), self.roll)):
-            axes = axes if angles is None else axes @ about_axis(np.array(axis), angles)
+        for (a, b), angles in (((0, 2), self.pitch), ((1, 2), self.roll)):
+            if angles is not None:  # axis a turns towards axis b
+                cos, sin, first, second = (
+                    np.cos(angles)[:, None],
+                    np.sin(angles)[:, None],
+                    axes[..., a],
+                    axes[..., b],
+                )
+                axes[..., a], axes[..., b] = cos * first + sin * second, cos * second - sin * first
         return axes
 
     def to_world(self, points: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """One clip along a path, in each of the four timings."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -35,6 +36,7 @@ MOST_SQUEEZE, MOST_STRETCH = 0.8, 1.25
 SHORTEST_WITH_STOP = 0.6  # on a shorter curve the clip is cut off, stop and all
 SPARE = 1.05  # of the strides that are added, for what blending and refitting take off each
 STRAIGHT = 0.5  # radians that the end of a clip may turn, and still be played
+REMEMBERED = 4  # routes of one clip
 SHORTCUT_SEARCH = 15.0  # seconds, from the first step on
 SHORTCUT_MISFIT = 0.5  # the cost of a shortcut, by the squared logarithm of the stretch that it leaves
 
@@ -135,9 +137,15 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, st
     fps, extra, stops = own.plan.fps, length - own.path.length, not own.moving[-1]
 
     def split_route(route: list[Piece], frames: int | None = None) -> Split:
-        source = split(plan_route(route, fps, frames), body.size, fitting)
+        # Through most of a drag the number of strides stays the same.
+        pieces = [(each.clip, each.start, each.stop) if isinstance(each, Play) else each for each in route]
+        key, known = (*pieces, fps, frames, fitting), clip.remembered("splits", dict[Hashable, Split])
+        source = known.pop(key, None) or split(plan_route(route, fps, frames), body.size, fitting)
         if source is None:
             raise goes_nowhere(clip)
+        known[key] = source
+        if len(known) > REMEMBERED:
+            del known[next(iter(known))]
         return source
 
     if extra > 0:
@@ -182,7 +190,7 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
     if seam is None:
         laps = SPARE * (own.path.length + extra + 0.5 * body.size) / own.path.length
         check_length(laps * loop.seconds * own.plan.fps)
-        return [Play(loop.clip, 0, laps * loop.stop)]
+        return [Play(loop.clip, 0, (laps if stops else math.ceil(laps)) * loop.stop)]
     stride = float(np.ptp(_distance_at(own, seam.warp)[[0, -1]].mean(axis=0)))
     # With no stop to keep, a recorded turn or halt after the cycle would only fight the curve.
     tail = own.plan.row[:, 0] >= loop.stop

@@ -51,8 +51,13 @@ def by_address(curves: Iterable[FCurve]) -> dict[Address, FCurve]:
     return {(curve.data_path, curve.array_index): curve for curve in curves}
 
 
-def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first_frame: float) -> None:
-    """Give `action` these curves, refilling those that it has already."""
+def write_channels(
+    action: Action, owner: ID, channels: Iterable[Channel], first_frame: float, *, draft: bool = False
+) -> None:
+    """Give `action` these curves, refilling those that it has already.
+
+    A `draft` leaves the handles of linear keys as they are, since those play no part.
+    """
     bag = compat.channels_for(action, owner)
     existing = by_address(bag.fcurves)
     for channel in channels:
@@ -71,7 +76,8 @@ def write_channels(action: Action, owner: ID, channels: Iterable[Channel], first
         keys.foreach_set("co", points.ravel())
         if channel.slopes is not None:
             _set_handles(keys, points, channel.slopes)
-        curve.update()
+        if channel.slopes is not None or not draft:
+            curve.update()
     action.update_tag()
     session.invalidate([action.session_uid])
 
@@ -131,12 +137,14 @@ def written_addresses(action: Action) -> set[Address]:
     return set(_written(action))
 
 
-def write_result_channels(action: Action, parts: dict[ID, list[Channel]], first_frame: int) -> None:
+def write_result_channels(
+    action: Action, parts: dict[ID, list[Channel]], first_frame: int, *, draft: bool = False
+) -> None:
     """Replace what Restride wrote in a result's action with these channels, for each owner."""
     wanted = {channel.address for channels in parts.values() for channel in channels}
     surplus = written_addresses(action) - wanted
     for owner, channels in parts.items():
-        write_channels(action, owner, channels, first_frame)
+        write_channels(action, owner, channels, first_frame, draft=draft)
         curves = compat.channels_for(action, owner).fcurves
         for address in surplus:
             if curve := curves.find(address[0], index=address[1]):

@@ -118,7 +118,7 @@ def write_action(
             if is_new and active_action(obj) == action:
                 play_action(keys, companions[keys])
         set_companions(record, (Companion(keys, each, 0) for keys, each in companions.items()))
-        rewrite(action, obj, channels, frames.start, standing.values)
+        rewrite(action, obj, channels, frames.start, standing.values, draft=destination.draft)
         store_standing(action, standing.posed)
         set_frames(action, frames)
 
@@ -132,12 +132,18 @@ def face_standing(keys: Key) -> dict[str, Any]:
 
 
 def rewrite(
-    action: Action, owner: Any, channels: list[Channel], first_frame: int, standing: dict[str, Any]
+    action: Action,
+    owner: Any,
+    channels: list[Channel],
+    first_frame: int,
+    standing: dict[str, Any],
+    *,
+    draft: bool = False,
 ) -> None:
     """A channel that is no longer keyed goes back to its `standing` value."""
     keyed = {channel.path for channel in channels}
     dropped = {path for path, _ in written_addresses(action)} - keyed
-    write_result_channels(action, {owner: channels}, first_frame)
+    write_result_channels(action, {owner: channels}, first_frame, draft=draft)
     if isinstance(owner, Key):
         store_standing(action, {path: value for path, value in standing.items() if path in keyed})
     for path in dropped & standing.keys() if active_action(owner) == action else ():

@@ -18,6 +18,7 @@ X_AXIS, Y_AXIS, ORIGIN, STRETCH = slice(0, 3), slice(3, 6), slice(6, 9), slice(9
 # With Y as the first axis to be fixed, these are the entries that can differ from zero.
 STRETCH_CELLS = ([0, 1, 2, 1, 0, 1], [0, 1, 2, 0, 2, 2])
 UNSTRETCHED = np.array([1, 1, 1, 0, 0, 0], np.float32)
+NO_STRETCH = 1e-4  # single precision leaves less than this at the end of a long chain
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Frames:
         self.axes[frames], self.heads[frames], self.stretch[frames] = other.axes, other.heads, other.stretch
 
     def _stretched_axes(self) -> Floats:
-        if np.abs(self.stretch - UNSTRETCHED).max(initial=0) <= 1e-5:
+        if np.abs(self.stretch - UNSTRETCHED).max(initial=0) <= NO_STRETCH:
             return self.axes
         stretch = np.zeros_like(self.axes)
         stretch[..., STRETCH_CELLS[0], STRETCH_CELLS[1]] = self.stretch
@@ -53,8 +54,13 @@ class Frames:
 
     def carried(self, bones: Ints, points: Floats) -> Floats:
         """(frames, points, 3): where (points, 3) are, each given in the space of its one of `bones`."""
-        own = self[:, bones]
-        return apply(own._stretched_axes(), points) + own.heads
+        carried = np.empty((len(self.heads), len(bones), 3))
+        for bone in np.unique(bones):
+            # One large product is several times quicker than a small one for each frame.
+            axes, own = self[:, bone : bone + 1]._stretched_axes().reshape(-1, 3), bones == bone
+            offsets = (axes @ points[own].T).reshape(len(carried), 3, -1)
+            carried[:, own] = transposed(offsets) + self.heads[:, bone, None]
+        return carried
 
 
 def track_matrices(track: Track) -> Floats:
@@ -87,6 +93,12 @@ def unpack(poses: Floats, parents: Ints) -> Frames:
     return Frames(axes, heads, poses[..., STRETCH])
 
 
+def _all_turned(turn: Floats, axes: Floats) -> Floats:
+    """(frames, 3, 3) times each of (frames, bones, 3, 3), as one product a frame, which is quicker."""
+    columns = transposed(axes).reshape(len(axes), -1, 3)
+    return transposed((columns @ transposed(turn)).reshape(axes.shape))
+
+
 def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floats], heads: Floats) -> None:
     """Give each of a chain's `bones` a (frames, 3, 3) turn and a new head. What hangs from it follows."""
     below, before = subtrees(parents), frames.heads[:, bones]
@@ -94,7 +106,7 @@ def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floa
         own = np.flatnonzero(below[bone] & ~below[bones[place + 1 :]].any(axis=0))
         offsets, turn = frames.heads[:, own] - before[:, place, None], turns[place].astype(np.float32)
         frames.heads[:, own] = heads[:, place, None] + offsets @ transposed(turn)
-        frames.axes[:, own] = turn[:, None] @ frames.axes[:, own]
+        frames.axes[:, own] = _all_turned(turn, frames.axes[:, own])
 
 
 def turn_bones(frames: Frames, parents: Ints, bones: list[int], turns: Floats) -> None:
@@ -114,7 +126,7 @@ def turn_bones(frames: Frames, parents: Ints, bones: list[int], turns: Floats) -
         )
         offsets = frames.heads[:, children] - before[:, place, None]
         frames.heads[:, children] = frames.heads[:, bone, None] + offsets @ transposed(turns[:, place])
-        frames.axes[:, own] = turns[:, place, None] @ frames.axes[:, own]
+        frames.axes[:, own] = _all_turned(turns[:, place], frames.axes[:, own])
 
 
 def blend(a: Floats, b: Floats, weight: Floats) -> Floats:
