@@ -22,7 +22,13 @@ STILL = 2e-5  # a channel that moves less is constant: radians, scale, or rig ex
 
 def inverse(matrices: Floats) -> Floats:
     """Of affine matrices. Below a bone that is scaled to nothing any key will do, so that gives zeros."""
-    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrices[..., :3, :3], (-2, -1), (0, 1))
+    return _undone(matrices, np.broadcast_to(np.eye(4), matrices.shape))
+
+
+def _undone(matrices: Floats, others: Floats) -> Floats:
+    """`inverse(matrices) @ others`, with each entry as one long row, which is quicker."""
+    left, right = (np.moveaxis(each[..., :3, :], (-2, -1), (0, 1)).copy() for each in (matrices, others))
+    (a, b, c), (d, e, f), (g, h, i) = left[:, :3]
     minors = np.array(
         [
             [e * i - f * h, c * h - b * i, b * f - c * e],
@@ -31,11 +37,11 @@ def inverse(matrices: Floats) -> Floats:
         ]
     )
     volume = a * minors[0, 0] + b * minors[1, 0] + c * minors[2, 0]
-    result = np.zeros_like(matrices)
-    result[..., :3, :3] = np.moveaxis(
-        minors / np.where(np.abs(volume) > 1e-30, volume, np.inf), (0, 1), (-2, -1)
-    )
-    result[..., :3, 3], result[..., 3, 3] = -rotations.apply(result[..., :3, :3], matrices[..., :3, 3]), 1
+    minors /= np.where(np.abs(volume) > 1e-30, volume, np.inf)
+    right[:, 3] -= left[:, 3]
+    result = np.empty_like(matrices)
+    result[..., :3, :] = np.moveaxis(np.einsum("ij...,jk...->ik...", minors, right), (0, 1), (-2, -1))
+    result[..., 3, :] = 0, 0, 0, 1
     return result
 
 
@@ -50,7 +56,7 @@ def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
     by_bone = above.swapaxes(0, 1).reshape(len(bones), 4 * len(own), 4) @ offsets
     unposed = by_bone.reshape(len(bones), len(own), 4, 4).swapaxes(0, 1)
     unposed[:, parents < 0] = rest[bones[parents < 0]]
-    bases = inverse(unposed) @ own
+    bases = _undone(unposed, own)
     for column, index in enumerate(bones.tolist()):
         bone = obj.pose.bones[index].bone
         # Blender alone knows all the ways of inheriting less.

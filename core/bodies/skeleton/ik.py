@@ -36,7 +36,9 @@ class Limb:
         return np.cumsum(np.column_stack([np.zeros(len(fold)), change]), axis=1)
 
     def reach(self, fold: Floats) -> Floats:
-        return np.hypot(np.abs((self.flat * np.exp(1j * self.turns(fold))).sum(axis=1)), self.depth)
+        # The first segment never turns.
+        rest = (self.flat[:, 1:] * np.exp(1j * self.turns(fold)[:, 1:])).sum(axis=1)
+        return np.sqrt(np.abs(self.flat[:, 0] + rest) ** 2 + self.depth**2)
 
     def slack(self) -> tuple[Floats, Floats]:
         """The reach now, and how much more a straight leg would have."""

@@ -83,14 +83,15 @@ def pack(matrices: Floats, parents: Ints, track: Track) -> Floats:
 
 def unpack(poses: Floats, parents: Ints) -> Frames:
     """Forward kinematics, one generation of bones at a time."""
-    axes, heads = from_axes(poses[..., X_AXIS], poses[..., Y_AXIS]), poses[..., ORIGIN].copy()
-    depth = subtrees(parents).sum(axis=0)
+    # With the frames last, a product is a few operations on long rows, and not a call for each matrix.
+    axes = np.ascontiguousarray(np.moveaxis(from_axes(poses[..., X_AXIS], poses[..., Y_AXIS]), 0, -1))
+    heads, depth = np.moveaxis(poses[..., ORIGIN], 0, -1).copy(), subtrees(parents).sum(axis=0)
     for level in range(2, depth.max() + 1):
         bones = np.flatnonzero(depth == level)
-        above = axes[:, parents[bones]]
-        heads[:, bones] = heads[:, parents[bones]] + apply(above, heads[:, bones])
-        axes[:, bones] = above @ axes[:, bones]
-    return Frames(axes, heads, poses[..., STRETCH])
+        above = axes[parents[bones]]
+        heads[bones] = heads[parents[bones]] + np.einsum("bijf,bjf->bif", above, heads[bones])
+        axes[bones] = np.einsum("bijf,bjkf->bikf", above, axes[bones])
+    return Frames(np.moveaxis(axes, -1, 0).copy(), np.moveaxis(heads, -1, 0).copy(), poses[..., STRETCH])
 
 
 def _all_turned(turn: Floats, axes: Floats) -> Floats:
