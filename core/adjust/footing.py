@@ -20,7 +20,10 @@ DEEPEST = 0.25  # body sizes: a foot further under its clip's floor is swimming 
 HOVER = 0.1  # body sizes: the most by which a planted foot is set down
 SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot is planted, and none
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
-SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
+SHORT_LIFT, LOW_SWING = (
+    0.7,
+    0.08,
+)  # a step of no length loses this share of its height above so many body sizes
 EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
 LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
 
@@ -149,7 +152,7 @@ def _stepping_way(plan: Plan) -> Floats:
     return turned(np.array([1.0, 0.0]), facing + np.angle(own))
 
 
-def _stride_warp(plan: Plan, sole: Floats, planted: Flags) -> Floats:
+def _stride_warp(plan: Plan, sole: Floats, planted: Flags, size: float) -> Floats:
     """(frames, 3): what scales a foot's swing about its middle to the length of the strides."""
     landings = runs(planted)[1:, 0]
     if plan.bending is None or len(landings) < 2 or np.abs(plan.stride - 1).max() < 1e-3:
@@ -159,7 +162,8 @@ def _stride_warp(plan: Plan, sole: Floats, planted: Flags) -> Floats:
     middle = gaussian_filter1d(uniform_filter1d(ahead, period, mode="reflect"), period / 3)
     shorter = 1 - plan.stride
     shorter -= fade(shorter[:, None], plan.pinned, SHORTEST_FADE * plan.fps)[:, 0]
-    lifted = np.maximum(dot(offsets, plan.track.axes[:, None, :, 2]).min(axis=1), 0) * ~planted
+    height = np.maximum(dot(offsets, plan.track.axes[:, None, :, 2]).min(axis=1), 0) * ~planted
+    lifted = height - LOW_SWING * size * np.tanh(height / (LOW_SWING * size))
     lower = SHORT_LIFT * np.maximum(shorter, 0) * (1 - np.maximum(plan.stairs, 0)) * lifted
     return -np.column_stack([(shorter * (ahead - middle))[:, None] * way, lower])
 
@@ -179,7 +183,7 @@ def hold_still(
     frame: which points carry the weight, and so must not move. With `rests_at`, the sole's usual height above
     the ground, a planted foot that hovers is set down.
     """
-    warp = _stride_warp(plan, sole, planted)
+    warp = _stride_warp(plan, sole, planted, size)
     sole = sole + warp[:, None]
     plants, track_up = _Plants(plan, planted, sole, bearing), plan.track.axes[..., 2]
     pivot = (bearing[:, None] @ sole)[:, 0]

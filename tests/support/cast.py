@@ -14,7 +14,7 @@ from bl_ext.user_default.restride.scene.blocks import compat
 from bl_ext.user_default.restride.scene.samples import sample_rig
 from bl_ext.user_default.restride.scene.surface.samples import sample_capture
 
-from . import curves, evaluated, measures
+from . import curves, evaluated, measures, weight
 
 _biped, _quadruped = functools.cache(samples.biped), functools.cache(samples.quadruped)
 
@@ -194,3 +194,19 @@ def with_a_face(obj):
     obj.restride.clips.clear()
     api.add_clip(obj, walk, name="Walk")
     return key
+
+
+def turn_of(obj, frames):
+    """An ACCAD character's hips, its leans, and its head's lead."""
+    hips, neck, *ankles = evaluated.heads(obj, frames, ["Hips", "Neck", "LeftFoot", "RightFoot"]).swapaxes(
+        0, 1
+    )
+    axes = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        axes.append((obj.matrix_world @ obj.pose.bones["Head"].matrix).to_3x3())
+    return (
+        hips,
+        weight.leans(neck, np.mean(ankles, axis=0), hips, 981),
+        weight.head_lead(np.array(axes), hips),
+    )

@@ -40,9 +40,13 @@ def collection(*objects):
     return made
 
 
-def stairs(steps, rise, run):
+def stairs(steps, rise, run, unit=1.0):
     """Solid steps up along +X from the origin, standing on a floor, and a landing."""
-    floor = mesh_object("Floor", [(-20, -20, 0), (20, -20, 0), (20, 20, 0), (-20, 20, 0)], [(0, 1, 2, 3)])
-    ends = [*(run * np.arange(1, steps)), 15]
-    boxes = [box((run * step, -1, 0), (end, 1, rise * (step + 1))) for step, end in enumerate(ends)]
+    floor = mesh_object(
+        "Floor",
+        [(20 * unit * x, 20 * unit * y, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))],
+        [(0, 1, 2, 3)],
+    )
+    ends = [*(run * np.arange(1, steps)), 15 * unit]
+    boxes = [box((run * step, -unit, 0), (end, unit, rise * (step + 1))) for step, end in enumerate(ends)]
     return collection(floor, *boxes), lambda x, y: rise * np.clip(np.floor(x / run) + 1, 0, steps)

@@ -142,11 +142,13 @@ def test_a_backward_walk_stays_backward():
     assert cast.motion(result).support() < 1
 
 
-def test_a_sharp_corner_is_rounded_and_reported():
+@pytest.mark.parametrize("slow", [0, 1])
+def test_a_sharp_corner_is_stepped_through_or_else_reported(slow):
     obj = cast.person()
+    obj.restride.slow_for_turns = slow
     result = api.follow_path(obj, curves.poly([(0, 0), (4, 0), (2, 3)]))
-    assert np.abs(np.diff(cast.heading(obj, evaluated.frames_of(result)))).max() < 0.3
-    assert "too tight" in result.warnings[0]
+    assert np.abs(np.diff(cast.heading(obj, evaluated.frames_of(result)))).max() < (0.12 if slow else 0.3)
+    assert not result.warnings if slow else "too tight" in result.warnings[0]
 
 
 def test_a_closed_curve_is_one_lap_or_as_many_as_the_clip_takes():

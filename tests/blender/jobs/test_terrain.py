@@ -30,8 +30,8 @@ def test_a_captured_walk_on_a_rolling_slope(data):
     assert every.min() > -1
 
 
-@pytest.mark.parametrize(("make", "pitches"), [(cast.person, False), (cast.dog, True)])
-def test_feet_tilt_with_a_slope_and_only_a_long_body_does(make, pitches):
+@pytest.mark.parametrize(("make", "pitch"), [(cast.person, -0.06), (cast.dog, np.arctan(0.25))])
+def test_feet_and_a_long_body_tilt_with_a_slope_and_a_biped_tips_into_it(make, pitch):
     obj, line = make(), curves.poly([(0, 0), (5, 0)])
     poses = []
     for grade in (0, 0.25):
@@ -48,7 +48,7 @@ def test_feet_tilt_with_a_slope_and_only_a_long_body_does(make, pitches):
         lowest = (skin[..., 2] - grade * skin[..., 0] - 0.1 * grade * skin[..., 1] + 2).min(axis=1)
         assert np.abs(lowest).max() < 0.015
         assert walk.support() < 1
-    assert np.diff(poses, axis=0)[0] == pytest.approx([pitches * np.arctan(0.25), np.arctan(0.25)], abs=0.04)
+    assert np.diff(poses, axis=0)[0] == pytest.approx([pitch, np.arctan(0.25)], abs=0.04)
 
 
 @pytest.mark.parametrize("upwards", [True, False])

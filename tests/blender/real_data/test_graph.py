@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from support import cast, curves, evaluated, graphs, measures, rigs
+from support import cast, curves, evaluated, graphs, measures, rigs, weight
 
 NOT_PLAIN = ("Box", "Skip", "Crawl", "Side", "Backwards", "RunBack.", "Hop", "Leap", "Jump", "Lie")
 
@@ -29,7 +29,25 @@ def on_s_curve(obj, length, *, tips=False, seed=0, running_from=2.2):
     return result, graphs.walk_run_walk(moved.joints, moved.hips, moved.toes, moved.size, curve, running_from)
 
 
-def test_a_captured_person_walks_runs_and_meets_poses(data):
+def check_right_angles(obj):
+    """Each is run with a recorded turn, which keeps its own timing."""
+    for side, name in ((1, "RunTurnLeft"), (-1, "RunTurnRight")):
+        corner = curves.poly([(0, 0), (900, 0), (900, side * 900)])
+        result = api.synthesize(obj, corner, behaviours=[(0, "run")])
+        hips, leans, lead = cast.turn_of(obj, evaluated.frames_of(result))
+        apart, lean = np.abs(weight.flat(hips) - 900), weight.fit(leans)
+        span = next(each for each in result.sources if each.frame_end > apart.argmin())
+        print(f"{span.clip}: grip {weight.grip(hips, 981):.2f}, {lean}, {lead=:.2f}, {apart.min():.0f} cm")
+        assert name in span.clip
+        assert span.clip_end - span.clip_start == pytest.approx(span.frame_end - span.frame_start, abs=0.5)
+        assert apart.min() <= 60
+        assert weight.grip(hips, 981) <= 0.7
+        assert 0.6 <= lean.slope <= 1.1
+        assert lean.correlation >= 0.8
+        assert 0.12 <= lead <= 0.48
+
+
+def test_a_captured_person_walks_runs_turns_and_meets_poses(data):
     obj = api.import_clips(sorted((data / "accad-male1").glob("*.bvh")))
     most_pop = 1.5 * cast.recorded(obj, "Male1_C05_WalkToRun").pop
     report = api.build_graph(obj)
@@ -39,6 +57,8 @@ def test_a_captured_person_walks_runs_and_meets_poses(data):
         check("accad", figures, most_pop)
         long = [span.clip for span in result.sources if span.frame_end - span.frame_start > 20]
         assert not [name for name in long if any(word in f"{name}." for word in NOT_PLAIN)]
+
+    check_right_angles(obj)
 
     pins = [(1, "Male1_A1_Stand", 30), (150, "Male1_C03_Run", 20), (400, "Male1_A7_Crouch", 100)]
     result = api.synthesize(obj, poses=pins)
