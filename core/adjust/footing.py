@@ -20,10 +20,8 @@ DEEPEST = 0.25  # body sizes: a foot further under its clip's floor is swimming 
 HOVER = 0.1  # body sizes: the most by which a planted foot is set down
 SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot is planted, and none
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
-SHORT_LIFT, LOW_SWING = (
-    0.7,
-    0.08,
-)  # a step of no length loses this share of its height above so many body sizes
+SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
+LOW_SWING = 0.15  # body sizes of that height, which it keeps
 EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
 LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
 
@@ -163,7 +161,8 @@ def _stride_warp(plan: Plan, sole: Floats, planted: Flags, size: float) -> Float
     shorter = 1 - plan.stride
     shorter -= fade(shorter[:, None], plan.pinned, SHORTEST_FADE * plan.fps)[:, 0]
     height = np.maximum(dot(offsets, plan.track.axes[:, None, :, 2]).min(axis=1), 0) * ~planted
-    lifted = height - LOW_SWING * size * np.tanh(height / (LOW_SWING * size))
+    # A low foot that was lowered further would scrape, unless the ground falls away beneath it.
+    lifted = height - (1 - np.abs(plan.stairs)) * LOW_SWING * size * np.tanh(height / (LOW_SWING * size))
     lower = SHORT_LIFT * np.maximum(shorter, 0) * (1 - np.maximum(plan.stairs, 0)) * lifted
     return -np.column_stack([(shorter * (ahead - middle))[:, None] * way, lower])
 

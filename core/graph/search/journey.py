@@ -1,6 +1,7 @@
 """A walk along a whole path: segments of travel, and the stops between them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,18 @@ from ...analysis.gaits import RUN, WALK
 from ...arrays import Floats
 from ...errors import RestrideError
 from ...maths.signals import running_sum
+from ...motion.gravity import running
 from ...motion.route import check_length
+from ...path.limits import usual_ability
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR, PathSegment, walk_along
-from .corners import CORNER_GAP, corner_places, recorded_turns
+from .corners import CORNER_GAP, corner_places, library_gravity, recorded_turns
 from .request import Itinerary, Layout, Marker, RouteDraft, SearchRequest, Stop, Waypoint, Zone
 from .stops import make_stop, walk_at_stop
 
 LEAST_SHARE, SHORTEST_ZONE = 0.75, 3.0  # less of its behaviour is a warning, in a zone of so many body sizes
+MOST_RUN_UP = 0.25  # of the way to the next zone, stop or end
 
 
 class StopVisit(NamedTuple):
@@ -64,13 +68,30 @@ def read_itinerary(graph: SearchGraph, request: SearchRequest, layout: Layout, s
             )
         if not wanted.pace:
             stops.append(make_stop(graph, place, wanted, stretch.seconds))
-        elif stretch.share < 1:
-            zones[place] = Zone(place, wanted, free=not stretch.label)  # the last at a place wins
+        elif stretch.share < 1:  # the last at a place wins
+            zones[place] = Zone(place, wanted, free=not stretch.label, share=stretch.share)
     if 0 not in zones:
         zones = {0: Zone(0, _usual_gait(graph), free=True)} | zones
     fastest = max(zone.behaviour.pace for zone in zones.values())
     check_length((length / fastest + sum(stop.seconds for stop in stops)) * request.fps)
-    return Itinerary(layout, tuple(zones.values()), tuple(stops), request.seed, slowing)
+    itinerary = Itinerary(layout, tuple(zones.values()), tuple(stops), request.seed, slowing)
+    return _with_run_ups(graph, itinerary) if slowing else itinerary
+
+
+def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
+    """A quicker gait reaches into a slower one's zone, so that the speed is half way at their border."""
+    layout, gravity = itinerary.layout, library_gravity(graph) / graph.size
+    zones, ends = [itinerary.zones[0]], layout.distance(np.array([end for _, end in itinerary.zone_ends()]))
+    fixed = np.array([0, *ends, *layout.distance(np.array([stop.place for stop in itinerary.stops]))])
+    for index, (before, zone) in enumerate(pairwise(itinerary.zones)):
+        slow, quick = sorted([before.behaviour.pace, zone.behaviour.pace])
+        push = usual_ability(running(np.array(quick), gravity, 1), gravity)[1]
+        # Half way is the geometric mean of the two paces.
+        run_up = itinerary.slowing * graph.size * float((slow * quick - slow**2) / (2 * push))
+        room = MOST_RUN_UP * np.sort(np.abs(fixed - ends[index]))[1]
+        start = ends[index] + np.sign(before.behaviour.pace - zone.behaviour.pace) * min(run_up, room)
+        zones.append(replace(zone, start=float(np.interp(start, layout.distances, layout.places))))
+    return replace(itinerary, zones=tuple(zones))
 
 
 def _usual_gait(graph: SearchGraph) -> Behaviour:
@@ -152,6 +173,6 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
             right = graph.summed(members.astype(float), walk) / graph.edges[walk].ticks
             if (share := np.average(right, weights=inside)) < LEAST_SHARE:
                 draft.warnings.append(
-                    f"Only {share:.0%} of the stretch from {share_of(zone.start):.0%} is '{name}'. "
+                    f"Only {share:.0%} of the stretch from {zone.share:.0%} is '{name}'. "
                     "Lengthen it, or add clips that lead into and out of that behaviour."
                 )

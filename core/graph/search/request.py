@@ -68,6 +68,7 @@ class Zone:
     behaviour: Behaviour
     pace: float = 0.0  # the speed to aim for, if not the behaviour's own
     free: bool = False  # the user named no behaviour, so a marker may change the gait
+    share: float = 0.0  # of the drawn path, where the user asked for it to start
 
 
 @dataclass(frozen=True)
