@@ -82,7 +82,7 @@ def depth_under(terrain: Terrain, sole: Floats, near: Floats, size: float, swing
     """
     middle = sole.mean(axis=1, keepdims=True)
     outline = sole + MARGIN * size * unit((sole - middle) * [1, 1, 0]) * swinging[:, None, None]
-    points = np.concatenate([outline, (sole + middle) / 2, middle], axis=1)
+    points = np.concatenate([outline, sole, (sole + middle) / 2, middle], axis=1)
     depth = np.nan_to_num(_heights(terrain, points[..., :2], near, size) - points[..., 2])
     return (
         np.where(depth < np.where(swinging > SWINGING, WALL, 2 * EVEN)[:, None] * size, depth, -np.inf)
