@@ -13,8 +13,8 @@ from ..maths.rotations import dot, norm, turned
 from ..maths.signals import rate_of, resample, smooth, smoothstep
 from ..motion.clip import Track
 from ..motion.course import Course
-from ..motion.footprint import footprint_of
-from ..motion.gravity import gravity_of, running
+from ..motion.footprint import Footprint, footprint_of
+from ..motion.gravity import GAIT_WINDOW, gravity_of, running
 from ..motion.plan import Plan, Posture
 
 STEADYING = 0.17  # seconds, which takes the steps out of the travel
@@ -28,66 +28,68 @@ LOOK_AHEAD, MOST_GAZE = 0.38, 1.1  # seconds, and radians
 SPINE_BEND, MOST_BEND = 0.55, 0.7  # of the path's turn over the back's length, and radians
 TAIL_LAG = 0.25  # seconds
 SLOWEST = 0.5  # body sizes a second: a body that pivots bends as if it went at this speed
+PIN_MARGIN = 1.0  # seconds around a pinned pose, in which nothing is added
 NOTHING = 1e-3  # radians
 
 
 def balance(plan: Plan, course: Course) -> Plan:
-    """Tilts the track about the hips, and sets the posture."""
+    """Tilts the track about the hips, and sets the posture. Pinned poses are left as they are."""
     if plan.bending is None or len(plan) < 3:
         return plan
-    fps, size, weight, bending = plan.fps, course.size, course.weight, plan.bending
-    gravity, (hind, fore, half_width, is_long) = gravity_of(plan, size), footprint_of(plan, size)
-    most = min(MOST_LEAN, MOST_DIP * size / (half_width + 1e-30))
+    feet, near_pin = (
+        footprint_of(plan, course.size),
+        maximum_filter1d(1.0 * plan.pinned, round(PIN_MARGIN * plan.fps) | 1),
+    )
+    free = (1 - smooth(near_pin, STEADYING * plan.fps)) * ~plan.pinned
+    velocity = _steady_rate(plan.bending.path.at(plan.bending.distance)[:, :2], plan.fps)
+    ahead, left = free * course.weight.lean * _leans(plan, velocity, feet, course.size)
+    posture = _posture(plan, course, feet, norm(velocity), left, free)
+    if max(np.abs(ahead).max(), np.abs(left).max()) > NOTHING:
+        plan = replace(plan, track=_tilted(plan.track, ahead, left, course.size))
+    turns = np.abs([posture.gaze, posture.bend, posture.tail, posture.tip]).max() > NOTHING
+    return replace(plan, posture=posture if turns or plan.track.pitch is not None else None)
 
-    def steady_rate(values: Floats) -> Floats:
-        return rate_of(smooth(values, STEADYING * fps), fps)
 
-    new, old = (
-        steady_rate(path.at(distance)[:, :2])
-        for path, distance in ((bending.path, bending.distance), (bending.old_path, bending.old_distance))
-    )
-    added = turned(rate_of(new, fps) - turned(rate_of(old, fps), plan.turn), -plan.track.yaw) / gravity
-    runs = running(maximum_filter1d(norm(new), round(2 * fps) | 1), gravity, size)
-    share = (1 - is_long) * np.interp(runs, (0, 1), (WALKING_LEAN, RUNNING_LEAN)) + is_long * LONG_LEAN
-    free = (
-        weight.lean
-        * (1 - np.minimum(smooth(maximum_filter1d(1.0 * plan.pinned, round(fps) | 1), STEADYING * fps), 1))
-        * ~plan.pinned
-    )
-    left, ahead = (
-        free * _limited(share * np.arctan(added[:, 1]), most),
-        free * (1 - is_long) * _limited(FORWARD_LEAN * np.arctan(added[:, 0]), most),
-    )
+def _steady_rate(values: Floats, fps: float) -> Floats:
+    return rate_of(smooth(values, STEADYING * fps), fps)
 
-    turn, frames = smooth(plan.turn, STEADYING * fps / 2), np.arange(len(plan), dtype=float)
-    slope = np.arctan(smooth(dot(plan.slope, turned(np.array([1.0, 0.0]), plan.track.yaw)), STEADYING * fps))
-    curvature = steady_rate(plan.turn) / np.maximum(norm(new), SLOWEST * size)
-    unpinned = free / weight.lean if weight.lean else 1 - plan.pinned
-    posture = Posture(
-        gaze=unpinned
-        * weight.look_ahead
-        * smoothstep(frames / (LOOK_AHEAD * fps))
-        * _limited(resample(turn, frames + LOOK_AHEAD * fps) - turn, MOST_GAZE),
-        level=unpinned * weight.look_ahead,
-        bend=unpinned
-        * weight.spine_and_tail
-        * is_long
-        * _limited(SPINE_BEND * curvature * (fore - hind), MOST_BEND),
-        tail=unpinned
-        * weight.spine_and_tail
-        * _limited(resample(turn, frames - TAIL_LAG * fps) - turn, MOST_GAZE),
-        tip=free * (1 - is_long) * CLIMBING_TILT * np.maximum(slope, 0),
-        roll=-UPRIGHT_TRUNK * (1 - is_long) * left,
+
+def _leans(plan: Plan, velocity: Floats, feet: Footprint, size: float) -> Floats:
+    """(2, frames): forwards and to the left, for the acceleration that the new path adds to the old one's."""
+    assert plan.bending
+    fps, gravity = plan.fps, gravity_of(plan, size)
+    recorded = _steady_rate(plan.bending.old_path.at(plan.bending.old_distance)[:, :2], fps)
+    added = rate_of(velocity, fps) - turned(rate_of(recorded, fps), plan.turn)
+    ahead, left = np.arctan(turned(added, -plan.track.yaw) / gravity).T
+    runs = running(maximum_filter1d(norm(velocity), round(GAIT_WINDOW * fps) | 1), gravity, size)
+    share = (1 - feet.is_long) * np.interp(
+        runs, (0, 1), (WALKING_LEAN, RUNNING_LEAN)
+    ) + feet.is_long * LONG_LEAN
+    most = min(MOST_LEAN, MOST_DIP * size / (feet.half_width + 1e-30))
+    return np.array([(1 - feet.is_long) * _limited(FORWARD_LEAN * ahead, most), _limited(share * left, most)])
+
+
+def _posture(
+    plan: Plan, course: Course, feet: Footprint, speed: Floats, left: Floats, free: Floats
+) -> Posture:
+    """`left` is the body's lean, and `free` is 0 on pinned frames and 1 well away from any."""
+    fps, frames, upright = plan.fps, np.arange(len(plan), dtype=float), 1 - feet.is_long
+    turn = smooth(plan.turn, STEADYING * fps / 2)
+    # The first frame keeps the clip's own gaze.
+    coming = smoothstep(frames / (LOOK_AHEAD * fps)) * (resample(turn, frames + LOOK_AHEAD * fps) - turn)
+    past = resample(turn, frames - TAIL_LAG * fps) - turn
+    curvature = _steady_rate(plan.turn, fps) / np.maximum(speed, SLOWEST * course.size)
+    bend = feet.is_long * _limited(SPINE_BEND * curvature * (feet.fore - feet.hind), MOST_BEND)
+    grade = smooth(dot(plan.slope, turned(np.array([1.0, 0.0]), plan.track.yaw)), STEADYING * fps)
+    _, lean, look, spine = (free * amount for amount in course.weight)
+    return Posture(
+        gaze=look * _limited(coming, MOST_GAZE),
+        level=look,
+        bend=spine * bend,
+        tail=spine * _limited(past, MOST_GAZE),
+        tip=lean * upright * CLIMBING_TILT * np.arctan(np.maximum(grade, 0)),
+        roll=-UPRIGHT_TRUNK * upright * left,
     )
-    track = (
-        _tilted(plan.track, ahead, left, size)
-        if max(np.abs(ahead).max(), np.abs(left).max()) > NOTHING
-        else plan.track
-    )
-    changes = (
-        max(np.abs(each).max() for each in (posture.gaze, posture.bend, posture.tail, posture.tip)) > NOTHING
-    )
-    return replace(plan, track=track, posture=posture if changes or track.pitch is not None else None)
 
 
 def _limited(angles: Floats, most: float) -> Floats:

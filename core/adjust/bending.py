@@ -18,7 +18,7 @@ STRETCH_WINDOW = 0.5  # seconds over which steps are compared with their recorde
 SHORTEST_STRETCH = 1.5  # seconds; the first and the last step of a walk are short anyway
 
 
-def bend(plan: Plan, _course: Course) -> Plan:
+def bend(plan: Plan, course: Course) -> Plan:
     """Stand each frame on the new path with its detail: P(t) R(t) R0(t)^-1 P0(t)^-1 in Gleicher."""
     if (bending := plan.bending) is None:
         return plan
@@ -29,7 +29,7 @@ def bend(plan: Plan, _course: Course) -> Plan:
         plan,
         track=Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn),
         turn=plan.turn + turn,
-        stride=_stretch(plan, STRIDE_WINDOW),
+        stride=_stretch(plan, STRIDE_WINDOW) if course.weight.slow_for_turns else plan.stride,
         lift=plan.lift + new[:, 2] - old[:, 2],
         slope=turned(plan.slope, turn) + grade[:, None] * path.direction(distance),
     )

@@ -20,6 +20,7 @@ SHORTEST_STRIDE = 0.2  # body sizes
 LAPS = 3  # of a cyclic clip, which then holds a whole stride of each foot
 SPRINTING = 6.0  # the highest Froude number. A game's run may be keyed slow, with strides to make up for it
 WALKING, RUNNING = 0.35, 0.9  # Froude numbers
+GAIT_WINDOW = 2.0  # seconds: a body that runs within this window brakes and turns as a runner
 
 
 class Stride(NamedTuple):

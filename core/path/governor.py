@@ -61,9 +61,8 @@ def govern(
     # The own distance stands still in a stop, and any frame there will do.
     frames = np.interp(anchors.own, np.maximum.accumulate(bending.old_distance), np.arange(len(plan)))
     taken, stretch = steps.copy(), np.ones(len(steps))
-    for (first, last), (start, end) in zip(
-        pairwise(np.rint(frames).astype(int)), pairwise(anchors.new), strict=True
-    ):
+    bounds = np.rint(frames).astype(int)
+    for (first, last), (start, end) in zip(pairwise(bounds), pairwise(anchors.new), strict=True):
         if last > first and eased[first:last].any():
             taken[first:last], stretch[first:last] = allowed.covering(eased[first:last], start, end)
     shares = np.where(steps > 0, taken / np.maximum(steps, 1e-30), 1)
@@ -88,11 +87,11 @@ class _Allowed(NamedTuple):
         """What is left of each step, for a body that goes from `start` by `stretch` times that."""
         strides, longest, spacing, firmness = self
         taken, point, last = [], start / spacing, len(strides) - 1
-        for step in steps:
+        for wanted in steps:
             index = min(int(point + 0.5), last)
-            step *= strides[index]  # noqa: PLW2901
+            step = wanted * strides[index]
             if step > longest[index]:
-                step *= (longest[index] / step) ** firmness  # noqa: PLW2901
+                step *= (longest[index] / step) ** firmness
             taken.append(step)
             point += stretch * step / spacing
         return taken

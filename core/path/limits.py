@@ -11,7 +11,7 @@ from ..maths.rotations import dot, norm, turned
 from ..maths.signals import rate_of, running_sum, smooth
 from ..motion.course import Course
 from ..motion.footprint import footprint_of
-from ..motion.gravity import gravity_of, running
+from ..motion.gravity import GAIT_WINDOW, gravity_of, running
 from ..motion.plan import Plan
 
 # Accelerations are shares of gravity.
@@ -21,8 +21,8 @@ QUICKEST_TURN = 0.7  # times sqrt(gravity / size), in radians a second
 LONG_TURN = 2.0  # times a body's length, which is added to its size there
 OUTER_STRIDE = 1.05  # the most that a bend lengthens the outer feet's strides
 OWN_MARGIN = 1.15  # times what the clip itself does at a place, which is always allowed
+OWN_WINDOW = 0.6  # seconds around that place
 STEADYING = 0.15  # seconds, which takes the steps out of the travel
-GAIT_WINDOW = 2.0  # seconds: a body that runs within this window brakes and turns as a runner
 CURVE_EASING, GRADE_EASING = 0.1, 0.5  # body sizes
 CLIMB = 0.6  # of a stride, lost for each unit of grade
 LEVEL = 0.03  # a grade that changes nothing
@@ -36,7 +36,6 @@ class Ability(NamedTuple):
     runs: Floats  # from 0 for a walker to 1 for a runner
     grip: Floats  # sideways acceleration
     push: Floats  # acceleration along the way
-    own_turn: Floats  # radians a second, of the clips alone
     quickest_turn: float  # radians a second, of any body of its build
 
 
@@ -65,18 +64,15 @@ def ability_of(plan: Plan, size: float) -> Ability:
 
     velocity = rate_of(smooth(plan.track.position[:, :2], STEADYING * fps), fps)
     change, speed = rate_of(velocity, fps), np.maximum(norm(velocity), STALLED * size)
-    recorded = ~most_within(4 * STEADYING, plan.weight > 0)  # a blend is not the clips' doing
+    recorded = most_within(OWN_WINDOW, plan.weight) == 0  # a blend is not the clips' doing
     own_push, own_grip = (
-        OWN_MARGIN * most_within(4 * STEADYING, np.abs(dot(change, way)) / speed * recorded)
+        OWN_MARGIN * most_within(OWN_WINDOW, np.abs(dot(change, way)) / speed * recorded)
         for way in (velocity, turned(velocity, np.pi / 2))
     )
-    own_turn = most_within(1.0, np.abs(rate_of(bending.old_path.heading(bending.old_distance), fps)))
     runs = running(most_within(GAIT_WINDOW, speed * bending.stride), gravity, size)
     (grip, push), feet = usual_ability(runs, gravity), footprint_of(plan, size)
     quickest = QUICKEST_TURN * (gravity / (size + LONG_TURN * (feet.fore - feet.hind))) ** 0.5
-    return Ability(
-        runs, np.maximum(grip, own_grip), np.maximum(push, own_push), OWN_MARGIN * own_turn, quickest
-    )
+    return Ability(runs, np.maximum(grip, own_grip), np.maximum(push, own_push), quickest)
 
 
 def curvature_of(path: Path, size: float, easing: float = CURVE_EASING) -> Floats:
@@ -95,23 +91,18 @@ def read_limits(plan: Plan, ability: Ability, path: Path, reached: Floats, size:
         return np.interp(path.along, reached, values)
 
     speed = np.sqrt(here(rate_of(smooth(plan.bending.distance, STEADYING * plan.fps), plan.fps) ** 2))
-    old_path, old_distance, own_turn = (
-        plan.bending.old_path,
-        here(plan.bending.old_distance),
-        here(ability.own_turn),
-    )
-    (curvature, own), (sharpness, own_sharpness) = (
-        (
-            curvature_of(path, size, easing),
-            np.interp(old_distance, old_path.along, curvature_of(old_path, size, easing)),
-        )
-        for easing in (CURVE_EASING, 0)
-    )
+    old_path, old_distance = plan.bending.old_path, here(plan.bending.old_distance)
+
+    def new_and_own(easing: float) -> tuple[Floats, Floats]:
+        own = np.interp(old_distance, old_path.along, curvature_of(old_path, size, easing))
+        return curvature_of(path, size, easing), own
+
+    (curvature, own), (sharpness, own_sharpness) = new_and_own(CURVE_EASING), new_and_own(0)
     # A bend that the clips make themselves keeps their speed, however sharp it is.
     gripping = np.maximum(np.sqrt(here(ability.grip) / curvature), speed * np.minimum(own / curvature, 1))
     pivoting = np.maximum(ability.quickest_turn, OWN_MARGIN * speed * own_sharpness) / sharpness
     top_speed = np.minimum(gripping, pivoting)
-    added = np.maximum(curvature - np.maximum(own, own_turn / (speed + STALLED * size)), 0)
+    added = np.maximum(curvature - own, 0)
     stride = np.minimum(OUTER_STRIDE / (1 + added * footprint_of(plan, size).half_width), 1)
     return Limits(speed, top_speed, stride, here(ability.push), here(ability.runs))
 

@@ -24,7 +24,8 @@ from .anatomy.detection import Anatomy, Overrides, facing
 from .anatomy.legs import SOLE_POINTS
 from .anatomy.parts import Parts, find_parts
 from .anatomy.symmetry import Symmetry, find_symmetry
-from .cleaning import cleaned
+from .cleaning import cleaned, fall_row
+from .floor import lift_off_the_floor
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .posture import step_on_stairs, take_posture
@@ -95,7 +96,7 @@ class Skeleton:
     def read(self, take: BoneRecording, floor: float | None = None) -> Clip:
         """Split a take into track and poses. `floor` overrides the height of the ground."""
         anatomy, size = self.anatomy, self.size
-        take, notes = cleaned(take, self.rig, anatomy)
+        take, notes = cleaned(take, self.rig, anatomy, self.parts)
         matrices, fps = take.matrices, take.fps
         centre = matrices[..., :3, 3][:, list(anatomy.centre)].mean(axis=1, dtype=float)
         soles = np.zeros((len(matrices), len(anatomy.legs), SOLE_POINTS, 3))
@@ -105,6 +106,8 @@ class Skeleton:
         yaw = smooth(facing(matrices, anatomy.trunk, anatomy.ahead).astype(float), STEP_SWAY * fps)
         underside = self.rig.lowest(matrices, self.parts.spine).min(axis=1)
         footfalls = read_footfalls(soles, centre, fps, size, anatomy.floor, yaw, underside)
+        if (fall := fall_row(take, anatomy)) is not None:  # to hold its feet would drag the body under
+            footfalls.contacts[fall:] = False
         centre[:, 2] = footfalls.floor - anatomy.clearance if floor is None else floor
         track, parts = Track(centre, yaw), chunks(len(matrices), BONE_AS_POINTS * len(anatomy.parents))
         moves = np.ptp(matrices, axis=0)
@@ -155,7 +158,7 @@ class Skeleton:
         return all(leg.skinned for leg in self.anatomy.legs) and not self.rig.is_bare
 
     @cached_property
-    def _outline(self) -> tuple[Ints, Floats]:
+    def outline(self) -> tuple[Ints, Floats]:
         """Bones, and (points, 3) in their spaces: the soles, and the skin's furthest in each direction."""
         bones, points = (
             [leg.sole_bones for leg in self.anatomy.legs],
@@ -169,11 +172,11 @@ class Skeleton:
 
     def skin(self, performance: Performance, frames: Ints) -> Floats:
         assert isinstance(performance, SkeletonPerformance)
-        return performance.frames[frames].carried(*self._outline)
+        return performance.frames[frames].carried(*self.outline)
 
     def underside(self, clip: Clip) -> Floats:
-        parts = chunks(clip.last + 1, BONE_AS_POINTS * len(self._outline[0]))
-        skins = (unpack(clip.poses[part], self.anatomy.parents).carried(*self._outline) for part in parts)
+        parts = chunks(clip.last + 1, BONE_AS_POINTS * len(self.outline[0]))
+        skins = (unpack(clip.poses[part], self.anatomy.parents).carried(*self.outline) for part in parts)
         return np.concatenate([skin[..., 2].min(axis=1) for skin in skins])
 
     def features(self, clip: Clip) -> Floats:
@@ -203,6 +206,8 @@ class Skeleton:
             miss = locking.lock_feet(
                 frames, anatomy, with_carried_targets(frames, plan), contacts & lock_feet
             )
+        if anatomy.legs and lock_feet:
+            lift_off_the_floor(frames, anatomy, self.parts, plan, self.outline)
         notes = tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()

@@ -58,7 +58,7 @@ def foot_patches(space: PoseSpace, anatomy: SurfaceAnatomy, poses: Floats) -> Fo
         return sparse.csr_matrix((shares, (patch, nodes)), shape=(patch.max() + 1, len(places)))
 
     legs = find_legs(topology, anatomy, poses)
-    parts = [
+    parts: list[tuple[int, sparse.csr_matrix, Floats]] = [
         (foot, patch_means(nodes, FOOT_PATCHES), np.zeros(len(places)))
         for foot, nodes in enumerate(anatomy.feet)
     ]

@@ -48,8 +48,8 @@ class MeshLeg:
         short = (target - moved[:, 2])[:, None] * (1 - heights)[:, None]
         shear = (target - joints[:, 2])[:, None] * (1 - heights)[:, None]
         # A knee that is nearly straight would snap. What is eased away is left as shear.
-        bend = (shin + on_thigh * (thigh - shin) + short - points - shear).reshape(len(plan), -1)
-        bend = smooth(bend, EASING * plan.fps)
+        sharp = shin + on_thigh * (thigh - shin) + short - points - shear
+        bend = smooth(sharp.reshape(len(plan), -1), EASING * plan.fps)
         return shear + (bend - fade(bend, plan.pinned, EASING * plan.fps)).reshape(shear.shape)
 
 

@@ -47,12 +47,12 @@ def _radius(figure: Figure, bones: tuple[int, ...], start: Floats, end: Floats) 
     return float(np.median(norm(np.cross(skin - start, unit(end - start))))) if len(skin) else 0.0
 
 
-def _eased(angles: Floats, fps: float) -> Floats:
+def eased(angles: Floats, fps: float) -> Floats:
     """Smooth, and nowhere much less than `angles`."""
     return gaussian_filter1d(maximum_filter1d(angles, 2 * round(1.5 * EASING * fps) + 1), EASING * fps)
 
 
-def _swing(figure: Figure, frames: Frames, top: int, turns: Floats) -> None:
+def swing(figure: Figure, frames: Frames, top: int, turns: Floats) -> None:
     move_chain(frames, figure.skeleton.anatomy.parents, [top], [turns], frames.heads[:, [top]])
 
 
@@ -95,7 +95,7 @@ def _lift_arm(figure: Figure, frames: Frames, arm: Hinged, hulls: dict[int, Floa
         inside = inside[depth > 0]
     needed[inside] = 0  # it cannot get clear, and is better left as it was
     if needed.any():
-        _swing(figure, frames, arm.upper[0], about_axis(axis, _eased(needed, fps)))
+        swing(figure, frames, arm.upper[0], about_axis(axis, eased(needed, fps)))
 
 
 def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float) -> None:
@@ -110,9 +110,9 @@ def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float)
         overlap = np.maximum(width - apart[:, 1], 0) * passing * (apart[:, 1] > -width)
         needed = np.maximum(needed, overlap / (2 * norm(joints[place] - joints[0])))
     # A stance that changed with every step would swing the planted foot.
-    angles = _eased(np.minimum(needed, MOST_SPREAD), 3 * fps)
+    angles = eased(np.minimum(needed, MOST_SPREAD), 3 * fps)
     for leg, side in zip(legs, (1, -1), strict=True):
         turns, foot = about_axis(pelvis @ FORWARD, side * angles), leg.end
         assert foot is not None
-        _swing(figure, frames, leg.upper[0], turns)
-        _swing(figure, frames, foot, transposed(turns))
+        swing(figure, frames, leg.upper[0], turns)
+        swing(figure, frames, foot, transposed(turns))
