@@ -18,7 +18,7 @@ STRETCH_WINDOW = 0.5  # seconds over which steps are compared with their recorde
 SHORTEST_STRETCH = 1.5  # seconds; the first and the last step of a walk are short anyway
 
 
-def bend(plan: Plan, _course: Course) -> Plan:
+def bend(plan: Plan, course: Course) -> Plan:
     """Stand each frame on the new path with its detail: P(t) R(t) R0(t)^-1 P0(t)^-1 in Gleicher."""
     if (bending := plan.bending) is None:
         return plan
@@ -29,18 +29,19 @@ def bend(plan: Plan, _course: Course) -> Plan:
         plan,
         track=Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn),
         turn=plan.turn + turn,
-        stride=_stretch(plan, STRIDE_WINDOW),
+        stride=_stretch(plan, STRIDE_WINDOW) if course.weight.slow_for_turns else plan.stride,
         lift=plan.lift + new[:, 2] - old[:, 2],
         slope=turned(plan.slope, turn) + grade[:, None] * path.direction(distance),
     )
 
 
-def _stretch(plan: Plan, seconds: float) -> Floats:
-    """(frames,): the length of the strides on the new path, against that on the old one."""
+def _stretch(plan: Plan, seconds: float, asked: Floats | float = 1.0) -> Floats:
+    """(frames,): the length of the strides on the new path, against `asked` times that on the old one."""
     assert plan.bending
     if len(plan) < 2:
         return np.ones(len(plan))
     steps = np.abs(np.gradient([plan.bending.old_distance, plan.bending.distance], axis=1).T)
+    steps[:, 0] *= asked
     old, new = gaussian_filter1d(steps * plan.bending.moving[:, None], seconds * plan.fps, axis=0).T
     # Where the body hardly moves, it is left as it is.
     slight = SLIGHT * old.max() + 1e-30
@@ -51,11 +52,7 @@ def warn_of_stretch(plan: Plan, course: Course) -> Plan:
     """Says where the strides differ most from their recorded length, if that shows."""
     if (bending := plan.bending) is None or len(plan) < 2:
         return plan
-    stretch = np.where(
-        bending.moving,
-        _stretch(plan, STRETCH_WINDOW) / gaussian_filter1d(bending.stride, STRETCH_WINDOW * plan.fps),
-        1,
-    )
+    stretch = np.where(bending.moving, _stretch(plan, STRETCH_WINDOW, bending.stride), 1)
     shortest = min(SHORTEST_STRETCH * plan.fps, bending.moving.sum() / 2)
     spans = [
         (float(np.median(stretch[start:stop])), start, stop)
