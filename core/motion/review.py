@@ -23,7 +23,8 @@ GOING = 0.05  # body sizes a second
 MOST_LOST_HEIGHT = 0.1  # of that of the clips' points
 MOST_POP = 2.0  # times the clips' own greatest acceleration
 LEAST_POP = 2.0  # body sizes per square second: less is not seen
-LAME = 0.6  # of its twin's stroke: a shorter one is no step
+LAME = 0.5  # of its twin's stroke: a shorter one is no step
+UNEVEN = 0.15  # body sizes between the heights at which two feet stand
 
 SINKS = (
     "The body is {value:.3g} units under the floor at frame {frame}. A leg may have been missed, or the clip "
@@ -42,7 +43,11 @@ POPS = (
     "The pose pops at frame {frame}, {value:.1f} times as sharply as anywhere in the clips. Ease the curve "
     "there, or shorten the clip's Plants."
 )
-LIMPS = "Foot {value} hardly steps, so the body limps. If it is no foot, remove it from Legs."
+TREADS_AIR = (
+    "One foot stands {value:.3g} units higher than another, as at frame {frame}, so the body limps. The clip "
+    "does so too: mend its keys or, if that is no foot, remove it from Legs."
+)
+LIMPS = "Foot {value} hardly steps in the clip, so the body limps. If it is no foot, remove it from Legs."
 
 
 class _Finding(NamedTuple):
@@ -59,7 +64,8 @@ def review(body: Body, performance: Performance, first_frame: int) -> list[Troub
     findings = [
         *_of_the_skin(body, performance),
         *_of_the_poses(body, performance),
-        *_of_the_gait(performance),
+        *_of_the_strokes(performance),
+        *_of_the_plants(performance),
     ]
     return [
         Trouble(frame, frame, frame, each.wording.format(value=each.value, frame=frame), each.excess)
@@ -108,14 +114,26 @@ def _of_the_poses(body: Body, performance: Performance) -> Iterator[_Finding]:
     yield _Finding(POPS, int(pops.argmax()) + 1, pops.max() / usual, pops.max() / limit)
 
 
-def _of_the_gait(performance: Performance) -> Iterator[_Finding]:
+def _of_the_strokes(performance: Performance) -> Iterator[_Finding]:
     plan, contacts = performance.plan, performance.contacts
     if contacts.shape[1] % 2 or not contacts.any() or not all(clip.on_treadmill for clip in plan.clips):
         return
-    feet = plan.track.to_local(performance.feet)[..., :2]  # as solved, since locking evens out sloppy strokes
+    feet = plan.mixed(lambda clip, rows: clip.sample(clip.feet, rows))[..., :2]
     strokes, pairs = norm(np.ptp(feet, axis=0)) + 1e-30, np.argsort(feet[..., 0].mean(axis=0)).reshape(-1, 2)
     shares = strokes[pairs] / strokes[pairs].max(axis=1, keepdims=True)
     yield _Finding(LIMPS, len(plan) // 2, int(pairs.flat[shares.argmin()]), LAME / shares.min())
+
+
+def _of_the_plants(performance: Performance) -> Iterator[_Finding]:
+    """Locking sets a foot down from a little way up, and no further."""
+    plan, contacts = performance.plan, performance.contacts
+    if plan.terrain or plan.holds or not contacts.any():
+        return
+    offsets = performance.soles - plan.track.position[:, None, None]
+    above = (offsets[..., 2] - dot(plan.slope[:, None, None], offsets[..., :2])).min(axis=2)
+    usual = [np.median(own[down]) for own, down in zip(above.T, contacts.T, strict=True) if down.any()]
+    gap, frame = float(np.ptp(usual)), int(np.where(contacts, above, -np.inf).max(axis=1).argmax())
+    yield _Finding(TREADS_AIR, frame, gap, gap / (UNEVEN * performance.size))
 
 
 def _accelerations(points: Floats, fps: float) -> Floats:

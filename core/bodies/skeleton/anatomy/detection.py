@@ -11,7 +11,7 @@ from ....errors import RestrideError
 from ....maths.rotations import dot, from_axes, norm, transposed, turned, unit
 from ..rig import MOMENT, Rig, Survey, axes_of, common_ancestor, lineage, subtrees, turning_of
 from .hierarchy import body_hierarchy
-from .legs import Leg, describe_leg
+from .legs import Leg, describe_legs
 from .limbs import Stance, find_stance
 
 MOST_MARKERS = 28
@@ -112,7 +112,7 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
     poses[..., 2, 3] -= floors[:, None]
     heads = poses[..., :3, 3]
 
-    legs = [describe_leg(rig, parents, in_legs, limb, poses) for limb in stance.limbs]
+    legs = describe_legs(rig, parents, in_legs, stance.limbs, poses)
     tops = [leg.chain[0] for leg in legs]
     hips = _bone(rig, overrides.hips) if overrides.hips else _hips(parents, body, tops, heads)
     is_low = tops and np.median(heads[:, hips, 2]) < LOW_HIPS * np.median(heads[:, tops, 2])

@@ -21,6 +21,7 @@ SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip an
 BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
 TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
 STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
+ALIKE = 0.03  # the share by which the bones of a left and a right leg may differ in length
 BENT = 0.1  # the sine of the least angle at which a joint counts as a knee
 GIVE, STIFF_GIVE = 0.25, 0.4  # of the leg's length: for a loose foot, and for a leg of one bone
 ACROSS = 0.5  # the sine of the angle by which a stub sticks out of the knee's plane
@@ -55,26 +56,65 @@ class _Sole(NamedTuple):
     up: Floats
 
 
-def describe_leg(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: Floats) -> Leg:
-    """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero."""
+def describe_legs(rig: Rig, parents: Ints, body: Flags, limbs: list[list[int]], poses: Floats) -> list[Leg]:
+    """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero.
+
+    Legs of like bones have their ankles in the same place, however differently the clips move them.
+    """
+    ankles = [_ankle(rig, parents, body, limb, poses) for limb in limbs]
+    lengths = [np.median(norm(np.diff(poses[..., :3, 3][:, limb], axis=1)), axis=0) for limb in limbs]
+
+    def shared_ankle(own: Floats) -> int:
+        """The highest of those that this leg leads down to by bones of the same lengths."""
+        return min(
+            ankle
+            for ankle, other in zip(ankles, lengths, strict=True)
+            if len(own[:ankle]) == len(other[:ankle]) and np.allclose(own[:ankle], other[:ankle], ALIKE, 0)
+        )
+
+    return [
+        _describe(rig, parents, body, limb, shared_ankle(own), poses)
+        for limb, own in zip(limbs, lengths, strict=True)
+    ]
+
+
+def _heights(limb: list[int], poses: Floats) -> tuple[Floats, float]:
+    """How low each of the limb's joints comes, and the greatest of those."""
     heights = np.percentile(poses[:, limb, 2, 3], 25, axis=0)
-    size = max(float(heights.max()), 1e-9)
+    return heights, max(float(heights.max()), 1e-9)
+
+
+def _jointed(parents: Ints, limb: list[int], poses: Floats) -> Flags:
+    """Which of the limb's bones turn against their parents."""
     turning = turning_of(poses, parents)[limb] + 1e-3
-    jointed = turning > STIFF * turning.max()
-    under = [[bone, *np.flatnonzero(subtrees(parents)[bone] & body)] for bone in limb]
+    return turning > STIFF * turning.max()
+
+
+def _under(parents: Ints, body: Flags, bone: int) -> list[int]:
+    """The bone, and then those of the body that hang from it."""
+    return [bone, *np.flatnonzero(subtrees(parents)[bone] & body).tolist()]
+
+
+def _ankle(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: Floats) -> int:
+    """The place of the foot in the limb. It is past the end if the limb has no bone for one."""
+    (heights, size), jointed = _heights(limb, poses), _jointed(parents, limb, poses)
 
     def is_foot(place: int) -> bool:
         """It starts near the floor or, like a big boot, carries a part of the sole."""
-        skins = (carried(poses[:, bone], rig.skin[bone]) for bone in under[place] if len(rig.skin[bone]))
-        prints = [_footprint(skin, size) for skin in skins] if place > 1 else []
+        bones = [bone for bone in _under(parents, body, limb[place]) if len(rig.skin[bone]) and place > 1]
+        prints = [_footprint(carried(poses[:, bone], rig.skin[bone]), size) for bone in bones]
         treads = prints and prints[0] > BOOT_SHARE * max(prints)
         return bool(
             jointed[place] and heights[place:].max() < (BOOT_HEIGHT if treads else ANKLE_HEIGHT) * size
         )
 
-    ankle = next(filter(is_foot, range(1, len(limb))), max(2, len(limb) - 1))
+    return next(filter(is_foot, range(1, len(limb))), max(2, len(limb) - 1))
+
+
+def _describe(rig: Rig, parents: Ints, body: Flags, limb: list[int], ankle: int, poses: Floats) -> Leg:
+    (_, size), jointed = _heights(limb, poses), _jointed(parents, limb, poses)
     chain, foot = limb[:ankle], limb[ankle] if ankle < len(limb) else None
-    standing = np.unique(under[min(ankle, len(limb) - 1)])
+    standing = np.unique(_under(parents, body, limb[min(ankle, len(limb) - 1)]))
     sole = _sole(rig, standing, limb, poses, size)
     end = carried(poses[:, sole.bones[0]], sole.points[:1])[:, 0] if foot is None else poses[:, foot, :3, 3]
     joints = np.concatenate([poses[..., :3, 3][:, chain], end[:, None]], axis=1)
