@@ -58,6 +58,19 @@ class _Joints:
         gaps = [norm(self.skins[holder][:, None] - own).min(axis=(1, 2)) for holder in holders]
         return np.median(gaps, axis=1) / self.extent
 
+    def outside(self, bone: int, holders: Ints) -> Floats:
+        """(holders,): how far the bone's head usually is from the box around each one's skin.
+
+        A joint may be deep inside a coarse mesh, and far from all its vertices.
+        """
+        poses = self._some_poses.astype(float)
+        own = np.linalg.pinv(poses[:, holders]) @ poses[:, bone, None, :, 3:]
+        least, most = (
+            np.array([end(self.rig.reach_points(h), axis=0) for h in holders]) for end in (np.min, np.max)
+        )
+        beyond = own[..., :3, 0] - np.clip(own[..., :3, 0], least, most)
+        return np.median(norm(apply(poses[:, holders, :3, :3], beyond)), axis=0) / self.extent
+
     @cached_property
     def _some_poses(self) -> Floats:
         return self.poses[scattered(len(self.poses), COMPARED_POSES)]
@@ -135,7 +148,10 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
     for row, top in enumerate(loose):
         gaps, ties_to_the_trunk = joints.gaps(top, np.zeros((1, 3)), holders), 1e-3 * ~body[holders]
         wander = joints.wander(top, holders)
-        misfit[row, holders] = WANDER_WEIGHT * wander + gaps + ties_to_the_trunk
+        nearness = np.where(
+            wander < LOOSE / 4, np.minimum(gaps, joints.outside(top, holders) + gaps / 4), gaps
+        )
+        misfit[row, holders] = WANDER_WEIGHT * wander + nearness + ties_to_the_trunk
         fits[row, holders] = (wander < LOOSE / 4) & (gaps < 1) & rig.is_bare  # a bare bone has only its head
         ancestors = lineage(rig.parents, top)[1:]
         misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....arrays import Flags, Floats, Ints
 from ....maths.rotations import norm
-from ..rig import common_ancestor
+from ..rig import common_ancestor, lineage
 from .limbs import find_twins
 
 AXES = {"Y": (0, 1, 0), "Z": (0, 0, 1), "X": (1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1), "-X": (-1, 0, 0)}
@@ -14,6 +14,7 @@ ABOVE_THE_HIPS = 0.05  # what a body must have; some rest poses have every bone 
 LEAST_LEG = 0.15
 STEP = 0.08  # by which each foot must pass the other
 STEADY = 0.06  # the spread of a floor's height
+CLIMBING = 0.3  # likewise, along an axis on which the body travels
 CLEARLY = 1.5  # times the usual axis's score
 
 
@@ -21,15 +22,14 @@ def find_up_axis(parents: Ints, rest: Floats, joints: Floats, usual: str = "Y") 
     """One of `AXES`, from the (joints, 3) rest pose and (frames, joints, 3) of the motion.
 
     A body that lies on its back also has its legs along one axis. So the `usual` axis is overruled only if
-    the body walks on another, or stands on it and the file's origin or rest pose bears that out.
+    the body walks on another, or stands on it and the file's origin, rest pose or travel
+    bears that out.
     """
     lengths = np.where(parents >= 0, np.median(norm(joints - joints[:, parents]), axis=0), 0)
     body = (parents >= 0) | (len(parents) < 3)  # a root may stay far behind
     extent = max(float(np.median(np.ptp(joints[:, body], axis=1).max(axis=1))), 1e-30)
     pairs = np.argwhere(np.triu(find_twins(parents, np.ones(len(parents), bool), lengths, extent / 2)))
-    limbs = np.array([(*pair, common_ancestor(parents, list(pair))) for pair in pairs.tolist()]).reshape(
-        -1, 3
-    )
+    limbs = np.array([_with_fork(parents, pair) for pair in pairs.tolist()], int).reshape(-1, 5)
     joints, rest = joints / extent, rest[None] / extent
 
     def scores(poses: Floats) -> dict[str, float]:
@@ -51,17 +51,25 @@ def find_up_axis(parents: Ints, rest: Floats, joints: Floats, usual: str = "Y") 
         scores(rest),
     )
     is_built_so = at_rest[seen] > max(LEAST_LEG, CLEARLY * at_rest[usual])
-    return seen if sum([on_zero[seen], is_built_so, not on_zero[usual]]) > 1 else usual
+    climbs = floors[usual].std() > max(CLIMBING, CLEARLY * floors[seen].std())
+    return seen if sum([on_zero[seen], is_built_so, not on_zero[usual], climbs]) > 1 else usual
+
+
+def _with_fork(parents: Ints, twins: list[int]) -> list[int]:
+    """Two twins, the joint at which they part, and the first joint of each one's limb."""
+    fork = common_ancestor(parents, twins)
+    lines = ([*lineage(parents, twin), -1] for twin in twins)
+    return [*twins, fork, *(line[line.index(fork) - 1] for line in lines)]
 
 
 def _standing(heights: Floats, body: Flags, limbs: Ints) -> float:
     """How far the best pair of limbs hangs down to the floor, from (frames, joints) heights.
 
-    `limbs` is (pairs, 3): two twins, and where they part.
+    `limbs` is (pairs, 5), from `_with_fork`.
     """
     floor, top = heights[:, body].min(axis=1), heights[:, body].max(axis=1)
-    left, right, fork = (heights[:, limbs[:, column]] - floor[:, None] for column in range(3))
+    left, right, fork, left_top, right_top = (heights[:, joints] - floor[:, None] for joints in limbs.T)
     down = np.maximum(*(np.percentile(each, 25, axis=0) for each in (left, right))) < ON_THE_FLOOR
     has_trunk = np.median((top - floor)[:, None] - fork, axis=0) > ABOVE_THE_HIPS
-    drop = np.median(fork - (left + right) / 2, axis=0) - floor.std()
+    drop = np.median(left_top + right_top - left - right, axis=0) / 2 - floor.std()
     return float((drop * down * has_trunk).max(initial=0))

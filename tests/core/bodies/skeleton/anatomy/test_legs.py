@@ -1,0 +1,58 @@
+"""Where a leg's foot starts, and where its sole is."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support import animals, libraries
+from support.animals import WALK, Shape
+
+
+@pytest.mark.parametrize(
+    ("leg", "chain", "foot"),
+    [
+        ("plain", ["thigh", "shin"], "foot"),
+        ("hock", ["thigh", "shin", "cannon"], "foot"),
+        ("boot", ["thigh", "shin"], "foot"),
+        ("stiff", ["thigh"], None),
+    ],
+)
+def test_the_foot_is_the_bone_that_carries_the_sole(leg, chain, foot):
+    made = animals.animal(Shape(leg=leg), a=WALK)
+    for found, side in zip(libraries.body_of(made)[0].anatomy.legs, "LR", strict=True):
+        assert [made.bones[bone] for bone in found.chain] == [f"{name}0.{side}" for name in chain]
+        assert (found.foot and made.bones[found.foot]) == (foot and f"{foot}0.{side}")
+        assert found.sole(made.clips["a"])[..., 2].min() == pytest.approx(0, abs=0.03)
+
+
+def test_twin_legs_have_their_ankles_in_the_same_place_though_one_never_turns():
+    made = animals.animal(Shape(leg="hock"), a=WALK)
+    poses, (cannon, foot) = (
+        made.clips["a"].copy(),
+        (made.bones.index(f"{each}0.R") for each in ("cannon", "foot")),
+    )
+    poses[:, cannon] = poses[:, cannon - 1] @ np.linalg.inv(poses[0, cannon - 1]) @ poses[0, cannon]
+    poses[:, foot] = poses[:, cannon] @ np.linalg.inv(poses[0, cannon]) @ poses[0, foot]
+    left, right = libraries.body_of(made.with_clips(a=poses))[0].anatomy.legs
+    assert len(left.chain) == len(right.chain)
+
+
+def test_only_a_loose_foot_or_a_stiff_leg_gives():
+    plain, stiff = (animals.animal(Shape(leg=leg), a=WALK) for leg in ("plain", "stiff"))
+    gives = [
+        libraries.body_of(made)[0].anatomy.legs[0].give
+        for made in (plain, animals.reparented(plain, "foot"), stiff)
+    ]
+    assert gives == pytest.approx([0, 0.3, 0.4], abs=0.03)
+
+
+def test_a_tail_that_an_importer_made_up_is_no_sole():
+    """Each foot's bone points straight down from a joint that is on the floor."""
+    made = animals.animal(Shape(), a=WALK)
+    feet = np.char.startswith(made.bones, "foot")
+    down = np.where(feet[:, None, None], animals.turn("x", np.pi / 2), np.eye(4))
+    down = down if (made.rest @ down)[feet][0, 2, 1] < 0 else down.swapaxes(1, 2)
+    poses = animals.moved(made.clips["a"] @ down, [0, 0, -animals.ANKLE])
+    body, _ = libraries.body_of(replace(made, rest=made.rest @ down, clips={"a": poses}), bare=True)
+    assert body.anatomy.floor == pytest.approx(0, abs=0.02)
