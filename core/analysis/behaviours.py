@@ -38,6 +38,8 @@ ALIKE = 0.006  # a difference of style that means nothing
 LEANING, MOST_LEANING = 4 * ALIKE, 6 * ALIKE  # what is forgiven for each radian a second, and in all
 PLAIN_CYCLE = 0.7  # the most oddness that a behaviour's plainest cycle can have
 BOUNDING = 0.12  # body sizes: a run whose lowest foot is higher than this, on average, leaps as it goes
+PLAIN_IDLES, PLAIN_OTHERS = 10, 50  # the percentiles of a behaviour's nodes that are nearest its plainest
+STROLL_RANGE, FULL_RUN = 0.2, 1.1 * ALWAYS_RUN  # body sizes a second
 # What counts against being the plain way, beside the distance in style from the behaviour's other nodes.
 RARE_IDLE = 0.2  # times that distance, for an idle, which is known by its stillness instead
 PART_OF_CLIP, UNLIKE_POSTURE, OFF_STROLL, SLOW_RUN, LEAPING_RUN = 0.15, 0.5, 0.3, 0.15, 2.0
@@ -151,7 +153,7 @@ class _Styles:
         unusual = self._unusual(name, members, examples, posture) + EXTRA_WORD * extras[examples]
         plainest = int(examples[unusual.argmin()])
         gaps = norm(self.style[examples] - self.style[plainest])
-        alike = gaps <= np.percentile(gaps, 10 if name == IDLE else 50)
+        alike = gaps <= np.percentile(gaps, PLAIN_IDLES if name == IDLE else PLAIN_OTHERS)
         if nodes.cyclic[plainest] and name != IDLE:  # all of that cycle, and none of another
             alike = np.where(nodes.cyclic[examples], nodes.clip[examples] == nodes.clip[plainest], alike)
         examples = examples if labelled.any() else examples[alike]
@@ -188,9 +190,9 @@ class _Styles:
         if name == IDLE:
             unusual += norm(self.spread[examples])
         if name == WALK:  # neither a shuffle, nor an amble that is nearly a trot
-            unusual += OFF_STROLL * np.maximum(np.abs(speed - STROLL) - 0.2, 0)
+            unusual += OFF_STROLL * np.maximum(np.abs(speed - STROLL) - STROLL_RANGE, 0)
         if name == RUN:  # where a clip holds a jog and a run, the run is meant
-            unusual += SLOW_RUN * np.maximum(1.1 * ALWAYS_RUN - speed, 0)
+            unusual += SLOW_RUN * np.maximum(FULL_RUN - speed, 0)
             unusual += LEAPING_RUN * np.maximum(self.kinematics.clearance[examples] - BOUNDING, 0)
         return unusual
 

@@ -37,6 +37,11 @@ GALLOPING = -0.4  # the correlation of left and right feet's swings, which is -1
 # What makes a whole clip a run. The evidence of its flight is -1 to 1, and of its speed, -1.5 to 1.5.
 FLIGHT_VOTE, SPEED_VOTE, LONE_SPEED_VOTE, NAME_VOTE = 0.8, 0.7, 0.17, 1.1
 SPEED_STEP = 1.5  # times the speed between walk and run, for which the evidence is 1
+MOST_EVIDENCE = 1.5  # of speed
+TWO_SPEEDS = 1.3  # times the slowest clip's speed: with none quicker, there is nothing to compare
+STANDING_PERCENTILE, WALKING_PERCENTILE = 75, 60  # of the statures
+SLOW_PERCENTILE = 10  # of a whole clip's speeds, which must be `STEADY`
+ENOUGH = 0.3  # of the nodes that might be a gait: with fewer plain ones, all count
 
 Labels = NDArray[np.object_]
 
@@ -101,7 +106,7 @@ def detect_gaits(nodes: Nodes, kinematics: Kinematics, size: float) -> Gaits:
     )
     labels = np.where(whole[nodes.clip], of_clips[nodes.clip], labels)
 
-    between = upright & even & ((speed < 1.5 * slowness * MOVING) | straight) & ~whole[nodes.clip]
+    between = upright & even & ((speed < SPEED_STEP * slowness * MOVING) | straight) & ~whole[nodes.clip]
     jumping = kinematics.leaping & (nodes.averaged(forward, STRIDE) > 0.5)
     # A capture that names a gait and a leap holds both. A library with nothing better keeps what it has.
     other = np.array(
@@ -136,8 +141,8 @@ def _standing(kinematics: Kinematics, still: Flags, forward: Flags) -> float:
         forward & (speed < ALWAYS_RUN),
         forward & (speed > JOG) & np.any(kinematics.contacts, axis=1),
     )
-    resting = np.percentile(stature[still], 75) if still.any() else 0.0
-    walking = np.percentile(stature[stepping], 60) if stepping.any() else 0.0
+    resting = np.percentile(stature[still], STANDING_PERCENTILE) if still.any() else 0.0
+    walking = np.percentile(stature[stepping], WALKING_PERCENTILE) if stepping.any() else 0.0
     running = np.median(stature[racing]) if racing.any() else 0.0
     slow = walking if walking > LEANING * resting else resting
     return float(running if running > REARING * slow else slow) or max(float(np.median(stature)), 1e-9)
@@ -148,11 +153,11 @@ def _node_labels(
 ) -> Labels:
     flying = airborne > FLIGHT
     # Where a long run's flight wavers about the limit, it is one run still.
-    flying |= _sustained(nodes, (airborne > FLIGHT / 2) & (speed > 1.5 * JOG), 1.0 * flying, 0)
+    flying |= _sustained(nodes, (airborne > FLIGHT / 2) & (speed > SPEED_STEP * JOG), 1.0 * flying, 0)
     strolling = forward & upright & (speed < JOG) & ~flying
     stroll = np.median(speed[strolling]) if strolling.any() else np.inf
     running = forward & ((speed > np.clip(2 * stroll, BRISK, ALWAYS_RUN)) | (flying & (speed > JOG)))
-    walking = forward & ~running & upright & (speed < max(JOG, 1.5 * stroll))
+    walking = forward & ~running & upright & (speed < max(JOG, SPEED_STEP * stroll))
     labels = np.full(len(nodes), "", object)
     # Walks that slide, which hides their plants, count when there is nothing better. So do hops.
     labels[_best_of(walking & even & ~flying, walking)] = WALK
@@ -161,13 +166,15 @@ def _node_labels(
 
 
 def _best_of(strict: Flags, loose: Flags) -> Flags:
-    return strict if strict.sum() > 0.3 * loose.sum() else loose
+    return strict if strict.sum() > ENOUGH * loose.sum() else loose
 
 
 def _whole_clips(nodes: Nodes, speed: Floats, cycling: Flags, hints: list[NameHint]) -> Flags:
     """(clips,): the travelling cycles, and the clips that name a gait and keep one pace."""
     speeds = np.split(speed, nodes.first[1:])
-    steady = np.array([np.percentile(own, 10) > STEADY * own.max() > STILL / 4 for own in speeds])
+    steady = np.array(
+        [np.percentile(own, SLOW_PERCENTILE) > STEADY * own.max() > STILL / 4 for own in speeds]
+    )
     named = np.array([hint.gait in (WALK, RUN) and not hint.is_other for hint in hints])
     cycles = cycling[nodes.first]
     return (steady & (cycles | named)) | (cycles & named)
@@ -198,10 +205,11 @@ def _clip_labels(
     speed = np.maximum(_clip_means(nodes, kinematics.speed), 1e-9)
     usual = gaits & ~np.array([hint.is_other for hint in hints])
     slowest, quickest = np.percentile(speed[usual if usual.any() else gaits], [0, 100])
-    between, vote = (
-        ((slowest * quickest) ** 0.5, SPEED_VOTE) if quickest > 1.3 * slowest else (BRISK, LONE_SPEED_VOTE)
-    )
-    evidence = vote * np.clip(np.log(speed / between) / np.log(SPEED_STEP), -1.5, 1.5) + NAME_VOTE * named
+    between, vote = BRISK, LONE_SPEED_VOTE
+    if quickest > TWO_SPEEDS * slowest:
+        between, vote = (slowest * quickest) ** 0.5, SPEED_VOTE
+    quickness = np.clip(np.log(speed / between) / np.log(SPEED_STEP), -MOST_EVIDENCE, MOST_EVIDENCE)
+    evidence = vote * quickness + NAME_VOTE * named
     evidence += FLIGHT_VOTE * np.clip(_clip_means(nodes, airborne) / FLIGHT - 1, -1, 1)
     labels[gaits & (evidence > 0)] = RUN
     walks = gaits & (evidence <= 0)

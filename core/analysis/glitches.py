@@ -14,7 +14,7 @@ OPENING, COMPARED = 0.5, 2.0  # seconds: in which a calibration pose may be, and
 SUDDEN = 4.0  # times the accelerations that come later
 SHORTEST_JUMP, ABRUPT = 0.15, 6.0  # and so many times the moves around it
 UNDONE = 0.6  # of a move, by the one before it
-HELD = 0.002
+HELD = 0.002  # a pose that moves less in a frame
 ALIKE = 0.85  # the correlation of two departures from one pose
 SMEARED = 0.2  # of the way to the calibration pose
 SMEARED_JOLT, SETTLED = 2.5, 1.5  # times the accelerations that come later
@@ -22,6 +22,8 @@ SMEAR, RINGING = 0.1, 0.035  # seconds
 CUT, CUT_CONTRAST = 0.12, 5.0  # the least mean move of the points, and times those around it
 SHORTEST_TAKE = 0.25  # seconds
 LONGEST_HOLD = 0.2  # seconds
+STEPPED, REGULAR = 0.4, 0.9  # shares: of the frames that are held, and of the holds that are as long as usual
+USUAL_PERCENTILE = 95  # of the accelerations that come later
 JITTERY = 0.004  # the spread of the noise on the usual point
 WHITE = -0.4  # the correlation of each acceleration with the next: -2/3 for noise, and above 0 for motion
 FEWEST_JITTERING = 20  # rows
@@ -38,7 +40,7 @@ def opening_glitch(points: Floats, fps: float, size: float, calibration: Floats 
     points = points[: opening + round(COMPARED * fps)] / size
     steps = np.diff(points, axis=0)
     jolts, moves = norm(np.diff(steps, axis=0)), norm(steps[: opening + 1])
-    usual = np.percentile(jolts[opening:].max(axis=1), 95) if len(jolts) > opening else np.inf
+    usual = np.percentile(jolts[opening:].max(axis=1), USUAL_PERCENTILE) if len(jolts) > opening else np.inf
     # A jump is over at once, and far sharper than anything later.
     sharp = jolts[:opening] > SUDDEN * usual
     sudden = sharp & (moves[:-1] > ABRUPT * np.maximum(moves[1:], np.vstack([0 * moves[:1], moves[:-2]]) / 2))
@@ -79,7 +81,7 @@ def find_cuts(points: Floats, fps: float, size: float) -> Ints:
     around = np.max([median_filter(moves, 2 * margin + 1), padded[:-2], padded[2:]], axis=0)
     cuts = 1 + np.flatnonzero((moves > CUT) & (moves > CUT_CONTRAST * around))
     # Poses that are held and then snap to the next are a style.
-    is_stepped = (moves < HELD / 100).mean() > 0.4 and len(cuts) > len(moves) / fps
+    is_stepped = (moves < HELD / 100).mean() > STEPPED and len(cuts) > len(moves) / fps
     return cuts[(cuts > margin) & (cuts < len(points) - margin) & (not is_stepped)]
 
 
@@ -88,7 +90,7 @@ def hold_length(points: Floats, fps: float, size: float) -> tuple[int, int]:
     changes = 1 + np.flatnonzero(norm(np.diff(points, axis=0)).max(axis=1, initial=0) > 1e-5 * size)
     gaps = np.diff(changes)
     length = int(np.median(gaps)) if len(gaps) > 3 else 1
-    regular = 1 < length <= LONGEST_HOLD * fps and (gaps % length == 0).mean() > 0.9
+    regular = 1 < length <= LONGEST_HOLD * fps and (gaps % length == 0).mean() > REGULAR
     return (int(changes[len(changes) // 2] % length), length) if regular else (0, 1)
 
 

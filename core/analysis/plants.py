@@ -28,6 +28,8 @@ NEAR_FLOOR = 0.3  # above the lowest foot
 SLOW = 0.34  # a second: what any planted foot may slip, unless the body itself is hardly quicker
 LEAST_SLIP, MOST_SLIP = 0.17, 0.9  # of the body's speed: a captured foot's, and a sloppily keyed one's
 SLIP_MARGIN = 2.0  # times a foot's usual slip
+USUAL_PERCENTILE, QUICK_PERCENTILE = 75, 90  # of a foot's slips, and of the body's speeds
+CRAWLING = STALL_SPEED / 5  # a second: a body that keeps up this speed throughout travels
 MOST_PUSH = 2.5  # of the body's speed: how quickly a planted foot may slip backwards
 GOING = 0.3  # the least travel, and the least speed a second, of a body that is not just swaying
 MOST_CREEP = 0.15  # that a foot may wander in one plant while the body stays put
@@ -35,6 +37,7 @@ SHORTEST_PLANT = 0.06  # seconds
 SHORTEST_SWING, SURE_SWING = 0.04, 0.11  # seconds: between these, a gap is judged by the foot's longest
 FLICKER = 0.35  # of that
 JITTER = 0.01  # seconds of smoothing, without which jitter would pass for speed at high frame rates
+HIGH_RATE = 40  # frames a second
 KEPT_UP = 0.9  # of the pace, over all the plants
 SPARE_REACH = 0.04  # beyond the furthest that a foot gets from under its hip
 LEAST_DRIFT = 0.03  # of a stand
@@ -138,14 +141,11 @@ def _undrift(soles: Floats, fps: float, size: float) -> Floats:
 def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -> _Plants:
     """A foot is planted while any of its points is low and slow. All is in body sizes."""
     velocity = np.diff(smooth(centre[:, :2], STEP_SWAY * fps), axis=0) * fps
-    steps, pace = (
-        np.diff(smooth(soles[..., :2], JITTER * fps if fps > 40 else 0), axis=0) * fps,
-        norm(velocity),
-    )
-    travels = norm(np.ptp(centre[:, :2], axis=0)) > 2 * GOING or pace.min() > pace.max() / 2 > STALL_SPEED / 5
-    scale = (
-        min(1.0, float(np.percentile(pace, 90)) / (2 * SLOW)) if travels else 1.0
-    )  # a giant is slow for its size
+    steps = np.diff(smooth(soles[..., :2], JITTER * fps if fps > HIGH_RATE else 0), axis=0) * fps
+    pace = norm(velocity)
+    travels = norm(np.ptp(centre[:, :2], axis=0)) > 2 * GOING or pace.min() > pace.max() / 2 > CRAWLING
+    # A giant is slow for its size.
+    scale = min(1.0, float(np.percentile(pace, QUICK_PERCENTILE)) / (2 * SLOW)) if travels else 1.0
     slow, going = scale * SLOW, pace > scale * GOING
     speeds, onwards = norm(steps), dot(steps, velocity[:, None, None]) >= 0
     swinging = np.all(onwards & (speeds > np.maximum(pace, slow)[:, None, None]), axis=2)
@@ -156,7 +156,7 @@ def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -
     planted, pushing = np.zeros(slips.shape, bool), np.any(low & ~onwards, axis=2)
     for foot, slip in enumerate(slips.T):
         stance = flat[:, foot] & (slip < MOST_SLIP * pace) & going
-        usual = np.percentile(slip[stance] / pace[stance], 75) if stance.any() else 0.0
+        usual = np.percentile(slip[stance] / pace[stance], USUAL_PERCENTILE) if stance.any() else 0.0
         limit = np.maximum(slow, pace * np.clip(SLIP_MARGIN * usual, LEAST_SLIP, MOST_SLIP))
         own = slip < np.maximum(limit, pushing[:, foot] * pace * MOST_PUSH)
         for start, stop in runs(own):
@@ -165,7 +165,7 @@ def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -
                 own[start:stop] = slip[start:stop] < limit[start:stop] / 4
         planted[:, foot] = own
     if is_keyed and planted.any():
-        is_exact = np.percentile((slips - EXACT * pace[:, None])[planted], 75) < 0
+        is_exact = np.percentile((slips - EXACT * pace[:, None])[planted], USUAL_PERCENTILE) < 0
         _bear_the_body(
             planted,
             soles[..., 2].min(axis=2),

@@ -7,6 +7,7 @@ from ..arrays import Floats
 LEVEL_WEIGHT = 0.5  # of rising and falling, against height, as a sign of a swing
 SOFTNESS = 0.01  # body sizes: a point this much higher than another bears about a third as much
 SLIGHT = 0.003  # body sizes: a smaller spread of heights says nothing
+LEVEL = 0.1  # of the feet's mean rise and fall: a smaller spread of those says nothing
 
 
 def swing_signs(heights: Floats, rises: Floats, size: float) -> Floats:
@@ -19,7 +20,7 @@ def swing_signs(heights: Floats, rises: Floats, size: float) -> Floats:
         return (values - values.mean(axis=0)) / (values.std(axis=0) + slight + 1e-30)
 
     climbing = np.abs(rises)
-    steady = 0.1 * climbing.mean() if climbing.size else 0.0
+    steady = LEVEL * climbing.mean() if climbing.size else 0.0
     lifted = heights.std(axis=0) / (heights.std(axis=0) + SLIGHT * size)
     return standardised(heights, SLIGHT * size) + LEVEL_WEIGHT * lifted * standardised(climbing, steady)
 

@@ -13,6 +13,10 @@ STEP_SWAY = 0.25  # seconds: smoothing by this takes the sway of each step out o
 STALL_SPEED = 0.15  # body sizes per second
 PAUSE = 0.7  # seconds
 SHORTEST_TRIP = 0.6  # body sizes
+QUICK_PERCENTILE, STALL_SHARE = 90, 0.3  # a slow body stalls at this share of that percentile of its speeds
+SLOWEST_STALL = 0.1 * STALL_SPEED
+SAME_WAY = 0.7  # the cosine of the angle between the ways before and after a pause
+SHUFFLE, LONGEST_SHUFFLE = 1 / 8, 1.5  # of the longest trip, and in body sizes
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,8 @@ class Travel:
 def read_travel(track: Track, fps: float, size: float) -> Travel:
     steady = smooth(track.position[:, :2], STEP_SWAY * fps)
     speed = norm(rate_of(steady, fps))
-    moving = speed > np.clip(0.3 * np.percentile(speed, 90), 0.1 * STALL_SPEED * size, STALL_SPEED * size)
+    stall = STALL_SHARE * np.percentile(speed, QUICK_PERCENTILE)
+    moving = speed > np.clip(stall, SLOWEST_STALL * size, STALL_SPEED * size)
     # Side-steps and slow, deliberate gaits halt with every step, and then carry on the same way.
     reach = round(PAUSE * fps)
     for start, stop in runs(~moving):
@@ -39,13 +44,13 @@ def read_travel(track: Track, fps: float, size: float) -> Travel:
                 steady[start] - steady[max(start - reach, 0)],
                 steady[min(stop + reach, len(moving) - 1)] - steady[stop],
             )
-            moving[start:stop] = unit(before) @ unit(after) > 0.7
+            moving[start:stop] = unit(before) @ unit(after) > SAME_WAY
     trips = [(norm(np.ptp(steady[start:stop], axis=0)) / size, start, stop) for start, stop in runs(moving)]
     for extent, start, stop in trips:
         # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a
         # shuffle is none.
-        shortest = SHORTEST_TRIP / 4 if moving.all() else np.clip(max(trips)[0] / 8, SHORTEST_TRIP, 1.5)
-        moving[start:stop] = extent > shortest
+        shuffle = np.clip(SHUFFLE * max(trips)[0], SHORTEST_TRIP, LONGEST_SHUFFLE)
+        moving[start:stop] = extent > (SHORTEST_TRIP / 4 if moving.all() else shuffle)
     frames = np.arange(len(moving))
     kept = frames[moving] if moving.any() else frames[:1]
     return Travel(moving, speed, interpolate(frames, kept, track.position[kept]))

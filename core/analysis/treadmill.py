@@ -24,6 +24,7 @@ LIMP = 0.25  # of the longest stroke: what most feet must manage
 STANCE_PERCENTILE = 25  # of a foot's heights as it goes back: its floor
 STANCE_DEPTH = 0.03  # above that
 ROLL = 0.02  # a sole whose highest point has risen by this tells the pace a third as well
+ROLLING = 0.01  # of a flat sole's weight: the least that one on the floor has
 AGREEING, PLATEAU = (0.25, 0.1, 0.02), 0.55  # of the pace, in three rounds, and of the pushes
 CLOSED = 0.5  # of a stroke: feet that end this near to where they began have made a cycle
 LONGEST_CYCLE, FEWEST_STRIDES = 2.5, 0.9  # strides
@@ -133,7 +134,7 @@ class _Feet:
         lifted = np.abs(self.above_stance(self.heights.max(axis=2))) / ROLL
         sunk = np.abs(self.above_stance(self.heights.min(axis=2))) / STANCE_DEPTH
         stance = self.ahead < (0 if self.is_cycle else RESTING * np.abs(self.ahead).mean())
-        weights = stance * (np.exp(-(np.maximum(lifted, sunk) ** 2)) + 0.01 * self.down) + 1e-9
+        weights = stance * (np.exp(-(np.maximum(lifted, sunk) ** 2)) + ROLLING * self.down) + 1e-9
         pushes, rows = turned(lowest_point_steps(self.soles), -self.yaw), self.stroke_rows()
 
         def mean_push(weights: Floats) -> Floats:

@@ -18,6 +18,7 @@ CHECKED_FRAMES = 400  # of a longer result's skin
 LONG_BODY = 0.6
 DEEPEST, HIGHEST_HOVER, ON_THE_FLOOR = 0.025, 0.025, 0.02
 INSIDE = 0.04  # how much higher a bare joint is than its sole
+DOWN_PERCENTILE = 10  # of the heights of the lowest point: where it is while the body is not in flight
 MOST_SKATING = 0.09  # of the speed of travel
 GOING = 0.05  # body sizes a second
 MOST_LOST_HEIGHT = 0.1  # of that of the clips' points
@@ -89,7 +90,7 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     yield _Finding(SINKS, frames[lowest.argmin()], -lowest.min() * height, -lowest.min() / DEEPEST)
     if not performance.contacts.any():
         return
-    hover, inside = float(np.percentile(lowest, 10)), 0 if body.has_skin else INSIDE
+    hover, inside = float(np.percentile(lowest, DOWN_PERCENTILE)), 0 if body.has_skin else INSIDE
     yield _Finding(HOVERS, len(plan) // 2, hover * height, hover / (HIGHEST_HOVER + inside))
     # While the body is down and going somewhere, some part of it that is on the floor must stand still.
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))[frames]

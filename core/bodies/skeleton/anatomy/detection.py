@@ -11,13 +11,14 @@ from ....errors import RestrideError
 from ....maths.rotations import dot, from_axes, norm, transposed, turned, unit
 from ..rig import MOMENT, Rig, Survey, axes_of, common_ancestor, lineage, subtrees, turning_of
 from .hierarchy import body_hierarchy
-from .legs import Leg, describe_legs
+from .legs import LOW_PERCENTILE, Leg, describe_legs
 from .limbs import Stance, find_stance
 
 MOST_MARKERS = 28
 # Lengths are in body sizes.
 MARKER_GAP = 0.1
 LOW_HIPS = 0.5  # of the height of the legs' tops: lower hips are a root bone
+ROOT_HEIGHT = 0.05  # of that of its only child: likewise, with no legs
 CLEARANCE = 0.1  # the most that bare bones can be inside their feet
 HIGHEST_FLIGHT = 4.0  # a body with no legs that stays no higher above its origin flies or floats there
 LANDED = 5  # the percentile of its lowest heights that is a hopper's floor
@@ -159,7 +160,9 @@ def _without_invented_tails(rig: Rig, parents: Ints, in_legs: Flags, poses: Floa
     if not rig.is_bare or not in_legs.any():
         return rig
     heads = poses[..., :3, 3]
-    lows, joints = (np.percentile(each, 25, axis=0) for each in (rig.lowest(poses), heads[..., 2]))
+    lows, joints = (
+        np.percentile(each, LOW_PERCENTILE, axis=0) for each in (rig.lowest(poses), heads[..., 2])
+    )
     size, depths = joints[in_legs].max() - lows[in_legs].min(), joints - lows
     leaves = in_legs & ~np.isin(np.arange(len(parents)), rig.parents)
     drops = [
@@ -177,7 +180,11 @@ def _hips(parents: Ints, body: Flags, tops: list[int], heads: Floats) -> int:
     # With no legs to go by: the top of the body, past any root that stays on the floor.
     bone = common_ancestor(parents, np.flatnonzero(body).tolist())
     children, heights = np.flatnonzero(body & (parents == bone)), np.median(heads[..., 2], axis=0)
-    return int(children[0]) if len(children) == 1 and heights[bone] < 0.05 * heights[children[0]] else bone
+    return (
+        int(children[0])
+        if len(children) == 1 and heights[bone] < ROOT_HEIGHT * heights[children[0]]
+        else bone
+    )
 
 
 def _forward(legs: list[Leg], hips: int, survey: Survey, stance: Stance, yaw: Floats, size: float) -> float:

@@ -26,6 +26,9 @@ CONTROL_RIG = 0.25  # the share of driven deforming bones from which no other bo
 SIZEABLE = 0.3  # of the largest part: what may be the trunk
 ON_THE_FLOOR = 0.1  # above the body's lowest point
 RIGID = 0.02  # a control that keeps this near to a bone goes with it
+TURN_WEIGHT, GAP_WEIGHT = 0.3, 0.3  # of a control's turning, in radians, and its gap, in choosing its bone
+WIDTH_PERCENTILE = 75  # of the joints' distances from their middle: half an extent
+FIRM = LOOSE / 4  # a joint that wanders less is fixed to its holder
 TWIN = 0.01  # of a bone's length: how far the ends of another are from its own
 COMPARED_POSES, COMPARED_POINTS = 9, 24
 
@@ -35,7 +38,7 @@ class _Joints:
         self.rig, self.poses = rig, poses
         self.heads, self.axes = poses[..., :3, 3], axes_of(poses)
         heads = self.heads[:, rig.deforms]
-        radii = np.percentile(norm(heads - np.median(heads, axis=1, keepdims=True)), 75, axis=1)
+        radii = np.percentile(norm(heads - np.median(heads, axis=1, keepdims=True)), WIDTH_PERCENTILE, axis=1)
         self.extent = max(2 * float(np.median(radii)), 1e-9)
 
     def wander(self, bone: int, holders: Ints | list[int]) -> Floats:
@@ -148,11 +151,9 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
     for row, top in enumerate(loose):
         gaps, ties_to_the_trunk = joints.gaps(top, np.zeros((1, 3)), holders), 1e-3 * ~body[holders]
         wander = joints.wander(top, holders)
-        nearness = np.where(
-            wander < LOOSE / 4, np.minimum(gaps, joints.outside(top, holders) + gaps / 4), gaps
-        )
+        nearness = np.where(wander < FIRM, np.minimum(gaps, joints.outside(top, holders) + gaps / 4), gaps)
         misfit[row, holders] = WANDER_WEIGHT * wander + nearness + ties_to_the_trunk
-        fits[row, holders] = (wander < LOOSE / 4) & (gaps < 1) & rig.is_bare  # a bare bone has only its head
+        fits[row, holders] = (wander < FIRM) & (gaps < 1) & rig.is_bare  # a bare bone has only its head
         ancestors = lineage(rig.parents, top)[1:]
         misfit[row, ancestors] = np.minimum(misfit[row, ancestors], ADOPTED)
         if _swings_beside(joints, top, trunk):
@@ -199,10 +200,12 @@ def _control_parent(joints: _Joints, bone: int, holders: Ints) -> int:
     """A control goes with the part of the body that it moves, or that moves it. Mechanism stays as it is."""
     rig, poses, parent = joints.rig, joints.poses, int(joints.rig.parents[bone])
     turns = transposed(joints.axes[:, holders]) @ joints.axes[:, bone, None]
-    looseness = WANDER_WEIGHT * joints.wander(bone, holders) + 0.3 * norm(turns.std(axis=0)).mean(axis=-1)
+    looseness = WANDER_WEIGHT * joints.wander(bone, holders) + TURN_WEIGHT * norm(turns.std(axis=0)).mean(
+        axis=-1
+    )
     gaps = norm(joints.heads[:, holders] - joints.heads[:, bone, None]).mean(axis=0) / joints.extent
     ties_to_like_lengths = 1e-3 * np.abs(np.log(rig.lengths[holders] / rig.lengths[bone]))
-    best = int((looseness + 0.3 * gaps + ties_to_like_lengths).argmin())
+    best = int((looseness + GAP_WEIGHT * gaps + ties_to_like_lengths).argmin())
     own = poses[:, bone] if parent < 0 else np.linalg.pinv(poses[:, parent]) @ poses[:, bone]
     is_keyed = not rig.driven[bone] and np.ptp(own, axis=0).max() > 1e-3 * np.abs(own).max()
     return int(holders[best]) if is_keyed or max(looseness[best], gaps[best]) < RIGID else parent

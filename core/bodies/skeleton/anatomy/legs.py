@@ -10,6 +10,7 @@ from ....maths.rotations import apply, dot, norm, transposed, unit
 from ..rig import Rig, axes_of, carried, subtrees, turning_of
 
 SOLE_POINTS = 5
+LOW_PERCENTILE = 25  # of a joint's heights: how low it comes
 # Lengths are shares of the height of the leg's highest joint.
 ANKLE_HEIGHT, BOOT_HEIGHT = 0.22, 0.45  # how high a foot's bone may start, and one that carries the sole
 TREADS = 0.08  # skin this near the floor is a part of the sole
@@ -22,7 +23,7 @@ BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot 
 TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
 STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
 ALIKE = 0.03  # the share by which the bones of a left and a right leg may differ in length
-BENT = 0.1  # the sine of the least angle at which a joint counts as a knee
+BENT, STRAIGHT = 0.1, 0.02  # the sines of the least angles at which a joint is a knee, and has a hinge
 STILL, ROCKING = 1e-4, 0.2  # a foot that moves less, and the slope at which it is then tried
 GIVE, STIFF_GIVE = 0.25, 0.4  # of the leg's length: for a loose foot, and for a leg of one bone
 ACROSS = 0.5  # the sine of the angle by which a stub sticks out of the knee's plane
@@ -81,7 +82,7 @@ def describe_legs(rig: Rig, parents: Ints, body: Flags, limbs: list[list[int]], 
 
 def _heights(limb: list[int], poses: Floats) -> tuple[Floats, float]:
     """How low each of the limb's joints comes, and the greatest of those."""
-    heights = np.percentile(poses[:, limb, 2, 3], 25, axis=0)
+    heights = np.percentile(poses[:, limb, 2, 3], LOW_PERCENTILE, axis=0)
     return heights, max(float(heights.max()), 1e-9)
 
 
@@ -139,7 +140,7 @@ def _footprint(skin: Floats, size: float) -> float:
 def hinge_of(top: Floats, segments: Floats) -> tuple[Floats, Floats]:
     """A limb's `hinge` and `bends`, from its top's (frames, 3, 3) axes and its segments' directions."""
     crosses = apply(transposed(top)[:, None], np.cross(segments[:, :-1], segments[:, 1:]))
-    if not crosses.size or norm(crosses).max() < BENT / 5:
+    if not crosses.size or norm(crosses).max() < STRAIGHT:
         return np.array([1.0, 0.0, 0.0]), np.zeros(crosses.shape[1])
     hinge = np.linalg.svd(crosses.reshape(-1, 3), full_matrices=False)[2][0]
     return hinge, np.arctan2(crosses @ hinge, dot(segments[:, :-1], segments[:, 1:])).mean(axis=0)

@@ -16,6 +16,12 @@ from ..rig import MOMENT, Rig, Survey, common_ancestor, lineage, subtrees
 # Lengths are shares of the body's height, which is that of its upper joints.
 ON_THE_FLOOR, NEAR_THE_FLOOR = 0.07, 0.2  # a limb that only comes near must plainly step
 LOW_PERCENTILE = 20  # of a bone's heights in a clip: how low it comes
+HIGH_PERCENTILE = 75  # of the joints' heights, and of the statures
+MOSTLY_PERCENTILE = 25  # of the speeds at which the feet pass each other
+RESTING_PERCENTILE, RESTING = (
+    40,
+    0.3,
+)  # feet rest if that percentile of their speeds is this share of the mean
 SHORTEST_LIMB = 0.3  # from where two twins part
 TWIN_TOLERANCE = 0.12  # the share by which twins' bones may differ in length
 UPRIGHT = 0.15  # the share by which the stature may differ from the standing one
@@ -50,7 +56,7 @@ class _Observed:
 def find_stance(rig: Rig, parents: Ints, body: Flags, survey: Survey) -> Stance:
     heads = survey.poses[..., :3, 3].astype(float)
     lows, later_lows = rig.lowest(survey.poses), rig.lowest(survey.later)
-    tops = np.percentile(heads[:, body, 2], 75, axis=1) - lows[:, body].min(axis=1)
+    tops = np.percentile(heads[:, body, 2], HIGH_PERCENTILE, axis=1) - lows[:, body].min(axis=1)
     height = max(float(np.median(tops)), 1e-9)
     lengths = np.where(parents >= 0, np.median(norm(heads - heads[:, parents]), axis=0), 0)
     twins = find_twins(parents, body, lengths, height)
@@ -118,8 +124,12 @@ def find_twins(parents: Ints, body: Flags, lengths: Floats, height: float) -> Fl
 
 def _upright(stature: Floats, travelling: Flags) -> Flags:
     """Sitting, lying, rearing and flying say little about legs."""
-    standing = float(np.percentile(stature, 75, method="nearest"))
-    walking = float(np.percentile(stature[travelling], 75, method="nearest")) if travelling.any() else 0.0
+    standing = float(np.percentile(stature, HIGH_PERCENTILE, method="nearest"))
+    walking = (
+        float(np.percentile(stature[travelling], HIGH_PERCENTILE, method="nearest"))
+        if travelling.any()
+        else 0.0
+    )
     usual = walking if walking > CROUCHED * standing else standing
     return np.abs(stature - usual) <= UPRIGHT * abs(usual)
 
@@ -133,8 +143,12 @@ def _observe(lows: Floats, rises: Floats, velocity: Floats, bearers: Flags) -> _
     way = swings[feet].mean(axis=0) / (speed[feet].mean() + 1e-9)
     # In a jump or a lunge the feet move together, or most of them rest.
     apart = norm(velocity[:, feet] - velocity[:, feet].mean(axis=1, keepdims=True)).mean(axis=1)
-    steps = norm(way) > STEPPING and np.percentile(apart, 25) > SLOWEST_STEP and len(lows) >= FEWEST_POSES
-    steps &= np.percentile(norm(velocity[:, feet]), 40) > 0.3 * speed[feet].mean()
+    steps = (
+        norm(way) > STEPPING
+        and np.percentile(apart, MOSTLY_PERCENTILE) > SLOWEST_STEP
+        and len(lows) >= FEWEST_POSES
+    )
+    steps &= np.percentile(norm(velocity[:, feet]), RESTING_PERCENTILE) > RESTING * speed[feet].mean()
     return _Observed(gap, speed, dot(swings, unit(way)), min(float(norm(way)), 1.0) if steps else 0.0)
 
 

@@ -19,12 +19,11 @@ SHORTEST_ARM = 0.3
 SHORTEST_TAIL = 0.25  # behind the hips
 # An arm's usual proportions, by the length from shoulder to wrist, and how much they vary.
 UPPER_ARM, COLLAR, HAND = (0.52, 0.08), (0.35, 0.25), (0.3, 0.2)
-STRAIGHT, MOST_BEND = (
-    0.15,
-    0.6,
-)  # radians: how much a segment bends at an inner joint, and the most that counts
+STRAIGHT, MOST_BEND = 0.15, 0.6  # radians: a segment's bend at an inner joint, and the most that counts
 HAND_BONUS, FINGERS_BONUS = 2.0, 4.0  # in squared deviations: for a wrist with a bone, and one that branches
 SKULL_SHARE = 0.25  # of the extent of the bone before it
+TIP_WEIGHT = 0.1  # of a last bone's length, which may be a prop's, in the length of its limb
+NO_LENGTH = 0.02  # of an arm's: a shorter bone has no direction
 RIGID = 0.003  # radians of turning
 CORRECT_IT = "Correct it in the Character panel."
 
@@ -173,7 +172,7 @@ def _longest_line(parents: Ints, bones: Flags, heads: Floats, tips: Floats, top:
 
     def reach(line: list[int]) -> float:
         joints = norm(np.diff(heads[line], axis=0)).sum()
-        return float(joints + 0.1 * norm(tips[line[-1]] - heads[line[-1]]))
+        return float(joints + TIP_WEIGHT * norm(tips[line[-1]] - heads[line[-1]]))
 
     return max(lines, key=reach)
 
@@ -223,7 +222,9 @@ def _arm(anatomy: Anatomy, limb: list[int], heads: Floats, tips: Floats, hands: 
     lengths[-1] = min(lengths[-1], lengths[:-1].max())  # the hand's skin may hold a sword
     along = running_sum(lengths)
     # Twist bones go straight on, and a zero-length bone has no direction.
-    bends = norm(np.diff(unit(segments), axis=0)) * (np.minimum(lengths[1:], lengths[:-1]) > 0.02 * along[-1])
+    bends = norm(np.diff(unit(segments), axis=0)) * (
+        np.minimum(lengths[1:], lengths[:-1]) > NO_LENGTH * along[-1]
+    )
     bends = np.minimum([0, *bends, 0], MOST_BEND)
     branches = [*(_children(anatomy)[limb] > 1), False]
 

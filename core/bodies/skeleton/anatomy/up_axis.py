@@ -13,6 +13,7 @@ ON_THE_FLOOR = 0.12
 ABOVE_THE_HIPS = 0.05  # what a body must have; some rest poses have every bone along one axis
 LEAST_LEG = 0.15
 STEP = 0.08  # by which each foot must pass the other
+LOW_PERCENTILE, PASSING_PERCENTILES = 25, (10, 90)  # of a foot's heights, and of its lead over its twin
 STEADY = 0.06  # the spread of a floor's height
 CLIMBING = 0.3  # likewise, along an axis on which the body travels
 CLEARLY = 1.5  # times the usual axis's score
@@ -43,7 +44,7 @@ def find_up_axis(parents: Ints, rest: Floats, joints: Floats, usual: str = "Y") 
     feet = limbs[(joints[:, limbs[:, 0]] @ AXES[seen]).mean(axis=0).argmin()]
     apart = joints[:, feet[0]] - joints[:, feet[1]]
     apart = apart @ np.linalg.svd(apart - apart.mean(axis=0), full_matrices=False)[2][0]
-    behind, ahead = np.percentile(apart, [10, 90])
+    behind, ahead = np.percentile(apart, PASSING_PERCENTILES)
     if min(-behind, ahead) > STEP and floors[seen].std() < STEADY:
         return seen
     on_zero, at_rest = (
@@ -69,7 +70,7 @@ def _standing(heights: Floats, body: Flags, limbs: Ints) -> float:
     """
     floor, top = heights[:, body].min(axis=1), heights[:, body].max(axis=1)
     left, right, fork, left_top, right_top = (heights[:, joints] - floor[:, None] for joints in limbs.T)
-    down = np.maximum(*(np.percentile(each, 25, axis=0) for each in (left, right))) < ON_THE_FLOOR
+    down = np.maximum(*(np.percentile(each, LOW_PERCENTILE, axis=0) for each in (left, right))) < ON_THE_FLOOR
     has_trunk = np.median((top - floor)[:, None] - fork, axis=0) > ABOVE_THE_HIPS
     drop = np.median(left_top + right_top - left - right, axis=0) / 2 - floor.std()
     return float((drop * down * has_trunk).max(initial=0))
