@@ -25,7 +25,7 @@ from .anatomy.legs import SOLE_POINTS
 from .anatomy.parts import Parts, find_parts
 from .anatomy.symmetry import Symmetry, find_symmetry
 from .cleaning import cleaned, fall_row
-from .floor import lift_off_the_floor
+from .floor import lift_off_the_floor, trailing_limbs
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .posture import step_on_stairs, take_posture
@@ -207,7 +207,7 @@ class Skeleton:
                 frames, anatomy, with_carried_targets(frames, plan), contacts & lock_feet
             )
         if anatomy.legs and lock_feet:
-            lift_off_the_floor(frames, anatomy, self.parts, plan, self.outline)
+            lift_off_the_floor(frames, anatomy, trailing_limbs(self.parts), plan, self.outline)
         notes = tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()

@@ -91,15 +91,18 @@ def lineage(parents: Ints, bone: int) -> list[int]:
 
 def subtrees(parents: Ints) -> Flags:
     """(bones, bones): whether the second is the first or hangs below it."""
-    below = np.zeros((len(parents), len(parents)), bool)
-    for bone in range(len(parents)):
-        below[lineage(parents, bone), bone] = True
+    below, bones = np.zeros((len(parents), len(parents)), bool), np.arange(len(parents))
+    above = bones
+    while len(bones):  # a generation of ancestors at a time
+        below[above, bones] = True
+        above = parents[above]
+        bones, above = bones[above >= 0], above[above >= 0]
     return below
 
 
 def top_down(parents: Ints) -> list[int]:
     """All bones, each after its parent."""
-    return sorted(range(len(parents)), key=lambda bone: len(lineage(parents, bone)))
+    return list(map(int, np.argsort(subtrees(parents).sum(axis=0), kind="stable")))
 
 
 def hanging_from(parents: Ints, bones: Flags) -> Flags:

@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from support import cast, creatures, curves, evaluated, retargets, session
+from support import cast, creatures, curves, evaluated, measures, retargets, session
 from support.retargets import PERSON, at_rest, compare, frames_of, joints, stripped
 from support.snapshot import unchanged
 
@@ -145,7 +145,9 @@ def test_basic_clips_walk_and_then_run_a_path(make, legs):
     assert {"Idle", "Walk", "Run", "Turn Left", "Turn Right"} <= set(api.add_basic_clips(own))
     assert len(own.restride.legs) == legs
     result = api.synthesize(own, curves.s_curve(20), behaviours=[(0, "walk"), (0.5, "run")])
-    assert ("Walk" in result.sources[0].clip, "Run" in result.sources[-1].clip) == (True, True)
+    speeds = measures.ground_speed(cast.motion(result).hips, 30)
+    assert speeds[-20:].mean() > 1.5 * speeds[20:40].mean()
+    assert "Run" in result.sources[-1].clip
     assert result.quality.slide < 0.02 * own.restride.size
 
 
@@ -197,7 +199,7 @@ def test_a_corrected_map_redoes_its_clips_in_place_without_the_source(tmp_path):
     theirs, own = source(), other_build()
     api.retarget(theirs, own)
     before, name, actions = (
-        cast.key_values(own.restride.clips["Walk"].action),
+        skin(own),
         own.name,
         len(bpy.data.actions),
     )
@@ -216,9 +218,7 @@ def test_a_corrected_map_redoes_its_clips_in_place_without_the_source(tmp_path):
     assert api.redo_clips(own) == ["Run"]
     assert arm_swing(own) < 0.12
     api.map_chain(own, "Left Arm")
-    after = cast.key_values(own.restride.clips["Walk"].action)
-    assert after.keys() == before.keys()
-    assert max(np.abs(np.subtract(after[each], before[each])).max() for each in before) < 1e-4
+    assert np.abs(skin(own) - before).max() < 1e-4
     assert len(bpy.data.actions) <= actions
 
 

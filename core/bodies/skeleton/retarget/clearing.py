@@ -52,7 +52,7 @@ def eased(angles: Floats, fps: float) -> Floats:
     return gaussian_filter1d(maximum_filter1d(angles, 2 * round(1.5 * EASING * fps) + 1), EASING * fps)
 
 
-def swing(figure: Figure, frames: Frames, top: int, turns: Floats) -> None:
+def _swing(figure: Figure, frames: Frames, top: int, turns: Floats) -> None:
     move_chain(frames, figure.skeleton.anatomy.parents, [top], [turns], frames.heads[:, [top]])
 
 
@@ -93,9 +93,11 @@ def _lift_arm(figure: Figure, frames: Frames, arm: Hinged, hulls: dict[int, Floa
             )
         needed[inside] = angle
         inside = inside[depth > 0]
+        if not len(inside):
+            break
     needed[inside] = 0  # it cannot get clear, and is better left as it was
     if needed.any():
-        swing(figure, frames, arm.upper[0], about_axis(axis, eased(needed, fps)))
+        _swing(figure, frames, arm.upper[0], about_axis(axis, eased(needed, fps)))
 
 
 def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float) -> None:
@@ -114,5 +116,5 @@ def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float)
     for leg, side in zip(legs, (1, -1), strict=True):
         turns, foot = about_axis(pelvis @ FORWARD, side * angles), leg.end
         assert foot is not None
-        swing(figure, frames, leg.upper[0], turns)
-        swing(figure, frames, foot, transposed(turns))
+        _swing(figure, frames, leg.upper[0], turns)
+        _swing(figure, frames, foot, transposed(turns))

@@ -1,48 +1,47 @@
 """Keeping a body out of the floor where it is bulkier or longer than its source. The floor is at zero."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from ....arrays import Floats
-from ....maths.rotations import about_axis, apply, between, dot, norm, transposed, unit
+from ....maths.rotations import apply, between, dot, norm, transposed, unit
+from ..floor import Trailing
 from ..poses import Frames
 from ..rig import hanging_from, subtrees
-from .clearing import EASING, eased, swing
+from .clearing import eased
 from .figure import NECK, SPINE, TAIL, Figure
 from .reference import UP
 
-LIFTS = np.radians(np.arange(0, 151, 5))  # that are tried for what hangs through the floor
+MOST_LIFT = 2.6  # radians: a sitting body's tail comes out from under it
 OFF_THE_FLOOR = 0.1  # of its height at rest, which a limb keeps, so that it does not drag
 FLESH, SOLE = 0.02, 0.1  # body sizes: how far soft skin bulges, and the height up to which it is a foot's
 STEEPEST = 0.99  # the sine of the slope of a back
 
 
-def clear_floor(figure: Figure, frames: Frames, fps: float) -> None:
-    """A wing, a tail or a sword may be longer than the source's. Changes `frames`."""
+def _resting(figure: Figure) -> Floats:
+    """(points, 3): the body's outline in its reference pose."""
     (bones, points), reference = figure.skeleton.outline, figure.reference
-    below = subtrees(figure.skeleton.anatomy.parents)
-    resting = apply(reference.axes[bones] @ reference.stretch[bones], points) + reference.heads[bones]
+    return apply(reference.axes[bones] @ reference.stretch[bones], points) + reference.heads[bones]
+
+
+def long_limbs(figure: Figure) -> list[Trailing]:
+    """A neck, a tail, a wing or a sword may be far longer than the source's, and must not drag."""
+    bones, resting, size = figure.skeleton.outline[0], _resting(figure), figure.skeleton.size
+    below, toes = subtrees(figure.skeleton.anatomy.parents), [leg.toe for leg in figure.legs.values()]
     tops, props = [figure.chains[name][0] for name in (NECK, TAIL) if name in figure.chains], []
     for arm in (limb for name, limb in figure.hinged.items() if name in figure.arms):
         shoulder, _, wrist = figure.joints(arm)
         tops.append(arm.upper[0])
-        if (
-            arm.end is not None
-            and (norm(resting[below[arm.end, bones]] - wrist) > norm(wrist - shoulder)).any()
-        ):
-            props.append(arm.end)
-    toes = [leg.toe for leg in figure.legs.values()]
+        if arm.end is not None:
+            holds_a_prop = (norm(resting[below[arm.end, bones]] - wrist) > norm(wrist - shoulder)).any()
+            props += [arm.end] if holds_a_prop else []
+    limbs = []
     for top in (top for top in (*props, *tops) if below[top, bones].any() and not below[top, toes].any()):
-        own = below[top, bones]
-        skin, tip = (
-            frames.carried(bones[own], points[own]),
-            norm(resting[own] - reference.heads[top]).argmax(),
-        )
-        # A limb goes out the way that it points at rest, even from under the body. A prop keeps its way.
-        usual = unit((resting[own][tip] - reference.heads[top]) * [1, 1, 0]) * (top not in props)
-        lowest = resting[own, 2].min()
-        floor = min(lowest, OFF_THE_FLOOR * min(lowest, figure.skeleton.size))
-        _lift(figure, frames, top, skin, unit(skin[:, tip] - frames.heads[:, top]) + usual, floor, fps)
+        skin = resting[below[top, bones]]
+        offsets, lowest = skin - figure.reference.heads[top], skin[:, 2].min() / size
+        # A limb goes out the way that it points at rest, even from under the body. A prop keeps its own way.
+        way = np.zeros(3) if top in props else unit(offsets[norm(offsets).argmax()] * [1, 1, 0])
+        limbs.append(Trailing(top, way, min(lowest, OFF_THE_FLOOR * min(lowest, 1)), np.inf, MOST_LIFT))
+    return limbs
 
 
 def settle_trunk(figure: Figure, frames: Frames, misses: Floats, fps: float) -> bool:
@@ -54,8 +53,7 @@ def settle_trunk(figure: Figure, frames: Frames, misses: Floats, fps: float) -> 
     (bones, points), legs = figure.skeleton.outline, list(figure.legs.values())
     upper = [bone for leg in legs if leg.foot is not None for bone in leg.chain]
     own = np.isin(bones, [*figure.chains[SPINE], *upper])
-    bones, points = bones[own], points[own]
-    resting = apply(reference.axes[bones] @ reference.stretch[bones], points) + reference.heads[bones]
+    bones, points, resting = bones[own], points[own], _resting(figure)[own]
     # What is on the floor at rest is a part of the foot, such as a boot's shaft.
     depths = (resting[:, 2] > SOLE * anatomy.size) * (
         FLESH * anatomy.size - frames.carried(bones, points)[..., 2]
@@ -84,20 +82,3 @@ def settle_trunk(figure: Figure, frames: Frames, misses: Floats, fps: float) -> 
         pivot + hind[:, None] * UP
     )[:, None]
     return True
-
-
-def _lift(
-    figure: Figure, frames: Frames, top: int, skin: Floats, way: Floats, floor: float, fps: float
-) -> None:
-    """Towards the (frames, 3) `way`, by the least that brings its (frames, points, 3) `skin` to `floor`."""
-    under = np.flatnonzero(skin[..., 2].min(axis=1) < floor)
-    if not len(under):
-        return
-    axis, needed = unit(gaussian_filter1d(unit(np.cross(way, UP)), EASING * fps, axis=0)), np.zeros(len(skin))
-    offsets = skin[under] - frames.heads[under, top, None]
-    ups = (about_axis(axis[under], np.full(len(under), angle))[:, None, 2] for angle in LIFTS)
-    lows = np.array([dot(offsets, up).min(axis=1) for up in ups]) + frames.heads[under, top, 2]
-    # One that cannot get clear comes nearly as high as it can.
-    enough = np.minimum(lows.max(axis=0) - FLESH * figure.skeleton.size, floor)
-    needed[under] = LIFTS[(lows >= enough).argmax(axis=0)]
-    swing(figure, frames, top, about_axis(axis, eased(needed, fps)))

@@ -17,13 +17,14 @@ from ....motion.route import Play, plan_route
 from ....steps import Progress, Steps
 from ..anatomy.detection import Anatomy
 from ..body import BONE_AS_POINTS, check_size
+from ..floor import Trailing, lift_off_the_floor
 from ..ik import flatten, reach_for
 from ..locking import lock_feet, sole_of
 from ..poses import STRETCH_CELLS, Frames, move_chain, track_matrices, unpack
 from ..rig import BoneRecording, hanging_from, top_down
 from .clearing import clear_limbs
 from .figure import LEFT, Figure
-from .floor import clear_floor, settle_trunk
+from .floor import long_limbs, settle_trunk
 from .turning import turns_of
 
 SETTLING, MOST_SETTLING = 0.08, 0.15  # seconds, and body sizes
@@ -99,6 +100,10 @@ class Retargeting:
                 legs.append(leg)
         return replace(target.skeleton.anatomy, legs=tuple(legs))
 
+    @cached_property
+    def _long_limbs(self) -> list[Trailing]:
+        return long_limbs(self.target)
+
     def recording(self, clip: Clip, shift: Floats) -> Steps[BoneRecording]:
         """In the world, with the source's origin on the floor scaled to the (3,) `shift`.
 
@@ -130,7 +135,7 @@ class Retargeting:
                     break
                 misses = self._step_all(frames, theirs, clip.fps)
             lock_feet(frames, self.anatomy, plan, plan.contacts())
-            clear_floor(self.target, frames, clip.fps)
+            lift_off_the_floor(frames, self.anatomy, self._long_limbs, plan, self.target.skeleton.outline)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
         if clip.on_treadmill and cycle:
             lap = self.scale * (cycle.track.position[-1] - cycle.track.position[0])
