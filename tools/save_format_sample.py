@@ -106,6 +106,14 @@ curve = line("Person's Line", 0, 2)
 api.follow_path(person, curve)
 result = api.synthesize(person, curve, behaviours=[(0, "walk"), (1, "wait", 0.5)], poses=[(11, "Walk", 5)])
 api.ban_transition(person, next(span.frame_start for span in result.sources if span.into))
+extra: Any = bpy.data.objects.new("Extra", person.data.copy())
+scene.collection.objects.link(extra)
+scene.view_layers[0].objects.active = extra
+bpy.ops.object.mode_set(mode="EDIT")
+extra.data.edit_bones["hand.L"].head.z -= 0.03  # so that it is of another build
+bpy.ops.object.mode_set(mode="OBJECT")
+api.retarget(person, extra, ["Walk"])
+api.map_chain(extra, "Left Arm", source=("", ""))
 # One of the other workspaces has a file browser, which holds the home folder.
 others = [each for each in bpy.data.workspaces if each.name != "Layout"]
 bpy.data.batch_remove([*others, *(screen for each in others for screen in each.screens)])

@@ -9,7 +9,7 @@ import bpy
 from mathutils import Euler
 
 from bl_ext.user_default.restride import api
-from support import curves, grounds, session
+from support import curves, grounds, retargets, session
 from support.images import write_png
 from support.window import Window, run
 
@@ -62,6 +62,16 @@ def scenario() -> Iterator[Any]:
         operators.restride.pick_parts("INVOKE_DEFAULT")
     yield from window.move(window.to_screen(person.matrix_world @ person.pose.bones["shin.R"].center))
     yield from shoot("anatomy")
+    yield from window.key("ESC")
+
+    yield from start("_character", "_bone_map")
+    context.view_layer.objects.active = person = retargets.stripped(context.scene.objects["Person"])
+    api.add_basic_clips(person)
+    yield from window.look_at((0, -0.5, 0.7), 4.5, tilt=75)
+    yield from window.move(window.centre())
+    with window.override():
+        operators.restride.map_chain("INVOKE_DEFAULT", chain="Left Arm")
+    yield from shoot("bone-map", left=60)
     yield from window.key("ESC")
 
     yield from start("_path", "_loops", "_result")

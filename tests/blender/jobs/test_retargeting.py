@@ -246,3 +246,26 @@ def test_live_follows_a_corrected_map():
     assert api.update_live(own) is None
     api.map_chain(own, "Left Arm", source=("", ""))
     assert api.update_live(own)
+
+
+def test_a_twist_bone_takes_its_share_of_the_hands_twist():
+    theirs, own = cast.only(cast.person(), "Walk"), other_build()
+    bpy.ops.object.mode_set(mode="EDIT")
+    forearm, twist = own.data.edit_bones["forearm.L"], own.data.edit_bones.new("twist")
+    twist.head, twist.tail, twist.roll, twist.parent = forearm.center, forearm.tail, forearm.roll, forearm
+    bpy.ops.object.mode_set(mode="OBJECT")
+    own.children[0].vertex_groups.new(name="twist").add(range(0, 400, 7), 0.05, "REPLACE")
+    at_rest(theirs).animation_data.action = None
+    for frame, angle in ((1, 0), (20, 1.2)):
+        theirs.pose.bones["hand.L"].rotation_quaternion = (np.cos(angle / 2), 0, np.sin(angle / 2), 0)
+        theirs.pose.bones["hand.L"].keyframe_insert("rotation_quaternion", frame=frame)
+    api.add_clip(theirs, theirs.animation_data.action, name="Twist")
+    api.retarget(theirs, own, ["Twist"])
+    turns = []
+    for frame in (1, 20):
+        bpy.context.scene.frame_set(frame)
+        turns.append(
+            [own.pose.bones[name].matrix.to_quaternion() for name in ("forearm.L", "twist", "hand.L")]
+        )
+    angles = [2 * np.arccos(min(abs(a.dot(b)), 1)) for a, b in zip(*turns, strict=True)]
+    assert angles == pytest.approx([0, 0.6, 1.2], abs=0.08)

@@ -1,10 +1,12 @@
 """Real captures on downloaded rigs. The figures are those of `support.retargets.Figures`."""
 
+import bpy
 import numpy as np
 import pytest
+from scipy.spatial import ConvexHull
 
 from bl_ext.user_default.restride import api
-from support import cast, curves, evaluated, measures, retargets, rigs
+from support import cast, curves, evaluated, graphs, measures, retargets, rigs
 from support.retargets import PERSON, at_rest, compare, frames_of, joints, stripped
 
 USUAL = joints(("{}Arm", "{}ForeArm", "{}Hand", "{}UpLeg", "{}Leg", "{}Foot"), ("Left", "Right"))
@@ -67,3 +69,44 @@ def test_the_captured_dog_walks_other_animals_along_a_curve(data, file):
 def test_a_captured_dog_is_not_put_on_a_person(data):
     with pytest.raises(api.RestrideError, match=r"has 4 legs.*Transfer"):
         api.add_clip(stripped(cast.person()), data / "dog-mann/D1_007_KAN01_001.bvh")
+
+
+def test_a_whole_library_on_a_mannequin_walks_stops_and_runs(data):
+    rig = stripped(rigs.download(data / "rigs" / UAL))
+    assert len(api.add_clips(rig, sorted((data / "accad-male1").glob("*.bvh")))) == 69
+    most_pop, curve = 1.5 * cast.recorded(rig, "Male1_C05_WalkToRun").pop, curves.s_curve(50)
+    moved = cast.motion(api.synthesize(rig, curve, behaviours=graphs.WALK_RUN_WALK))
+    figures = graphs.walk_run_walk(moved.joints, moved.hips, moved.toes, moved.size, curve, 2.2)
+    print(figures, most_pop)
+    assert min(figures.right) >= 0.9
+    assert (figures.gap <= 5, figures.ends <= 15, figures.slide <= 4, figures.pop <= most_pop) == (True,) * 4
+    moved = cast.motion(
+        api.synthesize(rig, curve, behaviours=[(0, "walk"), (0.3, "idle", 1.5), (0.5, "run")])
+    )
+    standing = measures.ground_speed(moved.hips, 30) < 0.2 * moved.size
+    print(moved.slide(), moved.gap(curve), moved.pop, standing.sum())
+    assert (moved.slide() <= 4, moved.gap(curve) <= 5, moved.pop <= most_pop) == (True,) * 3
+    assert standing.sum() >= 40
+
+
+def test_a_stout_knights_hands_stay_out_of_his_trunk(data):
+    rig = stripped(rigs.download(data / "rigs/Knight.glb"))
+    path = next(data.glob("accad-male1/*_B9_*.bvh"))
+    api.add_clip(rig, path)
+    frames, body = frames_of(rig, path.stem)[::8], bpy.data.objects["Knight_Body"]
+    hands = evaluated.heads(rig, frames, ["hand.l", "hand.r", "wrist.l", "wrist.r"])
+    for points, trunk in zip(hands, evaluated.vertices(body, frames), strict=True):
+        planes = ConvexHull(trunk).equations
+        assert (points @ planes[:, :3].T + planes[:, 3]).max(axis=1).min() > 0
+
+
+def test_fingers_curl_as_the_sources_do(data):
+    theirs = api.import_clips([data / "rigs" / UAL])
+    own = stripped(rigs.download(data / "rigs/Animated Human.fbx"))
+    clip = min((name for name in theirs.restride.clips.keys() if "Punch_Jab" in name), key=len)  # noqa: SIM118
+    api.retarget(theirs, own, [clip])
+    frames = frames_of(own, clip)[::5]
+    api.play_clip(theirs, clip)
+    their_finger = evaluated.heads(theirs, frames, [f"DEF-f_index.0{each}.L" for each in (1, 2, 3)])
+    finger = evaluated.heads(own, frames, [f"LeftHandIndex{each}" for each in (1, 2, 3)])
+    assert retargets.limb_error(their_finger, finger) < 10

@@ -134,3 +134,13 @@ def test_actions_from_before_there_were_slots_can_be_added_and_checked():
     person.data.bones["thigh.L"].name = "upper leg"
     with pytest.raises(api.RestrideError, match="which is now called"):
         api.make_loop(person, "Walk")
+
+
+def test_a_stored_bone_map_and_its_motion_can_be_redone():
+    open_sample("format_2.blend")
+    extra = bpy.data.objects["Extra"]
+    stored = evaluated.heads(extra, [5, 20])
+    assert api.redo_clips(extra) == []
+    assert np.abs(evaluated.heads(extra, [5, 20]) - stored).max() < 0.02
+    api.map_chain(extra, "Left Arm")
+    assert np.abs(evaluated.heads(extra, [5, 20]) - stored).max() > 0.1

@@ -230,10 +230,11 @@ def _starts_at_wrist(figure: Figure, bones: tuple[int, ...]) -> bool:
 def _fingers(turning: Turning, side: str, names: list[str]) -> None:
     """Each bone points as the source's does. What has no direction of its own turns as the one before."""
     arm, source, target = f"{side} Arm", turning.source, turning.target
-    fingers = _shared_fingers(turning, [f"{side} {finger}" for finger in FINGERS])
-    if not fingers or arm not in source.hinged or arm not in target.hinged:
+    fingers = [f"{side} {finger}" for finger in FINGERS]
+    if arm not in source.hinged or arm not in target.hinged:
         return
-    laid = _palm(source, arm, fingers) @ _palm(target, arm, fingers).T
+    shared = _shared_fingers(turning, fingers)
+    laid = _palm(source, arm, shared) @ _palm(target, arm, shared).T
     for name in (name for name in fingers if name in names):
         theirs, own = _phalanges(source, name), _phalanges(target, name)
         offset = laid
