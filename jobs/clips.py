@@ -139,7 +139,7 @@ def _listed(
 @Job
 def retarget(source: Object, target: Object, clips: Iterable[str] | None = None) -> Steps[list[str]]:
     """Give `target` the clips of another rigged character: those named, or all. Gives their names."""
-    character, other = as_rig(character_of(target)), as_rig(character_of(source))
+    character, other = as_rig(character_of(target)), as_rig(character_of(source, only_read=True))
     if source == target:
         raise RestrideError(f"'{target.name}' has its own clips already. Choose another character.")
     other.source()  # which refuses a character with no motion

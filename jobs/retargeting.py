@@ -23,6 +23,7 @@ from ..scene.properties.retarget import retargeted_from, used_maps
 from ..scene.properties.rows import Group, set_lines
 from ..scene.rig.retarget import stored
 from ..scene.rig.retarget.maps import BoneMap, read_map, read_maps, store_map
+from ..scene.rig.retarget.sharing import own_copy, shared_actions
 from ..scene.rig.retarget.target import Target, read_target
 from ..scene.rig.structure import structure_checksum
 from ..scene.staging import check_guards, guard, made
@@ -54,9 +55,10 @@ class Mapped:
         retargeting.check(skeleton.name, obj.name)
         return cls(bone_map, target, retargeting)
 
-    def keys(self, origin: Origin) -> Steps[Keys]:
+    def keys(self, origin: Origin, turn: float = 0.0) -> Steps[Keys]:
+        """`turn` is in radians about the place where the character stands."""
         clip = origin.clip(self.retargeting.source)
-        recording = yield from self.retargeting.recording(clip, self.target.start)
+        recording = yield from self.retargeting.recording(clip, self.target.start, turn)
         channels, miss = yield from self.target.channels(recording)
         return Keys(channels, (*clip.notes, *([f"{MISS}{miss}."] if miss else [])))
 
@@ -112,11 +114,14 @@ def _as_share(steps: Steps[list[ClipSource]], name: str, share: float) -> Steps[
 def _map_for(character: Character, origins: list[Origin]) -> BoneMap:
     """A skeleton that has been here before keeps its map, with the user's corrections."""
     known = read_maps(character.obj)
-    if same := next((each for each in known if each.skeleton.is_like(origins[0].skeleton)), None):
-        return same
     skeleton = pooled(list(dict.fromkeys(origin.skeleton for origin in origins)))
+    if same := next((each for each in known if each.skeleton.is_like(skeleton)), None):
+        if same.holder.library or not skeleton.stands_taller(same.skeleton):
+            return same
+        # A first take that crouches or crawls must not set the posture of all later ones.
+        return replace(same, skeleton=replace(same.skeleton, survey=skeleton.survey), has_new_survey=True)
     name = unused_name(skeleton.name, [each.skeleton.name for each in known])
-    holder = stored.store_skeleton(replace(skeleton, name=name))
+    holder = stored.new_holder(replace(skeleton, name=name))
     return BoneMap(holder, stored.stored_skeleton(holder, name))  # as it will be when its clips are redone
 
 
@@ -130,7 +135,7 @@ def _with_actions(
         name = source.name if take is main else f"{source.name} Take {number}"
         keys = yield from mapped.keys(replace(take, take=replace(take.take, name=name)))
         action = _new_action(character.obj, name, keys.channels)
-        stored.store_origin(action, take, mapped.bone_map.holder)
+        stored.store_origin(action, take, mapped.bone_map.holder, mapped.target.place)
         clip = replace(
             source, name=name, action=action, slot=compat.slots(action)[0], origin=None, frames=None
         )
@@ -207,10 +212,13 @@ def _redo(character: Character, bone_map: BoneMap) -> Steps[list[str]]:
     untouched = guard("A clip", lambda: [each for each in clips if stored.is_untouched(each.action)])
     redone = {}
     for action, name in {each.action: each.name for each in untouched}.items():
-        redone[action] = yield from mapped.keys(stored.stored_origin(action, bone_map.skeleton, name))
+        origin = stored.stored_origin(action, bone_map.skeleton, name)
+        redone[action] = yield from mapped.keys(origin, stored.turn_since(action, mapped.target.place))
     check_guards()
     mapped.store()
-    for action, keys in redone.items():
+    shared = shared_actions(obj)
+    for listed, keys in redone.items():
+        action = own_copy(obj, listed) if listed in shared else listed
         dropped = refill(action, obj, keys.channels)
         mapped.target.standing.restore(obj, dropped)
         stored.note_keys(action)

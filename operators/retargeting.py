@@ -9,7 +9,7 @@ from bpy.types import Context, Event
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.kinds import has_bones
-from ..scene.properties.retarget import used_maps
+from ..scene.properties.retarget import own_ends, used_maps
 from ..scene.properties.rows import Group
 from ..scene.selection import active_character
 from .base import JobOperator, api, missing, no_bones, operator_call
@@ -135,6 +135,7 @@ class RESTRIDE_OT_map_chain(MapOperator):
             return super().invoke(context, event)
         for name in FIELDS:
             setattr(self, name, getattr(entry.chains[self.chain], name))
+        self.top, self.end = own_ends(entry, entry.chains[self.chain])
         return set(context.window_manager.invoke_props_dialog(self, title=self.chain))
 
     def draw(self, context: Context) -> None:

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, UILayout
 
-from ..scene.properties.retarget import used_maps
+from ..scene.properties.retarget import own_ends, used_maps
 from ..scene.properties.rows import Group, rows
 from ..scene.selection import active_character
 from .base import CharacterPanel
@@ -45,4 +45,4 @@ def _draw_chain(layout: UILayout, entry: Group, chain: Group) -> None:
         lines = column.column(align=True)
         lines.scale_y, lines.active = 0.8, bool(chain.top and chain.source_top)
         lines.label(text=_span(chain.source_top, chain.source_end), icon="BLANK1", translate=False)
-        lines.label(text=_span(chain.top, chain.end), icon="FORWARD", translate=False)
+        lines.label(text=_span(*own_ends(entry, chain)), icon="FORWARD", translate=False)

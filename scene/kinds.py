@@ -39,7 +39,7 @@ def _character_class(*, bones: bool) -> type["Character"]:
     return RigCharacter if bones else SurfaceCharacter
 
 
-def character_of(obj: Any) -> "Character":
+def character_of(obj: Any, *, only_read: bool = False) -> "Character":
     from .storage.migrations import upgrade_character
 
     is_object = isinstance(obj, Object) and not is_deleted(obj)
@@ -47,9 +47,10 @@ def character_of(obj: Any) -> "Character":
         if is_object and needs_rig(obj):
             raise RestrideError(f"{rig_first(obj)}.")
         raise RestrideError(f"A character is an armature or a mesh object, and {describe(obj)} is not.")
-    if obj.library:
+    if not obj.library:
+        upgrade_character(obj)
+    elif not only_read:
         raise RestrideError(f"'{obj.name}' is linked from another file. Make a library override of it first.")
-    upgrade_character(obj)
     return _character_class(bones=has_bones(obj))(obj)
 
 

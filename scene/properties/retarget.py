@@ -1,5 +1,7 @@
 """Bone maps, and what retargeted clips were made from."""
 
+import json
+
 from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
 from bpy.types import Action, Armature, Object, PropertyGroup
 
@@ -22,6 +24,7 @@ class RESTRIDE_PG_bone_map(PropertyGroup):
     """`name` is that of the skeleton which it maps from."""
 
     skeleton: PointerProperty(type=Armature)
+    bones: StringProperty(description="The character's, as JSON, to follow those that are renamed")
     chains: CollectionProperty(type=RESTRIDE_PG_chain)
 
 
@@ -62,10 +65,20 @@ def bone_maps(obj: Owner) -> list[Group]:
     return list(obj.restride_retarget.maps) if obj.is_property_set("restride_retarget") else []
 
 
+def own_ends(entry: Group, chain: Group) -> tuple[str, str]:
+    """The character's first and last bone in a row of a map, by their present names."""
+    bones, ends = entry.id_data.pose.bones, (chain.top, chain.end)
+    if all(name in bones for name in ends if name):
+        return ends
+    before = json.loads(entry.bones or "[]")  # a bone keeps its place in the list when it is renamed
+    now = dict(zip(before, bones.keys(), strict=True)) if len(before) == len(bones) else {}
+    return now.get(chain.top, chain.top), now.get(chain.end, chain.end)
+
+
 def mapped_legs(obj: Object) -> tuple[tuple[str, str], ...]:
-    """The first and last bone of each leg that retargeted clips walk on. Empty if one has been renamed."""
-    chains = [chain for each in used_maps(obj)[-1:] for chain in rows(each.chains)]
-    legs = tuple((chain.top, chain.end) for chain in chains if chain.name.endswith("Leg"))
+    """The first and last bone of each leg that retargeted clips walk on. Empty if one has been deleted."""
+    chains = [(each, chain) for each in used_maps(obj)[-1:] for chain in rows(each.chains)]
+    legs = tuple(own_ends(each, chain) for each, chain in chains if chain.name.endswith("Leg"))
     return legs if all(name in obj.pose.bones for leg in legs for name in leg) else ()
 
 

@@ -31,8 +31,13 @@ def _damaged(name: str) -> RestrideError:
     return RestrideError(f"The stored motion of '{name}' is damaged. Add it from its file again.")
 
 
-def store_skeleton(skeleton: SourceSkeleton) -> Armature:
-    holder: Owner = made(bpy.data.armatures.new(f"{skeleton.name} Skeleton"))
+def new_holder(skeleton: SourceSkeleton) -> Armature:
+    holder = made(bpy.data.armatures.new(f"{skeleton.name} Skeleton"))
+    store_skeleton(holder, skeleton)
+    return holder
+
+
+def store_skeleton(holder: Owner, skeleton: SourceSkeleton) -> None:
     rig, survey = skeleton.rig, skeleton.survey
     assert rig.rest is not None
     store(
@@ -54,7 +59,6 @@ def store_skeleton(skeleton: SourceSkeleton) -> Armature:
         "clip": survey.clip,
     }
     write_arrays(holder.restride_skeleton, arrays)
-    return holder
 
 
 def _tuples(value: object) -> object:
@@ -81,12 +85,13 @@ def stored_skeleton(holder: Owner, name: str) -> SourceSkeleton:
     return SourceSkeleton(name, rig, survey, _whole(arrays["place"]).astype(float), Overrides(**overrides))
 
 
-def store_origin(action: Owner, origin: Origin, holder: Armature) -> None:
+def store_origin(action: Owner, origin: Origin, holder: Armature, place: Floats) -> None:
+    """`place` is the (4, 4) one of the rig that the action is for."""
     take = origin.take
     facts = {"fps": take.fps, "first_frame": take.first_frame, "frame_step": take.frame_step}
     facts_and_own = facts | {"floor": origin.floor, "plants": origin.plants}
     store(action.restride_origin, skeleton=holder, facts=json.dumps(facts_and_own))
-    write_arrays(action.restride_origin, {"matrices": take.matrices[:, :, :3]})
+    write_arrays(action.restride_origin, {"matrices": take.matrices[:, :, :3], "place": place[:3]})
 
 
 def stored_origin(action: Owner, skeleton: SourceSkeleton, name: str) -> Origin:
@@ -101,6 +106,13 @@ def stored_origin(action: Owner, skeleton: SourceSkeleton, name: str) -> Origin:
     )
 
 
+def turn_since(action: Owner, place: Floats) -> float:
+    """The radians about Z by which the rig has been turned since the action was made, and the action too."""
+    before = np.array(action.restride_origin.get("place", place[:3])).reshape(3, 4)
+    turn = place[:3, :3] @ np.linalg.pinv(before[:, :3])
+    return float(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1]))
+
+
 def _fingerprint(action: Owner) -> str:
     """The same whatever the bones are called."""
     curves = sorted((keys_checksum(each), len(each.modifiers), each.lock) for each in compat.fcurves(action))
@@ -112,5 +124,5 @@ def note_keys(action: Owner) -> None:
 
 
 def is_untouched(action: Owner) -> bool:
-    """Whether a retargeted action is in this file, and its curves are still as they were written."""
-    return not action.library and action.restride_origin.fingerprint == _fingerprint(action)
+    """Whether a retargeted action's curves are still as they were written."""
+    return bool(action.restride_origin.fingerprint == _fingerprint(action))

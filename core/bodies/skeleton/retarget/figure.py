@@ -25,6 +25,8 @@ FORWARD, LEFT = np.array([1.0, 0.0, 0.0]), np.array([0.0, 1.0, 0.0])
 USUAL_BEND = 0.1  # the sine of the bend below which a joint is taken to fold the usual way
 STRAIGHT, UPRIGHT = 0.35, 0.45  # radians: a human leg's other joints, and its slant
 TWIST_OFFSET = 0.15  # of a segment's length: how far from it a twist bone may be
+SAME_JOINT = 0.002  # body sizes
+PALM_BONE = 1.4  # times the length of the finger's bone after it
 
 
 class Ends(NamedTuple):
@@ -156,6 +158,23 @@ class Figure:
         return dict(zip(FINGERS, map(tuple, [thumb, *lines]), strict=False))
 
     @cached_property
+    def phalanges(self) -> dict[str, tuple[int, ...]]:
+        """Each finger's bones, without a bone of the palm before them or an end marker after them."""
+        heads, parents = self.reference.heads, self.skeleton.anatomy.parents
+        fingers = {name: bones for name, bones in self.chains.items() if name.endswith(FINGERS)}
+        starts, found = heads[[bones[0] for bones in fingers.values()]], {}
+        for name, bones in fingers.items():
+            in_palm = False
+            if len(bones) > 3:
+                to_start, first, second = norm(np.diff(heads[[parents[bones[0]], *bones[:3]]], axis=0))
+                is_long = first > max(PALM_BONE * second, to_start) and not name.endswith(FINGERS[0])
+                # Bones that fan out from one joint only lead to the knuckles.
+                fans_out = (norm(starts - heads[bones[0]]) < SAME_JOINT * self.skeleton.size).sum() > 1
+                in_palm = is_long or fans_out
+            found[name] = bones[int(in_palm) :][:3]
+        return found
+
+    @cached_property
     def arms(self) -> dict[str, Arm]:
         found = {arm.bones: arm for arm in self.skeleton.parts.arms}
         chains = {
@@ -210,6 +229,9 @@ class Figure:
                 self.tip(limb.lower[-1]) if limb.end is None else heads[limb.end],
             ]
         )
+
+    def limb_length(self, name: str) -> float:
+        return float(norm(np.diff(self.joints(self.hinged[name]), axis=0)).sum())
 
     def tip(self, bone: int) -> Floats:
         """Where a last bone ends, going by the middle of its skin."""

@@ -19,8 +19,10 @@ from ..anatomy.detection import Overrides, detect
 from ..rig import MOMENT, SURVEYED_CLIPS, SURVEYED_POSES, BoneRecording, Rig, Survey
 from .figure import Ends, Figure
 from .reference import rest_survey
+from .standing_up import is_a_person, stood_up
 
 SAME_BUILD = 0.01  # of a bone's length: skeletons that differ more are two builds
+TALLER = 1.08  # times the mean height of a body in other takes
 ANY_ROLL = np.array([0.53, 0.31, 0.79])  # a direction along which no bone is built
 
 
@@ -40,6 +42,12 @@ class SourceSkeleton:
         has_same_parents = np.array_equal(self.rig.parents, other.rig.parents)
         return has_same_parents and bool((norm(own - theirs) <= _tolerance(norm(own))).all())
 
+    def stands_taller(self, other: "SourceSkeleton") -> bool:
+        """Whether its takes show better how the body stands than those of another that is like it."""
+        bones = np.flatnonzero(self.rig.parents >= 0)  # a root may stay on the floor
+        own, theirs = (np.ptp(each.survey.poses[:, bones, 2, 3], axis=1).mean() for each in (self, other))
+        return bool(own > TALLER * theirs)
+
     def _offsets(self) -> Floats:
         """(inner bones, 3): each head in its parent's space, in world units."""
         assert self.rig.rest is not None
@@ -56,6 +64,9 @@ class SourceSkeleton:
         if len(moving.legs) == legs and moving.stands_plainly:
             return moving
         resting = Figure.of(self.rig, rest_survey(self.rig, self.place), self.overrides, corrections)
+        if len(moving.legs) != legs and not resting.stands_plainly and is_a_person(resting):
+            upright = rest_survey(replace(self.rig, rest=stood_up(resting, self.survey)), np.eye(4))
+            resting = Figure.of(self.rig, upright, self.overrides, corrections)
         if len(resting.legs) != legs or not resting.stands_plainly:
             return moving
         anatomy = replace(resting.skeleton.anatomy, floor=moving.skeleton.anatomy.floor)

@@ -10,7 +10,7 @@ from ....adjust.heights import level
 from ....analysis.loops import whole_loop
 from ....arrays import Flags, Floats
 from ....errors import RestrideError
-from ....maths.rotations import about_axis, norm
+from ....maths.rotations import about_axis, norm, turned
 from ....maths.sampling import chunks
 from ....motion.clip import Clip, Track
 from ....motion.route import Play, plan_route
@@ -75,9 +75,7 @@ class Retargeting:
 
         def legs(figure: Figure) -> Floats:
             if self._by_direction:
-                return np.array(
-                    [norm(np.diff(figure.joints(figure.hinged[name]), axis=0)).sum() for name in figure.legs]
-                )
+                return np.array([figure.limb_length(name) for name in figure.legs])
             return _standing(figure)[[leg.chain[0] for leg in figure.legs.values()], 2]
 
         if not self.target.legs:
@@ -104,8 +102,8 @@ class Retargeting:
     def _long_limbs(self) -> list[Trailing]:
         return long_limbs(self.target)
 
-    def recording(self, clip: Clip, shift: Floats) -> Steps[BoneRecording]:
-        """In the world, with the source's origin on the floor scaled to the (3,) `shift`.
+    def recording(self, clip: Clip, shift: Floats, turn: float = 0.0) -> Steps[BoneRecording]:
+        """In the world, with the source's origin on the floor scaled to the (3,) `shift`, and turned there.
 
         Bones that are no part of the body stay where they are at rest, which is left to the caller.
         """
@@ -140,7 +138,8 @@ class Retargeting:
         if clip.on_treadmill and cycle:
             lap = self.scale * (cycle.track.position[-1] - cycle.track.position[0])
             position -= np.arange(rows)[:, None] / cycle.last * lap
-        into, frames = track_matrices(Track(position + shift, clip.track.yaw))[:, None], frames[kept]
+        track = Track(turned(position, turn) + shift, clip.track.yaw + turn)
+        into, frames = track_matrices(track)[:, None], frames[kept]
         parts = chunks(rows, BONE_AS_POINTS * len(self.anatomy.parents))
         matrices = np.concatenate([into[part] @ frames[part].matrices() for part in parts])
         return BoneRecording(clip.name, clip.fps, matrices, clip.first_frame, clip.frame_step)

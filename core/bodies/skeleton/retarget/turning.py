@@ -13,7 +13,7 @@ from ....maths.rotations import about_axis, apply, between, dot, from_axes, norm
 from ....maths.signals import running_sum, smoothstep
 from ..poses import Frames
 from ..rig import lineage, top_down
-from .figure import FINGERS, FORWARD, NECK, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
+from .figure import FINGERS, FORWARD, NECK, SAME_JOINT, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
 from .reference import UP
 
 LONG_FOOT = 1.5  # times the source's, each against its leg
@@ -190,14 +190,20 @@ def _palm(figure: Figure, name: str, fingers: list[str]) -> Floats:
             joints[2] - joints[1],
             FORWARD + 0.1 * np.cross(figure.hinge(figure.hinged[name]), unit(joints[2] - joints[1])),
         )
-    knuckles = heads[[_phalanges(figure, finger)[0] for finger in fingers[1:]]]
+    knuckles = heads[[figure.phalanges[finger][0] for finger in fingers[1:]]]
     return _frame(knuckles.mean(axis=0) - joints[2], knuckles[0] - knuckles[-1])
 
 
 def _shared_fingers(turning: Turning, fingers: list[str]) -> list[str]:
     """Those that both have, if they are enough to show the palm."""
     shared = [name for name in fingers if name in turning.source.chains and name in turning.target.chains]
-    return shared if len(shared) > 2 else []
+    if len(shared) < 3:
+        return []
+    for figure in (turning.source, turning.target):
+        first, last = figure.reference.heads[[figure.phalanges[name][0] for name in (shared[1], shared[-1])]]
+        if norm(first - last) < SAME_JOINT * figure.skeleton.size:
+            return []
+    return shared
 
 
 def _hand(turning: Turning, name: str, fingers: list[str]) -> None:
@@ -209,24 +215,6 @@ def _hand(turning: Turning, name: str, fingers: list[str]) -> None:
         turning.turns[own] = turning.source_turn(theirs) @ their_palm @ palm.T
 
 
-def _phalanges(figure: Figure, name: str) -> tuple[int, ...]:
-    """A finger's bones, without a bone of the palm before them or an end marker after them."""
-    bones = figure.chains[name]
-    lengths = norm(np.diff(figure.reference.heads[list(bones)], axis=0))
-    in_palm = (
-        len(bones) > 3
-        and not name.endswith(FINGERS[0])
-        and lengths[0] > 1.4 * lengths[1]
-        and _starts_at_wrist(figure, bones)
-    )
-    return bones[int(in_palm) :][:3]
-
-
-def _starts_at_wrist(figure: Figure, bones: tuple[int, ...]) -> bool:
-    heads, hand = figure.reference.heads, figure.skeleton.anatomy.parents[bones[0]]
-    return bool(norm(heads[bones[0]] - heads[hand]) < norm(heads[bones[1]] - heads[bones[0]]))
-
-
 def _fingers(turning: Turning, side: str, names: list[str]) -> None:
     """Each bone points as the source's does. What has no direction of its own turns as the one before."""
     arm, source, target = f"{side} Arm", turning.source, turning.target
@@ -236,7 +224,7 @@ def _fingers(turning: Turning, side: str, names: list[str]) -> None:
     shared = _shared_fingers(turning, fingers)
     laid = _palm(source, arm, shared) @ _palm(target, arm, shared).T
     for name in (name for name in fingers if name in names):
-        theirs, own = _phalanges(source, name), _phalanges(target, name)
+        theirs, own = source.phalanges[name], target.phalanges[name]
         offset = laid
         for place, (their_bone, bone) in enumerate(zip(theirs, own, strict=False)):
             if place + 1 < min(len(theirs), len(own)):
