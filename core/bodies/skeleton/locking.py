@@ -1,5 +1,6 @@
 """Foot locking for a skeleton: place the feet, lower the hips where a leg is short, and solve the legs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ def bearing_of(sole: Floats, leg: Leg, size: float) -> Floats:
     return np.column_stack([1 - lifted, lifted[:, None] * others / others.sum(axis=1, keepdims=True)])
 
 
-class _Goal(NamedTuple):
+class Goal(NamedTuple):
     """Where one leg is to go. Arrays have a row for each frame."""
 
     leg: Leg
@@ -51,16 +52,26 @@ class _Goal(NamedTuple):
     give: float  # how far the foot may part from the leg
 
 
-def lock_feet(frames: Frames, anatomy: Anatomy, plan: Plan, contacts: Flags) -> Floats:
-    """Change `frames` so that planted feet stay put. Gives (frames, feet): by how much each one fails to."""
+def lock_feet(
+    frames: Frames,
+    anatomy: Anatomy,
+    plan: Plan,
+    contacts: Flags,
+    place: Callable[[Goal, Plan, float], Goal] | None = None,
+) -> Floats:
+    """Change `frames` so that planted feet stay put. Gives (frames, feet): by how much each one fails to.
+
+    `place` may move each leg's goal first. It is given the body's size too.
+    """
     goals = [_goal(frames, anatomy, plan, foot, planted) for foot, planted in enumerate(contacts.T)]
+    goals = [place(goal, plan, anatomy.size) for goal in goals] if place else goals
     drop = _hip_drop(goals, plan, anatomy.size)[:, None] * [0, 0, 1]
     miss = np.column_stack([_solve(frames, anatomy, plan, goal, goal.target + drop) for goal in goals])
     frames.heads[:, hanging_from(anatomy.parents, anatomy.body)] -= drop[:, None]
     return miss
 
 
-def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flags) -> _Goal:
+def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flags) -> Goal:
     leg = anatomy.legs[foot]
     sole = sole_of(frames, leg)
     world, bearing = plan.track.to_world(sole), bearing_of(sole, leg, anatomy.size)
@@ -76,10 +87,10 @@ def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flag
     limb = flatten(joints, frames.axes[:, leg.chain[0]] @ leg.hinge, leg.bends)
     target = plan.track.to_local(footing.moved(plan.track.to_world(end)))[:, 0]
     is_keyed = any(clip.on_treadmill for clip in plan.clips)  # such feet need far larger corrections
-    return _Goal(leg, limb, target, footing, planted, leg.give if is_keyed or leg.foot is None else 0.0)
+    return Goal(leg, limb, target, footing, planted, leg.give if is_keyed or leg.foot is None else 0.0)
 
 
-def _hip_drop(goals: list[_Goal], plan: Plan, size: float) -> Floats:
+def _hip_drop(goals: list[Goal], plan: Plan, size: float) -> Floats:
     """(frames,): the least smooth lowering of the body that brings every plant within easy reach."""
     needed, held = np.zeros(len(plan)), held_frames(plan.holds, len(plan))
     for goal in goals:
@@ -97,7 +108,7 @@ def _hip_drop(goals: list[_Goal], plan: Plan, size: float) -> Floats:
     return drop - fade(drop[:, None], plan.pinned, sigma)[:, 0]
 
 
-def _solve(frames: Frames, anatomy: Anatomy, plan: Plan, goal: _Goal, target: Floats) -> Floats:
+def _solve(frames: Frames, anatomy: Anatomy, plan: Plan, goal: Goal, target: Floats) -> Floats:
     """Pose the leg. Gives (frames,): by how much it misses while it is planted."""
     leg, limb, _, footing, planted, give = goal
     top = limb.joints[:, 0]

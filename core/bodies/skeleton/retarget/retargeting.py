@@ -25,6 +25,7 @@ from ..rig import BoneRecording, hanging_from, top_down
 from .clearing import clear_limbs
 from .figure import LEFT, Figure
 from .floor import long_limbs, settle_trunk
+from .placing import within_reach
 from .turning import turns_of
 
 SETTLING, MOST_SETTLING = 0.08, 0.15  # seconds, and body sizes
@@ -127,12 +128,12 @@ class Retargeting:
         clear_limbs(self.target, frames, clip.fps)
         if self.anatomy.legs:
             self._lay_toes(frames, plan.contacts(), clip.fps)
-            self._set_down(frames, plan.contacts(), clip.fps)
+            self._set_down(frames, theirs, plan.contacts(), clip.fps)
             for _ in range(SETTLING_ROUNDS):
                 if not settle_trunk(self.target, frames, misses, clip.fps):
                     break
                 misses = self._step_all(frames, theirs, clip.fps)
-            lock_feet(frames, self.anatomy, plan, plan.contacts())
+            lock_feet(frames, self.anatomy, plan, plan.contacts(), within_reach)
             lift_off_the_floor(frames, self.anatomy, self._long_limbs, plan, self.target.skeleton.outline)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
         if clip.on_treadmill and cycle:
@@ -195,9 +196,13 @@ class Retargeting:
                     frames.heads[:, [toe]],
                 )
 
-    def _set_down(self, frames: Frames, contacts: Flags, fps: float) -> None:
+    def _set_down(self, frames: Frames, theirs: Frames, contacts: Flags, fps: float) -> None:
         """Move the body until its planted feet are on the floor, so that the legs have least to make up."""
         heights = np.column_stack([sole_of(frames, leg)[..., 2].min(axis=1) for leg in self.anatomy.legs])
+        # A plant starts before the sole is down, and lasts until it has begun to rise. That is no hover.
+        source = self.source.skeleton.anatomy
+        lifted = np.column_stack([sole_of(theirs, leg)[..., 2].min(axis=1) for leg in source.legs])
+        heights -= self.scale * np.maximum(lifted - source.clearance, 0)
         down = np.flatnonzero(contacts.any(axis=1))
         if len(down) and self._by_direction:
             gaps = np.where(contacts, heights, np.inf).min(axis=1)[down] - self.anatomy.clearance

@@ -223,8 +223,13 @@ def _fingers(turning: Turning, side: str, names: list[str]) -> None:
         return
     shared = _shared_fingers(turning, fingers)
     laid = _palm(source, arm, shared) @ _palm(target, arm, shared).T
-    for name in (name for name in fingers if name in names):
-        theirs, own = source.phalanges[name], target.phalanges[name]
+    found = [name for name in fingers[1:] if name in source.chains]
+    for name in (name for name in fingers if name in target.chains):
+        # A mitten's one finger stands for all four, unless the user has cleared the row.
+        is_lacking = name in fingers[1:] and name not in source.corrections and found
+        if name not in names and not is_lacking:
+            continue
+        theirs, own = source.phalanges[name if name in names else found[-1]], target.phalanges[name]
         offset = laid
         for place, (their_bone, bone) in enumerate(zip(theirs, own, strict=False)):
             if place + 1 < min(len(theirs), len(own)):
