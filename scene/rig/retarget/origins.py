@@ -8,12 +8,13 @@ from bpy.types import Object
 from ....core.bodies.skeleton.anatomy.detection import Overrides
 from ....core.bodies.skeleton.retarget.origins import Origin, SourceSkeleton, without_mechanism
 from ....core.bodies.skeleton.rig import Survey
-from ....core.steps import Steps
+from ....core.steps import Progress, Steps
 from ...clips import ClipSource
 from .. import reading
 from ..channels import standing_of
 from ..placing import standing_place
 from ..structure import read_rig
+from .keyed import keyed_take
 
 
 def read_origins(
@@ -26,7 +27,8 @@ def read_origins(
         without_mechanism(skeleton) if rig.driven.any() else (skeleton, np.arange(len(rig.names)))
     )
     for clip in clips:
-        take = yield from reading.read_take(obj, clip, standing)
+        yield Progress(f"Reading {clip.name}", len(found) / len(clips))
+        take = keyed_take(obj, rig, clip, standing) or (yield from reading.read_take(obj, clip, standing))
         take = replace(take, matrices=take.matrices[:, kept])
         take.matrices[..., :2, 3] -= skeleton.place[:2, 3]
         origin = Origin(skeleton, take, clip.floor, clip.plants)

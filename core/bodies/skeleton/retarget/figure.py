@@ -252,6 +252,13 @@ class Figure:
 
     def hinge(self, limb: Hinged) -> Floats:
         """(3,): the axis about which the limb folds, in the reference pose."""
+        return self._hinges[limb.upper]
+
+    @cached_property
+    def _hinges(self) -> dict[tuple[int, ...], Floats]:
+        return {limb.upper: self._hinge_of(limb) for limb in self.hinged.values()}
+
+    def _hinge_of(self, limb: Hinged) -> Floats:
         upper, lower = unit(np.diff(self.joints(limb), axis=0))
         usual, bent = unit(np.cross(upper, limb.folds)), np.cross(upper, lower)
         return unit(usual * USUAL_BEND + bent * (norm(bent) > 2 * USUAL_BEND) * (dot(bent, usual) > 0))

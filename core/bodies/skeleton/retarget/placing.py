@@ -1,4 +1,4 @@
-"""Where each plant goes. A foot of another length rolls off elsewhere, which may be out of its leg's reach."""
+"""Where each plant goes. A foot of another length rolls off elsewhere, maybe out of its leg's reach."""
 
 import numpy as np
 

@@ -17,6 +17,7 @@ from .figure import FINGERS, FORWARD, NECK, SAME_JOINT, SIDES, SPINE, TAIL, USUA
 from .reference import UP
 
 LONG_FOOT = 1.5  # times the source's, each against its leg
+SHARED_FINGERS, OWN_FINGERS = 3, 4  # that show a palm. With fewer, a claw may pass for the thumb
 LONE_FOREARM = 0.5  # of the hand's twist, for a forearm of one bone
 
 
@@ -139,13 +140,13 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
     lower_turn = _frame(lower, hinge) @ _frame(own_lower, own_hinge).T
 
     # Twist bones ease the twist in from the trunk, and on towards the hand.
-    inward = _twist(turning.turn_above(own.upper[0]), upper_turn, own_upper)
-    outward = (
-        _twist(turning.turns[own.end], lower_turn, own_lower) if own.end in turning.turns else 0 * inward
+    trunk, hand = (
+        turning.turn_above(own.upper[0]),
+        lower_turn if own.end is None else turning.turns.get(own.end, lower_turn),
     )
-    for bones, turn, axis, start, stop in (
-        (own.upper, upper_turn, own_upper, joints[0], joints[1]),
-        (own.lower, lower_turn, own_lower, joints[1], joints[2]),
+    for bones, turn, twisted, axis, start, stop in (
+        (own.upper, upper_turn, trunk, own_upper, joints[0], joints[1]),
+        (own.lower, lower_turn, hand, own_lower, joints[1], joints[2]),
     ):
         beside = target.twist_bones(bones, start, stop)
         inner = dot(target.reference.heads[list(bones)] - start, axis) / norm(stop - start)
@@ -158,9 +159,10 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
                 (inner + np.append(inner[1:], 1)) / 2 if len(bones) > 1 else [0 if beside else LONE_FOREARM]
             )
             shares = beside | dict(zip(bones, middles, strict=True))
-        for bone, share in shares.items():
-            angles = share * (inward if bones is own.upper else outward)
-            turning.turns[bone] = turn @ about_axis(axis, angles)
+        turning.turns |= dict.fromkeys(shares, turn)
+        if any(shares.values()):
+            angles = _twist(twisted, turn, axis)
+            turning.turns |= {bone: turn @ about_axis(axis, share * angles) for bone, share in shares.items()}
 
 
 def _twist(turn: Floats, base: Floats, axis: Floats) -> Floats:
@@ -194,25 +196,30 @@ def _palm(figure: Figure, name: str, fingers: list[str]) -> Floats:
     return _frame(knuckles.mean(axis=0) - joints[2], knuckles[0] - knuckles[-1])
 
 
-def _shared_fingers(turning: Turning, fingers: list[str]) -> list[str]:
-    """Those that both have, if they are enough to show the palm."""
-    shared = [name for name in fingers if name in turning.source.chains and name in turning.target.chains]
-    if len(shared) < 3:
-        return []
-    for figure in (turning.source, turning.target):
-        first, last = figure.reference.heads[[figure.phalanges[name][0] for name in (shared[1], shared[-1])]]
-        if norm(first - last) < SAME_JOINT * figure.skeleton.size:
-            return []
-    return shared
+def _shows_palm(figure: Figure, fingers: list[str], fewest: int) -> bool:
+    if len(fingers) < fewest:
+        return False
+    first, last = figure.reference.heads[[figure.phalanges[name][0] for name in (fingers[1], fingers[-1])]]
+    return bool(norm(first - last) > SAME_JOINT * figure.skeleton.size)
+
+
+def _palm_on_palm(turning: Turning, arm: str, fingers: list[str]) -> Floats:
+    """(3, 3): what lays the target's hand on the source's. It goes by the fingers that both have, if it can."""
+    figures = (turning.source, turning.target)
+    shared = [name for name in fingers if all(name in each.chains for each in figures)]
+    if all(_shows_palm(each, shared, SHARED_FINGERS) for each in figures):
+        return _palm(figures[0], arm, shared) @ _palm(figures[1], arm, shared).T
+    palms = []
+    for figure in figures:
+        own = [name for name in fingers if name in figure.chains]
+        palms.append(_palm(figure, arm, own if _shows_palm(figure, own, OWN_FINGERS) else []))
+    return palms[0] @ palms[1].T
 
 
 def _hand(turning: Turning, name: str, fingers: list[str]) -> None:
     theirs, own = turning.source.hinged[name].end, turning.target.hinged[name].end
     if fingers and theirs is not None and own is not None:
-        their_palm, palm = (
-            _palm(each, name, _shared_fingers(turning, fingers)) for each in (turning.source, turning.target)
-        )
-        turning.turns[own] = turning.source_turn(theirs) @ their_palm @ palm.T
+        turning.turns[own] = turning.source_turn(theirs) @ _palm_on_palm(turning, name, fingers)
 
 
 def _fingers(turning: Turning, side: str, names: list[str]) -> None:
@@ -221,8 +228,9 @@ def _fingers(turning: Turning, side: str, names: list[str]) -> None:
     fingers = [f"{side} {finger}" for finger in FINGERS]
     if arm not in source.hinged or arm not in target.hinged:
         return
-    shared = _shared_fingers(turning, fingers)
-    laid = _palm(source, arm, shared) @ _palm(target, arm, shared).T
+    if not set(fingers) & set(names):
+        return
+    laid = _palm_on_palm(turning, arm, fingers)
     found = [name for name in fingers[1:] if name in source.chains]
     for name in (name for name in fingers if name in target.chains):
         # A mitten's one finger stands for all four, unless the user has cleared the row.
