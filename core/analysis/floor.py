@@ -23,6 +23,7 @@ def floor_heights(lowest: Floats, flat: Flags, distance: Floats) -> Floats | Non
     if not profiles:
         return None
     # Feet that always plant higher than the others show the floor's shape, not its height.
-    shape = np.mean(profiles, axis=0)
+    # One paw of four that is carried for a while shows neither.
+    shape = np.median(profiles, axis=0)
     level = shape + np.median(profiles - shape, axis=1).min()
     return np.interp(distance / CELL, grid, smooth(level, EASING / CELL))

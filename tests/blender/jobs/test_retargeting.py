@@ -6,6 +6,12 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
+from bl_ext.user_default.restride.core.steps import finish
+from bl_ext.user_default.restride.scene.clips import listed
+from bl_ext.user_default.restride.scene.rig.channels import standing_of
+from bl_ext.user_default.restride.scene.rig.reading import read_take
+from bl_ext.user_default.restride.scene.rig.retarget.keyed import keyed_take
+from bl_ext.user_default.restride.scene.rig.structure import read_rig
 from support import cast, creatures, curves, evaluated, measures, retargets, session
 from support.retargets import PERSON, at_rest, compare, frames_of, joints, stripped
 from support.snapshot import unchanged
@@ -237,6 +243,68 @@ def test_a_later_file_of_that_skeleton_goes_through_the_corrected_map(tmp_path):
     ]:
         with unchanged(), pytest.raises(api.RestrideError, match=message):
             api.map_chain(own, chain, **options)
+
+
+def test_a_duplicate_redoes_clips_of_its_own():
+    theirs, own = source(), other_build()
+    api.retarget(theirs, own, ["Walk"])
+    twin = own.copy()
+    bpy.context.scene.collection.objects.link(twin)
+    api.map_chain(twin, "Left Arm", source=("", ""))
+    assert twin.animation_data.action == twin.restride.clips[0].action != own.restride.clips[0].action
+    assert (arm_swing(twin) < 0.12, arm_swing(own) > 0.2) == (True, True)
+
+
+def test_a_redo_keeps_the_clip_of_a_rig_that_was_turned_and_renamed():
+    theirs, own = source(), other_build()
+    api.retarget(theirs, own, ["Walk"])
+    api.map_chain(own, "Left Arm", target=("upper_arm.L", "hand.L"))
+    own.location.x, own.rotation_euler.z = 2, 1
+    before = skin(own)
+    retargets.disguise(own)
+    assert api.redo_clips(own) == []
+    assert np.abs(skin(own) - before).max() < 1e-3
+    assert own.restride_retarget.maps[0].chains["Left Arm"].use_own
+
+
+def test_a_linked_character_is_a_source(tmp_path):
+    bpy.data.libraries.write(path := str(tmp_path / "library.blend"), {source()})
+    session.reset()
+    with bpy.data.libraries.load(path, link=True) as (_, linked):
+        linked.objects = ["Person"]
+    assert api.retarget(linked.objects[0], other_build(), ["Walk"]) == ["Walk"]
+
+
+def test_a_first_take_that_crouches_does_not_set_the_posture_of_later_ones(tmp_path):
+    person, own, plain = samples.biped(), other_build(), other_build()
+    low = np.repeat(person.clips["Crouch"][[person.clips["Crouch"][:, 0, 2, 3].argmin()]], 30, axis=0)
+    api.add_clip(own, cast.write_bvh(tmp_path / "Low.bvh", person, low))
+    for rig in (own, plain):
+        api.add_clip(rig, walk_file(tmp_path, name="Walk"))
+    assert np.abs(skin(own) - skin(plain)).max() < 1e-4
+    api.redo_clips(own)
+    assert np.abs(skin(own) - skin(plain)).max() < 1e-4
+
+
+def test_a_cycle_that_runs_in_place_still_closes(tmp_path):
+    person, own = samples.biped(), other_build()
+    poses = person.clips["Walk"].copy()
+    poses[..., :2, 3] -= poses[:, :1, :2, 3]
+    period = 20 + np.abs(poses[20:45] - poses[0]).sum(axis=(1, 2, 3)).argmin()
+    api.add_clip(own, cast.write_bvh(tmp_path / "Loop.bvh", person, poses[np.r_[:period, 0]]))
+    first, last = evaluated.heads(own, [1, period + 1])
+    assert np.abs(first - last).max() < 0.002
+
+
+def test_keys_are_read_as_the_scene_plays_them():
+    rig = cast.only(cast.person(), "Walk")
+    rig.location, rig.rotation_euler.z, rig.scale = (1, 2, 3), 1, (2, 2, 2)
+    api.detect(rig)
+    [clip], standing = listed(rig), standing_of(rig)
+    played = finish(read_take(rig, clip, standing))
+    assert np.abs(keyed_take(rig, read_rig(rig), clip, standing).matrices - played.matrices).max() < 1e-4
+    cast.fcurves(clip.action)[0].modifiers.new("NOISE")
+    assert keyed_take(rig, read_rig(rig), clip, standing) is None
 
 
 def test_live_follows_a_corrected_map():

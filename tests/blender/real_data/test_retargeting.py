@@ -110,3 +110,40 @@ def test_fingers_curl_as_the_sources_do(data):
     their_finger = evaluated.heads(theirs, frames, [f"DEF-f_index.0{each}.L" for each in (1, 2, 3)])
     finger = evaluated.heads(own, frames, [f"LeftHandIndex{each}" for each in (1, 2, 3)])
     assert retargets.limb_error(their_finger, finger) < 10
+
+
+def test_a_mittens_one_finger_curls_all_four(data):
+    theirs = api.import_clips([data / "rigs/Animated Human.fbx"])
+    own = at_rest(stripped(rigs.download(data / "rigs" / UAL)))
+    [clip] = api.retarget(
+        theirs, own, [next(each.name for each in theirs.restride.clips if "Punch" in each.name)]
+    )
+    frames = frames_of(own, clip)[::5]
+    index, ring = (
+        evaluated.heads(own, frames, [f"DEF-f_{name}.0{each}.L" for each in (1, 2, 3)])
+        for name in ("index", "ring")
+    )
+    assert retargets.limb_error(index, ring) < 5
+
+
+def test_fingers_that_fan_out_from_one_joint_leave_the_hand_whole(data):
+    rig = stripped(rigs.download(data / "rigs" / UAL))
+    api.add_clip(rig, data / "zoo/makehuman_walk.bvh")
+    assert np.abs(np.array([bone.scale for bone in rig.pose.bones]) - 1).max() < 1e-3
+
+
+@pytest.mark.parametrize("take", ["A9", "A11"])
+def test_a_capture_that_only_lies_or_crawls(data, take):
+    rig, path = stripped(cast.person()), next(data.glob(f"accad-male1/*_{take}_*.bvh"))
+    api.add_clip(rig, path)
+    frames, theirs = frames_of(rig, path.stem)[::10], api.import_clips([path], up="Y")
+    own = evaluated.heads(rig, frames, joints(PERSON))
+    assert retargets.limb_error(evaluated.heads(theirs, frames, USUAL), own) < 15
+    assert 0 < own[..., 2].mean() < 0.3
+
+
+def test_a_captured_run_is_not_lowered_to_reach_its_plants(data):
+    rig, path = stripped(rigs.download(data / "rigs" / UAL)), data / "cmu/16_35.bvh"
+    api.add_clip(rig, path)
+    theirs = api.import_clips([path])
+    assert compare(theirs, CAPTURES["cmu/16_35.bvh"], rig, TARGETS[UAL][0], path.stem).limbs < 1.7

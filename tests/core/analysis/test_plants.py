@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from restride.core.analysis.floor import floor_heights
 from restride.core.analysis.plants import read_footfalls
 from restride.core.maths.rotations import turned
 from support import paper
@@ -41,3 +42,10 @@ def test_the_floor_follows_a_capture_that_drifts_upwards():
     walk = paper.walk(seconds=8)
     walk.soles[..., 2] += 0.01 * walk.soles[..., 0]
     assert read(walk).floor[30:-30] == pytest.approx(0.01 * walk.centre[30:-30, 0], abs=0.005)
+
+
+def test_one_paw_of_four_that_is_carried_for_a_while_does_not_move_the_floor():
+    rows = np.arange(200)
+    lowest, flat = np.zeros((200, 4)), np.tile(rows[:, None] % 20 < 8, 4)
+    lowest[50:, 1] = 0.3
+    assert floor_heights(lowest, flat, rows / 20) == pytest.approx(0, abs=1e-3)

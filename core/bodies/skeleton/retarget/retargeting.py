@@ -133,7 +133,10 @@ class Retargeting:
                 if not settle_trunk(self.target, frames, misses, clip.fps):
                     break
                 misses = self._step_all(frames, theirs, clip.fps)
-            lock_feet(frames, self.anatomy, plan, plan.contacts(), within_reach)
+            # Other legs were given slack to step in, and their plants are better left where they are.
+            lock_feet(
+                frames, self.anatomy, plan, plan.contacts(), within_reach if self._by_direction else None
+            )
             lift_off_the_floor(frames, self.anatomy, self._long_limbs, plan, self.target.skeleton.outline)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
         if clip.on_treadmill and cycle:

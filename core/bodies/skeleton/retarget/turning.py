@@ -204,7 +204,7 @@ def _shows_palm(figure: Figure, fingers: list[str], fewest: int) -> bool:
 
 
 def _palm_on_palm(turning: Turning, arm: str, fingers: list[str]) -> Floats:
-    """(3, 3): what lays the target's hand on the source's. It goes by the fingers that both have, if it can."""
+    """(3, 3): what lays the target's hand on the source's. The fingers that both have come first."""
     figures = (turning.source, turning.target)
     shared = [name for name in fingers if all(name in each.chains for each in figures)]
     if all(_shows_palm(each, shared, SHARED_FINGERS) for each in figures):
