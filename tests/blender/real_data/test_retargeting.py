@@ -66,6 +66,16 @@ def test_the_captured_dog_walks_other_animals_along_a_curve(data, file):
     )
 
 
+def test_a_trot_whose_capture_has_lost_a_paw_keeps_a_horse_on_the_floor(data):
+    rig = stripped(rigs.download(data / "rigs/horse-animations.glb"))
+    api.add_clip(rig, data / "dog-mann/D1_009_KAN01_002.bvh")
+    size = rig.restride.size
+    result = api.follow_path(rig, curves.s_curve(12 * size))
+    assert rigs.skin(rig, evaluated.frames_of(result))[..., 2].min() > -0.02 * size
+    toes = evaluated.heads(rig, evaluated.frames_of(result)[-40:], [leg.toe for leg in rig.restride.legs])
+    assert np.ptp(toes[..., 2].min(axis=0)) < 0.1 * size
+
+
 def test_a_captured_dog_is_not_put_on_a_person(data):
     with pytest.raises(api.RestrideError, match=r"has 4 legs.*Transfer"):
         api.add_clip(stripped(cast.person()), data / "dog-mann/D1_007_KAN01_001.bvh")
@@ -138,7 +148,8 @@ def test_a_capture_that_only_lies_or_crawls(data, take):
     api.add_clip(rig, path)
     frames, theirs = frames_of(rig, path.stem)[::10], api.import_clips([path], up="Y")
     own = evaluated.heads(rig, frames, joints(PERSON))
-    assert retargets.limb_error(evaluated.heads(theirs, frames, USUAL), own) < 15
+    legs = np.r_[3:6, 9:12]  # the arms swing clear of the floor
+    assert retargets.limb_error(evaluated.heads(theirs, frames, USUAL)[:, legs], own[:, legs]) < 10
     assert 0 < own[..., 2].mean() < 0.3
 
 

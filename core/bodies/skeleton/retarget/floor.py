@@ -34,13 +34,15 @@ def long_limbs(figure: Figure) -> list[Trailing]:
         if arm.end is not None:
             holds_a_prop = (norm(resting[below[arm.end, bones]] - wrist) > norm(wrist - shoulder)).any()
             props += [arm.end] if holds_a_prop else []
-    limbs = []
+    # A person who crawls or gets up leans on the floor.
+    limbs, leaning = [], [arm.upper[0] for arm in figure.arms.values() if figure.stands_plainly]
     for top in (top for top in (*props, *tops) if below[top, bones].any() and not below[top, toes].any()):
         skin = resting[below[top, bones]]
         offsets, lowest = skin - figure.reference.heads[top], skin[:, 2].min() / size
         # A limb goes out the way that it points at rest, even from under the body. A prop keeps its own way.
         way = np.zeros(3) if top in props else unit(offsets[norm(offsets).argmax()] * [1, 1, 0])
-        limbs.append(Trailing(top, way, min(lowest, OFF_THE_FLOOR * min(lowest, 1)), np.inf, MOST_LIFT))
+        height = min(lowest, 0 if top in leaning else OFF_THE_FLOOR * min(lowest, 1))
+        limbs.append(Trailing(top, way, height, np.inf, MOST_LIFT))
     return limbs
 
 

@@ -25,7 +25,7 @@ from ..rig import BoneRecording, hanging_from, top_down
 from .clearing import clear_limbs
 from .figure import LEFT, Figure
 from .floor import long_limbs, settle_trunk
-from .placing import within_reach
+from .placing import kept_up, stepping, within_reach
 from .turning import turns_of
 
 SETTLING, MOST_SETTLING = 0.08, 0.15  # seconds, and body sizes
@@ -123,7 +123,7 @@ class Retargeting:
         poses = plan.mixed(lambda own, at: own.sample(own.poses, at))
         theirs = unpack(poses, self.source.skeleton.anatomy.parents)
         frames = self._posed(theirs)
-        misses = self._step_all(frames, theirs, clip.fps)
+        misses = self._step_all(frames, theirs, plan.contacts(), clip.fps)
         yield Progress(f"Retargeting '{clip.name}'", 0.5)
         clear_limbs(self.target, frames, clip.fps)
         if self.anatomy.legs:
@@ -132,11 +132,9 @@ class Retargeting:
             for _ in range(SETTLING_ROUNDS):
                 if not settle_trunk(self.target, frames, misses, clip.fps):
                     break
-                misses = self._step_all(frames, theirs, clip.fps)
-            # Other legs were given slack to step in, and their plants are better left where they are.
-            lock_feet(
-                frames, self.anatomy, plan, plan.contacts(), within_reach if self._by_direction else None
-            )
+                misses = self._step_all(frames, theirs, plan.contacts(), clip.fps)
+            place = within_reach if self._by_direction else kept_up  # other legs were given slack to step in
+            lock_feet(frames, self.anatomy, plan, plan.contacts(), place)
             lift_off_the_floor(frames, self.anatomy, self._long_limbs, plan, self.target.skeleton.outline)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
         if clip.on_treadmill and cycle:
@@ -174,11 +172,16 @@ class Retargeting:
         )[:, None]
         return frames
 
-    def _step_all(self, frames: Frames, theirs: Frames, fps: float) -> Floats:
+    def _step_all(self, frames: Frames, theirs: Frames, contacts: Flags, fps: float) -> Floats:
         """Gives (frames, legs): how far each foot ends up above its place."""
         if self._by_direction:
             return np.zeros((len(frames.heads), len(self.target.legs)))
-        return np.column_stack([self._step(frames, theirs, name, fps) for name in self.target.legs])
+        return np.column_stack(
+            [
+                self._step(frames, theirs, name, planted, fps)
+                for name, planted in zip(self.target.legs, contacts.T, strict=True)
+            ]
+        )
 
     def _lay_toes(self, frames: Frames, contacts: Flags, fps: float) -> None:
         """A planted foot's toes stay flat while its heel rises, whether or not the source's do."""
@@ -244,7 +247,7 @@ class Retargeting:
             )
         return max(drops)
 
-    def _step(self, frames: Frames, theirs: Frames, name: str, fps: float) -> Floats:
+    def _step(self, frames: Frames, theirs: Frames, name: str, planted: Flags, fps: float) -> Floats:
         """The leg keeps its own shape. Its foot goes as far from where it stands as the source's does."""
         leg, their_leg = self.anatomy.legs[list(self.target.legs).index(name)], self.source.legs[name]
         their_toe = theirs.carried(their_leg.sole_bones[:1], their_leg.sole_points[:1])[:, 0]
@@ -268,7 +271,8 @@ class Retargeting:
         # A long foot that points down is lifted until its tip clears the floor as the source's does.
         clear = sole_of(theirs, their_leg)[..., 2].min(axis=1) - self.source.skeleton.anatomy.clearance
         dip = toe[:, 0, 2] - sole_of(frames, leg)[..., 2].min(axis=1) + self.anatomy.clearance
-        wanted[:, 2] = np.maximum(wanted[:, 2], self.scale * clear + dip)
+        heights = np.maximum(wanted[:, 2] - dip, self.scale * clear)
+        wanted[:, 2] = dip + stepping(heights, planted, self.anatomy.size, fps)
         swings, moved = reach_for(limb, wanted + (end - toe)[:, 0])
         bones, turns = list(leg.chain), list(swings.swapaxes(0, 1))
         if leg.foot is not None:
