@@ -96,8 +96,9 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))[frames]
     touching = above < above.min(axis=1, keepdims=True) + ON_THE_FLOOR + inside
     slowest = np.where(touching, norm((later - skin)[..., :2]) * plan.fps, np.inf).min(axis=1)
-    down = lowest < hover + ON_THE_FLOOR
-    if np.median(speed[down]) > GOING * body.size and plan.bending:
+    rise = (later - skin)[np.arange(len(frames)), above.argmin(axis=1), 2] / height
+    down = lowest + np.maximum(rise, 0) < hover + ON_THE_FLOOR  # a foot that is lifting off may well move
+    if down.any() and np.median(speed[down]) > GOING * body.size and plan.bending:
         share = float(slowest[down].mean() / speed[down].mean())
         yield _Finding(SKATES, frames[np.where(down, slowest, 0).argmax()], share, share / MOST_SKATING)
 

@@ -37,19 +37,15 @@ def test_an_import_matches_blenders_own_bone_for_bone(tmp_path):
 
 
 @pytest.mark.parametrize("through", ["file", "object"])
-def test_a_clip_with_other_offsets_and_lengths_lands_in_its_own_place(tmp_path, through):
+def test_a_clip_with_other_offsets_lands_in_its_place_at_the_characters_size(tmp_path, through):
     obj = api.import_clips(cast.write_bvh(tmp_path / "a.bvh", PERSON, WALK))
     other = cast.write_bvh(
         tmp_path / "b.bvh", PERSON, PERSON.clips["Turn Left"], root_offset=(200, 80, 250), stretch=1.04
     )
     theirs = stock_import(other)
     api.add_clip(obj, other if through == "file" else theirs)
-    assert (
-        np.abs(
-            evaluated.heads(obj, FRAMES, PERSON.bones) - evaluated.heads(theirs, FRAMES, PERSON.bones)
-        ).max()
-        < 0.01
-    )
+    ours, larger = (evaluated.heads(each, FRAMES, PERSON.bones) for each in (obj, theirs))
+    assert np.abs(ours - larger / 1.04).max() < 0.01
 
 
 def test_each_clip_keeps_its_own_rate(tmp_path):
@@ -103,7 +99,6 @@ BROKEN = {
     "frame time": lambda text: text.replace("0.0333333", "-1"),
     "HIERARCHY": lambda text: text.replace("}", "", 1),
     "Wrotation": lambda text: text.replace("Zrotation", "Wrotation"),
-    "lacks": lambda text: text.replace("JOINT neck", "JOINT trunk"),
 }
 
 

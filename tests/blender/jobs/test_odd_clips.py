@@ -100,7 +100,8 @@ def test_a_body_with_no_legs_follows_at_the_speed_that_it_is_given(make, front):
     points = skin(result)
     middle = points.mean(axis=1)
     assert result.frame_end == pytest.approx(16 / 2 * 30, rel=0.06)
-    assert measures.curve_gap(middle[60:], curves.dense_points(curve), 30) < 0.15
+    for end in (points[60:, :8], points[60:, -8:]):  # so a snake must bend
+        assert measures.curve_gap(end.mean(axis=1), curves.dense_points(curve), 30) < 0.15
     assert np.percentile(points[..., 2].min(axis=1), [0, 15]) == pytest.approx(0, abs=0.02)
     assert (evaluated.heads(obj, [120], [front])[0, 0] - middle[119]) @ (middle[130] - middle[110]) > -0.1
     assert not result.warnings

@@ -21,7 +21,13 @@ def height_of(obj):
 
 @pytest.mark.parametrize(
     ("file", "legs"),
-    [("beetle_bot.glb", 6), ("m2m_dragon.glb", 4), ("mech_Leela.glb", 2), ("godot_enemy.glb", 4), ("kenney_character.glb", 2)],
+    [
+        ("beetle_bot.glb", 6),
+        ("m2m_dragon.glb", 4),
+        ("mech_Leela.glb", 2),
+        ("godot_enemy.glb", 4),
+        ("kenney_character.glb", 2),
+    ],
 )
 def test_it_walks_on_its_own_legs_with_no_warning(data, file, legs):
     obj = api.import_clips(data / "zoo" / file)
@@ -37,13 +43,18 @@ def test_it_walks_on_its_own_legs_with_no_warning(data, file, legs):
     assert not result.warnings
 
 
-@pytest.mark.parametrize(("file", "names"), [("Rat.glb", "Walk Run Death"), ("Alpaca.glb", "Walk Gallop Death")])
+@pytest.mark.parametrize(("file", "names"), [("Rat.glb", "Walk Run Death"), ("Trex.glb", "Walk Run Death")])
 def test_it_walks_runs_and_falls(data, file, names):
     obj = api.import_clips(data / "zoo" / file)
-    clips = [min((each.name for each in obj.restride.clips if name in each.name), key=len) for name in names.split()]
+    clips = [
+        min((each.name for each in obj.restride.clips if name in each.name), key=len)
+        for name in names.split()
+    ]
     height = height_of(obj)
     api.label_clip(obj, clips[2], "die")
-    result = api.synthesize(obj, curves.s_curve(16 * height, swing=0.3), behaviours=[(0, "walk"), (0.4, "run"), (1, "die")])
+    result = api.synthesize(
+        obj, curves.s_curve(16 * height, swing=0.3), behaviours=[(0, "walk"), (0.4, "run"), (1, "die")]
+    )
     played = list(dict.fromkeys(span.clip for span in result.sources if not span.into))
     assert [*played[:2], played[-1]] == clips
     assert skin(obj, evaluated.frames_of(result)[-20:])[..., 2].min() > -0.04 * height

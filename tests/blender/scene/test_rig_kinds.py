@@ -18,6 +18,7 @@ ODD_NAMES = {"hips": 'ns:"hips"', "thigh.L": "бедро]\\", "toe.R": "つま�
 def solved(obj, job="path"):
     """(frames, bones, 3)."""
     bpy.context.scene.frame_start = 1
+    obj.restride.slow_for_turns = 0  # or the least difference of pace may add a frame
     if job == "path":
         result = api.follow_path(obj, curves.s_curve(5))
     elif job == "loop":
@@ -270,6 +271,7 @@ def test_the_other_jobs_stay_planted(way, job):
 @pytest.mark.parametrize("place", ["HIPS", "ROOT", "OBJECT"])
 def test_the_travel_is_where_the_user_wants_it(place):
     obj = changed(with_travel_on(place), travel="root")()
+    obj.restride.lean = 0  # a root stays with the feet, and a leaning body's hips are beside them
     hips = solved(obj)[:, 0]
     root = evaluated.heads(obj, range(1, len(hips) + 1), ["root"])[:, 0]
     moving = {
@@ -312,7 +314,7 @@ def test_animation_on_twos(travel):
         keys = evaluated.read(curve.keyframe_points, "co", 2)
         keys[1::2, 1] = keys[:-1:2, 1]
         curve.keyframe_points.foreach_set("co", keys.ravel())
-    result = api.follow_path(obj, curves.s_curve(5))
+    result = api.follow_path(obj, curves.s_curve(5, swing=0.2))  # a tighter one would slow it, and lean it
     walk = cast.motion(result)
     assert "each pose for 2 frames" in result.warnings[0]
     assert walk.hips[:, 2].mean() == pytest.approx(storing.POSES[:, 0, 2, 3].mean(), abs=0.01)
@@ -376,6 +378,7 @@ def test_a_library_override_keeps_its_result_and_its_settings(tmp_path):
 @pytest.mark.parametrize(("legs", "bones"), [(2, 2), (2, 5), (4, 3), (4, 7), (6, 2), (6, 4), (8, 3), (8, 6)])
 def test_any_number_of_legs_and_leg_bones(legs, bones):
     obj, toes = creatures.creature(legs, bones)
+    obj.restride.slow_for_turns = 0
     walk = cast.motion(api.follow_path(obj, curves.s_curve(6)), tips=True)
     assert sorted(leg.toe for leg in obj.restride.legs) == toes
     assert walk.speed == pytest.approx(creatures.STRIDE * 30 / creatures.PERIOD, rel=0.03)

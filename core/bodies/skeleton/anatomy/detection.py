@@ -202,7 +202,9 @@ def _forward(legs: list[Leg], hips: int, survey: Survey, stance: Stance, yaw: Fl
 
     custom = seen(np.tile([0, -1.0], (len(yaw), 1))).mean(axis=0)
     if not legs:
-        travel = seen(moved).mean(axis=0)
+        travel = seen((later - poses)[..., :3, 3].mean(axis=1)).mean(
+            axis=0
+        )  # of all of it: a snake's head sways
         way = travel if norm(travel) > TRAVELLING * MOMENT * size else custom
         return float(np.arctan2(way[1], way[0]))
     soles, next_soles = (np.stack([leg.sole(each) for leg in legs], axis=1) for each in (poses, later))
