@@ -111,9 +111,9 @@ def _of_the_poses(body: Body, performance: Performance) -> Iterator[_Finding]:
     if not plan.bending or plan.holds:  # a join or a reach may well be sharper than its clips
         return
     pops = _accelerations(plan.track.to_world(points), plan.fps)
-    usual = max(_greatest_acceleration(body, clip, plan.fps) for clip in plan.clips) + 1e-30
-    limit = max(MOST_POP * usual, LEAST_POP * body.size)
-    yield _Finding(POPS, int(pops.argmax()) + 1, pops.max() / usual, pops.max() / limit)
+    usual = max(_greatest_acceleration(body, clip, plan.fps) for clip in plan.clips)
+    times = pops.max() / max(usual, LEAST_POP * body.size / MOST_POP)
+    yield _Finding(POPS, int(pops.argmax()) + 1, times, times / MOST_POP)
 
 
 def _of_the_strokes(performance: Performance) -> Iterator[_Finding]:

@@ -26,16 +26,13 @@ def test_the_foot_is_the_bone_that_carries_the_sole(leg, chain, foot):
         assert found.sole(made.clips["a"])[..., 2].min() == pytest.approx(0, abs=0.03)
 
 
-def test_twin_legs_have_their_ankles_in_the_same_place_though_one_never_turns():
+def test_twin_legs_have_their_ankles_in_the_same_place():
+    """Only the left leg's third bone is wide enough to be a boot."""
     made = animals.animal(Shape(leg="hock"), a=WALK)
-    poses, (cannon, foot) = (
-        made.clips["a"].copy(),
-        (made.bones.index(f"{each}0.R") for each in ("cannon", "foot")),
-    )
-    poses[:, cannon] = poses[:, cannon - 1] @ np.linalg.inv(poses[0, cannon - 1]) @ poses[0, cannon]
-    poses[:, foot] = poses[:, cannon] @ np.linalg.inv(poses[0, cannon]) @ poses[0, foot]
-    left, right = libraries.body_of(made.with_clips(a=poses))[0].anatomy.legs
-    assert len(left.chain) == len(right.chain)
+    vertices, own = made.vertices.copy(), made.weights[:, made.bones.index("cannon0.L")] > 0
+    vertices[own, 0] += 6 * (vertices[own, 0] - vertices[own, 0].mean())
+    legs = libraries.body_of(replace(made, vertices=vertices))[0].anatomy.legs
+    assert [made.bones[leg.foot] for leg in legs] == ["cannon0.L", "cannon0.R"]
 
 
 def test_only_a_loose_foot_or_a_stiff_leg_gives():
