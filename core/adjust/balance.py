@@ -42,7 +42,8 @@ def balance(plan: Plan, course: Course) -> Plan:
     )
     free = (1 - smooth(near_pin, STEADYING * plan.fps)) * ~plan.pinned
     velocity = _steady_rate(plan.bending.path.at(plan.bending.distance)[:, :2], plan.fps)
-    ahead, left = free * course.weight.lean * _leans(plan, velocity, feet, course.size)
+    lean = course.weight.lean if plan.clips[0].feet.size else 0.0  # with no feet, it would dig into the floor
+    ahead, left = free * lean * _leans(plan, velocity, feet, course.size)
     posture = _posture(plan, course, feet, norm(velocity), left, free)
     if max(np.abs(ahead).max(), np.abs(left).max()) > NOTHING:
         plan = replace(plan, track=_tilted(plan.track, ahead, left, course.size))
