@@ -23,6 +23,7 @@ SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
 SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
 LOW_SWING = 0.15  # body sizes of that height, which it keeps
 EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
+MOST_FLESH = 0.04  # body sizes
 LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
 
 
@@ -207,11 +208,16 @@ def hold_still(
 
     lowest = lifted.min(axis=1)
     if planted.any() and np.percentile(lowest, 10) > -DEEPEST * size:
-        depth = (
-            depth_under(plan.terrain, footing.moved(sole), ground, size, plants.swinging)
-            if plan.terrain
-            else -lowest
-        )
+        depth = -lowest
+        if plan.terrain:
+            # A joint within the foot has flesh around it, which meets a stair's edge first.
+            flesh = np.clip(lifted[planted].min(axis=0), 0, MOST_FLESH * size)
+            uphill = plan.stairs[:, None] * turned(np.array([1.0, 0.0]), plan.track.yaw)
+            underside = (
+                footing.moved(sole)
+                + flesh[:, None] * np.column_stack([uphill, -np.abs(plan.stairs)])[:, None]
+            )
+            depth = depth_under(plan.terrain, underside, ground, size, plants.swinging)
         hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
         hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
         if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg

@@ -82,7 +82,8 @@ def depth_under(terrain: Terrain, sole: Floats, near: Floats, size: float, swing
     """
     middle = sole.mean(axis=1, keepdims=True)
     outline = sole + MARGIN * size * unit((sole - middle) * [1, 1, 0]) * swinging[:, None, None]
-    points = np.concatenate([outline, sole, (sole + middle) / 2, middle], axis=1)
+    between = [(sole + other) / 2 for other in (middle, sole[:, :1])]  # a skeleton's first point is its toe
+    points = np.concatenate([outline, sole, *between, middle], axis=1)
     depth = np.nan_to_num(_heights(terrain, points[..., :2], near, size) - points[..., 2])
     return (
         np.where(depth < np.where(swinging > SWINGING, WALL, 2 * EVEN)[:, None] * size, depth, -np.inf)

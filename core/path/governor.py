@@ -48,7 +48,8 @@ def govern(
     bending, size, slow = plan.bending, course.size, course.weight.slow_for_turns
     steps = np.maximum(np.diff(bending.old_distance), 0)
     wanted = steps * (travel[1:] + travel[:-1]) / 2
-    eased = wanted + slow * (within_rate(wanted, ability.push[1:-1] / plan.fps**2) - wanted)
+    rises, falls = (each[1:-1] / plan.fps**2 for each in (ability.push, ability.stopping))
+    eased = wanted + slow * (within_rate(wanted, rises, falls) - wanted)
 
     limits = read_limits(plan, ability, guide, bending.distance, size)
     flights = find_flights(bending.path, course)

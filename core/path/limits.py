@@ -17,8 +17,9 @@ from ..motion.plan import Plan
 # Accelerations are shares of gravity.
 WALKING_GRIP, RUNNING_GRIP = 0.16, 0.48  # sideways
 WALKING_PUSH, RUNNING_PUSH = 0.13, 0.36  # along the way
+STOPPING = 0.24  # at most, into a stop or a slower gait, which is gentler than into a corner
 QUICKEST_TURN = 0.7  # times sqrt(gravity / size), in radians a second
-LONG_TURN = 2.0  # times a body's length, which is added to its size there
+LONG_TURN = 3.0  # times a body's length, which is added to its size there
 OUTER_STRIDE = 1.05  # the most that a bend lengthens the outer feet's strides
 OWN_MARGIN = 1.15  # times what the clip itself does at a place, which is always allowed
 OWN_WINDOW = 0.6  # seconds around that place
@@ -36,6 +37,7 @@ class Ability(NamedTuple):
     runs: Floats  # from 0 for a walker to 1 for a runner
     grip: Floats  # sideways acceleration
     push: Floats  # acceleration along the way
+    stopping: Floats  # likewise, into a stop or a slower gait
     quickest_turn: float  # radians a second, of any body of its build
 
 
@@ -71,8 +73,9 @@ def ability_of(plan: Plan, size: float) -> Ability:
     )
     runs = running(most_within(GAIT_WINDOW, speed * bending.stride), gravity, size)
     (grip, push), feet = usual_ability(runs, gravity), footprint_of(plan, size)
+    stopping = np.maximum(np.minimum(push, STOPPING * gravity), own_push)
     quickest = QUICKEST_TURN * (gravity / (size + LONG_TURN * (feet.fore - feet.hind))) ** 0.5
-    return Ability(runs, np.maximum(grip, own_grip), np.maximum(push, own_push), quickest)
+    return Ability(runs, np.maximum(grip, own_grip), np.maximum(push, own_push), stopping, quickest)
 
 
 def curvature_of(path: Path, size: float, easing: float = CURVE_EASING) -> Floats:
@@ -80,6 +83,13 @@ def curvature_of(path: Path, size: float, easing: float = CURVE_EASING) -> Float
     turning = np.abs(np.gradient(path.heading(path.along), path.spacing))
     eased = gaussian_filter1d(turning, easing * size / path.spacing) if easing else turning
     return eased + STRAIGHT / size
+
+
+def headings_of(path: Path) -> Floats:
+    """At each of its points. A hairpin's turn is spread over the same points as its `curvature_of`."""
+    headings = path.heading(path.along)
+    turning = np.gradient(headings)
+    return headings[0] + running_sum((turning[1:] + turning[:-1]) / 2)
 
 
 def read_limits(plan: Plan, ability: Ability, path: Path, reached: Floats, size: float) -> Limits:
@@ -107,11 +117,11 @@ def read_limits(plan: Plan, ability: Ability, path: Path, reached: Floats, size:
     return Limits(speed, top_speed, stride, here(ability.push), here(ability.runs))
 
 
-def within_rate(values: Floats, most: Floats) -> Floats:
-    """The highest signal that is nowhere above `values`, and changes by at most `most` between samples."""
-    total = running_sum(most)
-    rising = np.minimum.accumulate(values - total) + total
-    return np.minimum.accumulate((rising + total)[::-1])[::-1] - total
+def within_rate(values: Floats, rises: Floats, falls: Floats) -> Floats:
+    """The highest signal that is nowhere above `values`, and has at most these changes between samples."""
+    up, down = running_sum(rises), running_sum(falls)
+    rising = np.minimum.accumulate(values - up) + up
+    return np.minimum.accumulate((rising + down)[::-1])[::-1] - down
 
 
 def braked(speeds: Floats, push: Floats, path: Path) -> Floats:
@@ -119,7 +129,8 @@ def braked(speeds: Floats, push: Floats, path: Path) -> Floats:
 
     Over a distance s, the square of the speed changes by no more than 2 push s.
     """
-    return np.sqrt(np.maximum(within_rate(speeds**2, 2 * push[1:] * path.spacing), 0))
+    most = 2 * push[1:] * path.spacing
+    return np.sqrt(np.maximum(within_rate(speeds**2, most, most), 0))
 
 
 def climbing_stride(plan: Plan, path: Path, course: Course) -> Floats:

@@ -16,7 +16,7 @@ from ..maths.signals import running_sum, smooth
 from ..motion.course import Course
 from ..motion.plan import Plan
 from ..steps import Steps
-from .limits import STALLED, STEADYING, Limits, ability_of, braked, climbing_stride, read_limits
+from .limits import STALLED, STEADYING, Limits, ability_of, braked, climbing_stride, headings_of, read_limits
 from .stairs import Flight, find_flights, land_on_treads, stairs_stride
 
 CADENCE_SHARE = 0.2  # of a walker's change of speed, as an exponent; the stride has the rest
@@ -102,6 +102,6 @@ def _lengthened(path: Path, strides: Floats, easing: float) -> tuple[Path, Float
     stretched = running_sum(path.spacing * (lengths[1:] + lengths[:-1]) / 2)
     steps = np.linspace(0, stretched[-1], round(stretched[-1] / path.spacing) + 1)
     distances = smooth(np.interp(steps, stretched, path.along), easing / steps[1])
-    headings = smooth(np.interp(steps, stretched, path.heading(path.along)), easing / steps[1])
+    headings = smooth(np.interp(steps, stretched, headings_of(path)), easing / steps[1])
     flat = running_sum(turned(np.array([steps[1], 0]), (headings[1:] + headings[:-1]) / 2))
     return path_through(np.column_stack([flat + path.points[0, :2], path.at(distances)[:, 2]])), distances

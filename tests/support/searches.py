@@ -19,7 +19,7 @@ from restride.core.graph.search.request import SearchRequest
 from restride.core.maths.polyline import make_path
 from restride.core.maths.rotations import norm
 from restride.core.motion.clip import Clip, Track
-from restride.core.motion.course import Course
+from restride.core.motion.course import Course, Weight
 from restride.core.steps import finish
 
 from . import libraries
@@ -102,12 +102,12 @@ def winding(length, swing=1.0, waves=1.0):
     return np.cumsum(np.column_stack([np.cos(heading), np.sin(heading), 0 * heading]), axis=0) * length / 399
 
 
-def solve(graph, points=None, **asked):
+def solve(graph, points=None, *, terrain=None, weight=None, **asked):
     """The plan, how far along the path each frame is as a share, and the warnings."""
     path = None if points is None else make_path(points, graph.size)
     pins = (replace(pin, clip=id_of(graph, pin.clip), clip_name=pin.clip) for pin in asked.get("pins", ()))
     asked["pins"] = tuple(pins)
-    course = Course(graph.size, 30, path=path)
+    course = Course(graph.size, 30, path=path, terrain=terrain, weight=weight or Weight())
     plan = adjust(lay(finish(compose(graph, SearchRequest(30, **asked), course)), course), course)
     return plan, plan.bending and plan.bending.distance / path.length, plan.warnings
 

@@ -13,7 +13,7 @@ from ...errors import RestrideError
 from ...maths.signals import running_sum
 from ...motion.gravity import running
 from ...motion.route import check_length
-from ...path.limits import usual_ability
+from ...path.limits import STOPPING, usual_ability
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR, PathSegment, walk_along
@@ -86,6 +86,8 @@ def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
     for index, (before, zone) in enumerate(pairwise(itinerary.zones)):
         slow, quick = sorted([before.behaviour.pace, zone.behaviour.pace])
         push = usual_ability(running(np.array(quick), gravity, 1), gravity)[1]
+        if before.behaviour.pace > zone.behaviour.pace:
+            push = np.minimum(push, STOPPING * gravity)
         # Half way is the geometric mean of the two paces.
         run_up = itinerary.slowing * graph.size * float((slow * quick - slow**2) / (2 * push))
         room = MOST_RUN_UP * np.sort(np.abs(fixed - ends[index]))[1]

@@ -10,7 +10,7 @@ from ...motion.course import Course
 from ...motion.plan import Plan
 from ...path.editing import Split, added_turn, along, place
 from ...path.governor import Anchors, govern
-from ...path.limits import STEADYING, ability_of
+from ...path.limits import STEADYING, ability_of, headings_of
 from ...path.pivots import find_way, step_round
 from .request import Layout
 
@@ -55,7 +55,8 @@ def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | N
     assert plan.bending
     distance, own = plan.bending.distance, np.maximum.accumulate(source.distance)
     # At a hairpin the path turns in no distance at all, so what is ahead is counted in the clips' travel.
-    turn = added_turn(source, lambda lead: np.interp(own + lead, own, way.guide.heading(distance)))
+    headings = np.interp(distance, way.guide.along, headings_of(way.guide))
+    turn = added_turn(source, lambda lead: np.interp(own + lead, own, headings))
     bending = replace(plan.bending, turn=turn + pivoting)
     return replace(plan, bending=bending).warned(*warnings), Layout.of(way, size, needed, distance)
 

@@ -30,8 +30,8 @@ def on_s_curve(obj, length, *, tips=False, seed=0, running_from=2.2):
 
 
 def check_right_angles(obj):
-    """Each is run with a recorded turn, which keeps its own timing."""
-    for side, name in ((1, "RunTurnLeft"), (-1, "RunTurnRight")):
+    """Each is run with its recorded turn, at that turn's own timing. It takes SWERVING and SPEEDING."""
+    for side, name in ((1, "RunTurnLeft90"), (-1, "RunTurnRight90")):
         corner = curves.poly([(0, 0), (900, 0), (900, side * 900)])
         result = api.synthesize(obj, corner, behaviours=[(0, "run")])
         hips, leans, lead = cast.turn_of(obj, evaluated.frames_of(result))
