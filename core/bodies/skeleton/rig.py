@@ -91,7 +91,8 @@ def lineage(parents: Ints, bone: int) -> list[int]:
 
 def subtrees(parents: Ints) -> Flags:
     """(bones, bones): whether the second is the first or hangs below it."""
-    below, bones = np.zeros((len(parents), len(parents)), bool), np.arange(len(parents))
+    below = np.zeros((len(parents), len(parents)), bool)
+    bones: Ints = np.arange(len(parents))
     above = bones
     while len(bones):  # a generation of ancestors at a time
         below[above, bones] = True
