@@ -1,7 +1,7 @@
 """Many characters on many curves, from one graph."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Self
 
 from bpy.types import Object
@@ -75,7 +75,7 @@ class CrowdMember(Synthesis):
 
     def show_in_sidebar(self) -> None:
         if self._is_copy:
-            store(self.character.settings, curve=self.curve)
+            store(self.character.settings, curve=self.curve, **self.setup.weight._asdict())
             note_double(self.cast[0].obj, self.curve, self.character.obj)
 
 
@@ -114,7 +114,7 @@ def synthesize_crowd(
     yield from graph.open()
     members, deliveries = [leader.crowd_member(curve) for curve in listed], []
     for index, (member, curve) in enumerate(zip(members, listed, strict=True)):
-        own = Setup.of(member, ground, lock_feet)
+        own = replace(Setup.of(member, ground, lock_feet), weight=setup.weight)
         progress = Progress(f"Solving {index + 1} of {len(listed)}", index / len(listed))
         try:
             search = make_request(leader, behaviours, (), markers, frames, seeds[index], own, None)

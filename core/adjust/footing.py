@@ -22,7 +22,8 @@ SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
 SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
 LOW_SWING = 0.15  # body sizes of that height, which it keeps
-EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
+EDGE_BULGE, EDGE_LIFT = 0.12, 0.06  # body sizes downhill and up
+EDGE_ONSET = 0.5  # as an exponent
 MOST_FLESH = 0.04  # body sizes
 LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
 
@@ -135,11 +136,9 @@ def _swing_clearance(plan: Plan, planted: Flags, size: float) -> Floats | float:
 def _round_the_edges(plan: Plan, swinging: Floats, size: float) -> Floats:
     """(frames, 3): a swing on stairs bulges away from them, or the foot would have to leap each edge."""
     downhill = -plan.stairs[:, None] * turned(np.array([1.0, 0.0]), plan.track.yaw)
-    return (
-        size
-        * swinging[:, None]
-        * np.column_stack([EDGE_BULGE * downhill, EDGE_LIFT * np.maximum(plan.stairs, 0)])
-    )
+    # It must be clear of the riser from the first frames on, so it sets off at speed.
+    away = EDGE_BULGE * downhill * swinging[:, None] ** EDGE_ONSET
+    return size * np.column_stack([away, EDGE_LIFT * np.maximum(plan.stairs, 0) * swinging])
 
 
 def _stepping_way(plan: Plan) -> Floats:

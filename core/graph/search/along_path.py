@@ -27,7 +27,7 @@ SPARE_CELLS = 40  # past the end
 DRIFT = 0.4  # by which rounding to cells may misplace a zone
 CORNER = 0.4  # the path's heading is smoothed over this, since a body takes a corner in a step or two
 HURRY, MOST_HURRY = 0.7, 0.3  # per body size, times the squared log of speed over a zone's pace, at most this
-WRONG_START = 1.0  # the cost of starting in another behaviour, which could otherwise skip a short first zone
+WRONG_START = 2.0  # the cost of starting in another behaviour, which could otherwise skip a short first zone
 MISFIT = 0.2  # times the squared distance by which a link misses its node's place, in units of the tolerance
 TOLERANCE, STRETCHED = 0.05, 10.0  # that is a cell, and this share of the segment's length up to STRETCHED
 

@@ -11,7 +11,7 @@ from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.core.graph.build.graph import build
 from bl_ext.user_default.restride.jobs import graph
-from support import cast, curves, evaluated, graphs, grounds, measures, meshes
+from support import cast, curves, evaluated, graphs, grounds, measures, meshes, weight
 from support.graphs import builds
 from support.snapshot import unchanged
 
@@ -223,6 +223,20 @@ def test_a_crowd_has_one_object_on_each_curve_and_replaces_itself(person, mesh):
     short = curves.poly([(0, 0), (0.001, 0)], name="Dot")
     with unchanged(), pytest.raises(api.RestrideError, match="On curve 'Dot'"):
         api.synthesize_crowd(obj, [*paths, short])
+
+
+def test_a_crowds_members_lean_as_their_leader_would(person):
+    curve, asked = curves.arc(7, 2.5), {"behaviours": [(0, "run")]}
+    for lean in (1, 0):
+        person.restride.lean = lean
+        [member] = api.synthesize_crowd(person, [curve], **asked)
+        assert cast.shown(member) == pytest.approx(
+            cast.shown(api.synthesize(person, curve, **asked)), abs=1e-3
+        )
+        hips, neck = evaluated.heads(member.object, evaluated.frames_of(member), ["hips", "neck"]).swapaxes(
+            0, 1
+        )
+        assert weight.leans(neck, hips, hips, 9.81)[1, 20:-20].mean() == pytest.approx(15 * lean, abs=4)
 
 
 def test_it_walks_on_a_ground(person):

@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from restride.core.adjust.bending import bend
 from restride.core.adjust.footing import bearing_steps, hold_still
+from restride.core.maths.polyline import make_path
 from restride.core.maths.rotations import norm, turned
 from restride.core.maths.signals import runs
-from support import paper
+from restride.core.motion.course import Course
+from restride.core.path.editing import Fitting, along, split
+from support import paper, weight
 
 WALK = paper.walk()
 PLAN, SOLE, PLANTED = paper.plan(WALK), WALK.soles[:, 0], WALK.planted[:, 0]
@@ -73,3 +77,19 @@ def test_rolling_from_heel_to_toe_is_not_a_step():
     bearing = np.array([[1, 0], [1, 0], [0, 1], [0, 1.0]])
     assert not bearing_steps(sole, bearing).any()
     assert bearing_steps(sole, bearing[::-1])[:, 0] == pytest.approx([0.05, 0, 0.05])
+
+
+def test_shorter_strides_shorten_the_swing_and_lower_only_a_high_one():
+    def swing(lift):
+        made = paper.walk(lift=lift)
+        source = split(paper.plan(made), 1, Fitting())
+        path = make_path(weight.polyline((0, 0), (2.4, 0)), 1)
+        plan = bend(along(source, path, source.distance / 2), Course(1, 30))
+        sole = plan.track.to_world(paper.clip(made).poses[:, 0])
+        footing = hold_still(plan, sole, ON_THE_TOE, PLANTED, 1.0)
+        toe = plan.track.to_local(footing.moved(sole))[30:-30, 0]
+        return np.ptp(toe[:, 0]), toe[:, 2].max() / lift
+
+    recorded = np.ptp(paper.clip().feet[:, 0, 0])
+    assert swing(0.04) == pytest.approx((recorded / 2, 1), rel=0.03)
+    assert swing(0.5)[1] == pytest.approx(0.79, abs=0.02)

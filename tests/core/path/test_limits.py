@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from restride.core.maths.polyline import make_path
-from restride.core.path.limits import braked, curvature_of, within_rate
+from restride.core.maths.polyline import make_path, path_through
+from restride.core.path.editing import Fitting, along, split
+from restride.core.path.limits import ability_of, braked, curvature_of, within_rate
 from support import paper, weight
 from support.courses import CORNER, GRAVITY, HAIRPIN, bend, go
 
@@ -31,13 +32,29 @@ def test_the_curvature_of_an_arc_is_one_over_its_radius(side):
     assert curvature[[0, len(curvature) // 2]] == pytest.approx([0, 0.5], abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("clip", "radius", "grip", "push"), [("Walk", 0.6, 0.15, 0.1), ("Run", 1, 0.5, 0.25)]
-)
-def test_a_bend_is_taken_at_the_gaits_own_grip(clip, radius, grip, push):
-    change = weight.acceleration(go(clip, bend(radius)).at("hips")) / GRAVITY
-    assert np.median(change.imag[change.imag > grip / 2]) == pytest.approx(grip, rel=0.15)
-    assert np.abs(change.real).max() < push * 1.1
+@pytest.mark.parametrize(("clip", "radius", "grip"), [("Walk", 0.9, 0.18), ("Run", 1.4, 0.51)])
+def test_a_bend_is_taken_at_the_gaits_own_grip(clip, radius, grip):
+    """The sample's cadence is that of a gravity a little stronger than the Earth's."""
+    leftwards = weight.acceleration(
+        go(clip, bend(radius), speed=1.6 if clip == "Walk" else None).at("hips")
+    ).imag
+    assert np.median(leftwards[leftwards > leftwards.max() / 2]) / GRAVITY == pytest.approx(grip, rel=0.08)
+
+
+def test_what_a_clip_does_itself_is_allowed_a_little_before_and_after():
+    made = paper.walk()
+    surge = 0.25 * np.exp(-(((np.arange(len(made.centre)) - 60) / 8) ** 2))
+    source = split(paper.plan(made._replace(centre=made.centre + surge[:, None] * [1, 1, 0])), 1, Fitting())
+    ability = ability_of(along(source, source.path, source.distance), 1)
+    for own in (ability.grip, ability.push, ability.stopping):
+        assert own[[53, 60, 67]].min() > 1.4 * own[0]
+
+
+def test_one_bump_or_one_kink_is_no_slope_and_no_bend():
+    kerb = go("Walk", weight.polyline((-3, 0), (3, 0)), terrain=paper.stairs(0.1, 1, 1))
+    assert kerb.plan.stride.min() > 0.93
+    line = path_through(weight.polyline((0, 0), (3, 0), (6, 0.1)))
+    assert curvature_of(line, 1).max() < 0.2 * curvature_of(line, 1, easing=0).max()
 
 
 @pytest.mark.parametrize(("clip", "push"), [("Walk", 0.14), ("Run", 0.38)])

@@ -50,7 +50,7 @@ def test_a_walk_puts_one_whole_foot_on_each_tread(way):
     skin = walk.plan.track.to_world(walk.body.skin(walk.performance, np.arange(len(walk.plan))))
     assert weight.depth_in_stairs(skin, **STEPS).max() < 0.0125
     assert weight.knee_bend(*map(walk.at, ("thigh.L", "shin.L", "foot.L"))).max() < 110
-    assert walk.pop < 2 * go("Walk", LINE).pop
+    assert walk.pop < 1.4 * go("Walk", LINE).pop
     assert walk.grip < 0.15
     assert not walk.complaints
 

@@ -6,10 +6,15 @@ from functools import cache
 import numpy as np
 import pytest
 
+from restride.core.adjust.pipeline import adjust
 from restride.core.bodies.surface.legs import find_legs
+from restride.core.maths.polyline import make_path
+from restride.core.motion.course import Course
 from restride.core.motion.route import as_recorded
+from restride.core.path.editing import Fitting
+from restride.core.path.following import follow
 from restride.core.steps import finish
-from support import measures, paper
+from support import measures, paper, weight
 from support.surfaces import baked, read, sample
 
 
@@ -58,4 +63,24 @@ def test_a_body_that_rides_low_bends_its_knees_and_its_legs_keep_their_length():
         [0.12, 0], abs=0.02
     )
     assert bones[1].sum(axis=1).mean() == pytest.approx(bones[0].sum(axis=1).mean(), abs=0.025)
-    assert measures.pop(low, low.mean(axis=1), 30) < 1.5 * measures.pop(level, level.mean(axis=1), 30)
+    edges = body.space.topology.vertex[body.space.topology.edges()]
+    lengths = [np.linalg.norm(np.diff(each[:, edges], axis=2), axis=-1) for each in (level, low)]
+    assert np.percentile(np.abs(lengths[1] / lengths[0] - 1), 99) < 0.26
+
+
+def test_a_dogs_legs_do_not_snap_on_stairs():
+    body, clip = read(sample("quadruped").faces, Walk=baked("quadruped", "Walk"))
+    legs = find_legs(body.space.topology, body.anatomy, body.sample_poses)
+    assert all(0.2 < leg.knee < 0.75 for leg in legs)
+    path = make_path(weight.polyline((-1, 0), (2, 0)), body.size)
+    course = Course(body.size, 30, path=path, terrain=paper.stairs(0.085, 0.14, 10))
+    climb = finish(
+        body.perform(
+            adjust(finish(follow(body, clip, course, "FILL", Fitting())).plan, course), lock_feet=True
+        )
+    )
+    pops = [
+        measures.pop(each, each.mean(axis=1), 30) for each in (climb.vertices(), baked("quadruped", "Walk"))
+    ]
+    assert pops[0] < 1.4 * pops[1]
+    assert len(climb.holds.keys) < 60

@@ -11,15 +11,16 @@ from restride.core.graph.search.request import Layout, SearchRequest, Stretch
 from restride.core.maths.polyline import make_path
 from restride.core.motion.course import Course
 from restride.core.path.pivots import find_way
+from support import weight
 from support.courses import CORNER, bend
 from support.searches import GAITS, library
 
 
-def itinerary(points, gait):
+def itinerary(points, gait, *more):
     graph = library(*GAITS)
     way = find_way(Course(graph.size, 30, path=make_path(points, graph.size)), [], [])
     ends = np.array([0, way.path.length])
-    request = SearchRequest(30, stretches=(Stretch(0, gait),))
+    request = SearchRequest(30, stretches=(Stretch(0, gait), *more))
     return graph, read_itinerary(graph, request, Layout(way, graph.size, ends / graph.size, ends), 1.0)
 
 
@@ -51,3 +52,10 @@ def test_a_short_gap_in_a_gait_is_a_recorded_turn_if_the_body_turns_in_it(ticks,
     assert (
         recorded_turns(graph, SimpleNamespace(name="run", members=~gap)).tolist() == (gap & counts).tolist()
     )
+
+
+def test_a_run_up_takes_only_a_part_of_a_short_stretch_of_walking():
+    graph, laid = itinerary(
+        weight.polyline((0, 0), (20, 0)), "run", Stretch(0.5, "walk"), Stretch(0.54, "run")
+    )
+    assert [zone.start * graph.size for zone in laid.zones] == pytest.approx([0, 10.2, 10.6], abs=0.01)

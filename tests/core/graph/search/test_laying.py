@@ -94,3 +94,8 @@ def test_a_draft_keeps_its_frames_and_its_stop_and_slows_for_a_new_bend():
     assert np.median(places[playing(plan) == "Idle", 0]) == pytest.approx(4, abs=0.05)
     assert weight.grip(places, 9.81) < 0.7
     assert places[-1] == pytest.approx([10, 6, 0], abs=0.05)
+
+
+def test_a_corner_beside_a_stop_does_not_pull_the_stop_off_its_place():
+    moved = travel(CORNER, stretches=(*RUN, Stretch(0.64, "idle", 1)))
+    assert moved.at("hips")[playing(moved.plan) == "Idle"][-15, :2] == pytest.approx([6, 1.65], abs=0.1)

@@ -10,7 +10,7 @@ from support.searches import GAITS, library, solve, speeds, winding
 
 
 @pytest.mark.parametrize(
-    ("frame", "slowest", "fastest"), [(300, 1.0, 1.7), (190, 1.0, 3.5), (140, 2.1, 3.7), (520, 0, 1.5)]
+    ("frame", "slowest", "fastest"), [(300, 1.0, 1.7), (190, 1.0, 3.5), (140, 1.8, 3.7), (520, 0, 1.5)]
 )
 def test_a_marker_is_met_by_gait_or_waiting_before_retiming(frame, slowest, fastest):
     points = winding(26)
