@@ -145,7 +145,8 @@ def _read_course(request: Request) -> Steps[Course]:
     yield from owner.load()
     body = request.character.body = owner.body
     path = spline and make_path(spline.sampled(), body.size)
-    return Course(body.size, setup.fps, setup.start_frame, path, terrain=terrain, weight=setup.weight)
+    weight = request.character.possible(setup.weight)
+    return Course(body.size, setup.fps, setup.start_frame, path, terrain=terrain, weight=weight)
 
 
 def _check_left_behind(request: Request) -> None:

@@ -17,6 +17,7 @@ from ..core.identity import MIRRORED, ClipId
 from ..core.maths.signals import runs
 from ..core.motion.body import Body, Performance
 from ..core.motion.clip import Clip
+from ..core.motion.course import Weight
 from ..core.steps import Steps, finish
 from . import session
 from .blocks.checksums import checksum
@@ -146,6 +147,10 @@ class Character(ABC):
         """A quick guess, which spares `moving_points` for most clips. Both need `body`."""
         yield from ()
         return True
+
+    def possible(self, weight: Weight) -> Weight:
+        """Without what the character has no means to show. Needs `body`."""
+        return weight
 
     def may_travel(self, source: ClipSource) -> bool:
         """A quick guess, which spares `read` for most clips that go nowhere."""

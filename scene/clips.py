@@ -41,6 +41,7 @@ class ClipSource:
     plants: tuple[Plant, ...] | None = None
     notes: tuple[str, ...] = ()  # about the file that it came from
     companions: tuple[Companion, ...] = ()
+    first_name: str = ""  # the one that it was listed with
     number: int = 0  # its identity on the character's list
     scene_range: tuple[int, int] = (0, 0)  # stands in for the range of a source that has none
     origin: "Origin | None" = None  # in the place of an action, until the job has retargeted it
@@ -67,6 +68,7 @@ def listed(obj: Object) -> list[ClipSource]:
     return [
         ClipSource(
             name=entry.name,
+            first_name=entry.first_name,
             fps=entry.fps,
             action=entry.action,
             slot=entry.slot_handle,
@@ -112,7 +114,7 @@ def entry_for(obj: Object, source: ClipSource) -> Any:
     entry = settings.clips.add()
     store(entry, number=number, name=source.name, fps=source.fps, behaviour=source.behaviour)
     store(entry, action=source.action, object=source.object, folder=source.folder)
-    store(entry, slot_handle=source.slot, scene_range=source.scene_range)
+    store(entry, first_name=source.name, slot_handle=source.slot, scene_range=source.scene_range)
     trim(entry, source)
     if source.floor is not None:
         store(entry, use_floor=True, floor=source.floor)

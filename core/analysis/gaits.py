@@ -64,7 +64,7 @@ class Gaits:
 
 
 def detect_gaits(nodes: Nodes, kinematics: Kinematics, size: float) -> Gaits:
-    hints, speed = name_hints([clip.name for clip in nodes.clips]), kinematics.speed
+    hints, speed = name_hints([clip.first_name or clip.name for clip in nodes.clips]), kinematics.speed
     ahead, aside = kinematics.velocity.T
     laps = np.array([norm(np.ptp(clip.track.position[[0, -1], :2], axis=0)) for clip in nodes.clips]) / size
     cycling = nodes.cyclic & (laps > SHORTEST_LAP)[nodes.clip]

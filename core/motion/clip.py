@@ -82,6 +82,7 @@ class Clip:
     cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
     number: int = 0  # see `ClipId`
     mirrored: bool = False
+    first_name: str = ""  # if it has been renamed: only this one is evidence, so renaming changes no result
     notes: tuple[str, ...] = ()  # what was left out or assumed while reading
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)  # derived values, by key
 

@@ -101,6 +101,7 @@ class RESTRIDE_PG_companion(Row, PropertyGroup):
 
 class RESTRIDE_PG_clip(PropertyGroup):
     name: StringProperty(name="Name", description="What the clip is called", update=_clip_renamed)
+    first_name: StringProperty(description="The name that it was added with, which may tell its gait")
     # The source is one of these three.
     action: PointerProperty(
         name="Action", description="The action that holds this clip", type=Action, update=_action_chosen

@@ -16,6 +16,7 @@ from ...core.errors import RestrideError
 from ...core.formats.bvh import read_bvh
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
+from ...core.motion.course import Weight
 from ...core.path.editing import steady_track
 from ...core.steps import Progress, Steps
 from .. import session
@@ -32,7 +33,7 @@ from ..properties.retarget import mapped_legs
 from ..properties.rows import store
 from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
 from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
-from .controls import find_controls
+from .controls import find_controls, turnable_bones
 from .measuring import written_soles
 from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
@@ -211,6 +212,18 @@ class RigCharacter(Character):
 
     def may_travel(self, source: ClipSource) -> bool:
         return skimming.may_travel(self.obj, source)
+
+    def possible(self, weight: Weight) -> Weight:
+        """A result keys only the controls that the clips do, and those may not turn the head or the back."""
+        if not self.body.rig.driven.any():
+            return weight
+        keyed = (keyed_paths(each.action, None) for each in self.sources if each.action)
+        turnable, parts = turnable_bones(self.obj, self.body, set().union(*keyed)), self.body.parts
+        has_head, has_back = parts.head is None or turnable[parts.head], turnable[parts.spine[-1]]
+        return weight._replace(
+            look_ahead=weight.look_ahead if has_head else 0.0,
+            spine_and_tail=weight.spine_and_tail if has_back else 0.0,
+        )
 
     def show_body(self) -> None:
         super().show_body()

@@ -22,7 +22,8 @@ from .writing import bases_under, inverse
 CARRYING = ("CHILD_OF", "ARMATURE", "COPY_SCALE", "MAINTAIN_VOLUME", "LIMIT_", "FLOOR")
 SETTLED = 0.003  # body sizes that a control may be from its place
 MOST_SHRINKING = 1.1  # the length of an IK chain at rest, over its length when bent
-FEET_TOLERANCE, BODY_TOLERANCE = 0.025, 0.15  # body sizes; a rig's own IK bends its knees its own way
+# In body sizes. A rig's own IK bends its knees, and tilts a paw, its own way.
+TOE_TOLERANCE, ANKLE_TOLERANCE, BODY_TOLERANCE = 0.025, 0.05, 0.15
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,14 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
     return Controls(solved, steering[solved], frozenset(skipped))
 
 
+def turnable_bones(obj: Object, body: Skeleton, keyed: set[str]) -> Flags:
+    """(bones,): those that a result can turn, by their own keys or through a control."""
+    solved, anatomy = find_controls(obj, body, keyed).solved, body.anatomy
+    return np.isin(
+        np.arange(len(anatomy.body)), np.where(anatomy.body[solved], solved, anatomy.parents[solved])
+    )
+
+
 def is_settled(controls: Controls, wanted: Floats, shown: Floats, size: float) -> bool:
     """Both are (frames, bones, 4, 4) in the world."""
     bones = controls.solved[controls.steering]
@@ -150,9 +159,9 @@ def worst_miss(body: Skeleton, wanted: Floats, shown: Floats) -> str | None:
     """In words, if the rig leaves a deforming bone too far from where it was solved."""
     anatomy = body.anatomy
     allowed = np.where(anatomy.body & body.rig.deforms, BODY_TOLERANCE, np.inf)
-    allowed[
-        [bone for leg in anatomy.legs for bone in (leg.foot, leg.toe) if bone not in (None, *leg.chain)]
-    ] = FEET_TOLERANCE
+    for leg in anatomy.legs:
+        if leg.foot is not None:
+            allowed[leg.foot], allowed[leg.toe] = ANKLE_TOLERANCE, TOE_TOLERANCE
     apart = norm((wanted - shown)[..., :3, 3]).max(axis=0)
     bone = int((apart / allowed).argmax())
     return (

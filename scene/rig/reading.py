@@ -186,7 +186,7 @@ def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Bone
         cue(stage, obj, source.action, slot_of(obj, source), standing)
         matrices = yield from evaluate(stage, obj, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
-    return BoneRecording(source.name, source.fps / step, matrices, float(frames[0]), step)
+    return BoneRecording(source.name, source.fps / step, matrices, float(frames[0]), step, source.first_name)
 
 
 def surveyed(sources: list[ClipSource]) -> list[ClipSource]:

@@ -84,6 +84,7 @@ def _upgrade(obj: Object) -> None:
 
 
 def _upgrade_clip(entry: Any) -> None:
+    store(entry, first_name=entry.first_name or entry.name)
     for group in (entry, *entry.companions):
         if group.slot and group.action and not group.slot_handle:
             store(group, slot_handle=compat.slot_with_identifier(group.action, group.slot))

@@ -191,7 +191,7 @@ class SurfaceCharacter(Character):
         clips = {}
         for number, recording in recordings.items():
             clip = yield from body.read(recording, readers[number].source.floor)
-            clips[number] = replace(clip, number=number)
+            clips[number] = replace(clip, number=number, first_name=readers[number].source.first_name)
         return _Reading(body, clips, refusals)
 
     def read(self, source: ClipSource) -> Steps[Clip]:

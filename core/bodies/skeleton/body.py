@@ -115,6 +115,7 @@ class Skeleton:
         still &= moves[:, :3, :3].max(axis=(1, 2)) <= STILL * np.abs(matrices[0, :, :3, :3]).max()
         return SkeletonClip(
             name=take.name,
+            first_name=take.first_name,
             fps=fps,
             track=replace(track, position=centre + footfalls.travel),
             poses=np.concatenate(

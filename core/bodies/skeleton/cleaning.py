@@ -40,7 +40,7 @@ def cleaned(
 
 def fall_row(take: BoneRecording, anatomy: Anatomy) -> int | None:
     """The row from which the body falls, if the take ends so."""
-    return fall_start(_uprightness(take, anatomy), take.name) if anatomy.legs else None
+    return fall_start(_uprightness(take, anatomy), take.first_name or take.name) if anatomy.legs else None
 
 
 def _uprightness(take: BoneRecording, anatomy: Anatomy) -> Floats:
@@ -111,7 +111,9 @@ def _without_sinking(take: BoneRecording, rig: Rig, anatomy: Anatomy, parts: Par
         return take, ""
     upright = _uprightness(take, anatomy)
     lies_still = upright.max() < DOWN and np.ptp(_joints(take), axis=0).max() < LYING_STILL * anatomy.size
-    if not lies_still and all(fall_start(each, take.name) is None for each in (upright, upright[::-1])):
+    if not lies_still and all(
+        fall_start(each, take.first_name or take.name) is None for each in (upright, upright[::-1])
+    ):
         return take, ""
     lows, stands = rig.lowest(take.matrices), upright > STANDING
     lowest, floor = lows[:, anatomy.body].min(axis=1), anatomy.floor

@@ -1,7 +1,7 @@
 """What the scene hands over: an armature's structure, and its bones' matrices over time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -57,11 +57,18 @@ class BoneRecording:
     matrices: Floats  # (rows, bones, 4, 4) in the world
     first_frame: float = 1.0
     frame_step: float = 1.0
+    first_name: str = ""  # see `Clip`
 
     def __getitem__(self, rows: slice) -> "BoneRecording":
         start, _, step = rows.indices(len(self.matrices))
         first = self.first_frame + start * self.frame_step
-        return BoneRecording(self.name, self.fps / step, self.matrices[rows], first, step * self.frame_step)
+        return replace(
+            self,
+            fps=self.fps / step,
+            matrices=self.matrices[rows],
+            first_frame=first,
+            frame_step=step * self.frame_step,
+        )
 
 
 def carried(matrices: Floats, points: Floats) -> Floats:

@@ -52,6 +52,7 @@ def test_files_of_one_clip_each_become_one_character(tmp_path, suffix):
     obj = api.import_clips(paths.values())
     assert (obj.restride.clips.keys(), scene.render.fps) == (["Stroll", "Jog"], 30)
     assert (len(bpy.data.armatures), len(shown_meshes())) == (1, 1)
+    obj.restride.slow_for_turns = 0
     for clip, speed in (("Stroll", 1.25), ("Jog", 3)):
         walk = cast.motion(api.follow_path(obj, curves.s_curve(9), clip))
         assert walk.speed == pytest.approx(speed, rel=0.04)

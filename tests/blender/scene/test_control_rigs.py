@@ -26,6 +26,7 @@ def test_rigify_keeps_the_controls_that_the_animator_used(kind, fk, in_place):
     rig = rigify.generate(kind)
     pace = 30 * rigify.key_walk(rig, kind, in_place=in_place, fk=fk)
     used, curve = keyed_bones(rig.animation_data.action), curves.s_curve(6 * pace)
+    rig.restride.slow_for_turns = 0
     result = api.follow_path(rig, curve)
     walk = cast.motion(result)
     assert (result.object, result.warnings) == (rig, ())

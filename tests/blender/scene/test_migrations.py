@@ -31,6 +31,7 @@ def test_the_first_sample_opens_whole():
     assert (settings.holds[0].bone, settings.clips["Walk"].use_plants) == ("hand.L", True)
     frames = range(1, result.restride_result.frame_end + 1, 8)
     stored, count = evaluated.heads(person, frames), len(bpy.data.actions)
+    settings.slow_for_turns = settings.lean = settings.look_ahead = settings.spine_and_tail = 0
     api.follow_path(person, settings.curve, "Walk", timing=settings.timing)
     assert np.abs(evaluated.heads(person, frames) - stored).max() < 0.02
     assert len(bpy.data.actions) == count
