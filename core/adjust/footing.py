@@ -22,7 +22,9 @@ SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
 SHORT_LIFT = 0.6  # of a swing's height, which a step of no length loses
 LOW_SWING = 0.15  # body sizes of that height, which it keeps
-EDGE_BULGE, EDGE_LIFT = 0.09, 0.03  # body sizes downhill and up
+EDGE_BULGE, EDGE_LIFT = 0.12, 0.06  # body sizes downhill and up
+EDGE_ONSET = 0.5  # as an exponent
+MOST_FLESH = 0.04  # body sizes
 LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
 
 
@@ -134,11 +136,9 @@ def _swing_clearance(plan: Plan, planted: Flags, size: float) -> Floats | float:
 def _round_the_edges(plan: Plan, swinging: Floats, size: float) -> Floats:
     """(frames, 3): a swing on stairs bulges away from them, or the foot would have to leap each edge."""
     downhill = -plan.stairs[:, None] * turned(np.array([1.0, 0.0]), plan.track.yaw)
-    return (
-        size
-        * swinging[:, None]
-        * np.column_stack([EDGE_BULGE * downhill, EDGE_LIFT * np.maximum(plan.stairs, 0)])
-    )
+    # It must be clear of the riser from the first frames on, so it sets off at speed.
+    away = EDGE_BULGE * downhill * swinging[:, None] ** EDGE_ONSET
+    return size * np.column_stack([away, EDGE_LIFT * np.maximum(plan.stairs, 0) * swinging])
 
 
 def _stepping_way(plan: Plan) -> Floats:
@@ -207,11 +207,16 @@ def hold_still(
 
     lowest = lifted.min(axis=1)
     if planted.any() and np.percentile(lowest, 10) > -DEEPEST * size:
-        depth = (
-            depth_under(plan.terrain, footing.moved(sole), ground, size, plants.swinging)
-            if plan.terrain
-            else -lowest
-        )
+        depth = -lowest
+        if plan.terrain:
+            # A joint within the foot has flesh around it, which meets a stair's edge first.
+            flesh = np.clip(lifted[planted].min(axis=0), 0, MOST_FLESH * size)
+            uphill = plan.stairs[:, None] * turned(np.array([1.0, 0.0]), plan.track.yaw)
+            underside = (
+                footing.moved(sole)
+                + flesh[:, None] * np.column_stack([uphill, -np.abs(plan.stairs)])[:, None]
+            )
+            depth = depth_under(plan.terrain, underside, ground, size, plants.swinging)
         hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
         hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
         if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg

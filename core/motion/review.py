@@ -96,8 +96,9 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))[frames]
     touching = above < above.min(axis=1, keepdims=True) + ON_THE_FLOOR + inside
     slowest = np.where(touching, norm((later - skin)[..., :2]) * plan.fps, np.inf).min(axis=1)
-    down = lowest < hover + ON_THE_FLOOR
-    if np.median(speed[down]) > GOING * body.size and plan.bending:
+    rise = (later - skin)[np.arange(len(frames)), above.argmin(axis=1), 2] / height
+    down = lowest + np.maximum(rise, 0) < hover + ON_THE_FLOOR  # a foot that is lifting off may well move
+    if down.any() and np.median(speed[down]) > GOING * body.size and plan.bending:
         share = float(slowest[down].mean() / speed[down].mean())
         yield _Finding(SKATES, frames[np.where(down, slowest, 0).argmax()], share, share / MOST_SKATING)
 
@@ -110,9 +111,9 @@ def _of_the_poses(body: Body, performance: Performance) -> Iterator[_Finding]:
     if not plan.bending or plan.holds:  # a join or a reach may well be sharper than its clips
         return
     pops = _accelerations(plan.track.to_world(points), plan.fps)
-    usual = max(_greatest_acceleration(body, clip, plan.fps) for clip in plan.clips) + 1e-30
-    limit = max(MOST_POP * usual, LEAST_POP * body.size)
-    yield _Finding(POPS, int(pops.argmax()) + 1, pops.max() / usual, pops.max() / limit)
+    usual = max(_greatest_acceleration(body, clip, plan.fps) for clip in plan.clips)
+    times = pops.max() / max(usual, LEAST_POP * body.size / MOST_POP)
+    yield _Finding(POPS, int(pops.argmax()) + 1, times, times / MOST_POP)
 
 
 def _of_the_strokes(performance: Performance) -> Iterator[_Finding]:

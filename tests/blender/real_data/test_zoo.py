@@ -43,9 +43,7 @@ def test_it_walks_on_its_own_legs_with_no_warning(data, file, legs):
     assert not result.warnings
 
 
-@pytest.mark.parametrize(
-    ("file", "names"), [("Rat.glb", "Walk Run Death"), ("Alpaca.glb", "Walk Gallop Death")]
-)
+@pytest.mark.parametrize(("file", "names"), [("Rat.glb", "Walk Run Death"), ("Trex.glb", "Walk Run Death")])
 def test_it_walks_runs_and_falls(data, file, names):
     obj = api.import_clips(data / "zoo" / file)
     clips = [
