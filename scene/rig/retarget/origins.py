@@ -21,7 +21,7 @@ def read_origins(
     obj: Object, survey: Survey, overrides: Overrides, clips: list[ClipSource]
 ) -> Steps[list[ClipSource]]:
     """The same clips, each with an origin in the place of its action. They are measured from the object."""
-    rig, standing, found = read_rig(obj), standing_of(obj), []
+    rig, standing, found = read_rig(obj), standing_of(obj), list[ClipSource]()
     skeleton = SourceSkeleton(obj.name, rig, survey, standing_place(obj, standing), overrides)
     skeleton, kept = (
         without_mechanism(skeleton) if rig.driven.any() else (skeleton, np.arange(len(rig.names)))

@@ -33,8 +33,8 @@ def within_reach(goal: Goal, plan: Plan, size: float) -> Goal:
         shifts[start:stop] = tried[(short.max(axis=1, initial=0) + SHIFT_COST * norm(tried)).argmin()]
     if not shifts.any():
         return goal
-    shifts = fade(shifts, goal.planted, EASING * plan.fps)
-    return goal._replace(target=goal.target + apply(transposed(axes), shifts))
+    eased = fade(shifts, goal.planted, EASING * plan.fps)
+    return goal._replace(target=goal.target + apply(transposed(axes), eased))
 
 
 def stepping(heights: Floats, planted: Flags, size: float, fps: float) -> Floats:
