@@ -22,6 +22,7 @@ from .request import Itinerary, Layout, Marker, RouteDraft, SearchRequest, Stop,
 from .stops import make_stop, walk_at_stop
 
 LEAST_SHARE, SHORTEST_ZONE = 0.75, 3.0  # less of its behaviour is a warning, in a zone of so many body sizes
+PHASE_WAIT = 0.4  # body sizes that a blend waits for the feet to be in phase, on average
 MOST_RUN_UP = 0.25  # of the way to the next zone, stop or end
 
 
@@ -89,7 +90,11 @@ def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
         if before.behaviour.pace > zone.behaviour.pace:
             push = np.minimum(push, STOPPING * gravity)
         # Half way is the geometric mean of the two paces.
-        run_up = itinerary.slowing * graph.size * float((slow * quick - slow**2) / (2 * push))
+        run_up = (
+            itinerary.slowing
+            * graph.size
+            * (float((slow * quick - slow**2) / (2 * push)) + PHASE_WAIT * (quick > slow))
+        )
         room = MOST_RUN_UP * np.sort(np.abs(fixed - ends[index]))[1]
         start = ends[index] + np.sign(before.behaviour.pace - zone.behaviour.pace) * min(run_up, room)
         zones.append(replace(zone, start=float(np.interp(start, layout.distances, layout.places))))
