@@ -19,6 +19,7 @@ SHORTEST_TREAD, LONGEST_TREAD = 0.12, 1.0
 SHORTEST_STRIDE, LONGEST_STRIDE = 0.2, 1.1  # of the clip's own
 APPROACH = 1.0  # strides of the clip's, over which they shorten before a flight
 TOE_UP, TOE_DOWN = 0.62, 0.74  # of the way along a tread, in the direction of travel
+FITTED = 0.18  # the share by which steps may differ from whole treads, and still be put on them
 SETTLING = 2  # plants before and after a flight that share its shift
 
 
@@ -100,8 +101,9 @@ def land_on_treads(plan: Plan, flights: list[Flight]) -> Plan:
             1 + np.minimum(distance - first, last - distance) / flight.tread
         )
         own = np.flatnonzero((places > first) & (places < last))
-        treads = round(np.diff(places[own]).mean() / flight.tread) if len(own) > 1 else 0
-        if plan.clips[0].contacts.shape[1] == 2 and treads:
+        step = np.diff(places[own]).mean() / flight.tread if len(own) > 1 else 0.0
+        treads = round(step)
+        if plan.clips[0].contacts.shape[1] == 2 and abs(step - treads) < FITTED * treads:
             edges = np.array([first, *flight.risers, last])
             toes = edges[:-1] + (TOE_UP if flight.rise > 0 else TOE_DOWN) * np.diff(edges)
             steps = treads * np.arange(len(own))

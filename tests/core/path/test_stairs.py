@@ -70,3 +70,9 @@ def test_a_foot_lands_flat_going_up_and_toe_first_going_down(way, lowest, highes
     landing = np.diff(walk.performance.contacts[:, 0].astype(int), append=0) == 1
     toes_down = np.arcsin(walk.turn("foot.L")[landing & (np.abs(walk.plan.stairs) == 1), 2, 1])
     assert lowest < toes_down.min() <= toes_down.max() < highest
+
+
+@pytest.mark.parametrize("run", [0.85, 0.115])
+def test_treads_that_no_stride_fits_leave_it_near_its_own_length(run):
+    strides = go("Walk", weight.polyline((-3, 0), (8, 0)), terrain=paper.stairs(0.07, run, 8)).plan.stride
+    assert 0.6 < strides.min() <= strides.max() < 1.1
