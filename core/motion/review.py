@@ -97,7 +97,8 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     touching = above < above.min(axis=1, keepdims=True) + ON_THE_FLOOR + inside
     slowest = np.where(touching, norm((later - skin)[..., :2]) * plan.fps, np.inf).min(axis=1)
     rise = (later - skin)[np.arange(len(frames)), above.argmin(axis=1), 2] / height
-    down = lowest + np.maximum(rise, 0) < hover + ON_THE_FLOOR  # a foot that is lifting off may well move
+    # A foot that is landing or lifting off may well move.
+    down = (lowest + np.maximum(rise, 0) < hover + ON_THE_FLOOR) & (rise > -ON_THE_FLOOR / 2)
     if down.any() and np.median(speed[down]) > GOING * body.size and plan.bending:
         share = float(slowest[down].mean() / speed[down].mean())
         yield _Finding(SKATES, frames[np.where(down, slowest, 0).argmax()], share, share / MOST_SKATING)

@@ -96,3 +96,8 @@ def test_the_worst_frame_is_where_a_foot_slides_fastest():
     result = api.follow_path(obj, corner, lock_feet=False)
     hips = evaluated.heads(obj, [result.quality.worst_frame], ["hips"])[0, 0]
     assert np.linalg.norm(hips[:2] - (3, 0)) < 0.6
+
+
+@pytest.mark.parametrize("make", [cast.person, cast.dog])
+def test_a_clean_run_gets_no_warning(make):
+    assert api.follow_path(make(), curves.poly([(0, 0), (12, 0)]), "Run").warnings == ()
