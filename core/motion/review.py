@@ -17,6 +17,7 @@ CHECKED_FRAMES = 400  # of a longer result's skin
 # Heights are shares of the body's height or, for a long body, of `LONG_BODY` times its length.
 LONG_BODY = 0.6
 DEEPEST, HIGHEST_HOVER, ON_THE_FLOOR = 0.025, 0.025, 0.02
+LOWEST_FLIGHT = 0.005
 INSIDE = 0.04  # how much higher a bare joint is than its sole
 DOWN_PERCENTILE = 10  # of the heights of the lowest point: where it is while the body is not in flight
 MOST_SKATING = 0.09  # of the speed of travel
@@ -97,8 +98,9 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     touching = above < above.min(axis=1, keepdims=True) + ON_THE_FLOOR + inside
     slowest = np.where(touching, norm((later - skin)[..., :2]) * plan.fps, np.inf).min(axis=1)
     rise = (later - skin)[np.arange(len(frames)), above.argmin(axis=1), 2] / height
-    # A foot that is landing or lifting off may well move.
-    down = (lowest + np.maximum(rise, 0) < hover + ON_THE_FLOOR) & (rise > -ON_THE_FLOOR / 2)
+    # A foot that is lifting off may well move, and so may both in a low flight between two plants.
+    is_planted = (performance.contacts[frames] & performance.contacts[frames + 1]).any(axis=1)
+    down = lowest + np.maximum(rise, 0) < hover + np.where(is_planted, ON_THE_FLOOR, LOWEST_FLIGHT)
     if down.any() and np.median(speed[down]) > GOING * body.size and plan.bending:
         share = float(slowest[down].mean() / speed[down].mean())
         yield _Finding(SKATES, frames[np.where(down, slowest, 0).argmax()], share, share / MOST_SKATING)
