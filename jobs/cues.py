@@ -15,16 +15,18 @@ from ..core.errors import RestrideError
 from ..core.graph.search.request import Marker, Pin, SearchRequest, Stretch
 from ..core.motion.route import check_length
 from ..scene.character import Character
+from ..scene.cues import placed_values, set_cues
 from ..scene.kinds import character_of
+from ..scene.properties.character import settings_of
 from ..scene.properties.graph import graph_settings
 from ..scene.properties.links import linked_name
-from ..scene.properties.rows import rows, set_rows, store, values_of
+from ..scene.properties.rows import rows, set_rows, store
 from ..scene.selection import chosen_curve
 from ..scene.storage import FORMAT
 from .job import check_whole
 from .request import Setup
 
-STRETCH, MARKER = ("share", "behaviour", "seconds"), ("share", "frame")  # the properties of the lists' rows
+STRETCH = ("share", "behaviour", "seconds")  # the properties of the lists' rows
 PIN = ("frame", "clip", "clip_frame")
 LARGEST = 2**31 - 1  # what an integer property holds
 Rows = Iterable[Sequence[Any]]
@@ -134,33 +136,35 @@ def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> No
 def listed_request(obj: Object) -> dict[str, Any]:
     """The sidebar's request, as the arguments of `synthesize`."""
     curve = chosen_curve(bpy.context, obj) if graph_settings(character_of(obj).obj).use_curve else None
-    return {"curve": curve, **listed_cues(obj, along_curve=curve is not None)}
+    return {"curve": curve, **listed_cues(obj, curve)}
 
 
-def listed_cues(obj: Object, *, along_curve: bool) -> dict[str, Any]:
+def listed_cues(obj: Object, curve: Object | None) -> dict[str, Any]:
     """Those arguments without the curve."""
     settings = graph_settings(obj)
     pins = rows(settings.pins)
     return {
-        "behaviours": values_of(settings.stretches, *STRETCH),
+        "behaviours": placed_values(settings.stretches, curve, *STRETCH[1:]),
         "poses": [(pin.frame, linked_name(obj, pin, "clip") or pin.clip, pin.clip_frame) for pin in pins],
-        "markers": values_of(settings.markers, *MARKER) if along_curve else [],
+        "markers": placed_values(settings.markers, curve, "frame") if curve else [],
         "frames": settings.frames or None,
         "seed": settings.seed,
     }
 
 
-def list_request(obj: Object, request: SearchRequest, frames: int | None, *, along_curve: bool) -> None:
+def list_request(obj: Object, request: SearchRequest, frames: int | None, curve: Object | None) -> None:
     """Show a request in the sidebar. A list that holds it already keeps its order, so that no row jumps."""
-    settings, shown = graph_settings(obj), listed_cues(obj, along_curve=along_curve)
+    along_curve = curve is not None
+    store(settings_of(obj), curve=curve or settings_of(obj).curve)
+    settings, shown = graph_settings(obj), listed_cues(obj, curve)
     stretches = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
     plain = [(share, plain_label(label), seconds) for share, label, seconds in shown["behaviours"]]
     if sorted(plain, key=lambda row: row[0]) != stretches:
-        set_rows(settings.stretches, (dict(zip(STRETCH, row, strict=True)) for row in stretches))
+        set_cues(settings.stretches, (dict(zip(STRETCH, row, strict=True)) for row in stretches))
     pins = [(pin.frame, pin.clip_name, pin.clip_frame) for pin in request.pins]
     if set(shown["poses"]) != set(pins):
         set_rows(settings.pins, (dict(zip(PIN, row, strict=True)) for row in pins))
     at_start = (0, request.first_frame)
     if along_curve and set(shown["markers"]) - {at_start} != set(map(astuple, request.markers)):
-        set_rows(settings.markers, map(asdict, request.markers))
+        set_cues(settings.markers, map(asdict, request.markers))
     store(settings, format=FORMAT, use_curve=along_curve, frames=int(frames or 0), seed=request.seed)

@@ -56,7 +56,7 @@ class Synthesis(Request):
             curve = None
         elif not exists(curve):
             return None
-        cues = listed_cues(obj, along_curve=curve is not None)
+        cues = listed_cues(obj, curve)
         usual = None if curve else options.get("frames") or _scene_length()
         search = make_request(character, **cues, setup=setup, usual_frames=usual)
         return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"])
@@ -107,8 +107,7 @@ class Synthesis(Request):
 
     def show_in_sidebar(self) -> None:
         obj = self.character.obj
-        list_request(obj, self.search, self.frames, along_curve=self.curve is not None)
-        store(self.character.settings, curve=self.curve or self.character.settings.curve)
+        list_request(obj, self.search, self.frames, self.curve)
         listed, name = graph_settings(obj).bans, self.character.clip_name
         for ban in self.graph.bans[len(rows(listed)) :]:
             clips = {"source": name(ban.source), "target": name(ban.target)}

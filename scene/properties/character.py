@@ -78,6 +78,14 @@ def _action_chosen(entry: Group, _context: Context) -> None:
     edited(entry)
 
 
+def _curve_chosen(settings: Group, _context: Context) -> None:
+    if settings.id_data.is_property_set("restride_graph"):
+        from ..cues import carry_cues  # it brings SciPy with it
+
+        carry_cues(settings.id_data)
+    edited(settings)
+
+
 def _start_frame(settings: Group) -> int:
     return int(settings.own_start if settings.has_start else bpy.context.scene.frame_start)
 
@@ -249,7 +257,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     has_start: BoolProperty(description="Until the first result, the start frame is the scene's")
     own_start: IntProperty()
     curve: PointerProperty(
-        name="Curve", description="The curve to follow", type=Object, poll=_is_curve, update=edited
+        name="Curve", description="The curve to follow", type=Object, poll=_is_curve, update=_curve_chosen
     )
     ground: PointerProperty(
         name="Ground",

@@ -4,6 +4,7 @@ from bpy.props import (
     BoolProperty,
     CollectionProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -17,6 +18,7 @@ from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, li
 
 USUAL_ALPHA = 0.1
 GAITS = ("idle", "walk", "run")
+CUE_LISTS = ("stretches", "speeds", "markers")
 
 
 def _label_names(item: Group, _context: Context, _text: str) -> list[str]:
@@ -29,10 +31,11 @@ def _clip_names(item: Group, _context: Context, _text: str) -> list[str]:
     return [clip.name for clip in settings_of(item.id_data).clips]
 
 
-def _share_property(description: str) -> object:
-    return FloatProperty(
-        name="At", description=description, subtype="FACTOR", min=0, max=1, precision=2, update=edited
-    )
+def _share_set(row: Group, _context: Context) -> None:
+    from ..cues import anchor  # it brings SciPy with it
+
+    anchor(row)
+    edited(row)
 
 
 def _clip_property(description: str) -> object:
@@ -41,28 +44,63 @@ def _clip_property(description: str) -> object:
     )
 
 
-class RESTRIDE_PG_stretch(Row, PropertyGroup):
-    share: _share_property("The share of the curve's length, or with no curve of the time, where it starts")
+class PlacedRow(Row):
+    """What every cue on the curve has. `scene/cues.py` works out where it is now."""
+
+    share: FloatProperty(
+        name="At",
+        description="The share of the curve's length at which it was put, or with no curve of the time",
+        subtype="FACTOR",
+        min=0,
+        max=1,
+        precision=2,
+        update=_share_set,
+    )
+    point: FloatVectorProperty(description="The place that this was, in the curve's own space")
+    parameter: FloatProperty(description="The spline's parameter there")
+    controls: IntProperty(description="How many control points the spline had; 0 if there was no curve")
+
+
+class RESTRIDE_PG_stretch(PlacedRow, PropertyGroup):
+    """A change of gait, a stop or a gesture."""
+
     behaviour: StringProperty(
         name="Behaviour",
         description="What to do from here on. One that does not travel is a stop. "
-        "Empty: walk, or run to meet a marker",
+        "Empty: walk, or run to be on time",
         search=_label_names,
         update=edited,
     )
     seconds: FloatProperty(
         name="Seconds",
         description="How long a stop lasts. Zero: two seconds of idling, or a gesture once",
+        subtype="TIME_ABSOLUTE",
         min=0,
         soft_max=30,
         precision=1,
         update=edited,
     )
+    is_gesture: BoolProperty(description="It was added as a gesture, which no graph may have confirmed yet")
+    target: PointerProperty(name="Face", description="An object to face here", type=Object, update=edited)
+    use_facing_point: BoolProperty(
+        name="Face a Point", description="Face where the arrow was dragged to", update=edited
+    )
+    facing_point: FloatVectorProperty(description="In the world", subtype="TRANSLATION", update=edited)
 
 
-class RESTRIDE_PG_marker(Row, PropertyGroup):
-    share: _share_property("The share of the curve's length to be at")
+class RESTRIDE_PG_marker(PlacedRow, PropertyGroup):
     frame: IntProperty(name="Frame", description="The scene frame on which to be there", update=edited)
+
+
+class RESTRIDE_PG_speed(PlacedRow, PropertyGroup):
+    speed: FloatProperty(
+        name="Speed",
+        description="How fast to go from here on. Zero: at the gait's own speed",
+        unit="VELOCITY",
+        min=0,
+        step=5,
+        update=edited,
+    )
 
 
 class RESTRIDE_PG_pin(Row, PropertyGroup):
@@ -126,6 +164,8 @@ class RESTRIDE_PG_graph(PropertyGroup):
     )
     stretches: CollectionProperty(type=RESTRIDE_PG_stretch)
     markers: CollectionProperty(type=RESTRIDE_PG_marker)
+    speeds: CollectionProperty(type=RESTRIDE_PG_speed)
+    anchored_on: PointerProperty(description="The curve that holds the cues' places", type=Object)
     pins: CollectionProperty(type=RESTRIDE_PG_pin)
     frames: IntProperty(
         name="Frames",
@@ -155,6 +195,13 @@ ATTACHED = ((Object, "restride_graph", RESTRIDE_PG_graph),)
 
 def graph_settings(obj: Owner) -> Group:
     return obj.restride_graph
+
+
+def cue_rows(obj: Object) -> list[Group]:
+    """All the cues that have a place. Asking leaves no settings on an object that has none."""
+    if not obj.is_property_set("restride_graph"):
+        return []
+    return [row for name in CUE_LISTS for row in rows(getattr(graph_settings(obj), name))]
 
 
 def is_stop(obj: Object, label: str) -> bool:

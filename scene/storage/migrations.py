@@ -21,7 +21,7 @@ from ..blocks.keys import by_address, claim_channels
 from ..blocks.playing import active_action, store_standing
 from ..kinds import has_bones
 from ..properties.character import settings_of
-from ..properties.graph import graph_settings
+from ..properties.graph import cue_rows, graph_settings
 from ..properties.links import find_clip, link_named_clips, set_link
 from ..properties.result import is_result, record_of
 from ..properties.rows import store
@@ -76,6 +76,7 @@ def _upgrade(obj: Object) -> None:
         )
         link_named_clips(obj)
         _upgrade_graph(graph_settings(obj))
+        _anchor_cues(obj)
         _upgrade_manifold(obj)
     for serial, link in enumerate(settings.results, 1):
         if link.name and not link.key and (result := link.action or link.object):
@@ -170,6 +171,14 @@ def _upgrade_graph(settings: Any) -> None:
     if stored.layout and not stored.shapes:
         store(settings, format=FORMAT)
         write_arrays(stored, {name: np.array(stored[name]) for name in GRAPH if name in stored})
+
+
+def _anchor_cues(obj: Object) -> None:
+    """Format 1 knew only a cue's share."""
+    if any(not row.controls for row in cue_rows(obj)):
+        from ..cues import carry_cues  # it brings SciPy with it
+
+        carry_cues(obj)
 
 
 def _upgrade_manifold(obj: Object) -> None:
