@@ -5,6 +5,7 @@ Every job blocks until it is done. `job.steps(...)` gives the same job as a gene
 
 from .core.errors import RestrideError
 from .core.graph.build.report import GraphReport
+from .core.motion.cues import UnmetCue, UnmetCueError
 from .core.motion.quality import Quality
 from .jobs.anatomy import reset_parts, set_part
 from .jobs.clips import add_actions, add_basic_clips, add_clip, add_clips, detect, play_clip, retarget
@@ -23,6 +24,7 @@ from .jobs.manifold import (
     learning,
 )
 from .jobs.meshes import blend_poses, write_cache
+from .jobs.notes import lock_range, move_step, step_at
 from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
 from .jobs.retargeting import map_chain, redo_clips
@@ -46,6 +48,8 @@ __all__ = [
     "RestrideError",
     "Result",
     "Span",
+    "UnmetCue",
+    "UnmetCueError",
     "add_actions",
     "add_basic_clips",
     "add_clip",
@@ -75,8 +79,10 @@ __all__ = [
     "learning",
     "list_loops",
     "listed_request",
+    "lock_range",
     "make_loop",
     "map_chain",
+    "move_step",
     "new_take",
     "path_points",
     "pin_pose",
@@ -92,6 +98,7 @@ __all__ = [
     "rig_objects",
     "set_part",
     "split_takes",
+    "step_at",
     "synthesize",
     "synthesize_crowd",
     "transfer",

@@ -33,6 +33,7 @@ from ..scene.storage import read_arrays
 from ..scene.terrain import Ground
 from .cues import Rows, is_number, list_request, listed_cues, make_request
 from .delivery import deliver
+from .directions import FacingCue, checked_directions
 from .graph import GraphSource
 from .job import Job, in_one_step
 from .request import OutputSpec, Request, Setup
@@ -46,6 +47,7 @@ class Synthesis(Request):
     curve: Object | None
     search: SearchRequest
     frames: int | None = field(compare=False)  # as it was asked for
+    facings: tuple[FacingCue, ...] = ()
 
     @classmethod
     def restore(
@@ -58,8 +60,9 @@ class Synthesis(Request):
             return None
         cues = listed_cues(obj, along_curve=curve is not None)
         usual = None if curve else options.get("frames") or _scene_length()
-        search = make_request(character, **cues, setup=setup, usual_frames=usual)
-        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"])
+        speeds, facings = checked_directions(cues.pop("speeds", ()), cues.pop("facings", ()), curve)
+        search = replace(make_request(character, **cues, setup=setup, usual_frames=usual), speeds=speeds)
+        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"], facings)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -130,6 +133,8 @@ def synthesize(
     frames: int | None = None,
     seed: int = 0,
     markers: Rows = (),
+    speeds: Rows = (),
+    facings: Rows = (),
     lock_feet: bool = True,
     ground: Ground | None = None,
 ) -> Steps[Result]:
@@ -139,6 +144,9 @@ def synthesize(
     a stop, and a third value is its seconds. `poses` are (scene frame, clip, frame of that clip), and
     `markers` (share of the curve's length, scene frame). `frames` is the result's length. With neither
     curve nor poses the motion is varied, or follows `behaviours` by shares of the time.
+
+    `speeds` are (share, world units a second) from there on, where 0 is the gait's own. `facings` are
+    (share of a stop, point or object to face).
     """
     character = character_of(obj)
     setup = Setup.of(character, ground, lock_feet)
@@ -146,7 +154,9 @@ def synthesize(
     search = make_request(character, behaviours, poses, markers, frames, seed, setup, usual_frames)
     if curve is not None:
         check_curve(curve)
-    return (yield from deliver(Synthesis(character, setup, GraphSource.of(character), curve, search, frames)))
+    paces, targets = checked_directions(speeds, facings, curve)
+    graph, search = GraphSource.of(character), replace(search, speeds=paces)
+    return (yield from deliver(Synthesis(character, setup, graph, curve, search, frames, targets)))
 
 
 def _graph_record(obj: Object) -> RESTRIDE_PG_result | None:

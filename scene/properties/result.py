@@ -35,6 +35,14 @@ class RESTRIDE_PG_trouble(Row, PropertyGroup):
     worst: IntProperty()
 
 
+class RESTRIDE_PG_unmet_cue(Row, PropertyGroup):
+    """An `UnmetCue`. Its message is in `name`."""
+
+    kind: StringProperty(description="GAIT, SPEED, MARKER, FACING, STEP, NO_STEP or LOCK")
+    share: FloatProperty(description="Of the curve, as the cue was given; below zero if it is not on it")
+    place: FloatVectorProperty(description="In the world")
+
+
 class RESTRIDE_PG_result(PropertyGroup):
     """Kept on the result itself, so that undo can never part the two. `name` is the one that it was given."""
 
@@ -66,6 +74,7 @@ class RESTRIDE_PG_result(PropertyGroup):
     choices: CollectionProperty(type=RESTRIDE_PG_line, description="The loops that there were to choose from")
     rank: IntProperty()
     troubles: CollectionProperty(type=RESTRIDE_PG_trouble)
+    unmet: CollectionProperty(type=RESTRIDE_PG_unmet_cue)
     spans: CollectionProperty(type=RESTRIDE_PG_span)
     span_index: IntProperty(name="Stretch", description="The selected stretch of the result")
 

@@ -30,6 +30,14 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class Speed:
+    """Cruise at this speed, in world units a second, from a share of the path on."""
+
+    share: float
+    speed: float  # 0: the gait's own
+
+
+@dataclass(frozen=True)
 class Pin:
     """Be in the pose of a clip's frame on this scene frame."""
 
@@ -41,7 +49,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class SearchRequest:
-    """Stretches and markers are sorted by share, and pins by frame."""
+    """Stretches, markers and speeds are sorted by share, and pins by frame."""
 
     fps: float
     first_frame: int = 1
@@ -50,6 +58,7 @@ class SearchRequest:
     pins: tuple[Pin, ...] = ()
     frames: int | None = None
     seed: int = 0
+    speeds: tuple[Speed, ...] = ()
 
     @property
     def last_frame(self) -> int:
