@@ -15,7 +15,7 @@ from ..core.errors import RestrideError
 from ..core.graph.search.request import Marker, Pin, SearchRequest, Stretch
 from ..core.motion.route import check_length
 from ..scene.character import Character
-from ..scene.cues import placed_values, set_cues
+from ..scene.cues import Facing, list_facings, listed_facings, placed_values, set_cues
 from ..scene.kinds import character_of
 from ..scene.properties.character import settings_of
 from ..scene.properties.graph import graph_settings
@@ -147,12 +147,16 @@ def listed_cues(obj: Object, curve: Object | None) -> dict[str, Any]:
         "behaviours": placed_values(settings.stretches, curve, *STRETCH[1:]),
         "poses": [(pin.frame, linked_name(obj, pin, "clip") or pin.clip, pin.clip_frame) for pin in pins],
         "markers": placed_values(settings.markers, curve, "frame") if curve else [],
+        "speeds": placed_values(settings.speeds, curve, "speed") if curve else [],
+        "facings": listed_facings(obj, curve) if curve else [],
         "frames": settings.frames or None,
         "seed": settings.seed,
     }
 
 
-def list_request(obj: Object, request: SearchRequest, frames: int | None, curve: Object | None) -> None:
+def list_request(
+    obj: Object, request: SearchRequest, frames: int | None, curve: Object | None, facings: Sequence[Facing]
+) -> None:
     """Show a request in the sidebar. A list that holds it already keeps its order, so that no row jumps."""
     along_curve = curve is not None
     store(settings_of(obj), curve=curve or settings_of(obj).curve)
@@ -160,11 +164,17 @@ def list_request(obj: Object, request: SearchRequest, frames: int | None, curve:
     stretches = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
     plain = [(share, plain_label(label), seconds) for share, label, seconds in shown["behaviours"]]
     if sorted(plain, key=lambda row: row[0]) != stretches:
-        set_cues(settings.stretches, (dict(zip(STRETCH, row, strict=True)) for row in stretches))
+        set_cues(
+            settings.stretches, (dict(zip(STRETCH, row, strict=True), is_gesture=False) for row in stretches)
+        )
     pins = [(pin.frame, pin.clip_name, pin.clip_frame) for pin in request.pins]
     if set(shown["poses"]) != set(pins):
         set_rows(settings.pins, (dict(zip(PIN, row, strict=True)) for row in pins))
     at_start = (0, request.first_frame)
     if along_curve and set(shown["markers"]) - {at_start} != set(map(astuple, request.markers)):
         set_cues(settings.markers, map(asdict, request.markers))
+    if along_curve and set(shown["speeds"]) != set(map(astuple, request.speeds)):
+        set_cues(settings.speeds, map(asdict, request.speeds))
+    if along_curve and set(listed_facings(obj, curve)) != set(facings):
+        list_facings(obj, curve, facings)
     store(settings, format=FORMAT, use_curve=along_curve, frames=int(frames or 0), seed=request.seed)

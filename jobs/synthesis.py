@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Self
 
 import bpy
@@ -12,8 +11,9 @@ from bpy.types import ID, Object
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban
 from ..core.graph.search.composing import compose
-from ..core.graph.search.laying import lay
+from ..core.graph.search.laying import Composition, lay
 from ..core.graph.search.request import SearchRequest
+from ..core.graph.search.sliding import slid, unplaced
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.steps import Steps
@@ -87,15 +87,19 @@ class Synthesis(Request):
         opened = yield from self.graph.open()
         for pin in self.search.pins:
             library.clip(owner.numbered(pin.clip.number))  # refuses one that was left out, and says why
-        search = partial(compose, opened.search_graph, self.search, course)
+
+        def search() -> Steps[tuple[Composition, SearchRequest]]:
+            return (yield from compose(opened.search_graph, self.search, course)), self.search
+
         name = ("composition", self.partner and self.partner.session_uid)
-        inputs = (opened.search_graph, self.search, bool(course.path), course.weight.slow_for_turns)
-        composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        inputs = (opened.search_graph, unplaced(self.search), bool(course.path), course.weight.slow_for_turns)
+        found = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        composition = slid(*found, self.search)
         plan = lay(composition, course).warned(*library.notes)
 
         def finish(_result: ID) -> None:
             opened.save()
-            session.keep(owner.obj, name, inputs, composition)
+            session.keep(owner.obj, name, inputs, found)
 
         numbers = dict.fromkeys(clip.number for clip in plan.clips)
         # For pinning: which side of a blend counts for more on each frame, and that side's own frame.
@@ -110,7 +114,7 @@ class Synthesis(Request):
 
     def show_in_sidebar(self) -> None:
         obj = self.character.obj
-        list_request(obj, self.search, self.frames, self.curve)
+        list_request(obj, self.search, self.frames, self.curve, self.facings)
         listed, name = graph_settings(obj).bans, self.character.clip_name
         for ban in self.graph.bans[len(rows(listed)) :]:
             clips = {"source": name(ban.source), "target": name(ban.target)}

@@ -32,7 +32,7 @@ class RESTRIDE_OT_synthesize_crowd(JobOperator):
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         asked = sidebar_request(obj)
-        del asked["curve"], asked["poses"]
+        del asked["curve"], asked["poses"], asked["speeds"], asked["facings"]
         return api().synthesize_crowd.steps(obj, selected_curves(context), **asked)
 
     def done(self, context: Context, result: "list[Result]") -> None:

@@ -12,13 +12,13 @@ import numpy as np
 from bpy.types import Object
 
 from ..core.errors import RestrideError
-from ..core.motion.anchors import Anchor, DrawnLine
+from ..core.maths.anchors import Anchor, DrawnLine
 from . import session
 from .blocks.checksums import is_animated
 from .blocks.evaluation import exists, transformed, world_matrix
 from .curves import read_path
 from .properties.character import settings_of
-from .properties.graph import cue_rows, graph_settings
+from .properties.graph import cue_rows, graph_settings, travels
 from .properties.rows import Group, Groups, rows, set_rows, store
 
 Facing = tuple[float, Object | tuple[float, ...]]  # a stop's share, and what it faces
@@ -104,5 +104,25 @@ def set_cues(items: Groups, wanted: Iterable[Mapping[str, object]]) -> None:
 def facing_of(row: Group) -> Object | tuple[float, ...] | None:
     """The object or the point that a stop faces, if the user has chosen one."""
     if exists(row.target):
-        return row.target
+        target: Object = row.target
+        return target
     return tuple(row.facing_point) if row.use_facing_point else None
+
+
+def listed_facings(obj: Object, curve: Object | None) -> list[Facing]:
+    """A stop that the user has turned into a gait keeps its facing, and does not use it."""
+    faced = ((row, facing_of(row)) for row in rows(graph_settings(obj).stretches) if not travels(row))
+    return [(share_of(row, curve), target) for row, target in faced if target]
+
+
+def list_facings(obj: Object, curve: Object | None, facings: Iterable[Facing]) -> None:
+    """Give each facing to the stop that is nearest to its share, and take it from the others."""
+    stops = [row for row in rows(graph_settings(obj).stretches) if not travels(row)]
+    for row in stops:
+        store(row, target=None, use_facing_point=False)
+    for share, target in facings if stops else ():
+        row = stops[int(np.argmin([abs(share_of(each, curve) - share) for each in stops]))]
+        if isinstance(target, Object):
+            row.target = target
+        else:
+            row.use_facing_point, row.facing_point = True, target

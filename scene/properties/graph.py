@@ -204,6 +204,14 @@ def cue_rows(obj: Object) -> list[Group]:
     return [row for name in CUE_LISTS for row in rows(getattr(graph_settings(obj), name))]
 
 
+def travels(stretch: Group) -> bool:
+    """Whether it is a change of gait, as far as the last graph knew. If not it is a stop or a gesture."""
+    label = stretch.behaviour.strip().lower()
+    if label in ("", *GAITS):
+        return bool(label != "idle")
+    return not (stretch.is_gesture or label in lines_of(graph_settings(stretch.id_data).stops))
+
+
 def is_stop(obj: Object, label: str) -> bool:
     """Whether this behaviour stays in one place, as far as the last graph knew."""
     return label.strip().lower() in ("idle", *lines_of(graph_settings(obj).stops))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..maths.polyline import floor_distances
-from ..maths.rotations import dot, norm
-from ..maths.signals import interpolate, smoothstep
+from .polyline import floor_distances
+from .rotations import dot, norm
+from .signals import interpolate, smoothstep
 
 # All are shares of the curve's length.
 UNMOVED = 1e-5  # nearer than this to its point, an anchor keeps its share exactly
