@@ -13,7 +13,7 @@ from ..core.graph.build.graph import Ban
 from ..core.graph.search.composing import compose
 from ..core.graph.search.laying import Composition, lay
 from ..core.graph.search.request import SearchRequest
-from ..core.graph.search.sliding import slid, unplaced
+from ..core.graph.sliding import slid, unplaced
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.steps import Steps

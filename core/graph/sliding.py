@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .laying import Composition
-from .request import SearchRequest
+from .search.laying import Composition
+from .search.request import SearchRequest
 
 
 def _shares(request: SearchRequest) -> list[float]:
