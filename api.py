@@ -8,6 +8,7 @@ from .core.graph.build.report import GraphReport
 from .core.motion.cues import UnmetCue, UnmetCueError
 from .core.motion.quality import Quality
 from .jobs.anatomy import reset_parts, set_part
+from .jobs.animating import animate
 from .jobs.clips import add_actions, add_basic_clips, add_clip, add_clips, detect, play_clip, retarget
 from .jobs.crowd import synthesize_crowd
 from .jobs.cues import listed_request
@@ -31,6 +32,7 @@ from .jobs.retargeting import map_chain, redo_clips
 from .jobs.retrieval import ClipPhase, read_phase, retrieve
 from .jobs.rigging import rig_objects
 from .jobs.samples import add_sample_scene
+from .jobs.survey import survey_clips
 from .jobs.synthesis import ban_transition, pin_pose, synthesize
 from .jobs.takes import split_takes
 from .jobs.transfer import PhaseResult, transfer
@@ -57,6 +59,7 @@ __all__ = [
     "add_hold",
     "add_root_bone",
     "add_sample_scene",
+    "animate",
     "ban_transition",
     "blend_poses",
     "build_graph",
@@ -99,6 +102,7 @@ __all__ = [
     "set_part",
     "split_takes",
     "step_at",
+    "survey_clips",
     "synthesize",
     "synthesize_crowd",
     "transfer",

@@ -17,8 +17,9 @@ MODULES = {
     "scene.properties": "rows character notes result retarget surface graph transfer overrides",
     "scene": "manifold.preferences session staging storage.migrations",
     "operators": "importing clips retargeting anatomy plants paths drawing loops meshes graph cues synthesis "
-    "crowd transfer manifold results live",
-    "panels": "clips anatomy retargeting paths loops results synthesis graph meshes transfer manifold "
+    "crowd transfer manifold results live animating adding_cues dragging notes",
+    "panels": "animating clips anatomy retargeting paths shot holds results exporting loops advanced "
+    "synthesis graph meshes transfer manifold "
     "anatomy_overlay cue_overlay overlay manifold_overlay timeline",
 }
 

@@ -13,6 +13,7 @@ from bpy.types import Object
 from ..core.analysis.behaviours import plain_label
 from ..core.errors import RestrideError
 from ..core.graph.search.request import Marker, Pin, SearchRequest, Stretch
+from ..core.motion.cues import UnmetCueError
 from ..core.motion.route import check_length
 from ..scene.character import Character
 from ..scene.cues import Facing, list_facings, listed_facings, placed_values, set_cues
@@ -127,9 +128,11 @@ def _check_order(pins: list[Pin], markers: list[Marker], first_frame: int) -> No
             )
     for before, marker in pairwise([Marker(0, first_frame), *markers]):
         if marker.frame <= before.frame:
-            raise RestrideError(
+            raise UnmetCueError(
+                "MARKER",
                 f"The marker at {marker.share:.0%} of the curve is on frame {marker.frame}, but the "
-                f"character is at {before.share:.0%} on frame {before.frame}. Give it a later frame."
+                f"character is at {before.share:.0%} on frame {before.frame}. Give it a later frame.",
+                marker.share,
             )
 
 
@@ -159,7 +162,7 @@ def list_request(
 ) -> None:
     """Show a request in the sidebar. A list that holds it already keeps its order, so that no row jumps."""
     along_curve = curve is not None
-    store(settings_of(obj), curve=curve or settings_of(obj).curve)
+    store(settings_of(obj), curve=curve or settings_of(obj).curve, source="ALL")
     settings, shown = graph_settings(obj), listed_cues(obj, curve)
     stretches = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
     plain = [(share, plain_label(label), seconds) for share, label, seconds in shown["behaviours"]]

@@ -24,6 +24,7 @@ from ..scene.storage import FORMAT, graphs
 from .cues import is_number
 from .delivery import read_clips
 from .job import Job, as_numbers, in_one_step
+from .survey import store_gaits
 
 
 def _rounded(alpha: float) -> float:
@@ -106,6 +107,7 @@ class OpenGraph:
         set_lines(settings.summary, report.summary)
         set_lines(settings.problems, report.problems)
         set_lines(settings.stops, (name for name, each in searched.behaviours.named.items() if not each.pace))
+        store_gaits(obj, searched.analysis)
         return report
 
 

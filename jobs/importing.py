@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Action, Mesh, Object
 
+from ..core.analysis.names import shared_start
 from ..core.errors import RestrideError
 from ..core.maths.signals import standard_rate
 from ..core.steps import Progress, Steps
@@ -139,6 +140,12 @@ def propose_scale(path: AnyPath) -> float:
     return metres / bpy.context.scene.unit_settings.scale_length
 
 
+def _library_name(files: list[Path]) -> str:
+    """What the files' names start with, or else the name of their folder: "Male1" for "Male1_A1_Stand"."""
+    shared = shared_start([path.stem for path in files]).strip("_ .|:-")
+    return shared if any(map(str.isalpha, shared)) else files[0].parent.name or files[0].stem
+
+
 @Job
 def import_clips(
     paths: AnyPath | Iterable[AnyPath], *, scale: float = 1.0, up: str | None = None, fps: float | None = None
@@ -162,6 +169,8 @@ def import_clips(
         obj, own = yield from first_model(files.pop(0), scale, checked_rate(fps))
     else:
         obj, own = (yield from kinds.pop().from_files(files[0], scale, up)), []
+        if len(files) > 1:
+            obj.name = obj.data.name = _library_name(files)
     character = character_of(obj)
     for source in own:
         character.add_source(source)

@@ -34,6 +34,10 @@ class Job(Generic[P, T]):
         """
         return _transacted(self._work(*args, **kwargs), pauses=True)
 
+    def within(self, *args: P.args, **kwargs: P.kwargs) -> Steps[T]:
+        """The same work as a part of another job."""
+        return self._work(*args, **kwargs)
+
 
 def _transacted(steps: Steps[T], *, pauses: bool) -> Steps[T]:
     bpy.context.view_layer.update()  # a script may just have moved something

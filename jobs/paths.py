@@ -159,7 +159,7 @@ class FollowPath(Request):
         return OutputSpec([(self.source, clip)], plan, kept)
 
     def show_in_sidebar(self) -> None:
-        store(self.character.settings, curve=self.curve, timing=self.timing)
+        store(self.character.settings, curve=self.curve, timing=self.timing, source="ONE")
         if self.timing == "FILL":
             store(self.character.settings, speed=self.speed)
 

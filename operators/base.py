@@ -17,6 +17,7 @@ from ..scene.properties.character import settings_of
 from ..scene.rig.trees.finding import needs_rig, rig_first
 from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
+from ..scene.units import in_scene_units
 
 SLICE = 0.15  # seconds of work between redraws
 MOST_REPORTED = 3  # warnings in the status bar; the panels list them all
@@ -47,7 +48,7 @@ def missing(context: Context, *, motion: bool = True, curve: bool = False) -> st
     if motion and not has_motion(obj):
         return f"'{obj.name}' has no clips: add one in the Character panel"
     if curve and chosen_curve(context, obj) is None:
-        return "There is no curve: draw a path, fit one, or choose a curve object"
+        return "There is no curve: draw a path, or choose a curve object"
     return None
 
 
@@ -115,8 +116,11 @@ class CharacterOperator(Operator):
         return {name: getattr(self, name) for name in defaults}
 
     def refuse(self, error: RestrideError) -> set[str]:
-        self.report({"ERROR"}, str(error))
+        self.report({"ERROR"}, in_scene_units(str(error)))
         return {"CANCELLED"}
+
+    def warn(self, message: str) -> None:
+        self.report({"WARNING"}, in_scene_units(message))
 
 
 class JobOperator(CharacterOperator):
@@ -132,7 +136,7 @@ class JobOperator(CharacterOperator):
         """Show the user what `work` gave, whose type is the subclass's to say."""
         lengthen_scene(context, result.frame_end)
         for warning in result.warnings:
-            self.report({"WARNING"}, warning)
+            self.warn(warning)
 
     def run(self, context: Context) -> None:
         self.done(context, finish(self.work(context)))
@@ -233,3 +237,10 @@ def _clip_names(_operator: Operator, context: Context, _text: str) -> list[str]:
 
 def clip_property(name: str = "Clip", description: str = "Empty: the selected clip") -> object:
     return StringProperty(name=name, description=description, search=_clip_names, options={"SKIP_SAVE"})
+
+
+def survey_next() -> None:
+    """After adding clips in a window: go on to measure them, for the list. Esc skips that."""
+    survey: Any = operator_call("survey_clips")
+    if not bpy.app.background and survey.poll():
+        survey("INVOKE_DEFAULT")

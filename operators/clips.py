@@ -4,12 +4,23 @@ from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
+from ..scene.kinds import has_vertices
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import store
 from ..scene.rig.trees.finding import needs_rig
-from ..scene.selection import active_character
+from ..scene.selection import active_character, choose_character
 from ..scene.session import edited
-from .base import CharacterOperator, JobOperator, activate, api, missing, no_bones, no_clips, no_obstacle
+from .base import (
+    CharacterOperator,
+    JobOperator,
+    activate,
+    api,
+    missing,
+    no_bones,
+    no_clips,
+    no_obstacle,
+    survey_next,
+)
 
 
 class RESTRIDE_OT_add_actions(JobOperator):
@@ -27,6 +38,7 @@ class RESTRIDE_OT_add_actions(JobOperator):
 
     def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Added {len(result)} clip(s)")
+        survey_next()
 
 
 class RESTRIDE_OT_rig_objects(JobOperator):
@@ -48,6 +60,21 @@ class RESTRIDE_OT_rig_objects(JobOperator):
         activate(context, result)
         count = len(settings_of(result).clips)
         self.report({"INFO"}, f"'{result.name}' has {count} clip(s). The originals are unchanged: hide them")
+
+
+class RESTRIDE_OT_choose_character(CharacterOperator):
+    """Work on this mesh as a character, although it does not move yet"""
+
+    bl_idname = "restride.choose_character"
+    bl_label = "Use as Character"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if has_vertices(context.view_layer.objects.active) else "Select a mesh"
+
+    def run(self, context: Context) -> None:
+        choose_character(context.view_layer.objects.active)
 
 
 class RESTRIDE_OT_split_takes(JobOperator):
@@ -75,6 +102,7 @@ class RESTRIDE_OT_add_sample_scene(JobOperator):
 
     def done(self, context: Context, result: list[Object]) -> None:
         activate(context, result[0])
+        survey_next()
 
 
 class RESTRIDE_OT_detect(JobOperator):
@@ -135,3 +163,26 @@ class RESTRIDE_OT_rename_keys(CharacterOperator):
 
     def run(self, context: Context) -> None:
         api().rename_keys(active_character(context))
+
+
+class RESTRIDE_OT_survey_clips(JobOperator):
+    """Read all the clips, to show the gait and the speed of each"""
+
+    bl_idname = "restride.survey_clips"
+    bl_label = "Measure Clips"
+    bl_options = set()  # it stores only what can be worked out again
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context) or no_clips(context, "The list has no clips")
+
+    def work(self, context: Context) -> Steps[object]:
+        return api().survey_clips.steps(active_character(context))
+
+    def done(self, context: Context, result: None) -> None:
+        """The list shows it."""
+
+    def refuse(self, error: RestrideError) -> set[str]:
+        """It follows on from adding clips, which has worked."""
+        self.warn(str(error))
+        return {"CANCELLED"}

@@ -1,4 +1,4 @@
-"""Buttons that edit the Graph panel's lists."""
+"""Operators that edit the lists of cues by shares. The sidebar adds its own with a click on the path."""
 
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
@@ -11,17 +11,18 @@ from .base import CharacterOperator
 
 
 class RESTRIDE_OT_add_stretch(CharacterOperator):
-    """Add a stretch of the curve with a behaviour of its own, or a stop"""
+    """Add a change of gait, half way between the last one and the end"""
 
     bl_idname = "restride.add_stretch"
-    bl_label = "Add Stretch"
+    bl_label = "Add Gait Change"
 
     def run(self, context: Context) -> None:
         stretches = graph_settings(active_character(context)).stretches
         last = max(rows(stretches), key=lambda each: each.share, default=None)
         share = 0.0 if last is None else (last.share + 1) / 2
         behaviour = "run" if last and last.behaviour == "walk" else "walk"
-        store(stretches.add(), share=share, behaviour=behaviour)
+        row = stretches.add()
+        row.share, row.behaviour = share, behaviour
 
 
 class RESTRIDE_OT_add_marker(CharacterOperator):

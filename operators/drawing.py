@@ -15,6 +15,7 @@ from ..scene.properties.character import settings_of
 from ..scene.selection import active_character, chosen_curve, ground_of, has_motion
 from ..scene.session import is_deleted
 from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing, operator_call
+from .live import note_refusal
 from .pointer import Pointer, is_left_mouse, outside_viewport
 
 if TYPE_CHECKING:  # it brings SciPy with it
@@ -22,7 +23,7 @@ if TYPE_CHECKING:  # it brings SciPy with it
 
 
 class RESTRIDE_OT_draw_path(JobOperator):
-    """Draw a path freehand on the floor, and the character follows it"""
+    """Draw a path freehand on the floor, and the character follows it. The shot keeps its cues"""
 
     bl_idname = "restride.draw_path"
     bl_label = "Draw Path"
@@ -86,13 +87,12 @@ class RESTRIDE_OT_draw_path(JobOperator):
 
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
-        settings = settings_of(obj)
-        curve = yield from api().draw_path.steps(obj, getattr(self, "_stroke", []))
-        options = {"timing": settings.timing, "lock_feet": settings.lock_feet, "ground": ground_of(obj)}
+        yield from api().draw_path.steps(obj, getattr(self, "_stroke", []))
         try:
-            return (yield from api().follow_path.steps(obj, curve, **options))
+            return (yield from api().animate.steps(obj))
         except RestrideError as error:  # the drawing is still worth keeping
-            self.report({"WARNING"}, str(error))
+            note_refusal(obj, error)
+            self.warn(str(error))
             return None
 
     def done(self, context: Context, result: "Result | None") -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # it brings SciPy with it
 
 
 class RESTRIDE_OT_build_graph(JobOperator):
-    """Find the best transitions among all the clips. Synthesize does this itself when it has to"""
+    """Find the best transitions among all the clips. Animate does this itself when it has to"""
 
     bl_idname = "restride.build_graph"
     bl_label = "Build Graph"

@@ -13,7 +13,7 @@ from ..scene.blocks.playing import active_action
 from ..scene.properties.character import settings_of
 from ..scene.properties.rows import Group
 from ..scene.selection import active_character
-from .base import BrowsingOperator, activate, api, missing, no_obstacle
+from .base import BrowsingOperator, activate, api, missing, no_obstacle, survey_next
 
 UP_AXES = (
     ("AUTO", "Automatic", "Found for each BVH file; Y for OBJ, Z for PLY"),
@@ -84,6 +84,7 @@ class RESTRIDE_OT_import_clips(FileOperator):
         activate(context, result)
         settings_of(result).show_anatomy = True
         self.report({"INFO"}, f"Imported {len(settings_of(result).clips)} clip(s) as '{result.name}'")
+        survey_next()
 
 
 class RESTRIDE_OT_add_clip(FileOperator):
@@ -137,3 +138,4 @@ class RESTRIDE_OT_add_clip(FileOperator):
 
     def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Added {', '.join(result)}")
+        survey_next()

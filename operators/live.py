@@ -6,7 +6,7 @@ finished putting data back. It makes no undo step of its own.
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import NamedTuple
@@ -17,19 +17,20 @@ from bpy.props import IntProperty
 from bpy.types import Context, Event, Object, Scene
 
 from ..core.errors import RestrideError
+from ..core.motion.cues import UnmetCue, UnmetCueError
 from ..core.steps import Steps
 from ..scene import session
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
-from ..scene.properties.rows import Group
-from ..scene.selection import active_character, characters, result_of
+from ..scene.properties.rows import Group, rows
+from ..scene.selection import active_character, characters, has_clips, playing_result, result_of
 from ..scene.staging import open_transactions
 from ..scene.storage.migrations import upgrade_file
 from .base import JobOperator, api, no_obstacle, no_result, operator_call
 
 RETRY = 0.2  # seconds until the next look, while a job or a drag is under way
 LONGEST_DRAFT = 0.6  # seconds; a result that takes longer waits for the end of the drag
-DRAGS = ("TRANSFORM_OT", "RESTRIDE_OT_drag_path")
+DRAGS = ("TRANSFORM_OT", "RESTRIDE_OT_drag_path", "RESTRIDE_OT_drag_handle")
 
 
 class State(NamedTuple):
@@ -51,6 +52,7 @@ class Watch:
     current: set[int] = field(default_factory=set)  # those that were watched then
     too_slow: set[int] = field(default_factory=set)  # for the present drag
     solves: Counter[int] = field(default_factory=Counter)  # since the last edit: results may feed each other
+    refused: dict[Hashable, UnmetCue] = field(default_factory=dict)  # by `_request_key`
     solving: bool = False
     undone: bool = False
 
@@ -81,6 +83,30 @@ def why_out_of_date(obj: Object) -> str | None:
     if not state:
         return None
     return _live().why_waiting(obj, link) or watch.left_alone.get(state)
+
+
+def _request_key(obj: Object) -> Hashable:
+    """Stands for what the sidebar asks now, so that a refusal goes and comes back with its cause."""
+    link = next(iter(_live().watched_links(obj)), None)
+    with session.trusting():
+        asked = repr(api().listed_request(obj))
+    inputs = link and _live().status_of(obj, link).inputs
+    return obj.session_uid, asked, inputs, settings_of(obj).start_frame
+
+
+def note_refusal(obj: Object, error: RestrideError) -> None:
+    if isinstance(error, UnmetCueError):
+        watch.refused[_request_key(obj)] = error.cue
+
+
+def unmet_cues(obj: Object) -> list[UnmetCue]:
+    """The cue that the character's request was refused for, or else those that its result does not meet."""
+    if watch.refused and settings_of(obj).source == "ALL" and has_clips(obj) and not obj.library:
+        if cue := watch.refused.get(_request_key(obj)):
+            return [cue]
+    result = playing_result(obj)
+    listed = rows(record_of(result).unmet) if result else ()
+    return [UnmetCue(row.kind, row.name, row.share, row.place[:]) for row in listed]
 
 
 class RESTRIDE_OT_update_live(JobOperator):
@@ -131,6 +157,7 @@ def _solving(obj: Object, state: State, *, dragging: bool) -> Steps[None]:
             watch.left_alone.pop(state, None)  # an undo may bring this state back
     except RestrideError as error:
         watch.left_alone[state] = str(error).rstrip(".")
+        note_refusal(obj, error)
     finally:
         watch.solving = False
 

@@ -1,5 +1,7 @@
 """The mouse in a 3D viewport."""
 
+from typing import TYPE_CHECKING
+
 import bpy
 import numpy as np
 from bpy.types import Context, Event, Region
@@ -10,7 +12,12 @@ from mathutils.bvhtree import BVHTree
 from ..core.arrays import Floats
 from ..scene.blocks.evaluation import Subtyped
 
-PICK_RADIUS = 40  # pixels
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..core.maths.anchors import DrawnLine
+
+PICK_RADIUS, END_RADIUS = 40, 8  # pixels; within the second of a path's end, the end is meant
+PATH_SAMPLES = 4001
+STAY_ON_PASS = 0.1  # what a pixel along the path counts for, against one off it: it decides at a crossing
 MIDDLE_WEIGHT = 0.02  # of the distance to a line's middle, against that to the line
 LEAST_TILT = 0.02  # the sine of the view's angle to the floor, below which it is a view from the side
 
@@ -35,7 +42,10 @@ class Pointer:
 
     def ray(self, event: Event) -> tuple[Vector, Vector]:
         """The origin and the direction of the line of sight under the mouse."""
-        view = self.region, self.region.data, self.pixel(event)
+        return self._ray_at(self.pixel(event))
+
+    def _ray_at(self, pixel: Vector) -> tuple[Vector, Vector]:
+        view = self.region, self.region.data, pixel
         space: Subtyped = self.area.spaces.active
         return region_2d_to_origin_3d(*view, clamp=space.clip_end), region_2d_to_vector_3d(*view)
 
@@ -44,7 +54,10 @@ class Pointer:
 
     def on_level(self, event: Event, height: float) -> Vector | None:
         """Where the mouse points on a level plane; None for the sky, or a view from the side."""
-        origin, direction = self.ray(event)
+        return self.on_level_at(np.array(self.pixel(event)), height)
+
+    def on_level_at(self, pixel: Floats, height: float) -> Vector | None:
+        origin, direction = self._ray_at(Vector(pixel.tolist()))
         if abs(direction.z) < LEAST_TILT:
             return None
         along = (float(height) - origin.z) / direction.z
@@ -56,6 +69,21 @@ class Pointer:
         gaps = [(each - self.pixel(event)).length if each else np.inf for each in shown]
         radius = PICK_RADIUS * bpy.context.preferences.system.ui_scale
         return int(np.argmin(gaps)) if min(gaps) < radius else None
+
+    def share_under(self, event: Event, line: "DrawnLine") -> float | None:
+        """The share of a path that shows under the mouse, if any does."""
+        shares, pixels = _shown_path(self.region, line)
+        gaps = _gaps(pixels, np.array(self.pixel(event)))
+        is_near = gaps.min() < PICK_RADIUS * bpy.context.preferences.system.ui_scale
+        return _snapped(shares, pixels, int(gaps.argmin())) if is_near else None
+
+    def slide(self, event: Event, line: "DrawnLine", share: float, offset: Floats) -> float:
+        """The share that something at `share` is pulled to, if the mouse holds it `offset` pixels away."""
+        shares, pixels = _shown_path(self.region, line)
+        along = np.concatenate([[0], np.nancumsum(np.hypot(*np.diff(pixels, axis=0).T))])
+        costs = _gaps(pixels, np.array(self.pixel(event)) - offset)
+        nearest = int(np.argmin(costs + STAY_ON_PASS * np.abs(along - np.interp(share, shares, along))))
+        return _snapped(shares, pixels, nearest) if np.isfinite(costs[nearest]) else share
 
     def nearest_line(self, event: Event, lines: dict[str, Floats]) -> str | None:
         """Which of these (2, 3) lines shows nearest to the mouse, if any is near."""
@@ -76,6 +104,31 @@ class Pointer:
 
     def is_over_view(self, event: Event) -> bool:
         return _holds(self.region, event) and not self.is_over_sidebar(event)
+
+
+def project(region: Region, points: Floats) -> Floats:
+    """(points, 2): the pixels at which (points, 3) show in a 3D viewport. Not numbers, behind the eye."""
+    matrix = np.array(region.data.perspective_matrix)
+    clip = points @ matrix[:, :3].T + matrix[:, 3]
+    depth = np.where(clip[:, 3:] > 0, clip[:, 3:], np.nan)
+    return (clip[:, :2] / depth + 1) * [region.width / 2, region.height / 2]
+
+
+def _shown_path(region: Region, line: "DrawnLine") -> tuple[Floats, Floats]:
+    shares = np.linspace(0, 1, PATH_SAMPLES)
+    return shares, project(region, line.at(shares))
+
+
+def _gaps(pixels: Floats, mouse: Floats) -> Floats:
+    return np.nan_to_num(np.hypot(*(pixels - mouse).T), nan=np.inf, posinf=np.inf)
+
+
+def _snapped(shares: Floats, pixels: Floats, index: int) -> float:
+    end = 0 if shares[index] < 0.5 else -1
+    is_at_end = (
+        np.hypot(*(pixels[index] - pixels[end])) < END_RADIUS * bpy.context.preferences.system.ui_scale
+    )
+    return float(shares[end if is_at_end else index])
 
 
 def _holds(region: Region, event: Event) -> bool:

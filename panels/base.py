@@ -7,6 +7,7 @@ from bpy.types import Armature, Context, Panel, UILayout
 
 from ..scene.properties.rows import Group, indexed_rows
 from ..scene.selection import active_character
+from ..scene.units import in_scene_units
 
 LETTER_WIDTH = 6.2  # pixels, on average
 MARGIN, MARGIN_WITH_ICON, SHORTEST_LINE = 9, 13, 12  # letters
@@ -27,12 +28,12 @@ class CharacterPanel(SidebarPanel):
 
 
 def paragraph(context: Context, layout: UILayout, text: str, icon: str = "NONE") -> None:
-    """Text wrapped to the sidebar's width, which Blender's labels do not do."""
+    """Text wrapped to the sidebar's width, which Blender's labels do not do, and in the scene's units."""
     width = context.region.width / context.preferences.system.ui_scale / LETTER_WIDTH
     letters = width - (MARGIN if icon == "NONE" else MARGIN_WITH_ICON)
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, max(int(letters), SHORTEST_LINE))):
+    for number, line in enumerate(textwrap.wrap(in_scene_units(text), max(int(letters), SHORTEST_LINE))):
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
 
 

@@ -2,12 +2,14 @@
 
 from bpy.types import Context, Menu, UILayout, UIList
 
-from ..scene.kinds import has_bones
+from ..core.analysis.names import short_names
+from ..scene.kinds import has_bones, has_vertices
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.rows import Group, lines_of
 from ..scene.rig.renaming import renamed_bones
 from ..scene.rig.trees.finding import needs_rig
-from ..scene.selection import active_character
+from ..scene.selection import active_character, is_part_of
+from ..scene.units import speed_text
 from .base import CharacterPanel, SidebarPanel, overridable, paragraph
 
 
@@ -15,12 +17,17 @@ class RESTRIDE_UL_clips(UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, prop: str
     ) -> None:
-        row = layout.split(factor=0.72)
+        row, names = layout.split(factor=0.5), data.clips.keys()
         has_source = item.action or item.object or item.folder
-        row.prop(item, "name", text="", emboss=False, icon="NONE" if has_source else "ERROR")
-        rate = row.row()
-        rate.alignment, rate.active = "RIGHT", False
-        rate.label(text=f"{item.fps:.4g} fps")
+        short, icon_name = short_names(names)[list(data.clips).index(item)], "NONE" if has_source else "ERROR"
+        if short == item.name:
+            row.prop(item, "name", text="", emboss=False, icon=icon_name)
+        else:
+            row.label(text=short, icon=icon_name, translate=False)
+        found = row.row()
+        found.alignment, found.active = "RIGHT", False
+        speed = speed_text(item.speed) if item.speed else ""
+        found.label(text=f"{item.behaviour or item.gait} {speed}".strip(), translate=False)
 
 
 class RESTRIDE_UL_plants(UIList):
@@ -57,9 +64,9 @@ class RESTRIDE_PT_character(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         layout, obj = self.layout, active_character(context)
-        column = layout.column(align=True)
-        column.operator("restride.import_clips", text="Import Clips...", icon="IMPORT")
         if obj is None or not settings_of(obj).clips:
+            column = layout.column(align=True)
+            column.operator("restride.import_clips", text="Import Clips...", icon="IMPORT")
             column.operator("restride.add_sample_scene", icon="OUTLINER_OB_ARMATURE")
         if needs_rig(context.view_layer.objects.active):
             layout.operator("restride.rig_objects", icon="ARMATURE_DATA")
@@ -68,7 +75,12 @@ class RESTRIDE_PT_character(SidebarPanel):
             paragraph(context, layout, "Or select an animated armature or mesh.")
             return
         settings = settings_of(obj)
-        layout.label(text=obj.name, icon=f"OUTLINER_OB_{obj.type}", translate=False)
+        row, active = layout.row(align=True), context.view_layer.objects.active
+        row.label(text=obj.name, icon=f"OUTLINER_OB_{obj.type}", translate=False)
+        if has_vertices(active) and not is_part_of(active, obj):
+            row.operator("restride.choose_character", text="", icon="RESTRICT_SELECT_OFF")
+        if settings.clips:
+            row.operator("restride.import_clips", text="Import...", icon="IMPORT")
         row = layout.row()
         row.template_list(
             "RESTRIDE_UL_clips", "", settings, "clips", settings, "clip_index", rows=4, maxrows=4
@@ -78,6 +90,8 @@ class RESTRIDE_PT_character(SidebarPanel):
         buttons.operator("restride.remove_clip", text="", icon="REMOVE")
         buttons.operator("restride.play_clip", text="", icon="PLAY")
         buttons.operator("restride.detect", text="", icon="VIEWZOOM")
+        if not all(clip.gait for clip in settings.clips):
+            layout.operator("restride.survey_clips", icon="TIME")
         if has_bones(obj) and renamed_bones(obj):
             layout.operator("restride.rename_keys", icon="ERROR")
         if settings.clips and any("Split Takes" in line for line in lines_of(selected_clip(obj).findings)):
@@ -103,6 +117,7 @@ class RESTRIDE_PT_clip(CharacterPanel):
     def draw(self, context: Context) -> None:
         layout, obj = self.layout, active_character(context)
         entry = selected_clip(obj)
+        layout.prop(entry, "name", text="")
         if has_bones(obj):
             layout.prop(entry, "action", text="")
         layout.prop(entry, "fps")

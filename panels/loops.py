@@ -9,7 +9,7 @@ from .base import CharacterPanel
 
 class RESTRIDE_PT_loops(CharacterPanel):
     bl_label = "Loop and Join"
-    bl_parent_id = "RESTRIDE_PT_path"
+    bl_parent_id = "RESTRIDE_PT_export"
 
     def draw(self, context: Context) -> None:
         settings = settings_of(active_character(context))

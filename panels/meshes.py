@@ -10,11 +10,13 @@ from .base import CharacterPanel
 
 class RESTRIDE_PT_surface(CharacterPanel):
     bl_label = "Mesh"
+    bl_parent_id = "RESTRIDE_PT_advanced"
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         obj, active = active_character(context), context.view_layer.objects.active
-        return has_vertices(obj) or has_vertices(active)
+        return obj is not None and (has_vertices(obj) or has_vertices(active))
 
     def draw(self, context: Context) -> None:
         layout, obj = self.layout, active_character(context)

@@ -1,23 +1,16 @@
 """The Result panel: how the playing result turned out."""
 
-import bpy
 from bpy.types import Context, Object, UILayout, UIList
 
-from ..operators.live import why_out_of_date
-from ..scene.kinds import has_bones
+from ..core.analysis.names import short_names
+from ..operators.live import unmet_cues
 from ..scene.properties.character import settings_of
 from ..scene.properties.links import linked_name
 from ..scene.properties.result import job_of, record_of
 from ..scene.properties.rows import Group
 from ..scene.selection import active_character, playing_result
+from ..scene.units import length_text
 from .base import CharacterPanel, paragraph
-
-
-def length_text(context: Context, value: float) -> str:
-    units = context.scene.unit_settings
-    return bpy.utils.units.to_string(
-        units.system, "LENGTH", round(value * units.scale_length, 4), precision=2, split_unit=False
-    )
 
 
 class RESTRIDE_UL_spans(UIList):
@@ -26,11 +19,13 @@ class RESTRIDE_UL_spans(UIList):
     ) -> None:
         obj, row = active_character(context), layout.split(factor=0.2)
         name, into = (linked_name(obj, item, field) or getattr(item, field) for field in ("name", "into"))
-        frame = round(item.frames[0])
+        names = settings_of(obj).clips.keys()
+        short = dict(zip(names, short_names(names), strict=True))
+        name, into, frame = short.get(name, name), short.get(into, into), round(item.frames[0])
         row.operator("restride.jump", text=str(frame), emboss=False).frame = frame
         if item.into:
             row = row.row(align=True)
-            row.label(text=f"{item.cost:.3f} into {into}", icon="IPO_EASE_IN_OUT", translate=False)
+            row.label(text=f"Blend to {into}", icon="IPO_EASE_IN_OUT", translate=False)
             if job_of(data) == "synthesize":
                 row.operator("restride.ban_transition", text="", icon="CANCEL", emboss=False).frame = frame
         else:
@@ -47,38 +42,28 @@ class RESTRIDE_PT_result(CharacterPanel):
         layout, obj = self.layout, active_character(context)
         result = playing_result(obj)
         if result is None:
-            paragraph(context, layout, "No result is playing. Follow a path, or make a loop.")
+            paragraph(context, layout, "No result is playing. Draw a path, or press Animate.")
             return
         record = record_of(result)
         row = layout.row(align=True)
         row.prop(result, "name", text="")
-        row.prop(record, "kept", text="", icon="PINNED" if record.kept else "UNPINNED")
-        if reason := why_out_of_date(obj):
-            box = layout.box()
-            paragraph(context, box, f"The result is out of date: {reason}.", "ERROR")
-            box.operator("restride.new_take", icon="FILE_REFRESH")
+        row.prop(record, "kept", text="", icon="FAKE_USER_ON" if record.kept else "FAKE_USER_OFF")
         column = layout.column(align=True)
         column.label(text=f"Frames {record.frame_start} to {record.frame_end}")
         if record.frame_end > context.scene.frame_end:
             column.operator("restride.fit_range", icon="PREVIEW_RANGE")
-        slide, gap = length_text(context, record.slide), length_text(context, record.gap)
-        column.label(text=f"Slide {slide}/s, gap {gap}")
+        slide, gap = length_text(record.slide), length_text(record.gap)
+        paragraph(context, column, f"Planted feet slide {slide} a second, and miss the floor by {gap}.")
         jump = layout.operator("restride.jump", text=f"Worst Frame: {record.worst_frame}", icon="TIME")
         jump.frame = record.worst_frame
         if len(record.choices) > 1:
             _draw_choices(layout, obj, record)
-        for warning in record.warnings:
+        named = {each.message for each in unmet_cues(obj)}  # the Shot panel has these
+        for warning in (each for each in record.warnings if each.name not in named):
             paragraph(context, layout, warning.name, "ERROR")
             if warning.name in record.troubles:
                 worst = record.troubles[warning.name].worst
                 layout.operator("restride.jump", text=f"Go to Frame {worst}", icon="TIME").frame = worst
-        layout.template_list(
-            "RESTRIDE_UL_spans", "", record, "spans", record, "span_index", rows=2, maxrows=6
-        )
-        row = layout.row(align=True)
-        row.operator("restride.keep_as_strip", text="To NLA", icon="NLA_PUSHDOWN")
-        row.operator("restride.reduce_keys", text="Reduce", icon="IPO_BEZIER")
-        row.operator("restride.export_result", icon="EXPORT")
 
 
 def _draw_choices(layout: UILayout, obj: Object, record: Group) -> None:
@@ -95,18 +80,17 @@ def _draw_choices(layout: UILayout, obj: Object, record: Group) -> None:
     column.label(text=record.choices[record.rank].name)
 
 
-class RESTRIDE_PT_keys(CharacterPanel):
-    bl_label = "Keys"
+class RESTRIDE_PT_spans(CharacterPanel):
+    bl_label = "Clips Used"
     bl_parent_id = "RESTRIDE_PT_result"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and has_bones(active_character(context))
+        return super().poll(context) and playing_result(active_character(context)) is not None
 
     def draw(self, context: Context) -> None:
-        settings = settings_of(active_character(context))
-        self.layout.prop(settings, "travel")
-        if settings.travel == "ROOT":
-            self.layout.operator("restride.add_root_bone", icon="BONE_DATA")
-        self.layout.prop(settings, "bake_copy")
+        record = record_of(playing_result(active_character(context)))
+        self.layout.template_list(
+            "RESTRIDE_UL_spans", "", record, "spans", record, "span_index", rows=2, maxrows=6
+        )

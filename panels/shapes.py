@@ -1,8 +1,9 @@
-"""Lines in the viewport, with the one built-in shader that every supported Blender draws alike."""
+"""Lines, dots and captions, with the built-in shaders that every supported Blender draws alike."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import blf
 import bpy
 import gpu
 import numpy as np
@@ -13,7 +14,7 @@ from ..core.arrays import Floats
 from ..scene.blocks.evaluation import Subtyped
 
 Colour = tuple[float, float, float, float]
-STROKE_COLOUR = (1.0, 0.75, 0.2, 1.0)
+STROKE_COLOUR, DARK = (1.0, 0.75, 0.2, 1.0), (0.05, 0.05, 0.05, 0.75)
 
 
 def overlays_are_on() -> bool:
@@ -41,3 +42,50 @@ def draw_rings(centres: Floats, radius: float, colour: Colour, width: float) -> 
     angles = np.repeat(np.linspace(0, 2 * np.pi, 13), 2)[1:-1]  # the two ends of each side
     ring = radius * np.column_stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)])
     draw_line((centres[:, None] + ring).reshape(-1, 3), colour, width, "LINES")
+
+
+def flat(pixels: Floats | Sequence[Floats]) -> Floats:
+    """(points, 3) from (points, 2), for drawing in a region's pixels."""
+    return np.pad(np.asarray(pixels, float), ((0, 0), (0, 1)))
+
+
+def draw_fan(pixels: Floats, colour: Colour) -> None:
+    """A filled convex shape, from its (corners, 2)."""
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    shader.uniform_float("color", colour)
+    corners = [index for second in range(1, len(pixels) - 1) for index in (0, second, second + 1)]
+    gpu.state.blend_set("ALPHA")
+    content: Any = {"pos": flat(pixels[corners]).astype(np.float32)}
+    batch_for_shader(shader, "TRIS", content).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def draw_dot(pixel: Floats, radius: float, colour: Colour) -> None:
+    """With a dark rim, so that it shows on any floor."""
+    angles = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)]) * bpy.context.preferences.system.ui_scale
+    draw_fan(pixel + (radius + 1.5) * circle, DARK)
+    draw_fan(pixel + radius * circle, colour)
+
+
+def draw_arrow(start: Floats, tip: Floats, colour: Colour) -> None:
+    """Between two pixels. The middle of its head is at `tip`."""
+    ahead = (tip - start) / max(np.hypot(*(tip - start)), 1) * bpy.context.preferences.system.ui_scale
+    aside = ahead[::-1] * [1, -1]
+    draw_line(flat([start, tip]), colour, 3)
+    draw_fan(tip + np.array([10 * ahead, 8 * aside - 6 * ahead, -8 * aside - 6 * ahead]), colour)
+
+
+def draw_caption(pixel: Floats, text: str, colour: Colour, size: float = 12) -> None:
+    """To the right of a pixel, on a dark label."""
+    scale = bpy.context.preferences.system.ui_scale
+    blf.size(0, size * scale)
+    left, bottom = pixel + np.array([12, -0.35 * size]) * scale
+    xs, ys = (
+        (left - 3, left + blf.dimensions(0, text)[0] + 3),
+        pixel[1] + np.array([-0.65, 0.65]) * size * scale,
+    )
+    draw_fan(np.array([(xs[0], ys[0]), (xs[1], ys[0]), (xs[1], ys[1]), (xs[0], ys[1])]), DARK)
+    blf.color(0, *colour)
+    blf.position(0, round(left), round(bottom), 0)
+    blf.draw(0, text)

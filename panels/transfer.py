@@ -11,6 +11,8 @@ from .base import CharacterPanel, paragraph
 
 class RESTRIDE_PT_transfer(CharacterPanel):
     bl_label = "Transfer"
+    bl_parent_id = "RESTRIDE_PT_advanced"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, obj = self.layout, active_character(context)

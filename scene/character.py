@@ -305,7 +305,7 @@ class Character(ABC):
             *clip.notes,
         ]
         set_lines(entry.findings, findings)
-        store(entry, scene_range=source.scene_range)
+        store(entry, scene_range=source.scene_range, speed=float(np.float32(speed)))
         if not entry.use_frames:
             store(entry, frames=tuple(np.float32(frames[[0, -1]]).tolist()))
         if not entry.use_floor:

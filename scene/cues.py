@@ -117,11 +117,13 @@ def listed_facings(obj: Object, curve: Object | None) -> list[Facing]:
 
 def list_facings(obj: Object, curve: Object | None, facings: Iterable[Facing]) -> None:
     """Give each facing to the stop that is nearest to its share, and take it from the others."""
-    stops = [row for row in rows(graph_settings(obj).stretches) if not travels(row)]
+    stretches = rows(graph_settings(obj).stretches)
+    stops = [row for row in stretches if row.behaviour.strip().lower() not in ("", "walk", "run")]
     for row in stops:
         store(row, target=None, use_facing_point=False)
     for share, target in facings if stops else ():
         row = stops[int(np.argmin([abs(share_of(each, curve) - share) for each in stops]))]
+        row.is_gesture |= travels(row)  # the graph that knows it may not be stored yet
         if isinstance(target, Object):
             row.target = target
         else:

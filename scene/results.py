@@ -96,7 +96,7 @@ def _why_kept(character: Character, result: ID) -> str:
     if record.format > FORMAT:
         return "a newer Restride made it"
     if record.kept:
-        return "you have pinned it"
+        return "you have set it to Keep"
     if record.name != result.name:
         return "you have renamed or copied it"
     if result.asset_data or _is_used_elsewhere(character.obj, result):

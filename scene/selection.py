@@ -1,5 +1,8 @@
 """Which character and which result the user means. Light enough for every redraw."""
 
+from itertools import chain
+from types import SimpleNamespace
+
 import bpy
 from bpy.types import Action, Collection, Context, Object, Scene
 
@@ -8,8 +11,18 @@ from .blocks.evaluation import exists
 from .blocks.playing import active_action
 from .kinds import has_bones, has_vertices, rig_of
 from .properties.character import settings_of
+from .properties.notes import has_notes, notes_of
 from .properties.result import is_result
 from .properties.rows import Group
+
+# These change a mesh's shape, and do not move it over time.
+STILL_MODIFIERS = {
+    *("ARRAY", "BEVEL", "BOOLEAN", "COLLISION", "DECIMATE", "DISPLACE", "EDGE_SPLIT", "MIRROR", "MULTIRES"),
+    *("REMESH", "SCREW", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME"),
+}
+TARGET_LISTS = ("holds", "stretches", "looks")  # of a character's settings: their rows have a `target`
+
+_last = SimpleNamespace(name="", uid=0)  # the character that was shown last; undo frees the object itself
 
 
 def has_clips(obj: Object) -> bool:
@@ -45,12 +58,58 @@ def owner_of(obj: Object, everyone: list[Object]) -> Object | None:
 
 
 def active_character(context: Context) -> Object | None:
-    """The character of the active object, or else of a selected one, or else the scene's only one."""
+    """The character of the active object, or else of a selected one, or else the last one.
+
+    So the sidebar stays with a character while the user works on its ground or on a prop.
+    """
     objects, everyone = context.view_layer.objects, characters(context.scene)
-    if objects.active and (owner := owner_of(objects.active, everyone)):
-        return owner
-    owners = (owner_of(obj, everyone) for obj in objects.selected)
-    return next(filter(None, owners), everyone[0] if len(everyone) == 1 else None)
+    last = context.scene.objects.get(_last.name)
+    last = last if last and last.session_uid == _last.uid else None
+    # Where several share a curve or a ground, it is the last one's.
+    ordered, prop = sorted(everyone, key=lambda each: each != last), None
+    for obj in chain(filter(None, [objects.active]), objects.selected):
+        owner = owner_of(obj, ordered)
+        if owner and owner != last and not has_clips(owner) and has_vertices(owner) and not is_result(owner):
+            user = next((each for each in ordered if _is_in_shot(owner, each)), None)
+            if not user and not _could_perform(owner):
+                prop = prop or owner
+                continue
+            owner = user or owner
+        if owner:
+            return choose_character(owner)
+    return last or (everyone[0] if len(everyone) == 1 else prop)
+
+
+def choose_character(obj: Object) -> Object:
+    """Stay with this one until another character is selected."""
+    _last.name, _last.uid = obj.name, obj.session_uid
+    return obj
+
+
+def _could_perform(mesh: Object) -> bool:
+    """Whether a mesh with no clips has motion of its own, so that it may be meant as a character."""
+    moving = any(each.type not in STILL_MODIFIERS for each in mesh.modifiers)
+    return bool(moving or mesh.animation_data or mesh.data.shape_keys)
+
+
+def _is_in_shot(mesh: Object, obj: Object) -> bool:
+    """Whether the character walks on it, avoids it, or has it as any kind of target."""
+    names = (each.identifier for each in obj.bl_rna.properties if each.identifier.startswith("restride"))
+    groups = [getattr(obj, name) for name in names if obj.is_property_set(name)]
+    lists = (getattr(group, name, ()) for group in groups for name in TARGET_LISTS)
+    avoided = has_notes(obj) and notes_of(obj).no_step
+    is_target = any(getattr(row, "target", None) == mesh for items in lists for row in items)
+    return is_target or is_walked_on(mesh, obj) or bool(avoided and mesh.name in avoided.all_objects)
+
+
+def is_walked_on(mesh: Object, obj: Object) -> bool:
+    ground = ground_of(obj)
+    return mesh.name in ground.all_objects if isinstance(ground, Collection) else ground == mesh
+
+
+def is_part_of(mesh: Object, obj: Object) -> bool:
+    """Whether it is the character, its skin or one of its results."""
+    return owner_of(mesh, [obj]) == obj
 
 
 def chosen_curve(context: Context, obj: Object) -> Object | None:

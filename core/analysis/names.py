@@ -1,5 +1,6 @@
 """What a clip's name says about it. It is evidence, to be weighed against the motion."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -63,3 +64,18 @@ def _hint(words: set[str], extras: float) -> NameHint:
         return NameHint("", is_other, MOST_EXTRAS)
     extras += len(words) - 1 + min(GAIT_WORDS[gaits[0]].get(word, MOST_EXTRAS) for word in words)
     return NameHint(gaits[0], is_other, min(extras, MOST_EXTRAS))
+
+
+def shared_start(names: Sequence[str]) -> str:
+    """The whole words that all of several names start with, and what parts them from the rest."""
+    shared = os.path.commonprefix(list(names)) if len(set(names)) > 1 else ""
+    found = re.match(r".*[_ .|:-]", shared)
+    return found[0] if found and found[0] not in names else ""
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """The part of each name that differs from the others: without the words that all start or end with."""
+    start = shared_start(names)
+    rests = [name.removeprefix(start) for name in names]
+    ending = shared_start([rest[::-1] for rest in rests])[::-1]
+    return [rest.removesuffix(ending) for rest in rests]

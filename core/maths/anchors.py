@@ -69,15 +69,15 @@ class DrawnLine:
         guess, reach = anchor.share, ELSEWHERE
         if anchor.controls == self.controls:
             guess, reach = float(np.interp(anchor.parameter, self._parameters, self._shares)), RIDING
-        nearest, gap = self._nearest(anchor.point, guess)
+        nearest, gap = self.nearest(anchor.point, guess)
         left_behind = float(smoothstep(np.array(2 * gap / reach - 1)))
         return nearest + left_behind * (guess - nearest)
 
-    def _nearest(self, point: Floats, guess: float) -> tuple[float, float]:
+    def nearest(self, point: Floats, guess: float) -> tuple[float, float]:
         """The share that is nearest to the point from above, and how near as a share of the length."""
         starts, sides = self.points[:-1, :2] - point[:2], np.diff(self.points[:, :2], axis=0)
         along = np.clip(-dot(starts, sides) / np.maximum(dot(sides, sides), 1e-300), 0, 1)
-        gaps = norm(starts + along[:, None] * sides) / self.length
+        gaps = norm(starts + along[:, None] * sides) / (self.length or 1)
         shares = self._shares[:-1] + along * np.diff(self._shares)
         best = np.argmin(gaps + SAME_PASS * np.abs(shares - guess))
         return float(shares[best]), float(gaps[best])

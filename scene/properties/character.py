@@ -35,6 +35,11 @@ TIES = (
     ("CLOSEST", "By Closest Point", "Each frame belongs to the point of the path that is nearest to it", 1),
 )
 
+SOURCES = (
+    ("ONE", "One Clip", "Bend the selected clip along the path. It uses no cues", 0),
+    ("ALL", "All Clips", "Choose among all the clips, to walk, run, turn and stop as the cues ask", 1),
+)
+
 TRAVELS = (
     ("AUTO", "As in the Clip", "A root bone moves if it does in the clip, or if the clip runs in place", 0),
     ("HIPS", "Hips", "The object and any root bone stay put", 1),
@@ -135,6 +140,8 @@ class RESTRIDE_PG_clip(PropertyGroup):
     behaviour: StringProperty(
         name="Behaviour", description="A label for the whole clip. Empty: detect it", update=edited
     )
+    gait: StringProperty(description="What fills most of it: idle, walk, run or other. Empty: not measured")
+    speed: FloatProperty(description="Its usual speed while it travels", unit="VELOCITY")
     use_frames: BoolProperty(
         name="Trim", description="Use only a range of the source's frames", update=edited
     )
@@ -245,6 +252,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     diagram_of: StringProperty(description="The user's corrections that the diagram shows, as JSON")
     show_anatomy: BoolProperty(name="Show Body", description="Draw what was detected on the character")
 
+    source: EnumProperty(name="From", description="What Animate makes the motion from", items=SOURCES)
     start_frame: IntProperty(
         name="Start Frame",
         description="The scene frame on which this character's results start",
@@ -311,7 +319,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     )
     join_into_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     show_overlay: BoolProperty(
-        name="Overlay", description="Show the path and the plants in the viewport", default=True
+        name="Overlay", description="Show the cues and the footprints, and let you drag them", default=True
     )
 
 

@@ -66,7 +66,7 @@ class RESTRIDE_PG_stretch(PlacedRow, PropertyGroup):
 
     behaviour: StringProperty(
         name="Behaviour",
-        description="What to do from here on. One that does not travel is a stop. "
+        description="What to do from here on. Idle, or anything else that does not travel, is a stop. "
         "Empty: walk, or run to be on time",
         search=_label_names,
         update=edited,
@@ -210,8 +210,3 @@ def travels(stretch: Group) -> bool:
     if label in ("", *GAITS):
         return bool(label != "idle")
     return not (stretch.is_gesture or label in lines_of(graph_settings(stretch.id_data).stops))
-
-
-def is_stop(obj: Object, label: str) -> bool:
-    """Whether this behaviour stays in one place, as far as the last graph knew."""
-    return label.strip().lower() in ("idle", *lines_of(graph_settings(obj).stops))

@@ -76,7 +76,7 @@ class RESTRIDE_PG_result(PropertyGroup):
     troubles: CollectionProperty(type=RESTRIDE_PG_trouble)
     unmet: CollectionProperty(type=RESTRIDE_PG_unmet_cue)
     spans: CollectionProperty(type=RESTRIDE_PG_span)
-    span_index: IntProperty(name="Stretch", description="The selected stretch of the result")
+    span_index: IntProperty(name="Part", description="The selected part of the result")
 
 
 ATTACHED = ((Object, "restride_result", RESTRIDE_PG_result), (Action, "restride_result", RESTRIDE_PG_result))

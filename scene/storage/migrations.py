@@ -114,6 +114,8 @@ def _upgrade_link(obj: Object, link: Any, result: Any, serial: int) -> None:
     elif job == "synthesize_crowd" and (partner := _named_after(name, " on ")):
         key = f"{job}:"
     store(link, key=key, partner=partner, serial=0 if job in ("synthesize_crowd", "blend_poses") else serial)
+    if job in ("follow_path", "synthesize") and link.action in (None, active_action(obj)):
+        store(settings_of(obj), source="ONE" if job == "follow_path" else "ALL")
     if not settings_of(obj).has_start or link == settings_of(obj).results[-1]:
         settings_of(obj).start_frame = (
             record.frame_start if job != "blend_poses" else bpy.context.scene.frame_start

@@ -17,10 +17,13 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from greenlet import getcurrent
 from mathutils import Euler
 
+from bl_ext.user_default.restride import registration
+
 from .images import read_framebuffer, read_image, write_png
 
 TICK = 0.002  # seconds; however short, Blender goes once round its event loop between ticks
 _ROW = 17  # pixels; less than a button's height, so that a scan meets every button
+_PANELS = {}  # Restride's, each with its usual options
 _SEEN = {}  # by page of the sidebar, then by position: the button that was there
 
 
@@ -35,6 +38,27 @@ def run(scenario, timeout=180):
                 scenario.throw(TimeoutError(f"The scenario took more than {timeout} s."))
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+def show_panels(names=None):
+    """Open these panels and close the others, in a sidebar that has not been drawn yet.
+
+    Blender has no call for it, so they are registered anew. None goes back to how they come.
+    """
+    if not _PANELS:
+        listed = (each for module in registration._modules() for each in registration._classes(module))
+        panels = (each for each in listed if issubclass(each, bpy.types.Panel))
+        _PANELS.update({each: getattr(each, "bl_options", set()) for each in panels})
+    wanted = dict(_PANELS)
+    for panel, usual in _PANELS.items() if names is not None else ():
+        is_open = panel.__name__.removeprefix("RESTRIDE_PT_") in names or "HIDE_HEADER" in usual
+        wanted[panel] = usual - {"DEFAULT_CLOSED"} if is_open else usual | {"DEFAULT_CLOSED"}
+    if any(getattr(panel, "bl_options", set()) != options for panel, options in wanted.items()):
+        for panel in reversed(wanted):
+            bpy.utils.unregister_class(panel)
+        for panel, options in wanted.items():
+            panel.bl_options = options
+            bpy.utils.register_class(panel)
 
 
 class Window:
@@ -143,7 +167,9 @@ class Window:
             raise ValueError(f"{tuple(point)} is outside the viewport; use look_at first.")
         return region.x + place.x, region.y + place.y
 
-    def open_tab(self, name="Restride"):
+    def open_tab(self, name="Restride", only=None):
+        """`only` names the panels that are open, such as "advanced" and "graph". By default the usual ones are."""
+        show_panels(only)
         self.area.spaces.active.show_region_ui = True
         yield from self.settle()  # the tabs exist only once the sidebar has been drawn
         yield from self.wait_until(lambda: self.region("UI").active_panel_category != "UNSUPPORTED")

@@ -1,0 +1,156 @@
+"""What can be dragged in the viewport and the timeline, and where each thing shows."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from bpy.types import Context, Object, Region
+
+from ..core.arrays import Floats
+from ..scene.blocks.evaluation import exists, world_matrix
+from ..scene.properties.character import settings_of
+from ..scene.properties.result import job_of, record_of
+from ..scene.properties.rows import Group
+from ..scene.selection import active_character, playing_result
+from ..scene.storage import read_arrays
+from .pointer import project
+from .shown_cues import Cue, cue_line, cues_of
+
+if TYPE_CHECKING:  # it brings SciPy with it
+    from ..core.maths.anchors import DrawnLine
+
+POLE, CAPTION_HEIGHT, CAPTION_WIDTH = 34, 17, 70  # pixels
+ARROW = 0.9  # body sizes: the length of a stop's arrow
+SPEED_SECONDS = 1.0  # a speed's arrow reaches as far along the path as the body gets in this time
+STANDING = 0.2  # body sizes a second: slower than this, the timeline shows the body as stopped
+STOP_REACH = 0.4  # body sizes from a stop's place, within which standing counts as that stop
+TIMELINE_ROW = 36  # pixels from the timeline's bottom to its cues
+
+
+class Handle(NamedTuple):
+    does: str  # MOVE, FACE, SPEED or STEP in the viewport; FRAME or LENGTH in the timeline
+    pixel: Floats  # (2,), in the region
+    base: Floats  # (2,): where its pole, its arrow or its bar starts
+    cue: Cue | None = None
+    plant: Floats | None = None  # a row of the record's `plants`
+
+
+def shown_character(context: Context) -> Object | None:
+    """The active character, if the user wants its overlays."""
+    obj = active_character(context)
+    return obj if obj and settings_of(obj).show_overlay else None
+
+
+def shown_record(context: Context) -> Group:
+    """The record of its playing result, or None."""
+    obj = shown_character(context)
+    result = obj and playing_result(obj)
+    return record_of(result) if result else None
+
+
+def shown_shot(context: Context) -> "tuple[DrawnLine, list[Cue], float] | None":
+    """Its path, its cues and its size. None if it has no cues in use."""
+    obj = shown_character(context)
+    cues = cues_of(context, obj) if obj and settings_of(obj).source == "ALL" else []
+    line = cue_line(context, obj) if cues else None
+    return (line, cues, settings_of(obj).size or line.length / 20) if line and line.length else None
+
+
+def is_faced(cue: Cue) -> bool:
+    return bool(exists(cue.row.target) or cue.row.use_facing_point)
+
+
+def facing_direction(cue: Cue, line: "DrawnLine") -> Floats:
+    """(3,), level and of length one: towards what a stop faces, or else the way that the body came."""
+    place, behind, ahead = line.at([cue.share, cue.share - 0.005, max(cue.share, 0.005)])
+    towards = ahead - behind
+    if is_faced(cue):
+        row = cue.row
+        towards = np.array(world_matrix(row.target).translation if exists(row.target) else row.facing_point)
+        towards -= place
+    return towards * [1, 1, 0] / (np.hypot(*towards[:2]) or 1)
+
+
+def cue_handles(context: Context, region: Region) -> list[Handle]:
+    """Those of the cues, in a 3D viewport. A flag that would cover another gets a longer pole."""
+    if not (shot := shown_shot(context)):
+        return []
+    (line, cues, size), scale = shot, context.preferences.system.ui_scale
+    flags, arrows = list[Handle](), list[Handle]()
+    places = line.at([cue.share for cue in cues])
+    for cue, place, base in zip(cues, places, project(region, places), strict=True):
+        head, room = base + [0, POLE * scale], np.array([CAPTION_WIDTH, CAPTION_HEIGHT - 1]) * scale
+        while any((np.abs(other.pixel - head) < room).all() for other in flags):
+            head = head + [0, CAPTION_HEIGHT * scale]
+        flags.append(Handle("MOVE", head, base, cue))
+        if cue.stands:
+            tip = place + ARROW * size * facing_direction(cue, line)
+            arrows.append(Handle("FACE", project(region, tip[None])[0], base, cue))
+        elif cue.kind == "SPEED" and cue.row.speed:
+            tip = line.at([cue.share + cue.row.speed * SPEED_SECONDS / line.length])
+            arrows.append(Handle("SPEED", project(region, tip)[0], base, cue))
+    return [each for each in (*flags, *arrows) if np.isfinite([each.pixel, each.base]).all()]
+
+
+def step_handles(context: Context, region: Region) -> list[Handle]:
+    """The footprints of a result that follows a path."""
+    record = shown_record(context)
+    if not record or job_of(record) not in ("follow_path", "synthesize"):
+        return []
+    plants = read_arrays(record).get("plants", np.zeros((0, 6)))
+    shown = zip(plants, project(region, plants[:, 3:]), strict=True)
+    return [Handle("STEP", pixel, pixel, plant=plant) for plant, pixel in shown if np.isfinite(pixel).all()]
+
+
+def frame_pixels(region: Region, frames: Floats) -> Floats:
+    """Where frames are across a timeline."""
+    left, right = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
+    return (frames - left) * region.width / (right - left)
+
+
+def cue_frames(context: Context) -> list[tuple[Cue, float, float]]:
+    """Each cue, with the frames on which the result gets to it and leaves it. A marker has its own frame."""
+    shot, record = shown_shot(context), shown_record(context)
+    if not shot:
+        return []
+    (line, cues, size), scene = shot, context.scene
+    timed = [(cue, cue.row.frame, cue.row.frame) for cue in cues if cue.kind == "MARKER"]
+    trail = read_arrays(record).get("trail", []) if record and job_of(record) == "synthesize" else []
+    if len(trail) < 2:
+        return timed
+    frames, points, fps = trail[:, 0], trail[:, 1:3], scene.render.fps / scene.render.fps_base
+    speeds = np.hypot(*np.gradient(points, frames, axis=0).T) * fps
+    walked = type(line)(trail[:, 1:], 0)
+    for cue in (cue for cue in cues if cue.kind != "MARKER"):
+        place = line.at([cue.share])[0]
+        nearest = round(walked.anchor(walked.nearest(place, cue.share)[0]).parameter * (len(trail) - 1))
+        first = last = frames[nearest]
+        if cue.stands:
+            away = np.hypot(*(points - place[:2]).T) > STOP_REACH * size
+            visit = np.cumsum(away)
+            still = frames[(visit == visit[nearest]) & ~away & (speeds < STANDING * size)]
+            first, last = still[[0, -1]] if len(still) else (first, last)
+            last = first + cue.row.seconds * fps if cue.row.seconds else last
+        timed.append((cue, float(first), float(last)))
+    return timed
+
+
+def timeline_handles(context: Context, region: Region) -> list[Handle]:
+    """One for each cue. Those of gaits and speeds only show, and do nothing."""
+    height, handles = TIMELINE_ROW * context.preferences.system.ui_scale, []
+    for cue, *frames in cue_frames(context):
+        start, end = (np.array([x, height]) for x in frame_pixels(region, np.array(frames)))
+        handles.append(Handle("LENGTH" if cue.stands else "FRAME" * (cue.kind == "MARKER"), end, start, cue))
+    return handles
+
+
+def handle_at(context: Context, pixel: Floats, radius: float) -> Handle | None:
+    """The nearest within `radius` pixels, in the context's region. A cue comes before a footprint."""
+    finders = (cue_handles, step_handles) if context.area.type == "VIEW_3D" else (timeline_handles,)
+    for find in finders:
+        gaps = [
+            (np.hypot(*(each.pixel - pixel)), each) for each in find(context, context.region) if each.does
+        ]
+        gap, handle = min(gaps, key=lambda pair: pair[0], default=(np.inf, None))
+        if gap < radius * context.preferences.system.ui_scale:
+            return handle
+    return None

@@ -1,0 +1,29 @@
+"""The main button, above all the panels, and what keeps it from giving what was asked."""
+
+from bpy.types import Context
+
+from ..operators.live import why_out_of_date
+from ..scene.properties.character import settings_of
+from ..scene.selection import active_character
+from .base import SidebarPanel, paragraph
+
+
+class RESTRIDE_PT_animate(SidebarPanel):
+    bl_label = "Animate"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: Context) -> None:
+        obj, column = active_character(context), self.layout.column(align=True)
+        row = column.row(align=True)
+        row.scale_y = 1.6
+        row.operator("restride.animate", icon="PLAY")
+        if obj is None:
+            return
+        settings = settings_of(obj)
+        row = column.row(align=True)
+        row.prop(settings, "source", expand=True)
+        row.prop(settings, "live", toggle=True)
+        if reason := why_out_of_date(obj):
+            box = self.layout.box()
+            paragraph(context, box, f"The result is out of date: {reason}.", "ERROR")
+            box.operator("restride.new_take", icon="FILE_REFRESH")
