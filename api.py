@@ -13,7 +13,7 @@ from .jobs.cues import listed_request
 from .jobs.graph import build_graph, label_clip
 from .jobs.importing import import_clips, propose_scale
 from .jobs.live import new_take, update_live
-from .jobs.loops import join_clips, list_loops, make_loop
+from .jobs.loops import ExportedLoop, export_loops, join_clips, list_loops, make_loop
 from .jobs.manifold import (
     ManifoldReport,
     forget_manifold,
@@ -39,6 +39,7 @@ from .scene.terrain import ground_tree
 
 __all__ = [
     "ClipPhase",
+    "ExportedLoop",
     "GraphReport",
     "ManifoldReport",
     "PhaseResult",
@@ -59,6 +60,7 @@ __all__ = [
     "detect",
     "drag_path",
     "draw_path",
+    "export_loops",
     "export_result",
     "fit_path",
     "floor_height",

@@ -1,9 +1,7 @@
 """Directing a result, and getting it ready to be edited by hand."""
 
 import os
-from pathlib import Path
 
-import bpy
 import numpy as np
 from bpy.types import Action, NlaStrip, Object
 
@@ -12,7 +10,7 @@ from ..core.steps import Steps, finish
 from ..scene.blocks import compat
 from ..scene.blocks.playing import active_action
 from ..scene.kinds import character_of
-from ..scene.models import SUFFIXES, export_model, is_model
+from ..scene.models import export_model, export_path
 from ..scene.properties.result import record_of
 from ..scene.rig.structure import moved_meshes
 from ..scene.selection import playing_result
@@ -69,10 +67,7 @@ def reduce_keys(obj: Object, *, tolerance: float | None = None) -> Steps[Action]
 
 def export_result(obj: Object, path: str | os.PathLike[str]) -> None:
     """Write the result that `obj` plays or made last, with its meshes, to a .glb, .gltf or .fbx file."""
-    target = Path(bpy.path.abspath(os.fspath(path)))
-    if not is_model(target):
-        raise RestrideError(f"'{target.name}' must end in one of {', '.join(SUFFIXES)}.")
-    result = _result_of(obj)
+    target, result = export_path(path), _result_of(obj)
     shown, record = result if isinstance(result, Object) else obj, record_of(result)
     if not shown.visible_get():
         raise RestrideError(

@@ -17,6 +17,7 @@ from ..core.identity import MIRRORED, ClipId
 from ..core.maths.signals import runs
 from ..core.motion.body import Body, Performance
 from ..core.motion.clip import Clip
+from ..core.path.game_loops import GameLoop
 from ..core.steps import Steps, finish
 from . import session
 from .blocks.checksums import checksum
@@ -182,6 +183,10 @@ class Character(ABC):
     @abstractmethod
     def animated_by(self, result: ID) -> list[Any]:
         """The objects and shape keys that play a result."""
+
+    @abstractmethod
+    def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
+        """New objects in the scene, by those that they are copies of, with an NLA track for each loop."""
 
     def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats] | None:
         """For a target that hangs from the character: the part that carries it, and its places in that part.

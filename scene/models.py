@@ -1,7 +1,8 @@
 """FBX and glTF files, through Blender's own importers and exporters."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -110,6 +111,14 @@ def _selectable(objects: list[Object]) -> Iterator[None]:
             each.hide_select = True
 
 
+def export_path(path: str | os.PathLike[str]) -> Path:
+    """The absolute path of a file that can be exported."""
+    target = Path(bpy.path.abspath(os.fspath(path)))
+    if not is_model(target):
+        raise RestrideError(f"'{target.name}' must end in one of {', '.join(SUFFIXES)}.")
+    return target
+
+
 def export_model(objects: list[Object], path: Path, name: str, first: int, last: int) -> None:
     """Only what the objects play, as one animation of this name. A glTF file's starts at time zero."""
     delay = max(-first, 0)
@@ -117,28 +126,72 @@ def export_model(objects: list[Object], path: Path, name: str, first: int, last:
         scene.frame_start, scene.frame_end, own_name = first + delay, last + delay, scene.name
         try:
             scene.name = name  # both exporters name the animation after the scene
-            if path.suffix.lower() == ".fbx":
-                bpy.ops.export_scene.fbx(
-                    filepath=str(path),
-                    use_selection=True,
-                    add_leaf_bones=False,
-                    # With these two on, the animation of shape keys is dropped.
-                    bake_anim_use_all_actions=False,
-                    bake_anim_use_nla_strips=False,
-                    bake_anim_simplify_factor=0,
-                )
-            else:
-                bpy.ops.export_scene.gltf(
-                    filepath=str(path),
-                    export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
-                    use_selection=True,
-                    use_active_scene=True,
-                    export_animation_mode="SCENE",  # Blender 4.3 gets "ACTIVE_ACTIONS" wrong for armatures
-                    export_anim_scene_split_object=False,
-                    export_anim_slide_to_zero=True,
-                    export_morph_normal=False,
-                )
-        except (RuntimeError, AttributeError) as error:
-            raise RestrideError(f"Cannot write '{path}': {str(error).strip().splitlines()[-1]}") from error
+            _export_selected(path, by_track=False)
         finally:
             scene.name = own_name
+
+
+def export_tracks(copies: dict[Object, Object], path: Path) -> None:
+    """Each NLA track of the copies as an animation from time zero. They go by their originals' names."""
+    with _scene_kept(), _selectable(list(copies.values())), ExitStack() as undo:
+        for original, copy in copies.items():
+            copy.hide_viewport = False
+            if not (original.library or original.override_library):
+                _swap_names(original, copy)
+                undo.callback(_swap_names, original, copy)
+        undo.enter_context(_noticing_unmuted_tracks(copies.values()))
+        _export_selected(path, by_track=True)
+
+
+@contextmanager
+def _noticing_unmuted_tracks(objects: Iterable[Object]) -> Iterator[None]:
+    """The glTF exporter unmutes one track at a time. On shape keys, Blender 5.2 then plays none of them."""
+    shapes = (obj.data.shape_keys for obj in objects if has_vertices(obj))
+    animations = [each.animation_data for each in shapes if each and each.animation_data]
+    seen: list[bool] = []
+
+    def notice(*_: object) -> None:
+        if seen != (muted := [track.mute for each in animations for track in each.nla_tracks]):
+            seen[:] = muted
+            for each in animations:
+                each.use_nla = True  # which has Blender look at the tracks again
+
+    bpy.app.handlers.frame_change_pre.append(notice)
+    try:
+        yield
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(notice)
+
+
+def _swap_names(one: ID, other: ID) -> None:
+    names = one.name, other.name
+    one.name = "Restride scratch"
+    other.name, one.name = names
+
+
+def _export_selected(path: Path, *, by_track: bool) -> None:
+    try:
+        if path.suffix.lower() == ".fbx":
+            bpy.ops.export_scene.fbx(
+                filepath=str(path),
+                use_selection=True,
+                add_leaf_bones=False,
+                # With either of these on, shape keys move only on the frames of their object's strips.
+                bake_anim_use_all_actions=False,
+                bake_anim_use_nla_strips=by_track,
+                bake_anim_simplify_factor=0,
+            )
+        else:
+            bpy.ops.export_scene.gltf(
+                filepath=str(path),
+                export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
+                use_selection=True,
+                use_active_scene=True,
+                # Blender 4.3 gets "ACTIVE_ACTIONS" wrong for armatures.
+                export_animation_mode="NLA_TRACKS" if by_track else "SCENE",
+                export_anim_scene_split_object=False,
+                export_anim_slide_to_zero=True,
+                export_morph_normal=False,
+            )
+    except (RuntimeError, AttributeError) as error:
+        raise RestrideError(f"Cannot write '{path}': {str(error).strip().splitlines()[-1]}") from error

@@ -143,6 +143,18 @@ def made(block: Block) -> Block:
     return block
 
 
+@contextmanager
+def temporarily() -> Iterator[None]:
+    """What the running job makes in the block is removed after it."""
+    transaction = _running[-1]
+    before = len(transaction.made)
+    try:
+        yield
+    finally:
+        remove(transaction.made[before:])
+        del transaction.made[before:]
+
+
 def scratch(block: Block) -> Block:
     """Mark a data-block that its maker removes again. A save or an undo step in mid-job may still hold it."""
     block[session.SCRATCH] = True

@@ -14,12 +14,13 @@ from ..blocks import compat
 from ..blocks.evaluation import point_at_copies
 from ..blocks.keys import Channel, would_overwrite, written_addresses
 from ..blocks.playing import active_action
+from ..blocks.strips import set_frames
 from ..character import Destination, check_may_make, writing
 from ..properties.result import record_of
 from ..staging import link, made
 from .building import new_armature
 from .channels import NEUTRAL, Standing, bone_paths, neutral_transforms
-from .results import edit_of_action, rewrite, set_frames
+from .results import edit_of_action, rewrite
 from .root_motion import RigMotion
 from .structure import moved_meshes, rest_matrices, rest_offset
 from .writing import bone_channels, solve_bases
@@ -64,7 +65,7 @@ def edit_of_copy(copy: Object) -> str:
     return edit_of_action(action, record_of(copy))
 
 
-def _kept_bones(body: Skeleton) -> dict[int, int]:
+def kept_bones(body: Skeleton) -> dict[int, int]:
     """The bones of the body and those that deform, each with its parent among them, or -1."""
     kept = np.flatnonzero(body.anatomy.body | body.rig.deforms).tolist()
     return {
@@ -76,7 +77,7 @@ def _kept_bones(body: Skeleton) -> dict[int, int]:
 def _has_same_bones(copy: Object, body: Skeleton) -> bool:
     names, rest, own = body.rig.names, body.rig.rest, rest_matrices(copy)
     scale = np.array([1, 1, 1, max(np.ptp(own[:, :3, 3]), 1e-9)])
-    for bone, parent in _kept_bones(body).items():
+    for bone, parent in kept_bones(body).items():
         index = copy.pose.bones.find(names[bone])
         if index < 0 or (np.abs(own[index] - rest[bone]) > SAME_REST * scale).any():
             return False
@@ -88,7 +89,7 @@ def _has_same_bones(copy: Object, body: Skeleton) -> bool:
 def _channels(copy: Object, body: Skeleton, staging: RigMotion) -> Steps[tuple[list[Channel], Standing]]:
     """Bones that the user has added get no keys."""
     names, action = copy.pose.bones.keys(), active_action(copy)
-    kept = {body.rig.names[bone]: bone for bone in _kept_bones(body)}
+    kept = {body.rig.names[bone]: bone for bone in kept_bones(body)}
     bones = np.array([index for index, name in enumerate(names) if name in kept])
     order = [kept.get(name, 0) for name in names]
     into = np.linalg.inv(np.reshape(copy["restride_place"], (4, 4)))
@@ -103,7 +104,7 @@ def _channels(copy: Object, body: Skeleton, staging: RigMotion) -> Steps[tuple[l
 
 def _new_copy(obj: Object, body: Skeleton, staging: RigMotion, name: str) -> Object:
     """An armature with no constraints, and copies of the meshes that the rig moves."""
-    rig, parents = body.rig, _kept_bones(body)
+    rig, parents = body.rig, kept_bones(body)
     kept = list(parents)
     above = [kept.index(parent) if parent >= 0 else -1 for parent in parents.values()]
     copy = new_armature(
@@ -115,12 +116,18 @@ def _new_copy(obj: Object, body: Skeleton, staging: RigMotion, name: str) -> Obj
     for bone in copy.data.bones:
         bone.inherit_scale = "NONE"  # a stretched limb would shear all that hangs from it
     for mesh in moved_meshes(obj):
-        twin: Any = made(mesh.copy())
-        point_at_copies(twin, {obj: copy})
-        if mesh.parent != obj:
-            twin.parent, twin.parent_type = copy, "OBJECT"
-            twin.matrix_parent_inverse = (
-                Matrix(rest_offset(obj, mesh).tolist()) @ mesh.matrix_basis.inverted_safe()
-            )
-        link(twin)
+        copy_of_skin(obj, mesh, copy)
     return copy
+
+
+def copy_of_skin(obj: Object, mesh: Object, copy: Object) -> Object:
+    """A copy of one of the rig's meshes, which the rig's `copy` moves. They share their data."""
+    twin: Object = made(mesh.copy())
+    point_at_copies(twin, {obj: copy})
+    if mesh.parent != obj:
+        twin.parent, twin.parent_type = copy, "OBJECT"
+        twin.matrix_parent_inverse = (
+            Matrix(rest_offset(obj, mesh).tolist()) @ mesh.matrix_basis.inverted_safe()
+        )
+    link(twin)
+    return twin

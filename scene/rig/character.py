@@ -17,6 +17,7 @@ from ...core.formats.bvh import read_bvh
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
 from ...core.path.editing import steady_track
+from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks import compat
@@ -33,6 +34,7 @@ from ..properties.rows import store
 from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
 from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
+from .game_copy import game_copy
 from .measuring import written_soles
 from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
@@ -320,6 +322,10 @@ class RigCharacter(Character):
         if isinstance(result, Object):
             return [result]
         return [self.obj, *(each.keys for each in companions_in(record_of(result)))]
+
+    def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
+        clips = (clip for loop in loops for clip in loop.performance.plan.clips)
+        return game_copy(self.obj, self.body, loops, {clip: self.numbered(clip.number) for clip in clips})
 
     def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats]:
         bone = carrying_bone(self.obj, target)

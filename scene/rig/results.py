@@ -20,10 +20,10 @@ from ..blocks.keys import (
     written_addresses,
 )
 from ..blocks.playing import active_action, play_action, store_standing, unanimated_values
+from ..blocks.strips import set_frames
 from ..character import Destination, check_may_make, writing
 from ..clips import Companion, companions_in, set_companions
 from ..properties.result import record_of
-from ..properties.rows import store
 from ..staging import made
 from . import reading
 from .channels import Standing
@@ -148,12 +148,6 @@ def rewrite(
         store_standing(action, {path: value for path, value in standing.items() if path in keyed})
     for path in dropped & standing.keys() if active_action(owner) == action else ():
         set_channel_value(owner, path, standing[path])
-
-
-def set_frames(action: Action, frames: range) -> None:
-    # The end first: Blender keeps the start from passing it.
-    store(action, use_frame_range=True, frame_end=frames[-1], frame_start=frames[0])
-    store(action, frame_end=frames[-1])
 
 
 def _would_overwrite(action: Action, channels: list[Channel], faces: dict[Key, list[Channel]]) -> bool:

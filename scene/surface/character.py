@@ -15,6 +15,7 @@ from ...core.diagram import Diagram, Stroke, around
 from ...core.errors import RestrideError
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
+from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks.checksums import TIMED, checksum, is_animated, weights_checksum
@@ -32,6 +33,7 @@ from ..rig.trees.finding import needs_rig, rig_first
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder
+from .game_copy import add_loops
 from .meshes import faces_of, group_members, new_object, static_copy
 from .playback import check_not_editing, clear_shapes, player
 from .reading import MeshReader
@@ -225,16 +227,22 @@ class SurfaceCharacter(Character):
 
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SurfacePerformance)
-        performance = whole[kept]
-
-        def new_result() -> Object:
-            first = self.numbered(next(iter(self._reading.clips)))
-            with player(self.obj) as show:
-                return static_copy(destination.name, show(MeshReader.of(self.obj, first).frames()[0]))
-
-        faces = self.body.space.topology.faces
-        result, commit = yield from results.write_object(performance, faces, new_result, destination)
+        performance, faces = whole[kept], self.body.space.topology.faces
+        result, commit = yield from results.write_object(
+            performance, faces, lambda: self._lookalike(destination.name), destination
+        )
         return Output(result, results.written_soles(result, performance), commit)
+
+    def _lookalike(self, name: str) -> Object:
+        """A new object with the character's faces and materials, and no shape keys."""
+        first = self.numbered(next(iter(self._reading.clips)))
+        with player(self.obj) as show:
+            return static_copy(name, show(MeshReader.of(self.obj, first).frames()[0]))
+
+    def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
+        copy = self._lookalike(self.obj.name)
+        add_loops(copy, loops)
+        return {self.obj: copy}
 
     def play(self, result: Object | ClipSource) -> Object:
         if not isinstance(result, ClipSource):
