@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Self
 
 import bpy
@@ -12,8 +11,9 @@ from bpy.types import ID, Object
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban
 from ..core.graph.search.composing import compose
-from ..core.graph.search.laying import lay
+from ..core.graph.search.laying import Composition, lay
 from ..core.graph.search.request import SearchRequest
+from ..core.graph.sliding import slid, unplaced
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.steps import Steps
@@ -33,6 +33,7 @@ from ..scene.storage import read_arrays
 from ..scene.terrain import Ground
 from .cues import Rows, is_number, list_request, listed_cues, make_request
 from .delivery import deliver
+from .directions import FacingCue, checked_directions
 from .graph import GraphSource
 from .job import Job, in_one_step
 from .request import OutputSpec, Request, Setup
@@ -46,6 +47,7 @@ class Synthesis(Request):
     curve: Object | None
     search: SearchRequest
     frames: int | None = field(compare=False)  # as it was asked for
+    facings: tuple[FacingCue, ...] = ()
 
     @classmethod
     def restore(
@@ -56,10 +58,11 @@ class Synthesis(Request):
             curve = None
         elif not exists(curve):
             return None
-        cues = listed_cues(obj, along_curve=curve is not None)
+        cues = listed_cues(obj, curve)
         usual = None if curve else options.get("frames") or _scene_length()
-        search = make_request(character, **cues, setup=setup, usual_frames=usual)
-        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"])
+        speeds, facings = checked_directions(cues.pop("speeds", ()), cues.pop("facings", ()), curve)
+        search = replace(make_request(character, **cues, setup=setup, usual_frames=usual), speeds=speeds)
+        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"], facings)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -84,15 +87,19 @@ class Synthesis(Request):
         opened = yield from self.graph.open()
         for pin in self.search.pins:
             library.clip(owner.numbered(pin.clip.number))  # refuses one that was left out, and says why
-        search = partial(compose, opened.search_graph, self.search, course)
+
+        def search() -> Steps[tuple[Composition, SearchRequest]]:
+            return (yield from compose(opened.search_graph, self.search, course)), self.search
+
         name = ("composition", self.partner and self.partner.session_uid)
-        inputs = (opened.search_graph, self.search, bool(course.path), course.weight.slow_for_turns)
-        composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        inputs = (opened.search_graph, unplaced(self.search), bool(course.path), course.weight.slow_for_turns)
+        found = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        composition = slid(*found, self.search)
         plan = lay(composition, course).warned(*library.notes)
 
         def finish(_result: ID) -> None:
             opened.save()
-            session.keep(owner.obj, name, inputs, composition)
+            session.keep(owner.obj, name, inputs, found)
 
         numbers = dict.fromkeys(clip.number for clip in plan.clips)
         # For pinning: which side of a blend counts for more on each frame, and that side's own frame.
@@ -107,8 +114,7 @@ class Synthesis(Request):
 
     def show_in_sidebar(self) -> None:
         obj = self.character.obj
-        list_request(obj, self.search, self.frames, along_curve=self.curve is not None)
-        store(self.character.settings, curve=self.curve or self.character.settings.curve)
+        list_request(obj, self.search, self.frames, self.curve, self.facings)
         listed, name = graph_settings(obj).bans, self.character.clip_name
         for ban in self.graph.bans[len(rows(listed)) :]:
             clips = {"source": name(ban.source), "target": name(ban.target)}
@@ -130,6 +136,8 @@ def synthesize(
     frames: int | None = None,
     seed: int = 0,
     markers: Rows = (),
+    speeds: Rows = (),
+    facings: Rows = (),
     lock_feet: bool = True,
     ground: Ground | None = None,
 ) -> Steps[Result]:
@@ -139,6 +147,9 @@ def synthesize(
     a stop, and a third value is its seconds. `poses` are (scene frame, clip, frame of that clip), and
     `markers` (share of the curve's length, scene frame). `frames` is the result's length. With neither
     curve nor poses the motion is varied, or follows `behaviours` by shares of the time.
+
+    `speeds` are (share, world units a second) from there on, where 0 is the gait's own. `facings` are
+    (share of a stop, point or object to face).
     """
     character = character_of(obj)
     setup = Setup.of(character, ground, lock_feet)
@@ -146,7 +157,9 @@ def synthesize(
     search = make_request(character, behaviours, poses, markers, frames, seed, setup, usual_frames)
     if curve is not None:
         check_curve(curve)
-    return (yield from deliver(Synthesis(character, setup, GraphSource.of(character), curve, search, frames)))
+    paces, targets = checked_directions(speeds, facings, curve)
+    graph, search = GraphSource.of(character), replace(search, speeds=paces)
+    return (yield from deliver(Synthesis(character, setup, graph, curve, search, frames, targets)))
 
 
 def _graph_record(obj: Object) -> RESTRIDE_PG_result | None:
