@@ -6,6 +6,7 @@ from typing import Self
 
 from bpy.types import Object
 
+from ..core.analysis.library import Analysis
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban, Graph, build
 from ..core.graph.build.report import GraphReport, describe, picture
@@ -79,7 +80,7 @@ class GraphSource:
             return SearchGraph(analysis, searched, bans)
 
         search_graph = yield from cached(obj, "search graph", (graph, analysis, bans), prepare)
-        return OpenGraph(self, graph, search_graph, notes)
+        return OpenGraph(self, analysis, graph, search_graph, notes)
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class OpenGraph:
     """A graph that is ready for searching. The file does not change until `save`."""
 
     source: GraphSource
+    analysis: Analysis
     graph: Graph  # with no bans, as it is stored
     search_graph: SearchGraph
     notes: tuple[str, ...]
@@ -107,7 +109,7 @@ class OpenGraph:
         set_lines(settings.summary, report.summary)
         set_lines(settings.problems, report.problems)
         set_lines(settings.stops, (name for name, each in searched.behaviours.named.items() if not each.pace))
-        store_gaits(obj, searched.analysis)
+        store_gaits(obj, self.analysis)
         return report
 
 

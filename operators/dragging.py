@@ -189,7 +189,9 @@ class RESTRIDE_OT_drag_handle(Operator):
 def register() -> None:
     """A press that is on no handle goes on to Blender."""
     config = bpy.context.window_manager.keyconfigs.addon
-    for name, editor in (("3D View", "VIEW_3D"), ("Dopesheet", "DOPESHEET_EDITOR")) if config else ():
+    # In a low timeline the cues are over the frame numbers, which have a keymap of their own.
+    editors = {"3D View": "VIEW_3D", "Dopesheet": "DOPESHEET_EDITOR", "Time Scrub": "EMPTY"}
+    for name, editor in editors.items() if config else ():
         keymap = config.keymaps.new(name, space_type=editor)
         _shortcuts.append((keymap, keymap.keymap_items.new("restride.drag_handle", "LEFTMOUSE", "PRESS")))
 

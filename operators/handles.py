@@ -136,7 +136,8 @@ def cue_frames(context: Context) -> list[tuple[Cue, float, float]]:
 
 def timeline_handles(context: Context, region: Region) -> list[Handle]:
     """One for each cue. Those of gaits and speeds only show, and do nothing."""
-    height, handles = TIMELINE_ROW * context.preferences.system.ui_scale, []
+    scale, handles = context.preferences.system.ui_scale, []
+    height = min(TIMELINE_ROW * scale, region.height - CAPTION_HEIGHT / 2 * scale)
     for cue, *frames in cue_frames(context):
         start, end = (np.array([x, height]) for x in frame_pixels(region, np.array(frames)))
         handles.append(Handle("LENGTH" if cue.stands else "FRAME" * (cue.kind == "MARKER"), end, start, cue))

@@ -101,9 +101,9 @@ def note_refusal(obj: Object, error: RestrideError) -> None:
 
 def unmet_cues(obj: Object) -> list[UnmetCue]:
     """The cue that the character's request was refused for, or else those that its result does not meet."""
-    if watch.refused and settings_of(obj).source == "ALL" and has_clips(obj) and not obj.library:
-        if cue := watch.refused.get(_request_key(obj)):
-            return [cue]
+    may_be_refused = watch.refused and settings_of(obj).source == "ALL" and has_clips(obj) and not obj.library
+    if may_be_refused and (cue := watch.refused.get(_request_key(obj))):
+        return [cue]
     result = playing_result(obj)
     listed = rows(record_of(result).unmet) if result else ()
     return [UnmetCue(row.kind, row.name, row.share, row.place[:]) for row in listed]

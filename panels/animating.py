@@ -20,9 +20,9 @@ class RESTRIDE_PT_animate(SidebarPanel):
         if obj is None:
             return
         settings = settings_of(obj)
-        row = column.row(align=True)
-        row.prop(settings, "source", expand=True)
-        row.prop(settings, "live", toggle=True)
+        row = self.layout.split(factor=0.72)
+        row.row(align=True).prop(settings, "source", expand=True)
+        row.prop(settings, "live")
         if reason := why_out_of_date(obj):
             box = self.layout.box()
             paragraph(context, box, f"The result is out of date: {reason}.", "ERROR")

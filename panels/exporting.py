@@ -15,6 +15,7 @@ class RESTRIDE_PT_export(CharacterPanel):
     def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         column.operator("restride.export_result", text="Export...", icon="EXPORT")
+        column.operator("restride.export_loops", text="Export Game Loops...", icon="FILE_REFRESH")
         row = column.row(align=True)
         row.operator("restride.keep_as_strip", text="To NLA", icon="NLA_PUSHDOWN")
         row.operator("restride.reduce_keys", icon="IPO_BEZIER")

@@ -87,7 +87,7 @@ def _draw_cue(layout: UILayout, cue: Cue) -> None:
         row.prop(entry, "behaviour", text="")
         if cue.stands:
             row.prop(entry, "seconds", text="")
-    button: Group = row.operator("restride.remove_row", text="", icon="X")
+    button: Group = row.operator("restride.remove_row", text="", icon="TRASH")
     button.rows, button.index = cue.rows, cue.number
     if cue.stands:
         row = line()

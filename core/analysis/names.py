@@ -1,9 +1,9 @@
 """What a clip's name says about it. It is evidence, to be weighed against the motion."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..identity import MIRRORED
@@ -68,7 +68,8 @@ def _hint(words: set[str], extras: float) -> NameHint:
 
 def shared_start(names: Sequence[str]) -> str:
     """The whole words that all of several names start with, and what parts them from the rest."""
-    shared = os.path.commonprefix(list(names)) if len(set(names)) > 1 else ""
+    columns = zip(*names, strict=False) if len(set(names)) > 1 else ()
+    shared = "".join(letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, columns))
     found = re.match(r".*[_ .|:-]", shared)
     return found[0] if found and found[0] not in names else ""
 

@@ -168,7 +168,7 @@ class Window:
         return region.x + place.x, region.y + place.y
 
     def open_tab(self, name="Restride", only=None):
-        """`only` names the panels that are open, such as "advanced" and "graph". By default the usual ones are."""
+        """`only` names the panels that are open, such as "advanced". By default the usual ones are."""
         show_panels(only)
         self.area.spaces.active.show_region_ui = True
         yield from self.settle()  # the tabs exist only once the sidebar has been drawn

@@ -22,15 +22,6 @@ def idle(window):
     yield from window.settle(5)
 
 
-def open_graph_panel(window):
-    """With the two panels above it folded away, which also makes its buttons quick to find."""
-    yield from window.open_tab()
-    region = window.region("UI")
-    for row in range(2):
-        yield from window.click((region.x + region.width // 2, region.y + region.height - 16 - 27 * row))
-        yield from window.settle(8)
-
-
 def record():
     return bpy.data.objects["Person"].animation_data.action.restride_result
 
@@ -42,11 +33,13 @@ def pixels_near(picture, colour):
 def test_stretches_a_ban_and_a_drag(window, shots):
     obj = graphs.only(cast.person(), "Idle", "Walk", "Run")
     curve = obj.restride.curve = curves.s_curve(16, kind=curves.nurbs, count=6)
-    yield from open_graph_panel(window)
+    yield from window.open_tab(only=["result", "spans", "advanced", "graph"])
     yield from window.look_at((8.5, 0, 0), 21, tilt=45)
     plain = yield from window.screenshot()
-    yield from window.press("restride.add_stretch")
-    yield from window.press("restride.add_stretch")
+    obj.restride.source = "ALL"
+    with window.override():
+        bpy.ops.restride.add_stretch()
+        bpy.ops.restride.add_stretch()
     assert api.listed_request(obj)["behaviours"] == [(0, "walk", 0), (0.5, "run", 0)]
     coloured = yield from window.screenshot()
     for colour in ((0.2, 0.8, 0.35), (1.0, 0.55, 0.05)):

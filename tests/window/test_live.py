@@ -42,7 +42,7 @@ def test_a_mesh_result_in_sculpt_mode_survives_lock_feet_and_undo(window):
     yield from walking(window, cast.capture())
     activate("Walk on Path")
     yield from call(window, bpy.ops.object.mode_set, mode="SCULPT")
-    yield from window.open_tab()
+    yield from window.open_tab(only=["advanced"])
     keys = all_keys()
     yield from window.press("lock_feet")
     yield from rest(window)

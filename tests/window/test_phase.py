@@ -15,7 +15,7 @@ def two_characters(window):
     person.restride_phase.target = dog
     with window.override():
         bpy.ops.ed.undo_push(message="Characters")
-    yield from window.open_tab()
+    yield from window.open_tab(only=["advanced", "transfer", "manifold"])
     return person, dog
 
 

@@ -29,7 +29,7 @@ def miss_of_the_end(name="Person"):
 
 
 def test_from_an_empty_file_to_a_drawn_and_dragged_path(window, shots):
-    yield from window.open_tab()
+    yield from window.open_tab(only=["character", "path", "export", "loops"])
     yield from window.press("restride.add_sample_scene")
     yield from idle(window)
     yield from window.look_at((3, -3, 0), 17, tilt=50)
@@ -65,7 +65,7 @@ def test_from_an_empty_file_to_a_drawn_and_dragged_path(window, shots):
 
 def test_the_action_follows_control_points_through_undo_and_redo(window):
     cast.person()
-    yield from window.open_tab()
+    yield from window.open_tab(only=["path", "advanced", "fitting"])
     for button in ("fit_path", "follow_path", "edit_path"):
         yield from window.press(f"restride.{button}")
         yield from idle(window)
@@ -111,7 +111,7 @@ def test_esc_cancels_a_long_job_and_leaves_the_file_as_it_was(window):
     obj = cast.person()
     obj.restride.curve = curves.s_curve(6000, count=8)
     yield from window.open_tab()
-    button = yield from window.find_button("restride.follow_path")
+    button = yield from window.find_button("restride.animate")
     before = snapshot()
     yield from window.click(button)
     assert window.window.modal_operators

@@ -19,7 +19,7 @@ def test_blend_poses_is_one_undo_step(window):
     select(meshes.mesh_object("A", bar, faces), meshes.mesh_object("B", meshes.bent(bar, 180), faces))
     with window.override():
         bpy.ops.ed.undo_push(message="Bars")
-    yield from window.open_tab()
+    yield from window.open_tab(only=["advanced", "surface"])
     yield from window.press("restride.blend_poses")
     yield from window.wait_until(lambda: "A to B 0.5" in bpy.context.scene.objects)
     assert (
