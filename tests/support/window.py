@@ -118,12 +118,19 @@ class Window:
 
     def stroke(self, positions):
         """Draw freehand: the left button is down from the first position to the last."""
+        yield from self.hold(positions)
+        yield from self.release()
+
+    def hold(self, positions):
+        """Press the left button at the first position, move through the others, and keep it down."""
         first, *rest = positions
         yield from self.move(first)
         self._send("LEFTMOUSE", "PRESS")
         yield
         for position in rest:
             yield from self.move(position)
+
+    def release(self):
         self._send("LEFTMOUSE", "RELEASE")
         yield from self.settle()
 

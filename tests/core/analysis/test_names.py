@@ -2,7 +2,7 @@
 
 import pytest
 
-from restride.core.analysis.names import name_hints, names_a_fall
+from restride.core.analysis.names import name_hints, names_a_fall, short_names
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,18 @@ def test_a_fall_is_named_by_a_whole_word():
         False,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "short"),
+    [
+        (["Male1_A1_Stand", "Male1_A10_Walk"], ["A1_Stand", "A10_Walk"]),
+        (["set_walk_normal_001", "set_run_active_001"], ["walk_normal", "run_active"]),
+        (["Walk", "Wave"], ["Walk", "Wave"]),
+        (["Walk", "Walk Back"], ["Walk", "Walk Back"]),
+        (["Dog Walk"], ["Dog Walk"]),
+        (["a_", "a_b"], ["a_", "a_b"]),
+    ],
+)
+def test_a_short_name_is_the_words_that_differ(names, short):
+    assert short_names(names) == short
