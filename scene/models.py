@@ -148,13 +148,10 @@ def _noticing_unmuted_tracks(objects: Iterable[Object]) -> Iterator[None]:
     """The glTF exporter unmutes one track at a time. On shape keys, Blender 5.2 then plays none of them."""
     shapes = (obj.data.shape_keys for obj in objects if has_vertices(obj))
     animations = [each.animation_data for each in shapes if each and each.animation_data]
-    seen: list[bool] = []
 
     def notice(*_: object) -> None:
-        if seen != (muted := [track.mute for each in animations for track in each.nla_tracks]):
-            seen[:] = muted
-            for each in animations:
-                each.use_nla = True  # which has Blender look at the tracks again
+        for each in animations:
+            each.use_nla = True  # which has Blender evaluate the tracks on this frame
 
     bpy.app.handlers.frame_change_pre.append(notice)
     try:
