@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..identity import MIRRORED
@@ -63,3 +64,19 @@ def _hint(words: set[str], extras: float) -> NameHint:
         return NameHint("", is_other, MOST_EXTRAS)
     extras += len(words) - 1 + min(GAIT_WORDS[gaits[0]].get(word, MOST_EXTRAS) for word in words)
     return NameHint(gaits[0], is_other, min(extras, MOST_EXTRAS))
+
+
+def shared_start(names: Sequence[str]) -> str:
+    """The whole words that all of several names start with, and what parts them from the rest."""
+    columns = zip(*names, strict=False) if len(set(names)) > 1 else ()
+    shared = "".join(letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, columns))
+    found = re.match(r".*[_ .|:-]", shared)
+    return found[0] if found and found[0] not in names else ""
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """The part of each name that differs from the others: without the words that all start or end with."""
+    start = shared_start(names)
+    rests = [name.removeprefix(start) for name in names]
+    ending = shared_start([rest[::-1] for rest in rests])[::-1]
+    return [rest.removesuffix(ending) for rest in rests]
