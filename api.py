@@ -14,6 +14,7 @@ from .jobs.crowd import synthesize_crowd
 from .jobs.cues import listed_request
 from .jobs.graph import build_graph, label_clip
 from .jobs.importing import import_clips, propose_scale
+from .jobs.layers import add_look, add_tweak_layer, add_upper_body, remove_tweak_layer
 from .jobs.live import new_take, update_live
 from .jobs.loops import ExportedLoop, export_loops, join_clips, list_loops, make_loop
 from .jobs.manifold import (
@@ -58,8 +59,11 @@ __all__ = [
     "add_clip",
     "add_clips",
     "add_hold",
+    "add_look",
     "add_root_bone",
     "add_sample_scene",
+    "add_tweak_layer",
+    "add_upper_body",
     "animate",
     "ban_transition",
     "blend_poses",
@@ -96,6 +100,7 @@ __all__ = [
     "read_phase",
     "redo_clips",
     "reduce_keys",
+    "remove_tweak_layer",
     "rename_keys",
     "reset_parts",
     "retarget",

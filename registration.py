@@ -14,11 +14,11 @@ from .scene.properties import overrides
 
 # Handlers run in this order too: an opened file is forgotten, tidied, migrated and only then watched.
 MODULES = {
-    "scene.properties": "rows character notes result retarget surface graph transfer overrides",
+    "scene.properties": "rows character notes layers result retarget surface graph transfer overrides",
     "scene": "manifold.preferences session staging storage.migrations",
     "operators": "importing clips retargeting anatomy plants paths drawing loops meshes graph cues synthesis "
-    "crowd transfer manifold results live animating adding_cues dragging notes",
-    "panels": "animating clips anatomy retargeting paths shot holds results exporting loops advanced "
+    "crowd transfer manifold results live animating adding_cues dragging notes layers",
+    "panels": "animating clips anatomy retargeting paths shot layers holds results exporting loops advanced "
     "synthesis graph meshes transfer manifold "
     "anatomy_overlay cue_overlay overlay manifold_overlay timeline",
 }

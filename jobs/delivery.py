@@ -18,13 +18,14 @@ from ..core.motion.course import Course
 from ..core.motion.quality import Quality, Trouble, assess, troubles
 from ..core.motion.review import review
 from ..core.steps import Steps
-from ..scene import results, session
+from ..scene import results, session, tweaks
 from ..scene.blocks.checksums import influences
 from ..scene.character import Character, Destination, NeedsNewTakeError, Output
 from ..scene.clips import ClipSource
 from ..scene.curves import read_path
 from ..scene.holds import read_holds
 from ..scene.kinds import character_of
+from ..scene.layers import with_layers
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
@@ -107,7 +108,10 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     first, kept, size = setup.start_frame, spec.kept or slice(None), course.size
     course = replace(course, first_frame=first - (kept.start or 0))
     holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
-    plan = adjust(replace(spec.plan, holds=holds), course)
+    plan = yield from with_layers(
+        character, setup.layers, replace(spec.plan, holds=holds), course.first_frame
+    )
+    plan = adjust(plan, course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
     solved = yield from character.body.perform(plan, lock_feet=setup.lock_feet)
     glides = all(clip.glides for clip in plan.clips)
@@ -213,6 +217,8 @@ def _commit(delivery: Delivery, purpose: Purpose) -> Result:
     results.write_record(
         character.obj, result, delivery.summary, delivery.troubles, delivery.performance, spec.arrays
     )
+    if request.takes_tweaks:
+        tweaks.follow_result(shown, result, character.body.size, setup.fps)
     return replace(delivery.summary, object=shown)
 
 
@@ -224,8 +230,7 @@ def _store_request(request: Request, result: ID) -> None:
         set_ground(obj, setup.ground)
     else:
         store(link, ground=setup.ground)
-    if not settings.has_start or settings.start_frame != setup.start_frame:
-        settings.start_frame = setup.start_frame
+    store(settings, own_start=setup.start_frame, has_start=True)
     request.show_in_sidebar()
 
 

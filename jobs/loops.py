@@ -24,6 +24,7 @@ from ..core.steps import Steps
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.kinds import character_of
+from ..scene.layers import LayerSettings
 from ..scene.models import export_path, export_tracks
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import set_lines, store
@@ -103,8 +104,10 @@ class MakeLoop(Request):
         rank: int,
         at_origin: bool,
     ) -> Self:
-        """The request, without the holds: a cycle is at no particular time of the shot."""
-        return cls(character, replace(setup, holds=()), source, in_place, rank, at_origin)
+        """The request, without holds and layers: a cycle is at no particular time of the shot."""
+        return cls(
+            character, replace(setup, holds=(), layers=LayerSettings()), source, in_place, rank, at_origin
+        )
 
     @property
     def options(self) -> dict[str, Any]:
@@ -122,6 +125,10 @@ class MakeLoop(Request):
     @property
     def name(self) -> str:
         return f"{self.source.name} Loop{' in Place' if self.in_place else ''}"
+
+    @property
+    def takes_tweaks(self) -> bool:
+        return False
 
     @property
     def follows_sidebar(self) -> bool:

@@ -22,6 +22,7 @@ from ..scene.blocks.evaluation import exists
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.holds import HoldSetting, listed_holds
+from ..scene.layers import LayerSettings, listed_layers
 from ..scene.staging import scene_rate
 from ..scene.terrain import Ground, scenery_of
 
@@ -35,6 +36,7 @@ class Setup:
     ground: Ground | None
     lock_feet: bool
     holds: tuple[HoldSetting, ...]
+    layers: LayerSettings
     weight: Weight
     # The curve and the ground are read on this frame. Live keeps it, so that scrubbing changes nothing.
     frame: float = field(compare=False)
@@ -45,7 +47,16 @@ class Setup:
             scenery_of(ground)  # which refuses anything else
         start, frame = character.settings.start_frame, bpy.context.scene.frame_current_final
         weight = Weight(*(getattr(character.settings, name) for name in Weight._fields))
-        return cls(start, scene_rate(), ground, bool(lock_feet), listed_holds(character.obj), weight, frame)
+        return cls(
+            start,
+            scene_rate(),
+            ground,
+            bool(lock_feet),
+            listed_holds(character.obj),
+            listed_layers(character),
+            weight,
+            frame,
+        )
 
 
 @dataclass(frozen=True)
@@ -100,6 +111,11 @@ class Request(ABC):
     @property
     def is_take(self) -> bool:
         """Whether the result becomes the character's current one, rather than one that stands beside it."""
+        return True
+
+    @property
+    def takes_tweaks(self) -> bool:
+        """Whether the character's tweak layer plays over the result."""
         return True
 
     @property

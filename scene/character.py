@@ -17,6 +17,7 @@ from ..core.identity import MIRRORED, ClipId
 from ..core.maths.signals import runs
 from ..core.motion.body import Body, Performance
 from ..core.motion.clip import Clip
+from ..core.motion.holds import Target
 from ..core.path.game_loops import GameLoop
 from ..core.steps import Steps, finish
 from . import session
@@ -188,12 +189,16 @@ class Character(ABC):
     def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
         """New objects in the scene, by those that they are copies of, with an NLA track for each loop."""
 
-    def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats] | None:
-        """For a target that hangs from the character: the part that carries it, and its places in that part.
+    @abstractmethod
+    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> Target | None:
+        """A target that hangs from `holder`, the character or a result. None if no result moves that.
 
-        None if results do not move the character's own object.
+        `start` is the first of the scene's `frames`, as a frame of the plan. Needs `body`.
         """
-        return None
+
+    def check_layer(self, *, looks: bool) -> None:
+        """Refuse a look, or else an upper-body clip, that this body cannot take. Needs `body`."""
+        raise RestrideError(f"'{self.obj.name}' is a mesh, and looks and upper-body clips need an armature.")
 
     def reduced(self, result: ID, tolerance: float | None) -> Steps[Action]:
         """A copy of a result with few keys."""

@@ -8,7 +8,7 @@ from bpy.types import Action, Key, NlaStrip, Object
 from .blocks import compat
 from .blocks.checksums import influences
 from .blocks.evaluation import get_floats, set_floats
-from .blocks.playing import active_action, live_strips
+from .blocks.playing import base_strip, live_strips
 from .properties.rows import store
 from .staging import remove
 
@@ -19,10 +19,12 @@ def delayed(objects: list[Object], frames: int) -> Iterator[None]:
     blocks = influences(objects) if frames else {}
     with ExitStack() as undo:
         for owner in (each for each in blocks if isinstance(each, Object | Key) and not each.library):
-            for strip in reversed(live_strips(owner)):  # a strip stops at the next one
+            for strip in reversed(
+                [*live_strips(owner), *filter(None, [base_strip(owner)])]
+            ):  # a strip stops at the next one
                 undo.callback(_move, strip, strip.frame_start)
                 _move(strip, strip.frame_start + frames)
-            if action := active_action(owner):
+            if action := owner.animation_data and owner.animation_data.action:
                 later, slot = _later_copy(action, frames), compat.slot_of(owner.animation_data)
                 undo.callback(remove, [later])
                 undo.callback(compat.assign, owner, action, slot)

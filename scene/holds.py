@@ -1,4 +1,4 @@
-"""A character's holds, with their targets' places over the frames of a result."""
+"""A character's holds, and the places of targets over the frames of a result."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.motion.holds import Hold
+from ..core.motion.holds import Hold, Target
 from . import session
 from .blocks.checksums import influences, is_animated
 from .blocks.evaluation import exists, scratch_scene, world_matrix
@@ -33,23 +33,30 @@ def listed_holds(obj: Object) -> tuple[HoldSetting, ...]:
     return tuple(hold for hold in holds if exists(hold.target))
 
 
+def frames_within(what: str, start: int, end: int, result_frames: range) -> range:
+    """Those of the frames `start` to `end` that the result has. `what` starts a refusal."""
+    if end < start:
+        raise RestrideError(f"{what} ends at frame {end}, before it starts.")
+    return range(max(start, result_frames.start), min(end + 1, result_frames.stop))
+
+
 def read_holds(character: Character, listed: Iterable[HoldSetting], result_frames: range) -> tuple[Hold, ...]:
     """Those that fall within these scene frames."""
     holds = []
     for each in listed:
-        if each.end < each.start:
-            raise RestrideError(
-                f"The hold on '{each.target.name}' ends at frame {each.end}, before it starts."
-            )
-        frames = range(max(each.start, result_frames.start), min(each.end + 1, result_frames.stop))
-        if frames:
-            foot, part = character.held_part(each.bone, each.foot)
-            carried = character.obj in influences([each.target]) and character.carried_places(
-                each.target, frames
-            )
-            carrier, places = carried or (None, _places(each.target, frames))
-            holds.append(Hold(foot, part, frames.start - result_frames.start, places, carrier))
+        if frames := frames_within(f"The hold on '{each.target.name}'", each.start, each.end, result_frames):
+            target = read_target(character, each.target, frames, result_frames.start)
+            holds.append(Hold(*character.held_part(each.bone, each.foot), target))
     return tuple(holds)
+
+
+def read_target(character: Character, obj: Object, frames: range, first_frame: int) -> Target:
+    """One that hangs from the character, or from a result of it, goes with the motion that is solved."""
+    movers, start = influences([obj]), frames.start - first_frame
+    for holder in (*(link.object for link in character.settings.results), character.obj):
+        if holder in movers and (carried := character.carried_target(holder, obj, frames, start)):
+            return carried
+    return Target(start, _places(obj, frames))
 
 
 def _places(target: Object, frames: range) -> Floats:

@@ -110,8 +110,10 @@ def _is_used_elsewhere(obj: Object, result: Any) -> bool:
         plays = active_action(obj) == result
         extra_users = result.users - result.use_fake_user - plays - 1
         for each in filter(session.is_scratch, bpy.data.objects if extra_users else ()):  # a job's stand-ins
-            links = settings_of(each).results
-            extra_users -= (active_action(each) == result) + sum(link.action == result for link in links)
+            animation = each.animation_data
+            strips = [strip for track in getattr(animation, "nla_tracks", ()) for strip in track.strips]
+            users = filter(None, [animation, *strips, *settings_of(each).results])
+            extra_users -= sum(user.action == result for user in users)
         return extra_users > (_links_to(result) - 1 if plays and extra_users else 0)
     as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
     return as_clip or has_clips(result) or (_links_to(result) > 1 and record_of(result).maker != obj.name)

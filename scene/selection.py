@@ -166,3 +166,9 @@ def playing_result(obj: Object) -> Action | Object | None:
     if action and is_result(action):
         return action
     return next((link.object for link in reversed(settings_of(obj).results) if exists(link.object)), None)
+
+
+def shown_by(obj: Object, result: Action | Object | None = None) -> Object:
+    """The object that shows a result of this character, by default the playing one."""
+    result = result or playing_result(obj)
+    return result if isinstance(result, Object) else obj

@@ -101,6 +101,13 @@ def to_quaternion(matrices: Floats) -> Floats:
     return unit(np.moveaxis(np.take_along_axis(scaled, best[None, None], axis=0)[0], 0, -1))
 
 
+def rotation_vectors(matrices: Floats) -> Floats:
+    """(..., 3): each turn's axis times its angle, the short way round."""
+    quaternions = to_quaternion(matrices)
+    axes = quaternions[..., 1:] * np.where(quaternions[..., :1] < 0, -1, 1)
+    return 2 * np.arctan2(norm(axes), np.abs(quaternions[..., 0]))[..., None] * unit(axes)
+
+
 def slerp(a: Floats, b: Floats, weight: Floats) -> Floats:
     """Along the shorter arc from quaternions `a` to `b`."""
     cosine = dot(a, b)

@@ -29,6 +29,13 @@ KEYFRAME = np.dtype(
 )
 _MEMORY = ctypes.c_char * (2**31 - 1)  # one type for any curve: making a type takes longer than reading one
 CUSTOM_PROPERTY = re.compile(r'(.*?)\["((?:[^"\\]|\\.)*)"\]')
+NEUTRAL = {
+    "location": (0.0, 0.0, 0.0),
+    "rotation_quaternion": (1.0, 0.0, 0.0, 0.0),
+    "rotation_euler": (0.0, 0.0, 0.0),
+    "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
+    "scale": (1.0, 1.0, 1.0),
+}
 
 Address = tuple[str, int]  # an F-curve's data path and array index
 

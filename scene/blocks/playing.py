@@ -4,32 +4,86 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from bpy.types import Action, AnimData, FCurve, NlaStrip
+from bpy.types import Action, AnimData, FCurve, NlaStrip, NlaTrack
 
 from .. import session
+from ..properties.layers import is_tweak_layer
 from ..properties.result import is_result, record_of
 from ..properties.rows import store
 from . import compat
 from .compat import Animated
-from .keys import channel_value, key_points
+from .keys import NEUTRAL, channel_value, key_points, set_channel_value
+from .strips import fit_strip
 
 ChannelValue = Any  # a number, a flag or a tuple of them, as the data path has it
+BASE_TRACK = "Restride"
+
+
+def _base_track(owner: Animated) -> NlaTrack | None:
+    animation = owner.animation_data
+    if not (animation and is_tweak_layer(animation.action)):
+        return None
+    alone = (track for track in reversed(animation.nla_tracks) if len(track.strips) == 1)
+    return next((each for each in alone if each.strips[0].action and is_result(each.strips[0].action)), None)
+
+
+def base_strip(owner: Animated) -> NlaStrip | None:
+    """While a tweak layer takes the user's keys: the strip that plays the result beneath it."""
+    track = _base_track(owner)
+    return track.strips[0] if track else None
 
 
 def active_action(owner: Animated) -> Action | None:
+    """Blender's active action or, if that is a tweak layer, the result beneath it."""
+    player = base_strip(owner) or owner.animation_data
+    return player.action if player else None
+
+
+def active_slot(owner: Animated) -> int | None:
+    """That of the `active_action`."""
+    player = base_strip(owner) or owner.animation_data
+    return compat.slot_of(player) if player else None
+
+
+def lay_over(owner: Animated, layer: Action) -> None:
+    """Move the result that plays onto an NLA track, and let the tweak `layer` combine with it."""
     animation = owner.animation_data
-    return animation.action if animation else None
+    store(animation, use_tweak_mode=False, use_nla=True)
+    compat.push_down(animation).name = animation.nla_tracks[-1].name = BASE_TRACK
+    fit_strip(animation.nla_tracks[-1].strips[0])
+    compat.assign(owner, layer)
+    store(animation, action_influence=1, action_blend_type="COMBINE", action_extrapolation="HOLD")
+    session.invalidate([owner.session_uid])
+
+
+def lift_layer(owner: Animated) -> None:
+    """Undo `lay_over`, if that was done. What only the layer keyed goes back to what it held before."""
+    if (track := _base_track(owner)) is None:
+        return
+    animation, strip = owner.animation_data, track.strips[0]
+    tweaked = {curve.data_path for curve in compat.fcurves(animation.action)}
+    result, slot, blend_type = strip.action, compat.slot_of(strip), strip.blend_type
+    animation.nla_tracks.remove(track)
+    compat.assign(owner, result, slot)
+    store(animation, action_influence=1, action_blend_type=blend_type)
+    before = stored_standing(result)
+    for path in tweaked - {curve.data_path for curve in compat.fcurves(result)}:
+        if (value := before.get(path, NEUTRAL.get(path.rpartition(".")[2]))) is not None:
+            set_channel_value(owner, path, value)
+    session.invalidate([owner.session_uid])
 
 
 def play_action(owner: Animated, action: Action, slot: int | None = None) -> None:
     """Let `action` play at full strength above the NLA, and keep the one before it in the file.
 
-    From one result to the next, the blend mode and the solo track that the user has chosen stay.
+    From one result to the next, the blend mode and the solo track that the user has chosen stay. A tweak
+    layer is lifted.
     """
     animation = owner.animation_data_create()
-    if animation.action == action and slot in (None, compat.slot_of(animation)):
+    if active_action(owner) == action and slot in (None, active_slot(owner)):
         return
     store(animation, use_tweak_mode=False)
+    lift_layer(owner)
     last = animation.action
     if last and last.users == 1 and not last.library:
         last.use_fake_user = True
@@ -54,12 +108,13 @@ def store_standing(action: Action, values: dict[str, ChannelValue]) -> None:
 
 
 def live_strips(owner: Animated) -> list[NlaStrip]:
-    """The NLA strips that are not muted, from the bottom up."""
+    """The NLA strips that are not muted, from the bottom up, other than the `base_strip`."""
     animation = owner.animation_data
     if not (animation and animation.use_nla):
         return []
     strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
-    return [strip for strip in strips if strip.action and not strip.mute]
+    base = base_strip(owner)
+    return [strip for strip in strips if strip.action and not strip.mute and strip != base]
 
 
 def unanimated_values(owner: Animated, wanted: Callable[[str], bool] = bool) -> dict[str, ChannelValue]:
@@ -70,7 +125,7 @@ def unanimated_values(owner: Animated, wanted: Callable[[str], bool] = bool) -> 
     values: dict[str, ChannelValue] = {}
     players: list[NlaStrip | AnimData] = [*live_strips(owner)]
     if active_action(owner):
-        players.append(owner.animation_data)
+        players.append(base_strip(owner) or owner.animation_data)
     for player in players:
         stored = stored_standing(player.action)
         for curve in compat.fcurves(player.action, compat.slot_of(player)):

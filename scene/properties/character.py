@@ -17,6 +17,7 @@ from bpy.types import ID, Action, Collection, Context, Curve, Key, Object, Prope
 from ..session import edited
 from .links import link_to_clip, show_linked_names
 from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, store
+from .timing import move_shot
 
 # Numbered, because a .blend stores the number and not the name.
 TIMINGS = (
@@ -96,6 +97,8 @@ def _start_frame(settings: Group) -> int:
 
 
 def _set_start_frame(settings: Group, frame: int) -> None:
+    if settings.has_start and settings.results:  # before that there is no shot to move
+        move_shot(settings.id_data, frame - settings.own_start)
     settings.own_start, settings.has_start = frame, True
 
 
@@ -170,7 +173,7 @@ class RESTRIDE_PG_hand(Row, PropertyGroup):
 
 
 class RESTRIDE_PG_hold(Row, PropertyGroup):
-    bone: StringProperty(name="Bone", description="The hand or foot whose head is held", update=edited)
+    bone: StringProperty(name="Bone", description="The hand or foot that is held", update=edited)
     foot: IntProperty(name="Foot", description="The foot that is held, counted from 0", min=0, update=edited)
     target: PointerProperty(name="Target", description="The object to hold it on", type=Object, update=edited)
     start: IntProperty(name="Start", description="The first scene frame of the hold", update=edited)
@@ -255,7 +258,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     source: EnumProperty(name="From", description="What Animate makes the motion from", items=SOURCES)
     start_frame: IntProperty(
         name="Start Frame",
-        description="The scene frame on which this character's results start",
+        description="The scene frame on which the shot starts. Its cues, holds and layers move with it",
         min=-500_000,
         max=500_000,
         get=_start_frame,

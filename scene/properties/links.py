@@ -55,6 +55,8 @@ def _clip_fields(obj: Owner) -> Iterator[tuple[Group, str]]:
     graph = obj.restride_graph
     yield obj.restride, "join_into"
     yield from ((row, "clip") for row in (*graph.labels, *graph.pins))
+    if obj.is_property_set("restride_layers"):
+        yield from ((row, "clip") for row in obj.restride_layers.upper_bodies)
     yield from ((row, field) for row in graph.bans for field in ("source", "target"))
 
 

@@ -12,14 +12,14 @@ from ...core.bodies.skeleton.body import Skeleton
 from ...core.steps import Progress, Steps
 from ..blocks import compat
 from ..blocks.evaluation import point_at_copies
-from ..blocks.keys import Channel, would_overwrite, written_addresses
+from ..blocks.keys import NEUTRAL, Channel, would_overwrite, written_addresses
 from ..blocks.playing import active_action
 from ..blocks.strips import set_frames
 from ..character import Destination, check_may_make, writing
 from ..properties.result import record_of
 from ..staging import link, made
 from .building import new_armature
-from .channels import NEUTRAL, Standing, bone_paths, neutral_transforms
+from .channels import Standing, bone_paths, neutral_transforms
 from .results import edit_of_action, rewrite
 from .root_motion import RigMotion
 from .structure import moved_meshes, rest_matrices, rest_offset
@@ -51,7 +51,8 @@ def baked_copy(
         action = active_action(copy) or made(bpy.data.actions.new(copy.name))
         rewrite(action, copy, channels, frames.start, standing.values)
         set_frames(action, frames)
-        compat.assign(copy, action)
+        if active_action(copy) != action:
+            compat.assign(copy, action)
 
     return copy, channels, standing, (yield from writing(copy, write(), destination))
 

@@ -9,18 +9,12 @@ from bpy.types import Action, Object
 
 from .. import session
 from ..blocks import compat
-from ..blocks.keys import channel_value, set_channel_value, written_addresses
-from ..blocks.playing import active_action, live_strips, stored_standing, unanimated_values
+from ..blocks.keys import NEUTRAL, channel_value, set_channel_value, written_addresses
+from ..blocks.playing import active_action, active_slot, live_strips, stored_standing, unanimated_values
 from ..properties.character import settings_of
+from ..properties.layers import tweak_action
 from ..properties.result import is_result
 
-NEUTRAL = {
-    "location": (0.0, 0.0, 0.0),
-    "rotation_quaternion": (1.0, 0.0, 0.0, 0.0),
-    "rotation_euler": (0.0, 0.0, 0.0),
-    "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
-    "scale": (1.0, 1.0, 1.0),
-}
 ROTATION_MODES = {
     "rotation_quaternion": "QUATERNION",
     "rotation_axis_angle": "AXIS_ANGLE",
@@ -54,8 +48,8 @@ def fits(paths: Iterable[str], bones: Iterable[str], share: float = 0.5) -> bool
 
 def fitting_slot(obj: Object, action: Action, share: float = 0.5) -> int | None:
     """The slot of `action` that animates this armature: the one that it plays, bears its name, or fits."""
-    if active_action(obj) == action and keyed_paths(action, compat.slot_of(obj.animation_data)):
-        return compat.slot_of(obj.animation_data)
+    if active_action(obj) == action and keyed_paths(action, active_slot(obj)):
+        return active_slot(obj)
     bones = bone_paths(obj)
     slots = [slot for slot in compat.slots(action) if fits(keyed_paths(action, slot), bones, share)]
     named = (slot for slot in slots if compat.slot_name(action, slot) == obj.name)
@@ -118,6 +112,10 @@ def _read_standing(obj: Object) -> Standing:
     for path in sorted(others - neutral.keys()):
         if isinstance(value := unanimated.get(path, channel_value(obj, path)), tuple | float | int):
             values[path] = value
+    # What a tweak layer keys is no part of the pose that the result is solved from.
+    tweaked = _keyed_by(filter(None, [tweak_action(obj)]), bones) - by_clips - by_layers
+    for path in tweaked & values.keys():
+        values[path] = earlier.get(path, neutral.get(path, values[path]))
     driven = {curve.data_path for curve in obj.animation_data.drivers} if obj.animation_data else set()
     posed = {
         path: value for path, value in values.items() if value != neutral.get(path) and path not in driven

@@ -16,6 +16,7 @@ from ...core.errors import RestrideError
 from ...core.formats.bvh import read_bvh
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
+from ...core.motion.holds import Target
 from ...core.path.editing import steady_track
 from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
@@ -23,8 +24,8 @@ from .. import session
 from ..blocks import compat
 from ..blocks.checksums import checksum, content_of
 from ..blocks.evaluation import is_carried
-from ..blocks.keys import set_channel_value
-from ..blocks.playing import active_action, play_action, stored_standing
+from ..blocks.keys import NEUTRAL, set_channel_value
+from ..blocks.playing import active_action, active_slot, play_action, stored_standing
 from ..character import Character, Destination, Output, check_may_make
 from ..clips import ClipSource, Companion, companions_in
 from ..properties.character import settings_of
@@ -32,15 +33,16 @@ from ..properties.result import is_result, record_of
 from ..properties.retarget import mapped_legs
 from ..properties.rows import store
 from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
-from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
+from .carrying import carried_target
+from .channels import Standing, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls
 from .game_copy import game_copy
 from .measuring import written_soles
 from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
 from .retarget.origins import read_origins
-from .root_motion import choose_travel, read_place, stage_result
-from .structure import carrying_bone, moved_meshes, read_rig, structure_checksum
+from .root_motion import choose_travel, read_place, roots_of, stage_result
+from .structure import moved_meshes, read_rig, structure_checksum
 
 
 class RigCharacter(Character):
@@ -259,8 +261,11 @@ class RigCharacter(Character):
         curves = {
             clip: compat.fcurves(each.action, reading.slot_of(obj, each)) for clip, each in played.items()
         }
+        layered = [self.numbered(layer.plan.clips[0].number) for layer in plan.upper_bodies]
         keyed = {
-            path for each in played.values() for path in keyed_paths(each.action, reading.slot_of(obj, each))
+            path
+            for each in (*played.values(), *layered)
+            for path in keyed_paths(each.action, reading.slot_of(obj, each))
         }
         controls = find_controls(obj, body, keyed)
         others = extras.other_channels(obj, plan, curves, controls.skipped, standing)
@@ -306,7 +311,7 @@ class RigCharacter(Character):
         is_clip, obj = isinstance(result, ClipSource), self.obj
         action = result.action if is_clip else result
         slot = reading.slot_of(obj, result) if is_clip else compat.slots(action, "OBJECT")[0]
-        if (active_action(obj), obj.animation_data and compat.slot_of(obj.animation_data)) == (action, slot):
+        if (active_action(obj), active_slot(obj)) == (action, slot):
             if not is_clip:  # the user may have given the shape keys another action since
                 return obj
         else:
@@ -327,10 +332,21 @@ class RigCharacter(Character):
         clips = (clip for loop in loops for clip in loop.performance.plan.clips)
         return game_copy(self.obj, self.body, loops, {clip: self.numbered(clip.number) for clip in clips})
 
-    def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats]:
-        bone = carrying_bone(self.obj, target)
-        places = reading.read_carried(self.obj, target, bone, frames, standing_of(self.obj))
-        return (self.body.rig.names.index(bone) if bone else None), places
+    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> Target:
+        travel = self.settings.travel if holder == self.obj else "HIPS"
+        if travel == "AUTO":
+            keyed = {path for each in self.sources if each.action for path in keyed_paths(each.action, None)}
+            roots = (self.obj.pose.bones[bone].path_from_id("location") for bone in roots_of(self.body))
+            travel = travel if keyed.intersection(roots) else "HIPS"
+        return carried_target(holder, self.body, target, frames, start, travel)
+
+    def check_layer(self, *, looks: bool) -> None:
+        parts = self.body.parts
+        if parts.head is None and (looks or not parts.arms):
+            raise RestrideError(
+                f"No head{'' if looks else ' and no arms'} could be found on '{self.obj.name}'. "
+                "Set them in the Character panel."
+            )
 
     def reduced(self, result: Any, tolerance: float | None) -> Steps[Action]:
         if isinstance(result, Object):

@@ -14,7 +14,7 @@ from ...core.arrays import Flags, Floats, Ints
 from ...core.bodies.skeleton.body import Skeleton
 from ...core.bodies.skeleton.rig import lineage
 from ...core.maths.rotations import norm
-from .channels import NEUTRAL
+from ..blocks.keys import NEUTRAL
 from .structure import active_constraints, driver_owners
 from .writing import bases_under, inverse
 

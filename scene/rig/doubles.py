@@ -5,9 +5,11 @@ from typing import Any
 from bpy.types import Object
 
 from ..blocks.evaluation import exists, point_at_copies
+from ..blocks.playing import lift_layer
 from ..clips import ClipSource
 from ..properties.character import settings_of
 from ..properties.graph import graph_settings
+from ..properties.layers import layers_of, tweak_action
 from ..properties.rows import store
 from ..staging import link, made
 from ..storage.graphs import forget_graph
@@ -46,6 +48,9 @@ def double_for(obj: Object, curve: Object, sources: list[ClipSource]) -> Object:
         point_at_copies(copy, copies)
     double = copies[obj]
     double.name = f"{obj.name} on {curve.name}"
+    if tweak_action(double):  # those keys are for the character's own footsteps
+        lift_layer(double)
+        layers_of(double).tweaks = None
     settings_of(double).results.clear()
     graph_settings(double).doubles.clear()
     forget_graph(double)

@@ -11,11 +11,11 @@ from ...core.arrays import Floats
 from ...core.motion.clip import Clip
 from ...core.motion.plan import Plan
 from ..blocks import compat
-from ..blocks.keys import Channel, channel_value
+from ..blocks.keys import NEUTRAL, Channel, channel_value
 from ..blocks.playing import unanimated_values
 from ..clips import ClipSource, Companion
 from ..properties.result import is_result
-from .channels import NEUTRAL, Standing
+from .channels import Standing
 from .structure import moved_meshes
 
 

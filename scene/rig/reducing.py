@@ -12,12 +12,12 @@ from ...core.maths.reduction import needed_keys
 from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
 from ..blocks import compat
-from ..blocks.keys import Channel, key_points, write_channels
+from ..blocks.keys import NEUTRAL, Channel, key_points, write_channels
 from ..properties.result import record_of
 from ..staging import made
 from ..storage import read_arrays
 from . import reading
-from .channels import NEUTRAL, bone_paths, standing_of
+from .channels import bone_paths, standing_of
 
 USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted

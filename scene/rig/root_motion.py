@@ -69,6 +69,22 @@ def roots_of(body: Skeleton) -> list[int]:
     ]
 
 
+def stage_bones(body: Skeleton) -> Flags:
+    """(bones,): the roots and their helpers, which the body does not carry."""
+    stage = ~hanging_from(body.anatomy.parents, body.anatomy.body)
+    stage[roots_of(body)] = True
+    return stage
+
+
+def home_of(body: Skeleton, place: Floats) -> Floats:
+    """(4, 4): the rig's object in the space of a track, on which it stands at rest and faces along it."""
+    home = place.copy()
+    front = facing((home @ body.rig.rest)[None], body.anatomy.trunk, body.anatomy.ahead)
+    front = np.pi / 2 * np.round(front / (np.pi / 2)) if np.cos(4 * front) > 0.7 else front
+    home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
+    return home
+
+
 def _without_deltas(obj: Object, bases: Floats) -> Floats:
     location, turn, scale = deltas_of(obj)
     own = bases.copy()
@@ -154,7 +170,7 @@ def stage_result(
         return RigMotion(performance, place, channels, stage, carrier, rest)
 
     anatomy = body.anatomy
-    stage = ~hanging_from(anatomy.parents, anatomy.body) & (travel != "STILL ROOT")
+    stage = stage_bones(body) & (travel != "STILL ROOT")
     stage[roots_of(body)] = True
     if travel == "ROOT" and not roots_of(body):
         raise RestrideError(
@@ -162,12 +178,7 @@ def stage_result(
             "Press Add Root Bone, or key the travel elsewhere."
         )
     if travel in ("ROOT", "OBJECT"):
-        # The rig at rest, stood on the track and facing along it.
-        home = place[0].copy()
-        front = facing((home @ rest)[None], anatomy.trunk, anatomy.ahead)
-        front = np.pi / 2 * np.round(front / (np.pi / 2)) if np.cos(4 * front) > 0.7 else front
-        home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
-        carrier = track_matrices(glide()) @ home
+        carrier = track_matrices(glide()) @ home_of(body, place[0])
     if travel == "OBJECT":
         channels = transform_channels(
             [obj], _without_deltas(obj, basis @ inverse(place) @ carrier)[:, None], body.size

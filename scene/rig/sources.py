@@ -16,6 +16,7 @@ from ..blocks.evaluation import scratch_scene
 from ..blocks.keys import Channel, channel_value, write_channels
 from ..clips import ClipSource
 from ..properties.character import settings_of
+from ..properties.layers import is_tweak_layer
 from ..properties.result import is_result
 from ..staging import made, scene_rate
 from . import building, reading
@@ -34,7 +35,9 @@ def from_action(obj: Object, action: Action, fps: float | None) -> ClipSource:
 def fitting_actions(obj: Object) -> list[Action]:
     """Those that key this rig's bones, other than results. A dog and a person may share half their names."""
     return [
-        each for each in bpy.data.actions if not is_result(each) and fitting_slot(obj, each, 0.85) is not None
+        each
+        for each in bpy.data.actions
+        if not (is_result(each) or is_tweak_layer(each)) and fitting_slot(obj, each, 0.85) is not None
     ]
 
 

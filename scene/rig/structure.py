@@ -13,8 +13,9 @@ from ...core.errors import RestrideError
 from .. import session
 from ..blocks.checksums import Content, checksum, content_of, deep_checksum, read_content, weights_checksum
 from ..blocks.evaluation import exists, positions
+from ..blocks.keys import NEUTRAL
 from ..blocks.playing import unanimated_values
-from .channels import NEUTRAL, standing_of
+from .channels import standing_of
 from .placing import ancestors, basis_matrices, standing_place
 
 SKIN_SAMPLES = 3000  # vertices per mesh; as many again are taken from its lowest part

@@ -13,8 +13,8 @@ from ...core.bodies.skeleton.rig import subtrees
 from ...core.maths import rotations
 from ...core.maths.sampling import chunks
 from ...core.steps import Progress, Steps
-from ..blocks.keys import Channel
-from .channels import NEUTRAL, Standing, rotation_channel
+from ..blocks.keys import NEUTRAL, Channel
+from .channels import Standing, rotation_channel
 from .structure import inherits_all, parents_of, rest_matrices
 
 STILL = 2e-5  # a channel that moves less is constant: radians, scale, or rig extents

@@ -117,9 +117,8 @@ def _upgrade_link(obj: Object, link: Any, result: Any, serial: int) -> None:
     if job in ("follow_path", "synthesize") and link.action in (None, active_action(obj)):
         store(settings_of(obj), source="ONE" if job == "follow_path" else "ALL")
     if not settings_of(obj).has_start or link == settings_of(obj).results[-1]:
-        settings_of(obj).start_frame = (
-            record.frame_start if job != "blend_poses" else bpy.context.scene.frame_start
-        )
+        start = record.frame_start if job != "blend_poses" else bpy.context.scene.frame_start
+        store(settings_of(obj), own_start=start, has_start=True)
     _upgrade_result(result)
     record.key, record.maker = key, obj.name
     if has_bones(link.object) and not np.allclose(link.object.matrix_basis, world_matrix(obj), atol=1e-4):

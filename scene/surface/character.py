@@ -15,11 +15,13 @@ from ...core.diagram import Diagram, Stroke, around
 from ...core.errors import RestrideError
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
+from ...core.motion.holds import Target
 from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks.checksums import TIMED, checksum, is_animated, weights_checksum
-from ..blocks.evaluation import exists, is_carried, positions, world_matrix
+from ..blocks.evaluation import exists, is_carried, positions, scratch_scene, world_matrix
+from ..blocks.keys import NEUTRAL
 from ..blocks.playing import play_action, unanimated_values
 from ..character import Character, Destination, Output
 from ..clips import ClipSource
@@ -28,7 +30,7 @@ from ..kinds import has_vertices
 from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
-from ..rig.channels import NEUTRAL, standing_of
+from ..rig.channels import standing_of
 from ..rig.trees.finding import needs_rig, rig_first
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
@@ -214,6 +216,17 @@ class SurfaceCharacter(Character):
                 f"'{self.obj.name}' is a mesh, so only its feet 0 to {count - 1} can be held."
             )
         return foot, 0
+
+    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> Target | None:
+        if holder == self.obj:
+            return None
+        places = []
+        with scratch_scene([target, holder], recast=holder) as stage:
+            for frame in frames:
+                stage.go_to(frame)
+                space = stage.evaluated(holder).matrix_world.normalized().inverted_safe()
+                places.append((space @ stage.evaluated(target).matrix_world.translation)[:])
+        return Target(start, np.array(places), rides=lambda plan: plan.track)
 
     def show_body(self) -> None:
         super().show_body()

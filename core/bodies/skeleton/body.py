@@ -26,6 +26,7 @@ from .anatomy.parts import Parts, find_parts
 from .anatomy.symmetry import Symmetry, find_symmetry
 from .cleaning import cleaned, fall_row
 from .floor import lift_off_the_floor, trailing_limbs
+from .layering import play_upper_body, take_looks
 from .mirror import mirror_clip
 from .poses import Frames, blend, pack, track_matrices, unpack
 from .posture import step_on_stairs, take_posture
@@ -198,6 +199,8 @@ class Skeleton:
             poses = plan[part].mixed(lambda clip, rows: clip.sample(clip.poses, rows), blend)
             frames[part] = unpack(poses, anatomy.parents)
         contacts = plan.contacts()
+        for layer in plan.upper_bodies:
+            play_upper_body(frames, anatomy, self.parts, plan, layer)
         take_posture(frames, anatomy, self.parts, plan)
         step_on_stairs(frames, anatomy, plan)
         yield Progress("Planting the feet", 0)
@@ -208,7 +211,8 @@ class Skeleton:
             )
         if anatomy.legs and lock_feet:
             lift_off_the_floor(frames, anatomy, trailing_limbs(self.parts), plan, self.outline)
-        notes = tuple(
+        notes = tuple(take_looks(frames, anatomy, self.parts, plan))
+        notes += tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()
             if short.max() > 0.01 * self.size

@@ -11,12 +11,13 @@ from ...analysis.strokes import SOFTNESS
 from ...arrays import Flags, Floats
 from ...maths.rotations import about_z, apply, norm, transposed, turned, unit
 from ...maths.signals import fade, smoothstep
-from ...motion.holds import held_frames, pull
+from ...motion.holds import held_frames
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
 from .anatomy.legs import Leg
 from .ik import EASY, Limb, flatten, reach_for
 from .poses import Frames, move_chain
+from .reaching import stand_on_targets
 from .rig import hanging_from
 
 MOST_DROP, STRIDE_DROP = 0.3, 0.13  # body sizes: in all, and for a stride on level ground
@@ -68,8 +69,7 @@ def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flag
     rests_at = anatomy.clearance if leg.skinned or plan.terrain else None
     footing = hold_still(plan, world, bearing, planted, anatomy.size, rests_at=rests_at)
     if holds := [hold for hold in plan.holds if hold.foot == foot]:
-        places = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
-        footing.shift[:] += pull(holds, list(places.swapaxes(0, 1)), planted | plan.pinned, plan.fps)
+        footing = stand_on_targets(frames, leg, plan, holds, footing, planted | plan.pinned)
         planted = planted | held_frames(holds, len(plan))
     end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
     joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)

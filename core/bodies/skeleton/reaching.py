@@ -1,18 +1,22 @@
-"""Hands, and any other limb that is not a leg, held on targets."""
+"""Hands and feet held on targets."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...maths.rotations import apply, norm, unit
-from ...motion.holds import Hold, held_frames, pull
+from ...adjust.footing import Footing
+from ...arrays import Flags, Floats
+from ...maths.rotations import about_axis, about_z, apply, between, norm, rotation_vectors, unit
+from ...maths.signals import fade
+from ...motion.holds import REACHING, Hold, Target, held_frames, on_the_sole, pull
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
-from .anatomy.legs import hinge_of
+from .anatomy.legs import Leg, hinge_of
 from .ik import flatten, reach_for
 from .poses import Frames, move_chain
 from .rig import lineage, subtrees
+
+UP = np.array([0.0, 0.0, 1.0])
 
 
 def _arm(anatomy: Anatomy, heads: Floats, hand: int) -> list[int]:
@@ -46,14 +50,42 @@ def hold_limbs(frames: Frames, anatomy: Anatomy, plan: Plan) -> dict[int, Floats
     return misses
 
 
+def stand_on_targets(
+    frames: Frames, leg: Leg, plan: Plan, holds: list[Hold], footing: Footing, still: Flags
+) -> Footing:
+    """The foot's `footing`, changed to put its sole flat on the targets.
+
+    On a target that does not move, the foot does not turn either. Other `still` frames stay as they are.
+    """
+    if leg.foot is not None:
+        axes = footing.rotation @ plan.track.axes @ frames.axes[:, leg.foot]
+        levelling, changes = between(axes @ leg.up, UP), np.zeros((len(plan), 3))
+        for hold in holds:
+            changes[hold.frames, :2] = rotation_vectors(levelling[hold.frames])[:, :2]
+            if not np.ptp(hold.target.places, axis=0).any():
+                flat = (levelling @ axes)[hold.frames]
+                yaw = np.unwrap(rotation_vectors(flat @ flat[0].T)[:, 2])
+                changes[hold.frames, 2] = yaw.mean() - yaw
+        changes = fade(changes, still | held_frames(holds, len(plan)), REACHING * plan.fps)
+        tilts, yaw = changes * [1, 1, 0], changes[:, 2]
+        rotation = about_z(yaw) @ about_axis(unit(tilts), norm(tilts)) @ footing.rotation
+        footing = replace(footing, turn=footing.turn + yaw, rotation=rotation)
+    sole = footing.moved(plan.track.to_world(frames.carried(leg.sole_bones, leg.sole_points)))
+    joints = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
+    places = [on_the_sole(sole[:, 0] if leg.foot is None else each, sole) for each in joints.swapaxes(0, 1)]
+    return replace(footing, shift=footing.shift + pull(holds, places, still, plan.fps))
+
+
+def placed(target: Target, frames: Frames, plan: Plan) -> Target:
+    """The target with its places in the world, where these poses carry it."""
+    if target.carrier is None:
+        return target.ridden(plan)
+    bone = frames[target.frames, target.carrier : target.carrier + 1].matrices()[:, 0]
+    local = apply(bone[:, :3, :3], target.places) + bone[:, :3, 3]
+    return replace(target, places=plan.track[target.frames].to_world(local), carrier=None)
+
+
 def with_carried_targets(frames: Frames, plan: Plan) -> Plan:
-    """The plan with every hold's targets in the world, where these poses carry them."""
-
-    def placed(hold: Hold) -> Hold:
-        if hold.carrier is None:
-            return hold
-        bone = frames[hold.frames, hold.carrier : hold.carrier + 1].matrices()[:, 0]
-        local = apply(bone[:, :3, :3], hold.targets) + bone[:, :3, 3]
-        return replace(hold, targets=plan.track[hold.frames].to_world(local), carrier=None)
-
-    return replace(plan, holds=tuple(map(placed, plan.holds)))
+    """The plan with every hold's target `placed`."""
+    holds = (replace(hold, target=placed(hold.target, frames, plan)) for hold in plan.holds)
+    return replace(plan, holds=tuple(holds))

@@ -5,7 +5,7 @@ targets change from frame to frame, so every correction is a sum of the same few
 shape keys.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from ...adjust.footing import Footing, hold_still
 from ...arrays import Flags, Floats, Ints
 from ...maths.rotations import norm
 from ...maths.sampling import farthest_points, trajectories
-from ...motion.holds import pull
+from ...motion.holds import on_the_sole, pull
 from ...motion.plan import Plan
 from .anatomy import SurfaceAnatomy
 from .legs import MeshLeg, find_legs
@@ -84,8 +84,11 @@ def hold_feet(
     moves, on_leg = np.empty_like(centres), patches.heights > 0
     for foot, planted in enumerate(contacts.T):
         footing = hold_still(plan, soles[:, foot], bearing(soles[:, foot], size), planted, size)
-        if holds := [hold for hold in plan.holds if hold.foot == foot]:
-            middle = footing.moved(soles[:, foot]).mean(axis=1)
+        if holds := [
+            replace(hold, target=hold.target.ridden(plan)) for hold in plan.holds if hold.foot == foot
+        ]:
+            sole = footing.moved(soles[:, foot])
+            middle = on_the_sole(sole.mean(axis=1), sole)
             footing.shift[:] += pull(holds, [middle] * len(holds), planted | plan.pinned, plan.fps)
         own = (patches.foot == foot) & ~on_leg
         moves[:, own] = _moved(footing, plan, centres[:, own]) - centres[:, own]

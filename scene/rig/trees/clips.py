@@ -8,9 +8,10 @@ from ....core.errors import RestrideError
 from ....core.maths.rotations import norm, transposed
 from ....core.steps import Steps
 from ...blocks import compat
+from ...blocks.keys import NEUTRAL
 from ...clips import ClipSource, Companion
 from ..building import action_on_frames, completed
-from ..channels import NEUTRAL, keyed_paths
+from ..channels import keyed_paths
 from ..structure import moved_meshes, parents_of
 from ..writing import inverse, unsheared
 from .finding import Animation, Tree

@@ -8,9 +8,9 @@ from bpy.types import Action, Object
 
 from ...blocks import compat
 from ...blocks.compat import Animated
+from ...blocks.keys import NEUTRAL
 from ...blocks.playing import active_action, live_strips, unanimated_values
 from ...properties.result import is_result
-from ..channels import NEUTRAL
 
 NUMBER_SUFFIX = re.compile(r"\.\d{3,}$")  # which Blender adds to a name that is taken
 FBX_LAYER = re.compile(r"\|[^|]*layer[^|]*$", re.IGNORECASE)

@@ -14,10 +14,10 @@ from ....core.arrays import Floats
 from ....core.formats.bvh import unique_bone_name
 from ....core.maths.rotations import from_axes, norm
 from ...blocks.evaluation import point_at_copies, positions
+from ...blocks.keys import NEUTRAL
 from ...properties.rows import store
 from ...staging import link, made
 from ..building import new_armature
-from ..channels import NEUTRAL
 from .finding import Tree, plain_name
 
 PART, OFFSET = "restride_part", "restride_offset"  # custom properties of the bones

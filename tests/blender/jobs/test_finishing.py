@@ -37,14 +37,58 @@ def test_a_hand_is_held_on_a_moving_target_and_lets_go_smoothly():
     assert "'hand.L' cannot reach" in api.update_live(obj).warnings[0]
 
 
-def test_a_foot_is_held_on_a_step():
+def sole_of(obj, frames, side):
+    """(frames, vertices, 3): the bottom of one of the sample person's feet."""
+    skin = obj.children[0]
+    rest = evaluated.read(skin.data.vertices, "co", 3)
+    return evaluated.vertices(skin, frames)[:, (rest[:, 2] < 0.005) & (rest[:, 0] * side > 0)]
+
+
+@pytest.mark.parametrize("bone", ["foot.R", "toe.R"])
+def test_a_held_foot_stands_on_its_target(bone):
     obj, start = cast.person(), curves.poly([(0, 0), (1, 0)])
-    api.add_hold(obj, "toe.R", empty((0.35, -0.12, 0.25)), 30, 60)
+    api.add_hold(obj, bone, empty((0.35, -0.12, 0.25)), 30, 60)
     walk = cast.motion(api.follow_path(obj, start, "Idle", timing="KEEP_SPEED"))
-    assert np.abs(walk.toes[29:60, 1] - [0.35, -0.12, 0.25]).max() < 0.002
+    assert np.abs(evaluated.heads(obj, range(30, 61), [bone])[:, 0, :2] - [0.35, -0.12]).max() < 0.002
+    assert np.abs(sole_of(obj, range(30, 61), -1)[..., 2] - 0.25).max() < 0.01
     assert np.ptp(walk.toes[:, 0], axis=0).max() < 0.002
     with unchanged(), pytest.raises(api.RestrideError, match="no hand or foot 'spine'"):
         api.add_hold(obj, "spine", start, 1, 2)
+
+
+def test_a_foot_that_is_held_in_mid_swing_lies_flat_and_still():
+    obj, line = cast.person(), curves.poly([(0, 0), (4, 0)])
+    free = cast.motion(api.follow_path(obj, line))
+    frame = 41 + int(free.ankles[40:72, 1, 2].argmax())  # the heel is at its highest
+    api.add_hold(obj, "foot.R", empty((free.hips[frame + 1, 0], -0.1, 0.15)), frame, frame + 8)
+    api.update_live(obj)
+    sole = sole_of(obj, range(frame, frame + 9), -1)
+    assert np.abs(sole[..., 2].min(axis=1) - 0.15).max() < 0.005
+    assert np.ptp(sole[..., 2]) < 0.03
+    assert np.ptp(sole[..., :2], axis=0).max() < 0.005
+
+
+@pytest.mark.parametrize(
+    ("travel", "bone", "baked"),
+    [("AUTO", "hips", False), ("OBJECT", "", False), ("ROOT", "root", False), ("AUTO", "hips", True)],
+)
+def test_a_target_that_hangs_from_the_character_goes_with_the_take_being_solved(travel, bone, baked):
+    obj = cast.only(cast.person(), "Walk")
+    if bone == "root":
+        api.add_root_bone(obj)
+    obj.restride.travel, obj.restride.bake_copy = travel, baked
+    shown = api.follow_path(obj, curves.poly([(0, 0), (3, 0)])).object
+    target = empty((0, 0, 0))
+    target.parent, target.parent_type, target.parent_bone = shown, "BONE" if bone else "OBJECT", bone
+    bpy.context.scene.frame_set(40)
+    target.matrix_world.translation = evaluated.heads(shown, [40], ["hips"])[0, 0] + [0.25, 0.2, 0.2]
+    api.add_hold(obj, "hand.L", target, 30, 60)
+    api.follow_path(obj, curves.arc(3, 2))
+    for frame in (30, 45, 60):
+        bpy.context.scene.frame_set(frame)
+        hand = evaluated.heads(shown, [frame], ["hand.L"])[0, 0]
+        assert hand == pytest.approx(target.matrix_world.translation, abs=0.003)
+    assert api.update_live(obj) is None
 
 
 def test_a_meshs_foot_is_held_too():
@@ -53,7 +97,14 @@ def test_a_meshs_foot_is_held_too():
     result = api.follow_path(obj, curves.poly([(0, 0), (1, 0)]), "Idle", timing="KEEP_SPEED")
     vertices = evaluated.vertices(result.object, [45])[0]
     left = vertices[vertices[:, 1] > 0.03]
-    assert left[:, 2].min() == pytest.approx(0.2, abs=0.03)
+    assert left[:, 2].min() == pytest.approx(0.2, abs=0.005)
+    target = obj.restride.holds[0].target
+    bpy.context.scene.frame_set(45)
+    target.parent, target.matrix_parent_inverse = result.object, result.object.matrix_world.inverted()
+    api.follow_path(obj, curves.poly([(0, 5), (1, 5)]), "Idle", timing="KEEP_SPEED")
+    vertices = evaluated.vertices(result.object, [45])[0]
+    assert vertices[vertices[:, 1] > 5.03, 2].min() == pytest.approx(0.2, abs=0.005)
+    assert vertices[:, 1].min() > 4.5
 
 
 def test_loops_are_ranked_and_each_can_be_made():

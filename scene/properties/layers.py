@@ -1,0 +1,95 @@
+"""A character's layers: its looks, its upper-body clips and its tweak layer."""
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Action, Context, Object, PropertyGroup
+
+from ..session import edited
+from .links import link_to_clip
+from .rows import Group, Owner, RESTRIDE_PG_clip_link, Row
+
+USUAL_FADE = 0.4  # seconds
+
+
+def _clip_names(item: Group, _context: Context, _text: str) -> list[str]:
+    return [clip.name for clip in item.id_data.restride.clips]
+
+
+class FadedRow(Row):
+    """What every layer over a range of frames has."""
+
+    start: IntProperty(name="Start", description="The layer's first scene frame", update=edited)
+    end: IntProperty(name="End", description="The layer's last scene frame", update=edited)
+    fade: FloatProperty(
+        name="Fade",
+        description="Seconds in which it comes in after its start, and goes out before its end",
+        subtype="TIME_ABSOLUTE",
+        default=USUAL_FADE,
+        min=0,
+        soft_max=3,
+        update=edited,
+    )
+
+
+class RESTRIDE_PG_look(FadedRow, PropertyGroup):
+    target: PointerProperty(name="Target", description="The object to look at", type=Object, update=edited)
+
+
+class RESTRIDE_PG_upper_body(FadedRow, PropertyGroup):
+    clip: StringProperty(
+        name="Clip",
+        description="The clip whose arms and chest play",
+        search=_clip_names,
+        update=link_to_clip("clip"),
+    )
+    clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
+    in_step: BoolProperty(
+        name="In Step",
+        description="A clip that walks or runs keeps in step with the feet. Off: it plays from its start",
+        default=True,
+        update=edited,
+    )
+
+
+class RESTRIDE_PG_layers(PropertyGroup):
+    looks: CollectionProperty(type=RESTRIDE_PG_look)
+    upper_bodies: CollectionProperty(type=RESTRIDE_PG_upper_body)
+    tweaks: PointerProperty(description="The action of the tweak layer", type=Action)
+
+
+class RESTRIDE_PG_tweaks(PropertyGroup):
+    """Kept on a tweak layer's action, so that undo can never part it from the keys."""
+
+    is_layer: BoolProperty(description="While it is the active action, the result plays beneath it")
+    shapes: StringProperty(description="The names and shapes of its arrays, as JSON")
+
+
+ATTACHED = ((Object, "restride_layers", RESTRIDE_PG_layers), (Action, "restride_tweaks", RESTRIDE_PG_tweaks))
+
+
+def layers_of(obj: Owner) -> Group:
+    return obj.restride_layers
+
+
+def has_layers(obj: Owner) -> bool:
+    """Asking leaves no settings on an object that has none."""
+    return bool(obj.is_property_set("restride_layers"))
+
+
+def tweak_action(obj: Owner) -> Action | None:
+    """That of its tweak layer, also while a clip or a loop plays in the place of the shot."""
+    return layers_of(obj).tweaks if has_layers(obj) else None
+
+
+def tweak_record(action: Owner) -> Group:
+    return action.restride_tweaks
+
+
+def is_tweak_layer(action: Owner) -> bool:
+    return bool(action and action.is_property_set("restride_tweaks") and tweak_record(action).is_layer)
