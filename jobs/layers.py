@@ -31,7 +31,7 @@ def add_look(
     obj: Object, target: Object, frame_start: int, frame_end: int, *, fade: float = USUAL_FADE
 ) -> None:
     """From the next job on, the head, and the chest if need be, turn to `target` over these frames."""
-    character, fade = character_of(obj), _checked_fade(fade)
+    character, fade = as_rig(character_of(obj)), _checked_fade(fade)
     first, last = frame_range(frame_start, frame_end)
     if not isinstance(target, Object) or target == obj:
         raise RestrideError("A look needs a target: any object other than the character.")
@@ -54,7 +54,7 @@ def add_upper_body(
 
     With `in_step`, a clip that travels keeps in step with the feet. Any other plays from its start.
     """
-    character, fade = character_of(obj), _checked_fade(fade)
+    character, fade = as_rig(character_of(obj)), _checked_fade(fade)
     first, last = frame_range(frame_start, frame_end)
     [(source, read)] = finish(read_clips(character, character.source(clip)))
     character.check_layer(looks=False)

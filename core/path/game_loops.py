@@ -12,7 +12,7 @@ from ..motion.clip import Track
 from .laps import SHORTEST_STRIDE, Excerpt
 
 FRONT = -np.pi / 2  # the yaw of -Y, which Blender's exporters take for forwards
-SQUARE = np.radians(20)  # travel this near to forwards, sideways or backwards goes exactly that way
+SQUARE = np.radians(10)  # travel this near to forwards, sideways or backwards goes exactly that way
 
 
 class GameLoop(NamedTuple):

@@ -69,7 +69,7 @@ def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flag
     rests_at = anatomy.clearance if leg.skinned or plan.terrain else None
     footing = hold_still(plan, world, bearing, planted, anatomy.size, rests_at=rests_at)
     if holds := [hold for hold in plan.holds if hold.foot == foot]:
-        footing = stand_on_targets(frames, leg, plan, holds, footing, planted | plan.pinned)
+        footing = stand_on_targets(frames, anatomy.parents, leg, plan, holds, footing, planted | plan.pinned)
         planted = planted | held_frames(holds, len(plan))
     end = sole[:, :1] if leg.foot is None else frames.heads[:, leg.foot, None]
     joints = np.concatenate([frames.heads[:, list(leg.chain)], end], axis=1, dtype=float)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...adjust.footing import Footing
-from ...arrays import Flags, Floats
-from ...maths.rotations import about_axis, about_z, apply, between, norm, rotation_vectors, unit
+from ...arrays import Flags, Floats, Ints
+from ...maths.rotations import about_axis, about_z, apply, between, norm, rotation_vectors, transposed, unit
 from ...maths.signals import fade
 from ...motion.holds import REACHING, Hold, Target, held_frames, on_the_sole, pull
 from ...motion.plan import Plan
@@ -51,29 +51,43 @@ def hold_limbs(frames: Frames, anatomy: Anatomy, plan: Plan) -> dict[int, Floats
 
 
 def stand_on_targets(
-    frames: Frames, leg: Leg, plan: Plan, holds: list[Hold], footing: Footing, still: Flags
+    frames: Frames, parents: Ints, leg: Leg, plan: Plan, holds: list[Hold], footing: Footing, still: Flags
 ) -> Footing:
-    """The foot's `footing`, changed to put its sole flat on the targets.
+    """The foot's `footing`, changed to put its sole flat on the targets. Its toes change in `frames`.
 
     On a target that does not move, the foot does not turn either. Other `still` frames stay as they are.
     """
+    held = held_frames(holds, len(plan))
+
+    def faded(turns: Floats) -> Floats:
+        return fade(turns * held[:, None], still | held, REACHING * plan.fps)
+
     if leg.foot is not None:
         axes = footing.rotation @ plan.track.axes @ frames.axes[:, leg.foot]
-        levelling, changes = between(axes @ leg.up, UP), np.zeros((len(plan), 3))
-        for hold in holds:
-            changes[hold.frames, :2] = rotation_vectors(levelling[hold.frames])[:, :2]
-            if not np.ptp(hold.target.places, axis=0).any():
-                flat = (levelling @ axes)[hold.frames]
-                yaw = np.unwrap(rotation_vectors(flat @ flat[0].T)[:, 2])
-                changes[hold.frames, 2] = yaw.mean() - yaw
-        changes = fade(changes, still | held_frames(holds, len(plan)), REACHING * plan.fps)
-        tilts, yaw = changes * [1, 1, 0], changes[:, 2]
-        rotation = about_z(yaw) @ about_axis(unit(tilts), norm(tilts)) @ footing.rotation
-        footing = replace(footing, turn=footing.turn + yaw, rotation=rotation)
+        levelling = between(axes @ leg.up, UP)
+        changes = rotation_vectors(levelling)
+        # The toes lie as they do when the foot is down and at its flattest.
+        flattest = int((norm(changes) + np.pi * ~still).argmin())
+        line = lineage(parents, leg.toe)
+        for toe in line[: line.index(leg.foot)][::-1] if leg.foot in line else ():
+            flat = frames.axes[:, leg.foot] @ frames.axes[flattest, leg.foot].T @ frames.axes[flattest, toe]
+            turn = _turn_by(faded(rotation_vectors(flat @ transposed(frames.axes[:, toe]))))
+            move_chain(frames, parents, [toe], [turn], frames.heads[:, [toe]])
+        for hold in (each for each in holds if not np.ptp(each.target.places, axis=0).any()):
+            level = (levelling @ axes)[hold.frames]
+            yaw = np.unwrap(rotation_vectors(level @ level[0].T)[:, 2])
+            changes[hold.frames, 2] = yaw.mean() - yaw
+        changes = faded(changes)
+        rotation = about_z(changes[:, 2]) @ _turn_by(changes * [1, 1, 0]) @ footing.rotation
+        footing = replace(footing, turn=footing.turn + changes[:, 2], rotation=rotation)
     sole = footing.moved(plan.track.to_world(frames.carried(leg.sole_bones, leg.sole_points)))
     joints = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
     places = [on_the_sole(sole[:, 0] if leg.foot is None else each, sole) for each in joints.swapaxes(0, 1)]
     return replace(footing, shift=footing.shift + pull(holds, places, still, plan.fps))
+
+
+def _turn_by(vectors: Floats) -> Floats:
+    return about_axis(unit(vectors), norm(vectors))
 
 
 def placed(target: Target, frames: Frames, plan: Plan) -> Target:

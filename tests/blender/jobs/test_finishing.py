@@ -64,7 +64,7 @@ def test_a_foot_that_is_held_in_mid_swing_lies_flat_and_still():
     api.update_live(obj)
     sole = sole_of(obj, range(frame, frame + 9), -1)
     assert np.abs(sole[..., 2].min(axis=1) - 0.15).max() < 0.005
-    assert np.ptp(sole[..., 2]) < 0.03
+    assert np.ptp(sole[..., 2]) < 0.01
     assert np.ptp(sole[..., :2], axis=0).max() < 0.005
 
 

@@ -124,18 +124,20 @@ def test_a_travelling_clips_arms_keep_in_step_and_rest_in_a_stop():
 
 def test_layers_that_cannot_be_are_refused_or_named():
     obj, door = cast.only(cast.person(), "Walk", "Wave"), session.empty("Door", (1, 1, 1))
-    mesh = cast.only(cast.capture(), "Walk")
-    for call, reason in [
+    mesh = obj.children[0]
+    refusals = [
         (lambda: api.add_look(obj, None, 1, 9), "needs a target"),
         (lambda: api.add_look(obj, door, 9, 1), "not before the first"),
         (lambda: api.add_look(obj, door, 1, 9, fade=-1), "fade is -1"),
-        (lambda: api.add_look(mesh, door, 1, 9), "need an armature"),
+        (lambda: api.add_look(mesh, door, 1, 9), "needs an armature"),
         (lambda: api.add_upper_body(obj, "Swim", 1, 9), "no clip 'Swim'"),
         (lambda: api.add_tweak_layer(obj), "not playing a result"),
         (lambda: api.remove_tweak_layer(obj), "no tweak layer"),
-    ]:
-        with unchanged(), pytest.raises(api.RestrideError, match=reason):
-            call()
+    ]
+    with unchanged():
+        for call, reason in refusals:
+            with pytest.raises(api.RestrideError, match=reason):
+                call()
     api.add_upper_body(obj, "Wave", 500, 600)
     assert "'Wave' is outside the result's frames" in api.follow_path(obj, line(3)).warnings[0]
     obj.restride.clips.remove(obj.restride.clips.find("Wave"))
@@ -294,3 +296,21 @@ def test_the_buttons(scene):
     api.update_live(obj)
     assert look_miss(obj, [60], (5, 3, 1.6)) > 30
     assert obj.animation_data.action.name == "Walk on Path"
+
+
+def test_a_key_in_a_stop_stays_in_it_when_the_stop_and_the_walk_to_it_change():
+    obj = cast.only(cast.person(), "Walk", "Idle")
+
+    def standing(result):
+        still = np.linalg.norm(np.gradient(cast.motion(result).hips, axis=0), axis=1) * 30 < 0.1
+        return np.flatnonzero(still)[[0, -1]] + 1
+
+    curve = line(8)
+    first, last = standing(api.synthesize(obj, curve, behaviours=STOP))
+    layer = api.add_tweak_layer(obj)
+    key_head(obj, {first - 30: 0, (first + last) // 2: 0.8, last + 30: 0})
+    curve.data.splines[0].points[0].co.x = -2
+    first, last = standing(
+        api.synthesize(obj, curve, behaviours=[(0, "walk"), (0.6, "idle", 5), (0.6, "walk")])
+    )
+    assert key_frames(layer) == pytest.approx([first - 30, (first + last) / 2, last + 30], abs=17)
