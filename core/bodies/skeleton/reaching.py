@@ -1,18 +1,22 @@
-"""Hands, and any other limb that is not a leg, held on targets."""
+"""Hands and feet held on targets."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...maths.rotations import apply, norm, unit
-from ...motion.holds import Hold, held_frames, pull
+from ...adjust.footing import Footing
+from ...arrays import Flags, Floats, Ints
+from ...maths.rotations import about_axis, about_z, apply, between, norm, rotation_vectors, transposed, unit
+from ...maths.signals import fade
+from ...motion.holds import REACHING, Hold, Target, held_frames, on_the_sole, pull
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
-from .anatomy.legs import hinge_of
+from .anatomy.legs import Leg, hinge_of
 from .ik import flatten, reach_for
 from .poses import Frames, move_chain
 from .rig import lineage, subtrees
+
+UP = np.array([0.0, 0.0, 1.0])
 
 
 def _arm(anatomy: Anatomy, heads: Floats, hand: int) -> list[int]:
@@ -46,14 +50,56 @@ def hold_limbs(frames: Frames, anatomy: Anatomy, plan: Plan) -> dict[int, Floats
     return misses
 
 
+def stand_on_targets(
+    frames: Frames, parents: Ints, leg: Leg, plan: Plan, holds: list[Hold], footing: Footing, still: Flags
+) -> Footing:
+    """The foot's `footing`, changed to put its sole flat on the targets. Its toes change in `frames`.
+
+    On a target that does not move, the foot does not turn either. Other `still` frames stay as they are.
+    """
+    held = held_frames(holds, len(plan))
+
+    def faded(turns: Floats) -> Floats:
+        return fade(turns * held[:, None], still | held, REACHING * plan.fps)
+
+    if leg.foot is not None:
+        axes = footing.rotation @ plan.track.axes @ frames.axes[:, leg.foot]
+        levelling = between(axes @ leg.up, UP)
+        changes = rotation_vectors(levelling)
+        # The toes lie as they do when the foot is down and at its flattest.
+        flattest = int((norm(changes) + np.pi * ~still).argmin())
+        line = lineage(parents, leg.toe)
+        for toe in line[: line.index(leg.foot)][::-1] if leg.foot in line else ():
+            flat = frames.axes[:, leg.foot] @ frames.axes[flattest, leg.foot].T @ frames.axes[flattest, toe]
+            turn = _turn_by(faded(rotation_vectors(flat @ transposed(frames.axes[:, toe]))))
+            move_chain(frames, parents, [toe], [turn], frames.heads[:, [toe]])
+        for hold in (each for each in holds if not np.ptp(each.target.places, axis=0).any()):
+            level = (levelling @ axes)[hold.frames]
+            yaw = np.unwrap(rotation_vectors(level @ level[0].T)[:, 2])
+            changes[hold.frames, 2] = yaw.mean() - yaw
+        changes = faded(changes)
+        rotation = about_z(changes[:, 2]) @ _turn_by(changes * [1, 1, 0]) @ footing.rotation
+        footing = replace(footing, turn=footing.turn + changes[:, 2], rotation=rotation)
+    sole = footing.moved(plan.track.to_world(frames.carried(leg.sole_bones, leg.sole_points)))
+    joints = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
+    places = [on_the_sole(sole[:, 0] if leg.foot is None else each, sole) for each in joints.swapaxes(0, 1)]
+    return replace(footing, shift=footing.shift + pull(holds, places, still, plan.fps))
+
+
+def _turn_by(vectors: Floats) -> Floats:
+    return about_axis(unit(vectors), norm(vectors))
+
+
+def placed(target: Target, frames: Frames, plan: Plan) -> Target:
+    """The target with its places in the world, where these poses carry it."""
+    if target.carrier is None:
+        return target.ridden(plan)
+    bone = frames[target.frames, target.carrier : target.carrier + 1].matrices()[:, 0]
+    local = apply(bone[:, :3, :3], target.places) + bone[:, :3, 3]
+    return replace(target, places=plan.track[target.frames].to_world(local), carrier=None)
+
+
 def with_carried_targets(frames: Frames, plan: Plan) -> Plan:
-    """The plan with every hold's targets in the world, where these poses carry them."""
-
-    def placed(hold: Hold) -> Hold:
-        if hold.carrier is None:
-            return hold
-        bone = frames[hold.frames, hold.carrier : hold.carrier + 1].matrices()[:, 0]
-        local = apply(bone[:, :3, :3], hold.targets) + bone[:, :3, 3]
-        return replace(hold, targets=plan.track[hold.frames].to_world(local), carrier=None)
-
-    return replace(plan, holds=tuple(map(placed, plan.holds)))
+    """The plan with every hold's target `placed`."""
+    holds = (replace(hold, target=placed(hold.target, frames, plan)) for hold in plan.holds)
+    return replace(plan, holds=tuple(holds))
