@@ -9,6 +9,7 @@ import faulthandler
 import os
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import bpy
@@ -23,8 +24,28 @@ from .images import read_framebuffer, read_image, write_png
 
 TICK = 0.002  # seconds; however short, Blender goes once round its event loop between ticks
 _ROW = 17  # pixels; less than a button's height, so that a scan meets every button
-_PANELS = {}  # Restride's, each with its usual options
-_SEEN = {}  # by page of the sidebar, then by position: the button that was there
+_PANELS = {}  # Restride's, each with its usual options and parent
+_ON_KEY = []  # what `TEST_OT_on_key` calls
+
+
+class TEST_OT_on_key(bpy.types.Operator):
+    """Calls a function in the midst of Blender's events: at each F18, until F19."""
+
+    bl_idname = "test.on_key"
+    bl_label = "On Key"
+
+    def invoke(self, context, event):
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context, event):
+        if event.type == "F19":
+            _ON_KEY.clear()
+            return {"FINISHED"}
+        if event.type == "F18":
+            _ON_KEY[0]()
+            return {"RUNNING_MODAL"}
+        return {"PASS_THROUGH"}
 
 
 def run(scenario, timeout=180):
@@ -41,23 +62,27 @@ def run(scenario, timeout=180):
 
 
 def show_panels(names=None):
-    """Open these panels and close the others, in a sidebar that has not been drawn yet.
+    """Open these panels and close the others. None goes back to how they come.
 
-    Blender has no call for it, so they are registered anew. None goes back to how they come.
+    Blender has no call for it, and remembers each panel by its name. So they are registered under new ones.
     """
     if not _PANELS:
         listed = (each for module in registration._modules() for each in registration._classes(module))
         panels = (each for each in listed if issubclass(each, bpy.types.Panel))
-        _PANELS.update({each: getattr(each, "bl_options", set()) for each in panels})
-    wanted = dict(_PANELS)
-    for panel, usual in _PANELS.items() if names is not None else ():
-        is_open = panel.__name__.removeprefix("RESTRIDE_PT_") in names or "HIDE_HEADER" in usual
-        wanted[panel] = usual - {"DEFAULT_CLOSED"} if is_open else usual | {"DEFAULT_CLOSED"}
-    if any(getattr(panel, "bl_options", set()) != options for panel, options in wanted.items()):
-        for panel in reversed(wanted):
+        _PANELS.update(
+            {each: (getattr(each, "bl_options", set()), getattr(each, "bl_parent_id", "")) for each in panels}
+        )
+    suffix = "" if names is None else f"_{zlib.crc32(repr(names).encode())}"
+    if any(getattr(panel, "bl_idname", panel.__name__) != panel.__name__ + suffix for panel in _PANELS):
+        for panel in reversed(_PANELS):
             bpy.utils.unregister_class(panel)
-        for panel, options in wanted.items():
-            panel.bl_options = options
+        for panel, (usual, parent) in _PANELS.items():
+            options = usual
+            if names is not None and "HIDE_HEADER" not in options:
+                is_open = panel.__name__.removeprefix("RESTRIDE_PT_") in names
+                options = options - {"DEFAULT_CLOSED"} if is_open else options | {"DEFAULT_CLOSED"}
+            panel.bl_idname, panel.bl_options = panel.__name__ + suffix, options
+            panel.bl_parent_id = parent and parent + suffix
             bpy.utils.register_class(panel)
 
 
@@ -195,20 +220,14 @@ class Window:
             return found == name or found.startswith(name if "(" in name else f"{name}(")
 
         met = {}
-        for page, _ in enumerate(self._pages()):
+        for _ in self._pages():
             yield from self.settle()
-            # Every move costs a redraw, so try first where the button was met before, then what is unknown.
-            seen = _SEEN.setdefault(page, {})
-            for position in sorted(
-                self._scan(), key=lambda at, seen=seen: 1 if at not in seen else 2 * (not is_it(seen[at]))
-            ):
-                self.mouse = (round(position[0]) + 1, position[1])
-                self._send("MOUSEMOVE", "NOTHING")  # one move leaves a button, and the next enters another
-                yield from self.move(position)
-                found = seen[position] = self._hovered()
-                if is_it(found):
-                    return position
-                met[found] = None
+            for column in self._scan():
+                for position, found in (yield from self._sweep(column)).items():
+                    if is_it(found):
+                        yield from self._sweep([position])
+                        return position
+                    met[found] = None
         raise LookupError(f"The sidebar has no button {name}, only: {', '.join(filter(None, met))}")
 
     def press(self, name):
@@ -252,9 +271,24 @@ class Window:
         """Down the sidebar in several columns, for buttons that share a row."""
         region = self.region("UI")
         heights = range(region.y + region.height - _ROW, region.y, -_ROW)
-        return [
-            (region.x + share * region.width, y) for share in (0.55, 0.2, 0.82, 0.37, 0.7) for y in heights
-        ]
+        shares = (0.55, 0.2, 0.82, 0.37, 0.7)
+        return [[(round(region.x + share * region.width), y) for y in heights] for share in shares]
+
+    def _sweep(self, positions):
+        """The button at each position. All the moves are handled at once, with no redraw between them."""
+        found, readings = {}, iter(positions)
+        _ON_KEY[:] = [lambda: found.update({next(readings): self._hovered()})]
+        if not hasattr(bpy.types, "TEST_OT_on_key"):
+            bpy.utils.register_class(TEST_OT_on_key)
+        with self.override():
+            bpy.ops.test.on_key("INVOKE_DEFAULT")
+        for x, y in positions:
+            for self.mouse in ((x + 1, y), (x, y)):  # one move leaves a button, and the next enters another
+                self._send("MOUSEMOVE", "NOTHING")
+            self._send("F18", "RELEASE")
+        self._send("F19", "RELEASE")
+        yield from self.wait_until(lambda: not _ON_KEY)
+        return found
 
     def _hovered(self):
         """The operator call or the property name of the button under the mouse, or ""."""

@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from support import session
-from support.window import Window, run
+from support.window import Window, run, show_panels
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -40,6 +40,7 @@ def window(capfd):
 
 
 def _start(window):
+    show_panels()
     session.reset()
     yield from window.settle()
     yield from window.move(window.centre())

@@ -56,9 +56,9 @@ def test_stretches_a_ban_and_a_drag(window, shots):
     frames, end = record().frame_end, api.path_points(curve, 2)[1]
     with window.override():
         bpy.ops.restride.drag_path("INVOKE_DEFAULT")
-    yield from window.drag(window.to_screen(end), window.to_screen(np.add(end, [-3, 1, 0])))
+    yield from window.drag(window.to_screen(end), window.to_screen(np.add(end, [0.5, 3, 0])))
     yield from idle(window)
-    yield from window.wait_until(lambda: record().frame_end < frames - 10)
+    yield from window.wait_until(lambda: record().frame_end > frames + 10)
     hips = evaluated.heads(obj, [record().frame_end], ["hips"])[0, 0]
     assert hips[:2] == pytest.approx(api.path_points(curve, 2)[1, :2], abs=0.1)
 
