@@ -79,5 +79,7 @@ class DrawnLine:
         along = np.clip(-dot(starts, sides) / np.maximum(dot(sides, sides), 1e-300), 0, 1)
         gaps = norm(starts + along[:, None] * sides) / (self.length or 1)
         shares = self._shares[:-1] + along * np.diff(self._shares)
-        best = np.argmin(gaps + SAME_PASS * np.abs(shares - guess))
+        around = np.pad(gaps, 1, constant_values=np.inf)
+        passes = np.flatnonzero((gaps <= around[:-2]) & (gaps <= around[2:]))  # where it comes nearest
+        best = passes[np.argmin(gaps[passes] + SAME_PASS * np.abs(shares[passes] - guess))]
         return float(shares[best]), float(gaps[best])

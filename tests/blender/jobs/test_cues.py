@@ -43,6 +43,7 @@ def test_cues_keep_their_places_through_edits_and_a_new_drawing(person):
     curve.data.splines[0].points[-1].co.xy = 15, 3
     assert standing_place(api.update_live(person)) == pytest.approx([3, 0], abs=0.1)
     curve.location.y = 2
+    bpy.context.view_layer.update()
     assert places(person) == pytest.approx(wanted + [0, 2], abs=1e-3)
 
     api.draw_path(person, [(-3, 2.4), (9, 2.4)])
