@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
+from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.layers.layer import Look, UpperBody, faded_range
 from ..core.layers.overlaying import plan_overlay
@@ -59,23 +60,29 @@ def listed_layers(character: Character) -> LayerSettings:
 
 def with_layers(character: Character, listed: LayerSettings, plan: Plan, first_frame: int) -> Steps[Plan]:
     """The plan, which starts on this scene frame, with the layers that fall within it."""
-    whole, looks, upper_bodies, unused = range(first_frame, first_frame + len(plan)), [], [], []
-    for each in (*listed.looks, *listed.upper_bodies):
-        is_look = isinstance(each, LookSetting)
-        what = f"The look at '{each[0].name}'" if is_look else f"The upper-body clip '{each[0].name}'"
-        character.check_layer(looks=is_look)
-        if not (frames := frames_within(what, each.start, each.end, whole)):
+    whole = range(first_frame, first_frame + len(plan))
+    looks, upper_bodies, unused = [], [], []
+
+    def frames_of(what: str, layer: LookSetting | UpperBodySetting) -> tuple[range, Floats]:
+        """Its scene frames within the result, and its weight on each."""
+        if not (frames := frames_within(what, layer.start, layer.end, whole)):
             unused.append(f"{what} is outside the result's frames, {whole[0]} to {whole[-1]}.")
-            continue
-        first, last = each.start - first_frame, each.end - first_frame
-        weight = faded_range(first, last, each.fade * plan.fps, len(plan))
-        if isinstance(each, LookSetting):
+        first, last = layer.start - first_frame, layer.end - first_frame
+        return frames, faded_range(first, last, layer.fade * plan.fps, len(plan))
+
+    for look in listed.looks:
+        character.check_layer(looks=True)
+        frames, weight = frames_of(f"The look at '{look.target.name}'", look)
+        if frames:
             looks.append(
-                Look(each.target.name, read_target(character, each.target, frames, first_frame), weight)
+                Look(look.target.name, read_target(character, look.target, frames, first_frame), weight)
             )
-        else:
-            clip = yield from character.clip(each.source)
+    for layer in listed.upper_bodies:
+        character.check_layer(looks=False)
+        frames, weight = frames_of(f"The upper-body clip '{layer.source.name}'", layer)
+        if frames:
+            clip, first = (yield from character.clip(layer.source)), layer.start - first_frame
             own = range(frames.start - first_frame, frames.stop - first_frame)
-            overlay = plan_overlay(character.body, clip, plan, first, own, in_step=each.in_step)
+            overlay = plan_overlay(character.body, clip, plan, first, own, in_step=layer.in_step)
             upper_bodies.append(UpperBody(own.start, overlay, weight))
     return replace(plan, looks=tuple(looks), upper_bodies=tuple(upper_bodies)).warned(*unused)

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm
 from ..maths.signals import running_sum, smooth
 
@@ -35,7 +35,7 @@ class Footsteps:
     @cached_property
     def way(self) -> Floats:
         """(rows, 3): the trail, without the sway of each step."""
-        rows_a_frame = (len(self.trail) - 1) / max(np.ptp(self.trail[:, 0]), 1)
+        rows_a_frame = (len(self.trail) - 1) / max(float(np.ptp(self.trail[:, 0])), 1)
         return smooth(self.trail[:, 1:].astype(float), SWAY_EASING * self.fps * rows_a_frame)
 
     @cached_property
@@ -47,7 +47,7 @@ class Footsteps:
         return np.interp(frames, self.trail[:, 0], self.gone)
 
     @cached_property
-    def stands(self) -> np.ndarray:
+    def stands(self) -> Flags:
         """(plants,): whether each lasts through a stop."""
         lengths = self.plants[:, 2] - self.plants[:, 1] + 1
         return lengths > STANDING * np.median(lengths)
@@ -102,7 +102,7 @@ def matching_frames(frames: Floats, old: Footsteps, new: Footsteps) -> Floats:
     return moved
 
 
-def _phrases(frames: Floats, plants: list[int], old: Footsteps) -> list[np.ndarray]:
+def _phrases(frames: Floats, plants: list[int], old: Footsteps) -> list[Ints]:
     """Indices into `frames`. A stop is a phrase of its own, since its length may change."""
     if not plants:
         return []

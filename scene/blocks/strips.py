@@ -29,6 +29,6 @@ def set_frames(action: Action, frames: range) -> None:
 
 def fit_strip(strip: NlaStrip) -> None:
     """Let a strip that is alone on its track play all of its action, on the action's own frames."""
-    first, last = strip.action.frame_range
+    first, last = strip.action.frame_range[:]
     store(strip, action_frame_end=last, action_frame_start=first)
     store(strip, action_frame_end=last, scale=1, repeat=1, frame_start_ui=first)

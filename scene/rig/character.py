@@ -267,7 +267,7 @@ class RigCharacter(Character):
             for each in (*played.values(), *layered)
             for path in keyed_paths(each.action, reading.slot_of(obj, each))
         }
-        controls = find_controls(obj, body, keyed)
+        controls = find_controls(obj, body, keyed, layered=bool(plan.looks or plan.upper_bodies))
         others = extras.other_channels(obj, plan, curves, controls.skipped, standing)
         faces = extras.shape_key_channels(obj, plan, played)
         place = yield from read_place(obj, frames, standing)

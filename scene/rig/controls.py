@@ -12,8 +12,9 @@ from bpy.types import Object
 
 from ...core.arrays import Flags, Floats, Ints
 from ...core.bodies.skeleton.body import Skeleton
-from ...core.bodies.skeleton.rig import lineage
-from ...core.maths.rotations import norm
+from ...core.bodies.skeleton.layering import neck_and_head
+from ...core.bodies.skeleton.rig import axes_of, lineage
+from ...core.maths.rotations import norm, rotation_vectors, transposed
 from ..blocks.keys import NEUTRAL
 from .structure import active_constraints, driver_owners
 from .writing import bases_under, inverse
@@ -23,6 +24,7 @@ CARRYING = ("CHILD_OF", "ARMATURE", "COPY_SCALE", "MAINTAIN_VOLUME", "LIMIT_", "
 SETTLED = 0.003  # body sizes that a control may be from its place
 MOST_SHRINKING = 1.1  # the length of an IK chain at rest, over its length when bent
 FEET_TOLERANCE, BODY_TOLERANCE = 0.025, 0.15  # body sizes; a rig's own IK bends its knees its own way
+HEAD_TOLERANCE = 10  # degrees
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Controls:
     solved: Ints  # the bones whose keys come from the solve
     steering: Flags  # (solved,): those among them that are corrected by trial
     skipped: frozenset[str]  # data paths that are not to be copied from the clips: solved, or overridden
+    head: int | None = None  # if its direction must be met, and not only its place
 
 
 class IkChain(NamedTuple):
@@ -82,8 +85,8 @@ def _overridden(bone: Any, drivers: set[str]) -> set[str]:
     return names
 
 
-def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
-    """`keyed` holds the data paths that the clips key."""
+def find_controls(obj: Object, body: Skeleton, keyed: set[str], *, layered: bool = False) -> Controls:
+    """`keyed` holds the data paths that the clips key. A `layered` motion turns the chest and head."""
     bones, rig, anatomy = obj.pose.bones, body.rig, body.anatomy
     paths = [bone.path_from_id() for bone in bones]
     if not rig.driven.any():
@@ -99,6 +102,11 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
     on_foot = np.isin(anatomy.parents, [leg.foot for leg in anatomy.legs])
     shaped = np.array([bone.custom_shape is not None and not any(bone.lock_rotation) for bone in bones])
     steering = used | (free & ~rig.driven & ((rig.parents < 0) | (below_leg & on_foot & shaped)))
+    turned = [body.parts.spine[-1], *neck_and_head(body.parts)] if layered else []
+    for bone in turned:
+        handles = np.flatnonzero(free & ~rig.driven & shaped & (anatomy.parents == bone))
+        distances = norm(rig.rest[handles, :3, 3] - rig.rest[bone, :3, 3])
+        steering[handles[np.argsort(distances)[:1]]] = True
     solved = np.flatnonzero(steering | (free & ~rig.driven & anatomy.body))
     skipped = {f"{paths[bone]}.{name}" for bone in solved for name in NEUTRAL}
     skipped |= {
@@ -106,7 +114,7 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str]) -> Controls:
         for bone, path in zip(bones, paths, strict=True)
         for name in _overridden(bone, drivers)
     }
-    return Controls(solved, steering[solved], frozenset(skipped))
+    return Controls(solved, steering[solved], frozenset(skipped), turned[-1] if turned else None)
 
 
 def is_settled(controls: Controls, wanted: Floats, shown: Floats, size: float) -> bool:
@@ -146,9 +154,13 @@ def corrected(
     return bases
 
 
-def worst_miss(body: Skeleton, wanted: Floats, shown: Floats) -> str | None:
+def worst_miss(body: Skeleton, controls: Controls, wanted: Floats, shown: Floats) -> str | None:
     """In words, if the rig leaves a deforming bone too far from where it was solved."""
     anatomy = body.anatomy
+    if (head := controls.head) is not None:
+        turns = rotation_vectors(axes_of(wanted[:, head]) @ transposed(axes_of(shown[:, head])))
+        if (angle := np.degrees(norm(turns).max())) > HEAD_TOLERANCE:
+            return f"bone '{body.rig.names[head]}' by {angle:.0f}°"
     allowed = np.where(anatomy.body & body.rig.deforms, BODY_TOLERANCE, np.inf)
     allowed[
         [bone for leg in anatomy.legs for bone in (leg.foot, leg.toe) if bone not in (None, *leg.chain)]

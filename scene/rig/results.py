@@ -89,7 +89,7 @@ def rig_channels(
                 shown = yield from show(channels, first_frame, rows)
                 if is_settled(controls, wanted, shown, body.size):
                     break
-    return channels, worst_miss(body, wanted, shown)
+    return channels, worst_miss(body, controls, wanted, shown)
 
 
 def write_action(

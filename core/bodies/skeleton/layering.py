@@ -25,8 +25,8 @@ NOTICED_MISS = np.radians(15)
 
 def free_spine(anatomy: Anatomy, parts: Parts) -> list[int]:
     """The bones up to the chest that can turn without moving a leg."""
-    carries_a_leg = subtrees(anatomy.parents)[:, [leg.chain[0] for leg in anatomy.legs]].any(axis=1)
-    spine = [bone for bone in parts.spine[1:] if not carries_a_leg[bone]]
+    legs_below = subtrees(anatomy.parents)[:, [leg.chain[0] for leg in anatomy.legs]]
+    spine = [bone for bone in parts.spine[1:] if not legs_below[bone].any()]
     return spine if len(anatomy.legs) in (1, 2) else []
 
 

@@ -7,7 +7,7 @@ from mathutils import Quaternion, Vector
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.scene.kinds import character_of
-from support import cast, curves, evaluated, session
+from support import cast, curves, evaluated, rigify, session
 from support.snapshot import unchanged
 
 STOP = [(0, "walk"), (0.5, "idle", 2), (0.5, "walk")]
@@ -30,8 +30,8 @@ def degrees(a, b):
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(axis=-1)))
 
 
-def look_miss(obj, frames, place):
-    return degrees(fronts(obj, frames, "head"), place - evaluated.heads(obj, frames, ["head"])[:, 0])
+def look_miss(obj, frames, place, head="head"):
+    return degrees(fronts(obj, frames, head), place - evaluated.heads(obj, frames, [head])[:, 0])
 
 
 @pytest.mark.parametrize(("place", "chest_turn"), [((6, 2, 2.5), (0, 1)), ((2.3, -2, 1), (25, 50))])
@@ -74,6 +74,28 @@ def test_a_dog_looks_with_its_neck_at_a_moving_target():
     api.add_look(obj, ball, 20, 90)
     assert np.abs(cast.motion(api.update_live(obj)).toes - free.toes).max() < 1e-5
     assert max(look_miss(obj, [40], (4, -2, 0)), look_miss(obj, [70], (4, 2, 0))) < 8
+
+
+def test_a_look_keys_controls_that_no_clip_does():
+    rig, place = rigify.generate("human"), (1.5, -3, 1.6)
+    rigify.key_walk(rig, "human")
+    api.add_look(rig, session.empty("Door", place), 1, 200)
+    result = api.follow_path(rig, line(3))
+    assert (result.object, result.warnings) == (rig, ())
+    assert look_miss(rig, [10, 40, 70], place, rig.restride.head).max() < 5
+
+
+def test_a_head_that_the_rig_will_not_turn_gives_a_baked_copy():
+    obj = cast.only(cast.person(), "Walk")
+    copy = obj.pose.bones["head"].constraints.new("COPY_ROTATION")
+    copy.target, copy.subtarget = obj, obj.pose.bones["head"].parent.name
+    obj.restride.use_head, obj.restride.head = True, "head"
+    api.add_look(obj, session.empty("Door", (4, 4, 1.6)), 1, 200)
+    result = api.follow_path(obj, line(2))
+    assert "miss bone 'head' by" in result.warnings[0]
+    assert look_miss(result.object, [30], (4, 4, 1.6)) < 10, (
+        "the constraint also tilts the head's usual front"
+    )
 
 
 def hands_on_chest(obj, frames):
