@@ -17,7 +17,7 @@ class RESTRIDE_UL_clips(UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Group, item: Group, icon: int, owner: Group, prop: str
     ) -> None:
-        row, names = layout.split(factor=0.5), data.clips.keys()
+        row, names = layout.split(factor=0.57), data.clips.keys()
         has_source = item.action or item.object or item.folder
         short, icon_name = short_names(names)[list(data.clips).index(item)], "NONE" if has_source else "ERROR"
         if short == item.name:
@@ -25,7 +25,7 @@ class RESTRIDE_UL_clips(UIList):
         else:
             row.label(text=short, icon=icon_name, translate=False)
         found = row.row()
-        found.alignment, found.active = "RIGHT", False
+        found.alignment = "RIGHT"
         speed = speed_text(item.speed) if item.speed else ""
         found.label(text=f"{item.behaviour or item.gait} {speed}".strip(), translate=False)
 

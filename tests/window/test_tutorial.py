@@ -21,7 +21,7 @@ from support.retargets import stripped
 
 CLIPS = ("A1", "B1", "B2", "B20", "B3", "B9", "B10", "B12", "B13", "C03", "C05")
 START, BY_TABLE, PAST_TABLE, AT_DOOR = (-7, -3, 0), (-5.2, -2.8, 0), (-3.9, -0.5, 0), (-3.3, 2, 0)
-DOOR, STAIRS, LANDING, END = (-4.6, 3.2, 0), (-0.5, 0, 0), (2.6, 0, 0.9), (7, 0, 0.9)
+DOOR, STAIRS, LANDING, END = (-3.6, 3.6, 0), (-0.5, 0, 0), (2.6, 0, 0.9), (7, 0, 0.9)
 STROKE = [
     START,
     BY_TABLE,
@@ -47,7 +47,7 @@ def prop(name, low, high, colour):
 def build_set(data):
     """What the animator is handed: a skinned character with captured clips, on a set."""
     rig = stripped(rigs.download(data / "rigs/AnimationLibrary_Godot_Standard.gltf"))
-    rig.name = "Mannequin"
+    rig.name = "Hero"
     api.add_clips(rig, [next(data.glob(f"accad-male1/Male1_{name}_*.bvh")) for name in CLIPS])
     rig.restride.ground_collection, rig.restride.use_ground_collection = (
         grounds.stairs(6, 0.15, 0.32)[0],
@@ -60,7 +60,7 @@ def build_set(data):
     for obj in bpy.context.scene.objects:
         obj.select_set(obj == rig)
     rig.show_in_front = False
-    bpy.context.scene.frame_end = 600
+    bpy.context.scene.frame_end = 900
 
 
 class Shot(Director):
@@ -78,7 +78,7 @@ class Shot(Director):
         return np.linalg.norm(steps, axis=1).sum() / (last - first) * 30
 
     def overview(self):
-        yield from self.window.look_at((2.6, 0, 0), 19.5, tilt=38)
+        yield from self.window.look_at((2.0, 0, 0), 17.5, tilt=45)
 
     def picture(self, name, frame):
         if folder := os.environ.get("RESTRIDE_SCREENSHOTS"):
