@@ -106,7 +106,12 @@ person.restride.clips["Walk"].use_plants = True
 api.label_clip(person, "Idle", "wait", (1, 60))
 curve = line("Person's Line", 0, 2)
 api.follow_path(person, curve)
-result = api.synthesize(person, curve, behaviours=[(0, "walk"), (1, "wait", 0.5)], poses=[(11, "Walk", 5)])
+cues: Any = {
+    "behaviours": [(0, "walk"), (1, "wait", 0.5)],
+    "speeds": [(0.2, 1.2)],
+    "facings": [(1, (9, 1, 0))],
+}
+result = api.synthesize(person, curve, poses=[(11, "Walk", 5)], **cues)
 api.ban_transition(person, next(span.frame_start for span in result.sources if span.into))
 api.add_tweak_layer(person)
 person.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=30)

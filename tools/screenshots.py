@@ -18,22 +18,10 @@ operators: Any = bpy.ops
 window, folder = Window(), Path(sys.argv[-1])
 
 
-def show_only(*names: str) -> None:
-    """Open these panels and close the others. Blender has no call for it, so they are registered anew."""
-    panels = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("RESTRIDE_PT_")]
-    panels.sort(key=lambda panel: (hasattr(panel, "bl_parent_id"), not panel.__name__.endswith(names)))
-    for panel in reversed(panels):
-        bpy.utils.unregister_class(panel)
-    for panel in panels:
-        panel.bl_options = set() if panel.__name__.endswith(names) else {"DEFAULT_CLOSED"}
-        bpy.utils.register_class(panel)
-
-
 def start(*panels: str) -> Iterator[Any]:
-    show_only(*panels)
     session.reset()
     yield from window.settle()
-    yield from window.open_tab()
+    yield from window.open_tab(only=panels)
     cast = api.add_sample_scene()
     context.view_layer.objects.active = cast[0]
     bpy.data.batch_remove([cast[2], cast[2].restride.curve])
@@ -45,11 +33,11 @@ def shoot(name: str, top: int = 50, bottom: int = 905, left: int = 60) -> Iterat
 
 
 def scenario() -> Iterator[Any]:
-    yield from start("_character", "_body", "_clip")
+    yield from start("character", "body", "clip")
     yield from window.look_at((0, -0.5, 0.7), 4.5, tilt=75)
     yield from shoot("character-panel", left=250)
 
-    yield from start("_character", "_body")
+    yield from start("character", "body")
     person = context.scene.objects["Person"]
     api.detect(person, "Walk")
     api.play_clip(person, "Walk")
@@ -64,7 +52,7 @@ def scenario() -> Iterator[Any]:
     yield from shoot("anatomy")
     yield from window.key("ESC")
 
-    yield from start("_character", "_bone_map")
+    yield from start("character", "bone_map")
     context.view_layer.objects.active = person = retargets.stripped(context.scene.objects["Person"])
     api.add_basic_clips(person)
     yield from window.look_at((0, -0.5, 0.7), 4.5, tilt=75)
@@ -74,23 +62,32 @@ def scenario() -> Iterator[Any]:
     yield from shoot("bone-map", left=60)
     yield from window.key("ESC")
 
-    yield from start("_path", "_loops", "_result")
+    yield from start("path", "shot", "result")
     person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     api.follow_path(person, api.draw_path(person, curves.s_curve_points(8) + [-4, -5, 0]))
     context.scene.frame_set(100)
     yield from window.look_at((0.6, -4.3, 0), 10, tilt=55)
     yield from shoot("path-panel", bottom=760)
 
-    yield from start("_result", "_keys", "_holds")
+    yield from start("result", "export", "keys")
     person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     dog.restride.travel, context.view_layer.objects.active = "HIPS", dog
     api.follow_path(dog, curves.poly([(-2, -4), (1, -4), (0.3, -2.5)]))
     context.scene.frame_set(60)
     yield from window.look_at((0.8, -3.6, 0), 5.5, tilt=55)
-    yield from shoot("keys-panel", bottom=480, left=760)
+    yield from shoot("keys-panel", top=380, bottom=905, left=760)
     yield from shoot("finishing", bottom=975, left=0)
 
-    yield from start("_path")
+    yield from start("shot", "advanced", "graph")
+    person = context.scene.objects["Person"]
+    api.label_clip(person, "Wave", "wave")
+    cues = {"behaviours": [(0, "walk"), (0.35, "wave"), (0.6, "run")], "markers": [(0.2, 70)]}
+    api.synthesize(person, api.draw_path(person, curves.s_curve_points(12) + [-5, -5, 0]), **cues)
+    context.scene.frame_set(160)
+    yield from window.look_at((1.6, -4.3, 0), 13, tilt=55)
+    yield from shoot("graph-panel")
+
+    yield from start("path")
     person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     api.follow_path(person, curves.poly([(-2, 0), (5, 0)]), ground=grounds.stairs(8, 0.16, 0.34)[0])
     hill = grounds.landscape(lambda x, y: 0.3 * x.clip(-2, 4) + 0.6 - 9 * (1.4 - y).clip(0) - 1e-3)
