@@ -13,6 +13,7 @@ from ..motion.course import Course
 from ..motion.plan import Plan
 
 STRIDE_WINDOW = 0.05  # seconds
+WAY_EASING = 0.3  # seconds
 SLIGHT = 0.01  # of the greatest speed
 STRETCH_WINDOW = 0.5  # seconds over which steps are compared with their recorded length
 SHORTEST_STRETCH = 1.5  # seconds; the first and the last step of a walk are short anyway
@@ -24,15 +25,27 @@ def bend(plan: Plan, course: Course) -> Plan:
         return plan
     path, distance, turn = bending.path, bending.distance, bending.turn
     old, new = bending.old_path.at(bending.old_distance), path.at(distance)
+    is_asked = np.ptp(bending.stride) > 0  # by cues, for which even a weightless body shortens its steps
     grade = path.grade(distance) - bending.old_path.grade(bending.old_distance)
     return replace(
         plan,
         track=Track(new + turned(plan.track.position - old, turn), plan.track.yaw + turn),
         turn=plan.turn + turn,
-        stride=_stretch(plan, STRIDE_WINDOW) if course.weight.slow_for_turns else plan.stride,
+        stride=_stretch(plan, STRIDE_WINDOW) if course.weight.slow_for_turns or is_asked else plan.stride,
+        stepping=_stepping(plan),
         lift=plan.lift + new[:, 2] - old[:, 2],
         slope=turned(plan.slope, turn) + grade[:, None] * path.direction(distance),
     )
+
+
+def _stepping(plan: Plan) -> Floats:
+    """(frames,): the way that the clips step, from the facing. So it turns with a body that pivots."""
+    assert plan.bending
+    if len(plan) < 2:
+        return np.zeros(len(plan))
+    distance = plan.bending.old_distance
+    own = np.exp(1j * (plan.bending.old_path.heading(distance) - plan.track.yaw))
+    return np.angle(gaussian_filter1d(own * np.abs(np.gradient(distance)), WAY_EASING * plan.fps))
 
 
 def _stretch(plan: Plan, seconds: float, asked: Floats | float = 1.0) -> Floats:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..arrays import Floats
 from ..maths.polyline import Path
+from .clip import Clip, Track
 from .terrain import Terrain
 
 
@@ -16,6 +18,27 @@ class Weight(NamedTuple):
     spine_and_tail: float = 1.0
 
 
+class Facing(NamedTuple):
+    share: float  # that of a stop
+    target: Floats  # (3,) in the world
+
+
+@dataclass(frozen=True, eq=False)
+class Onset:
+    """How a body enters its course, when the motion before it is locked."""
+
+    clip: Clip
+    row: float
+    share: float  # of the drawn curve, which the course's path is the rest of
+    whole: Path | None  # the drawn curve
+    track: Track  # the locked frames, up to this one
+
+    @property
+    def frames(self) -> int:
+        """How many come before this one."""
+        return len(self.track) - 1
+
+
 @dataclass(frozen=True)
 class Course:
     size: float  # the body's
@@ -25,3 +48,5 @@ class Course:
     speed: float | None = None  # the cruising speed, if not the clip's own
     terrain: Terrain | None = None  # with none, the path's own height is the ground
     weight: Weight = Weight()  # noqa: RUF009
+    facings: tuple[Facing, ...] = ()
+    onset: Onset | None = None

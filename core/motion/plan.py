@@ -10,6 +10,7 @@ from ..arrays import Flags, Floats, Ints
 from ..maths.polyline import Path
 from ..maths.signals import column, resample, runs
 from .clip import Clip, FrameIndex, Track
+from .cues import UnmetCue
 from .holds import Hold
 from .terrain import Terrain
 
@@ -83,7 +84,12 @@ class Plan:
     holds: tuple[Hold, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
     bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments
+    stepping: Floats | None = None  # (frames,): the way that the clips step, from the facing. Set by bending
+    # (frames, feet, 3): where the middle of a planted sole must be over the floor, and how far it is raised.
+    # NaN leaves it free.
+    landings: Floats | None = None
     warnings: tuple[str, ...] = ()
+    unmet: tuple[UnmetCue, ...] = ()
 
     def __len__(self) -> int:
         return len(self.weight)
@@ -121,6 +127,10 @@ class Plan:
 
     def warned(self, *warnings: str) -> "Plan":
         return replace(self, warnings=self.warnings + warnings)
+
+    def missing(self, *cues: UnmetCue) -> "Plan":
+        """With these cues named as not met, and a warning for each."""
+        return replace(self, unmet=self.unmet + cues).warned(*(cue.message for cue in cues))
 
     def raised(self, heights: Floats) -> "Plan":
         """With each frame this much higher."""

@@ -11,7 +11,7 @@ from ..analysis.travel import STEP_SWAY, Travel, read_travel
 from ..arrays import Flags, Floats
 from ..maths.polyline import Path, floor_distances, make_path
 from ..maths.rotations import dot, norm, unit, wrapped
-from ..maths.signals import running_sum, runs, smooth
+from ..maths.signals import running_sum, runs, smooth, smoothstep
 from ..maths.spline import Spline, fit_spline
 from ..motion.clip import Track
 from ..motion.plan import Bending, Plan
@@ -28,6 +28,9 @@ TURN_EASING = 0.12  # seconds over which the added yaw is smoothed
 STALL_MARGIN = 0.3  # body sizes around a stall, in which the path has no heading
 SLOWEST_TURN = 0.1  # radians per second; less is sway
 TURN_PER_SIZE = 0.2  # radians of turning that hide as much added yaw as going one body size
+GENTLE_STRETCH = 0.08  # of a stride, which the last ones gain or lose before earlier ones are changed
+LAST_STRIDES, STRETCH_EASING = 3.0, 1.0  # body sizes: the least that is stretched, and the way into that
+STRETCH_SAMPLES = 2000
 MOST_DRIFT = np.radians(30)  # of the facing from the travel, beyond what is usual around that time
 
 
@@ -122,6 +125,22 @@ def along(
         source.path, source.distance, target, distance, turn, source.moving, stride, usual_stretch
     )
     return replace(source.plan, bending=bending)
+
+
+def late_weights(travelled: Floats, length: float, misfit: float, size: float) -> Floats:
+    """From 0 to 1: how much the strides at these distances share in making a `length` longer by `misfit`.
+
+    The last ones take it up, so that moving a path's end leaves the steps before them where they were.
+    """
+    reach = max(abs(misfit) / GENTLE_STRETCH, LAST_STRIDES * size)
+    return smoothstep(1 + (travelled - length + reach) / (STRETCH_EASING * size))
+
+
+def stretched_late(distance: Floats, length: float, wanted: float, size: float) -> Floats:
+    """These distances along a path, which is made `wanted` long by `late_weights`."""
+    along = np.linspace(0, length, STRETCH_SAMPLES)
+    shares = running_sum(late_weights((along[1:] + along[:-1]) / 2, length, wanted - length, size))
+    return distance + (wanted - length) * np.interp(distance, along, shares / max(shares[-1], 1e-30))
 
 
 def steady_track(plan: Plan, size: float) -> Track:

@@ -1,7 +1,7 @@
 """Frames that are already chosen, at the speed that their course allows. Only their strides change.
 
 *Anchors* are frames that must fall on given places. Between two of them, the body goes as fast as its clips
-or the course let it, times whatever *stretch* gets it to the second.
+or the course let it, times whatever *stretch* gets it to the second. The last strides take most of that.
 """
 
 from dataclasses import replace
@@ -16,6 +16,7 @@ from ..maths.polyline import Path
 from ..maths.signals import running_sum, smooth
 from ..motion.course import Course
 from ..motion.plan import Plan
+from .editing import late_weights
 from .limits import STEADYING, Ability, braked, climbing_stride, read_limits, within_rate
 from .stairs import find_flights, land_on_treads, stairs_stride
 
@@ -38,11 +39,18 @@ class Governed(NamedTuple):
 
 
 def govern(
-    plan: Plan, anchors: Anchors, ability: Ability, guide: Path, travel: Floats, course: Course
+    plan: Plan,
+    anchors: Anchors,
+    ability: Ability,
+    guide: Path,
+    travel: Floats,
+    course: Course,
+    asked: Floats | float = 1.0,
 ) -> Governed:
     """The plan with its frames moved along its path, from where they were evenly spread.
 
     `guide` has the turns that are taken on the move. `travel` is the share of each frame's that is wanted.
+    `asked` is the stride for the user's speed at each point of the guide, against the clips'.
     """
     assert plan.bending
     bending, size, slow = plan.bending, course.size, course.weight.slow_for_turns
@@ -53,11 +61,11 @@ def govern(
 
     limits = read_limits(plan, ability, guide, bending.distance, size)
     flights = find_flights(bending.path, course)
-    strides = limits.stride**slow * climbing_stride(plan, bending.path, course)
+    strides = asked * limits.stride**slow * climbing_stride(plan, bending.path, course)
     on_stairs, firmness = stairs_stride(plan, flights, guide.along, size)
     strides += firmness * (on_stairs - strides)
     longest = braked(limits.top_speed, limits.push, guide) / plan.fps
-    allowed = _Allowed(strides.tolist(), longest.tolist(), guide.spacing, slow)
+    allowed = _Allowed(strides.tolist(), longest.tolist(), guide.spacing, slow, size)
 
     # The own distance stands still in a stop, and any frame there will do.
     frames = np.interp(anchors.own, np.maximum.accumulate(bending.old_distance), np.arange(len(plan)))
@@ -68,7 +76,8 @@ def govern(
             taken[first:last], stretch[first:last] = allowed.covering(eased[first:last], start, end)
     shares = np.where(steps > 0, taken / np.maximum(steps, 1e-30), 1)
     shares = smooth(shares, STEADYING / 2 * plan.fps)
-    slowed = bending.old_distance[0] + running_sum(np.diff(bending.old_distance) * shares)
+    lengths = np.diff(bending.old_distance) * shares * smooth(stretch, STEADYING / 2 * plan.fps)
+    slowed = bending.old_distance[0] + running_sum(lengths)
     own = np.interp(frames, np.arange(len(plan)), slowed - bending.old_distance) + anchors.own
     distance = Anchors(np.maximum.accumulate(own), anchors.new).spread(slowed)
     plan = replace(plan, bending=replace(bending, distance=distance, stride=np.append(shares[0], shares)))
@@ -83,12 +92,13 @@ class _Allowed(NamedTuple):
     longest: list[float]  # the step from one frame to the next
     spacing: float
     firmness: float  # from 0 to 1: how far a longer step is shortened, as an exponent
+    size: float
 
-    def taken(self, steps: list[float], start: float, stretch: float) -> list[float]:
-        """What is left of each step, for a body that goes from `start` by `stretch` times that."""
-        strides, longest, spacing, firmness = self
+    def taken(self, steps: list[float], start: float, stretches: Floats) -> list[float]:
+        """What is left of each step, for a body that goes from `start` by `stretches` times that."""
+        strides, longest, spacing, firmness, _ = self
         taken, point, last = [], start / spacing, len(strides) - 1
-        for wanted in steps:
+        for wanted, stretch in zip(steps, stretches.tolist(), strict=True):
             index = min(int(point + 0.5), last)
             step = wanted * strides[index]
             if step > longest[index]:
@@ -97,14 +107,17 @@ class _Allowed(NamedTuple):
             point += stretch * step / spacing
         return taken
 
-    def covering(self, steps: Floats, start: float, end: float) -> tuple[list[float], float]:
-        """What is left of each step, and the stretch with which those go from `start` to `end`."""
+    def covering(self, steps: Floats, start: float, end: float) -> tuple[list[float], Floats]:
+        """What is left of each step, and the stretches with which those go from `start` to `end`."""
         listed = steps.tolist()
+        travelled = np.cumsum(self.taken(listed, start, np.ones(len(steps))))
+        weights = late_weights(travelled, travelled[-1], end - start - travelled[-1], self.size)
 
         def overshoot(power: float) -> float:
-            stretch = MOST_STRETCH**power
-            return stretch * sum(self.taken(listed, start, stretch)) - (end - start)
+            stretches = MOST_STRETCH ** (power * weights)
+            return float(stretches @ self.taken(listed, start, stretches)) - (end - start)
 
         power = brentq(overshoot, -1, 1, xtol=1e-6) if overshoot(-1) < 0 < overshoot(1) else 0.0
-        taken = self.taken(listed, start, MOST_STRETCH**power)
-        return taken, (end - start) / max(sum(taken), 1e-30)
+        stretches = MOST_STRETCH ** (power * weights)
+        taken = self.taken(listed, start, stretches)
+        return taken, stretches * (end - start) / max(float(stretches @ taken), 1e-30)

@@ -26,23 +26,29 @@ class Way:
     path: Path  # with its sharp corners rounded
     guide: Path  # as long as `path`, and with its turns, but for those that are made on the spot
     pivots: tuple[float, ...]  # the radians that are, at each stop
+    begins: float = 0.0  # the share at which `drawn` starts, if it is the rest of a longer curve
+
+    def drawn_distance(self, shares: Floats) -> Floats:
+        return (shares - self.begins) / (1 - self.begins) * self.drawn.length
 
     def distance(self, shares: Floats) -> Floats:
         """Along `path`."""
-        return self.path.distance_at(self.drawn.parameter_at(shares * self.drawn.length))
+        return self.path.distance_at(self.drawn.parameter_at(self.drawn_distance(shares)))
 
     def share(self, distances: Floats) -> Floats:
-        return self.drawn.distance_at(self.path.parameter_at(distances)) / self.drawn.length
+        own = self.drawn.distance_at(self.path.parameter_at(distances)) / self.drawn.length
+        return self.begins + (1 - self.begins) * own
 
 
 def find_way(course: Course, stops: Sequence[float], marks: Sequence[float]) -> Way:
     """`stops` and `marks` are shares. The body must get to each, so no corner is cut there."""
     assert course.path
     drawn, size, slow = course.path, course.size, course.weight.slow_for_turns
+    way = Way(drawn, drawn, drawn, (0.0,) * len(stops), course.onset.share if course.onset else 0.0)
     if not slow:
-        return Way(drawn, drawn, drawn, (0.0,) * len(stops))
-    path = round_corners(drawn, slow * size, np.multiply([*stops, *marks], drawn.length))
-    way = Way(drawn, path, path, ())
+        return way
+    path = round_corners(drawn, slow * size, way.drawn_distance(np.array([*stops, *marks])))
+    way = replace(way, path=path, guide=path)
     headings, pivots = path.heading(path.along), []
     for stop in way.distance(np.array(stops)):
         first, last = stop - REACH * size, stop + REACH * size
@@ -55,7 +61,7 @@ def find_way(course: Course, stops: Sequence[float], marks: Sequence[float]) -> 
         return replace(way, pivots=tuple(pivots))
     flat = running_sum(turned(np.array([path.spacing, 0]), (headings[1:] + headings[:-1]) / 2))
     guide = replace(path, points=np.column_stack([flat, path.points[:, 2]]))
-    return Way(drawn, path, guide, tuple(pivots))
+    return replace(way, guide=guide, pivots=tuple(pivots))
 
 
 def step_round(

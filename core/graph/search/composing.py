@@ -8,10 +8,13 @@ from scipy.interpolate import PchipInterpolator
 from ...arrays import Floats
 from ...errors import RestrideError
 from ...maths.rotations import dot
+from ...maths.signals import running_sum
 from ...motion.course import Course
+from ...motion.cues import UnmetCueError
 from ...motion.route import check_length, plan_at
 from ...path.editing import Fitting, split
 from ...path.pivots import find_way
+from ...path.tempo import strides_along
 from ...steps import Progress, Steps
 from ..build.blends import ROUGH
 from ..build.search_graph import SearchGraph
@@ -20,10 +23,10 @@ from .corners import library_gravity
 from .free import free_motion
 from .journey import add_journey, read_itinerary
 from .laying import Composition, laid_out
-from .pinned_paths import pins_on_path
+from .pinned_paths import from_first_pin, pins_on_path
 from .pins import through_pins, timeline
 from .request import Itinerary, Layout, Marker, Pin, RouteDraft, SearchRequest
-from .schedule import judge_retiming, on_schedule
+from .schedule import judge_retiming, on_schedule, read_tempos, with_gaits_for_speeds
 
 FITTING = Fitting(smoothness=0.7)  # seconds: close enough for the clips' own corners to count as path
 OFF_MARK = 0.3  # body sizes: further than this from its place, a marker is missed
@@ -37,8 +40,12 @@ def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps
     if course.path is None:
         return (yield from _composed(graph, request, course, None))
     way = find_way(course, _stops(graph, request), [marker.share for marker in request.markers])
-    ends = np.array([0, way.path.length])
-    layout, found = Layout(way, graph.size, ends / graph.size, ends), list[tuple[float, Composition]]()
+    ends, found = np.array([0, way.path.length]), list[tuple[float, Composition]]()
+    layout = Layout(way, graph.size, ends / graph.size, ends)
+    request = with_gaits_for_speeds(graph, request, layout)
+    if tempos := read_tempos(graph, request, layout):
+        steps = way.path.spacing / graph.size / strides_along(tempos, way, graph.size)[1:]
+        layout = Layout(way, graph.size, running_sum(steps), way.path.along, tempos)
     for _ in range(ROUNDS):
         try:
             composition = yield from _composed(graph, request, course, layout)
@@ -52,7 +59,7 @@ def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps
         found.append((_misfit(layout, needed, composition.shares), composition))
         if found[-1][0] < CLOSE_ENOUGH:
             break
-        layout = needed
+        layout = replace(needed, tempos=tempos)
     return min(found, key=lambda each: each[0])[1]
 
 
@@ -75,8 +82,9 @@ def _composed(
     draft = yield from (_on_path(graph, request, itinerary) if layout else _without_path(graph, request))
     yield Progress("Joining the clips", 0)
     times = _frame_times(draft, request)
-    plan = replace(plan_at(draft.route, request.fps, times), gravity=library_gravity(graph))
-    plan.pinned[[pin.frame - request.first_frame for pin in request.pins]] = True
+    plan = replace(plan_at(draft.route, request.fps, draft.own_seconds(times)), gravity=library_gravity(graph))
+    plan.pinned[[pin.frame - request.first_frame for pin in request.pins if pin.is_held]] = True
+    plan = plan.missing(*draft.unmet)
     if plan.cost.max() > ROUGH:
         frame = int(plan.cost.argmax())
         first, second = (plan.clips[index].name for index in plan.clip[frame])
@@ -89,18 +97,22 @@ def _composed(
         return Composition(plan.warned(*draft.warnings))
     offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
     travelled = source.distance + dot(offset, source.path.direction(source.distance))
-    distances, shares = _anchors(draft, times, travelled, size, may_overrun=bool(request.pins))
+    assert layout
+    has_pins = bool(plan.pinned.any())
+    distances, shares = _anchors(draft, times, travelled, layout, may_overrun=has_pins)
     if (beyond := travelled[-1] - distances[-1]) > OFF_MARK * size:
         draft.warnings.append(f"To meet a pin, the character goes {beyond:.3g} units past the curve's end.")
-    if request.pins:
-        _check_markers(request, np.interp(travelled, distances, shares), path.length / size)
+    if has_pins:
+        length = path.length / size / (1 - layout.way.begins)
+        _check_markers(request, np.interp(travelled, distances, shares), length)
     stops = tuple(
         (min(int(np.searchsorted(times, each.seconds)), len(plan) - 1), each.share)
         for each in sorted(draft.waypoints)
         if each.is_stop
     )
     marks = tuple(marker.share for marker in request.markers)
-    return Composition(plan.warned(*draft.warnings), source, distances, shares, stops, marks)
+    plan, cues = plan.warned(*draft.warnings), tuple(request.shares)
+    return Composition(plan, source, distances, shares, stops, marks, layout.tempos, cues)
 
 
 def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]:
@@ -131,11 +143,14 @@ def _on_path(graph: SearchGraph, request: SearchRequest, itinerary: Itinerary) -
         raise RestrideError(
             f"{request.frames} frames end before the last marker or stop. Ask for more, or for none."
         )
-    journey = yield from on_schedule(graph, itinerary, request, markers)
-    if request.pins:
-        return (yield from pins_on_path(graph, request, itinerary, journey))
-    draft = RouteDraft(warnings=judge_retiming(request, journey.markers))
-    add_journey(graph, draft, itinerary, journey)
+    if len(request.pins) == 1 and not request.pins[0].is_held:
+        draft = yield from from_first_pin(graph, request, itinerary, markers)
+    else:
+        journey = yield from on_schedule(graph, itinerary, request, markers)
+        if request.pins:
+            return (yield from pins_on_path(graph, request, itinerary, journey))
+        draft = RouteDraft(unmet=judge_retiming(request, journey.markers))
+        add_journey(graph, draft, itinerary, journey)
     if request.frames:
         draft.end = draft.times[request.last_frame]
     return draft
@@ -156,13 +171,14 @@ def _frame_times(draft: RouteDraft, request: SearchRequest) -> Floats:
 
 
 def _anchors(
-    draft: RouteDraft, times: Floats, travelled: Floats, size: float, *, may_overrun: bool
+    draft: RouteDraft, times: Floats, travelled: Floats, layout: Layout, *, may_overrun: bool
 ) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """A `Composition`'s distances and shares: those of the two ends, and of the waypoints that are in order.
 
     With `may_overrun`, the motion may reach the path's end early, and go on past it.
     """
-    distances, shares, end, gap = [travelled[0]], [0.0], travelled[-1], ANCHOR_GAP * size
+    size = layout.size
+    distances, shares, end, gap = [travelled[0]], [layout.way.begins], travelled[-1], ANCHOR_GAP * size
     for seconds, share, _ in sorted(draft.waypoints):
         distance = float(np.interp(seconds, times, travelled))
         if distances[-1] + gap < distance < end - gap and shares[-1] < share:
@@ -179,7 +195,8 @@ def _check_markers(request: SearchRequest, shares: Floats, length: float) -> Non
     for marker in request.markers:
         share = shares[min(marker.frame - request.first_frame, len(shares) - 1)]
         if abs(share - marker.share) * length > OFF_MARK:
-            raise RestrideError(
+            message = (
                 f"The marker at {marker.share:.0%} of the curve cannot be met with these pins: on frame "
                 f"{marker.frame} they put the character at {share:.0%}. Move the marker or a pin."
             )
+            raise UnmetCueError("MARKER", message, marker.share)

@@ -5,12 +5,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ...analysis.behaviours import Behaviour
 from ...analysis.gaits import RUN, WALK
 from ...arrays import Floats
 from ...errors import RestrideError
 from ...maths.signals import running_sum
+from ...motion.cues import UnmetCue
 from ...motion.gravity import running
 from ...motion.route import check_length
 from ...path.limits import STOPPING, usual_ability
@@ -23,6 +25,8 @@ from .stops import make_stop, walk_at_stop
 
 LEAST_SHARE, SHORTEST_ZONE = 0.75, 3.0  # less of its behaviour is a warning, in a zone of so many body sizes
 MOST_RUN_UP = 0.25  # of the way to the next zone, stop or end
+CRUISING = 0.75  # of a gait's pace: slower motion is a start, a stop or a turn
+CADENCE_EASING = 0.2  # seconds
 
 
 class StopVisit(NamedTuple):
@@ -38,7 +42,7 @@ class StopVisit(NamedTuple):
 @dataclass(frozen=True)
 class Journey:
     walk: list[int]
-    seconds: Floats  # (edges + 1,)
+    seconds: Floats  # (edges + 1,), at the zones' tempos
     places: Floats  # (edges + 1,): the walk may go on past the path's end
     visits: list[StopVisit]
     markers: dict[Marker, float] = field(default_factory=dict)  # the seconds at which it meets each
@@ -67,15 +71,25 @@ def read_itinerary(graph: SearchGraph, request: SearchRequest, layout: Layout, s
                 "in place. Label a clip that travels."
             )
         if not wanted.pace:
-            stops.append(make_stop(graph, place, wanted, stretch.seconds))
+            stops.append(make_stop(graph, place, wanted, stretch.seconds).after(stretch.elapsed))
         elif stretch.share < 1:  # the last at a place wins
             zones[place] = Zone(place, wanted, free=not stretch.label, share=stretch.share)
     if 0 not in zones:
         zones = {0: Zone(0, _usual_gait(graph), free=True)} | zones
     fastest = max(zone.behaviour.pace for zone in zones.values())
+    fastest *= max((tempo.cadence for tempo in layout.tempos), default=1)
     check_length((length / fastest + sum(stop.seconds for stop in stops)) * request.fps)
     itinerary = Itinerary(layout, tuple(zones.values()), tuple(stops), request.seed, slowing)
-    return _with_run_ups(graph, itinerary) if slowing else itinerary
+    return _with_tempos(_with_run_ups(graph, itinerary) if slowing else itinerary)
+
+
+def _with_tempos(itinerary: Itinerary) -> Itinerary:
+    for tempo in itinerary.layout.tempos:
+        start = itinerary.layout.place(tempo.share)
+        itinerary = itinerary.split(start)
+        zones = (replace(zone, tempo=tempo) if zone.start >= start else zone for zone in itinerary.zones)
+        itinerary = replace(itinerary, zones=tuple(zones))
+    return itinerary
 
 
 def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
@@ -109,7 +123,7 @@ def _usual_gait(graph: SearchGraph) -> Behaviour:
 
 def make_journey(graph: SearchGraph, itinerary: Itinerary, place: float, node: int | None) -> Steps[Journey]:
     """The journey from `place` to the path's end, beginning on `node` if there is one."""
-    walk, places, visits = list[int](), [place], []
+    walk, places, stays = list[int](), [place], []
     for index, stop in enumerate(itinerary.stops):
         goal = max(stop.place, place)
         at_start = node is None and goal - place < NEAR
@@ -125,14 +139,33 @@ def make_journey(graph: SearchGraph, itinerary: Itinerary, place: float, node: i
             walk += part
         places[-1] = goal
         places += [goal] * len(stay.edges)
-        seconds = running_sum(graph.seconds[walk + stay.edges])
-        visits.append(StopVisit(stop, seconds[len(walk)], seconds[-1]))
+        stays.append((stop, len(walk), len(walk) + len(stay.edges)))
         walk, place, node = walk + stay.edges, goal, stay.last
     if node is None or itinerary.length - place >= NEAR:
         part = yield from _travel(graph, PathSegment(itinerary, place, itinerary.length, node), None)
         places += list(place + np.cumsum(graph.advance[part]))
         walk += part
-    return Journey(walk, running_sum(graph.seconds[walk]), np.array(places), visits)
+    seconds = running_sum(graph.seconds[walk] / _cadences(graph, itinerary, walk, np.array(places)))
+    visits = [StopVisit(stop, seconds[first], seconds[last]) for stop, first, last in stays]
+    return Journey(walk, seconds, np.array(places), visits)
+
+
+def _cadences(graph: SearchGraph, itinerary: Itinerary, walk: list[int], places: Floats) -> Floats:
+    """(edges,): how quickly each plays. A speed that the user gave is met by the clips that were chosen."""
+    cadences, seconds, advance = np.ones(len(walk)), graph.seconds[walk], graph.advance[walk]
+    travels, zones = np.diff(places) > 0, itinerary.zone_at((places[1:] + places[:-1]) / 2)
+    if all(zone.tempo.is_own for zone in itinerary.zones) or not travels.any():
+        return cadences
+    for index, zone in enumerate(itinerary.zones):
+        own, tempo = travels & (zones == index), zone.tempo
+        cruising = own & (advance > CRUISING * zone.behaviour.pace * seconds)
+        cadences[own] = tempo.cadence
+        if tempo.speed and cruising.any():
+            pace = np.average(advance[cruising] / seconds[cruising], weights=advance[cruising])
+            cadences[own] = tempo.speed / tempo.stride / pace
+    ticks = graph.edges.ticks[walk]
+    eased = gaussian_filter1d(np.repeat(cadences, ticks), CADENCE_EASING * graph.nodes.rate)
+    return np.where(travels, np.add.reduceat(eased, np.cumsum(ticks) - ticks) / ticks, 1)
 
 
 def _travel(graph: SearchGraph, segment: PathSegment, stop: Stop | None) -> Steps[list[int]]:
@@ -152,6 +185,7 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
     """End the draft with a journey, and warn of each zone that has too little of its behaviour."""
     began, length, walk = draft.seconds, itinerary.length, np.array(journey.walk, int)
     draft.route += graph.pieces(journey.walk)
+    draft.clock = began + journey.seconds, began + running_sum(graph.seconds[walk])
     draft.end = began + journey.leaves(length)
     share_of = itinerary.layout.share
     for visit in journey.visits:
@@ -174,7 +208,8 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
             )
             right = graph.summed(members.astype(float), walk) / graph.edges[walk].ticks
             if (share := np.average(right, weights=inside)) < LEAST_SHARE:
-                draft.warnings.append(
+                message = (
                     f"Only {share:.0%} of the stretch from {zone.share:.0%} is '{name}'. "
                     "Lengthen it, or add clips that lead into and out of that behaviour."
                 )
+                draft.unmet.append(UnmetCue("GAIT", message, zone.share))

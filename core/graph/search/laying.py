@@ -1,17 +1,22 @@
 """Motion that the graph has chosen, laid along a path at the speed that the path allows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
+from ...arrays import Floats
 from ...maths.rotations import dot
 from ...maths.signals import rate_of, smooth
 from ...motion.course import Course
 from ...motion.plan import Plan
 from ...path.editing import Split, added_turn, along, place
+from ...path.facing import Halts
 from ...path.governor import Anchors, govern
 from ...path.limits import STEADYING, ability_of, headings_of
-from ...path.pivots import find_way, step_round
+from ...path.pivots import find_way
+from ...path.tempo import Tempo, strides_along, unmet_speeds
 from .request import Layout
 
 
@@ -25,6 +30,25 @@ class Composition:
     shares: tuple[float, ...] = ()  # of the new path, where those anchors belong
     stops: tuple[tuple[int, float], ...] = ()  # for each: a frame within it, and its share
     marks: tuple[float, ...] = ()  # the shares of the markers
+    tempos: tuple[Tempo, ...] = ()
+    cues: tuple[float, ...] = ()  # the `shares` of its request
+
+    def slid(self, cues: Sequence[float]) -> Self:
+        """For a request whose cues have slid along the curve to these shares, in the same order."""
+        if self.source is None or tuple(cues) == self.cues:
+            return self
+
+        def moved(share: float) -> float:
+            return float(np.interp(share, self.cues, cues))
+
+        return replace(
+            self,
+            shares=(0.0, *map(moved, self.shares[1:])),
+            stops=tuple((frame, moved(share)) for frame, share in self.stops),
+            marks=tuple(map(moved, self.marks)),
+            tempos=tuple(replace(tempo, share=moved(tempo.share)) for tempo in self.tempos),
+            cues=tuple(cues),
+        )
 
 
 def lay(composition: Composition, course: Course) -> Plan:
@@ -40,25 +64,35 @@ def lay(composition: Composition, course: Course) -> Plan:
 def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | None]:
     """As `lay`, with the layout on which a search would find enough strides. None if none is shortened."""
     assert composition.source
-    source, size, warnings = composition.source, course.size, composition.plan.warnings
+    source, size, tempos = composition.source, course.size, composition.tempos
     way = find_way(course, [share for _, share in composition.stops], composition.marks)
     anchors = Anchors(np.array(composition.distances), way.distance(np.array(composition.shares)))
-    if not course.weight.slow_for_turns or len(source.plan) < 3:
-        return along(source, way.path, anchors.spread(source.distance)).warned(*warnings), None
+    said: dict[str, Any] = {"warnings": composition.plan.warnings, "unmet": composition.plan.unmet}
+    if not (course.weight.slow_for_turns or tempos or course.facings) or len(source.plan) < 3:
+        return replace(along(source, way.path, anchors.spread(source.distance)), **said), None
 
     source, fps = _tied_closely(source), source.plan.fps
+    own = np.maximum.accumulate(source.distance)
     even = along(source, way.path, anchors.spread(source.distance), np.zeros(len(source.plan)))
     ability, speeds = ability_of(even, size), rate_of(source.distance, fps) / size
-    frames = [frame for frame, _ in composition.stops]
-    pivoting, travel = step_round(way.pivots, frames, speeds, fps, ability.quickest_turn)
-    plan, needed = govern(even, anchors, ability, way.guide, travel, course)
+    halts = Halts(composition.stops, way, speeds, fps, ability.quickest_turn)
+
+    def turn_at(distance: Floats) -> Floats:
+        # At a hairpin the path turns in no distance at all, so what is ahead is counted in the clips' travel.
+        headings = np.interp(distance, way.guide.along, headings_of(way.guide))
+        return added_turn(source, lambda lead: np.interp(own + lead, own, headings))
+
+    # How far the body must turn at a stop depends on the way that it has come, which `govern` hardly changes.
+    bearings, unmet = halts.bearings(course)
+    yaw = source.plan.track.yaw
+    _, travel = halts.turns(bearings, yaw + turn_at(anchors.spread(source.distance)) if bearings else yaw)
+    plan, needed = govern(even, anchors, ability, way.guide, travel, course, strides_along(tempos, way, size))
     assert plan.bending
-    distance, own = plan.bending.distance, np.maximum.accumulate(source.distance)
-    # At a hairpin the path turns in no distance at all, so what is ahead is counted in the clips' travel.
-    headings = np.interp(distance, way.guide.along, headings_of(way.guide))
-    turn = added_turn(source, lambda lead: np.interp(own + lead, own, headings))
-    bending = replace(plan.bending, turn=turn + pivoting)
-    return replace(plan, bending=bending).warned(*warnings), Layout.of(way, size, needed, distance)
+    distance = plan.bending.distance
+    turn = turn_at(distance)
+    bending = replace(plan.bending, turn=turn + halts.turns(bearings, yaw + turn)[0])
+    plan = replace(plan, bending=bending, **said).missing(*unmet, *unmet_speeds(tempos, way, distance, course))
+    return plan, Layout.of(way, size, needed, distance)
 
 
 def _tied_closely(source: Split) -> Split:

@@ -80,6 +80,15 @@ def pins_on_path(
     return draft
 
 
+def from_first_pin(
+    graph: SearchGraph, request: SearchRequest, itinerary: Itinerary, markers: list[Marker]
+) -> Steps[RouteDraft]:
+    """The route for a request whose only pin is on its first frame."""
+    draft = RouteDraft()
+    yield from _go_on(graph, request, itinerary, markers, draft, 0.0)
+    return draft
+
+
 def _go_on(
     graph: SearchGraph,
     request: SearchRequest,
@@ -98,5 +107,5 @@ def _go_on(
     draft.route += out.pieces(node)
     rest = replace(request, first_frame=pin.frame)
     journey = yield from on_schedule(graph, itinerary, rest, markers, place, node)
-    draft.warnings += judge_retiming(rest, journey.markers, began=-out.seconds)
+    draft.unmet += judge_retiming(rest, journey.markers, began=-out.seconds)
     add_journey(graph, draft, itinerary, journey)

@@ -1,6 +1,6 @@
 """What a search is asked for, in the user's terms and in the graph's, and the route that answers it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,8 +8,10 @@ import numpy as np
 from ...analysis.behaviours import Behaviour
 from ...arrays import Floats, Ints
 from ...identity import ClipId
+from ...motion.cues import UnmetCue
 from ...motion.route import Piece
 from ...path.pivots import Way
+from ...path.tempo import Tempo
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Stretch:
     share: float
     label: str  # empty: whichever gait suits
     seconds: float | None = None  # of a stop
+    elapsed: float = 0.0  # seconds of it that locked frames have played already
 
 
 @dataclass(frozen=True, order=True)
@@ -45,6 +48,7 @@ class Pin:
     clip: ClipId
     clip_frame: float
     clip_name: str = field(default="", compare=False)  # for messages
+    is_held: bool = True  # if not, the motion only starts from the pose, and may adjust it as any other
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,22 @@ class SearchRequest:
         """The frame on which `frames` end, or the first if none were asked for."""
         return self.first_frame + (self.frames or 1) - 1
 
+    @property
+    def shares(self) -> list[float]:
+        """Those of its cues and of the curve's ends, each once and in order."""
+        cues: tuple[Stretch | Marker | Speed, ...] = (*self.stretches, *self.markers, *self.speeds)
+        return sorted({0.0, 1.0, *(cue.share for cue in cues)})
+
+    def unplaced(self) -> Self:
+        """With each share replaced by its rank, so that it stays the same while cues slide along the curve."""
+        rank = self.shares.index
+        return replace(
+            self,
+            stretches=tuple(replace(each, share=rank(each.share)) for each in self.stretches),
+            markers=tuple(replace(each, share=rank(each.share)) for each in self.markers),
+            speeds=tuple(replace(each, share=rank(each.share)) for each in self.speeds),
+        )
+
     def seconds_to(self, frame: float) -> float:
         return (frame - self.first_frame) / self.fps
 
@@ -78,6 +98,12 @@ class Zone:
     pace: float = 0.0  # the speed to aim for, if not the behaviour's own
     free: bool = False  # the user named no behaviour, so a marker may change the gait
     share: float = 0.0  # of the drawn path, where the user asked for it to start
+    tempo: Tempo = Tempo()  # noqa: RUF009
+
+    @property
+    def played_pace(self) -> float:
+        """In places a second."""
+        return self.behaviour.pace * self.tempo.cadence
 
 
 @dataclass(frozen=True)
@@ -86,6 +112,10 @@ class Stop:
     behaviour: Behaviour
     seconds: float
     once: bool = False  # the behaviour's own recording, from its start to its end
+
+    def after(self, elapsed: float) -> Self:
+        """What is left of it after so many seconds. That is at least a tick."""
+        return replace(self, seconds=max(self.seconds - elapsed, 0), once=False) if elapsed else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +129,7 @@ class Layout:
     size: float
     places: Floats  # rising, from 0 to the path's end
     distances: Floats  # of each along the way's path
+    tempos: tuple[Tempo, ...] = ()  # none if the clips keep their own speed throughout
 
     @classmethod
     def of(cls, way: Way, size: float, needed: Floats, distances: Floats) -> Self:
@@ -146,6 +177,13 @@ class Itinerary:
     def behaviour_at(self, place: float) -> Behaviour:
         return self.zones[int(self.zone_at(place))].behaviour
 
+    def split(self, place: float) -> Self:
+        """The same, with a zone that starts at `place`."""
+        zones, index = list(self.zones), int(self.zone_at(place))
+        if zones[index].start != place:
+            zones.insert(index + 1, replace(zones[index], start=place))
+        return replace(self, zones=tuple(zones))
+
     def zone_ends(self) -> list[tuple[Zone, float]]:
         """Each zone, and the place where it ends."""
         return list(zip(self.zones, [*(zone.start for zone in self.zones[1:]), self.length], strict=True))
@@ -161,13 +199,21 @@ class Waypoint(NamedTuple):
 
 @dataclass
 class RouteDraft:
-    """A route, and what must happen when. Seconds are the route's own, before any retiming."""
+    """A route, and what must happen when. Seconds are those at its tempos, before any other retiming."""
 
     route: list[Piece] = field(default_factory=list)
     times: dict[int, float] = field(default_factory=dict)  # the seconds that must fall on these scene frames
     waypoints: list[Waypoint] = field(default_factory=list)
     end: float | None = None  # seconds, if the route goes on for longer than is needed
     warnings: list[str] = field(default_factory=list)
+    unmet: list[UnmetCue] = field(default_factory=list)
+    clock: tuple[Floats, Floats] | None = None  # those seconds, and the pieces' own, over its last journey
+
+    def own_seconds(self, seconds: Floats) -> Floats:
+        if self.clock is None:
+            return seconds
+        played, own = self.clock
+        return seconds + np.interp(seconds, played, own - played)
 
     @property
     def seconds(self) -> float:

@@ -1,4 +1,4 @@
-"""Meeting markers on time: first by waiting, gait and choice of steps, and only then by retiming."""
+"""Speeds, and markers on time: by a slower walk, by waiting, by gait and choice of steps, and last by retiming."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,18 +7,84 @@ from itertools import pairwise
 import numpy as np
 
 from ...analysis.gaits import IDLE, RUN
-from ...errors import RestrideError
+from ...motion.cues import UnmetCue, UnmetCueError
+from ...path import tempo
+from ...path.tempo import Tempo
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR
-from .journey import Journey, make_journey
-from .request import Itinerary, Marker, SearchRequest, Stop
+from .journey import Journey, make_journey, read_itinerary
+from .request import Itinerary, Layout, Marker, SearchRequest, Stop, Stretch, Zone
 
 ROUNDS = 5  # searches, at most
 ON_TIME, NOTICEABLE = 0.04, 0.15  # shares of retiming: worth another search, and worth a warning
 SLOWEST, FASTEST = 0.4, 1.4  # playback rates, beyond which a marker is refused
 WAIT_BELOW, RUN_ABOVE = 0.78, 1.2  # the speed that a marker needs, over the gait's pace
 SHORTEST_WAIT, RESTARTING = 0.1, 1.0  # seconds; stopping and starting again take the latter by themselves
+# Speeds over the gait's pace.
+SLOW_BELOW = 0.9  # a marker that needs less gets shorter strides
+SLOWEST_WALK, SLOWEST_RUN = 0.45, 0.7  # one that needs less still gets a wait
+AFTER_WAITING = 1.3  # times those, since who has waited need not crawl as well
+
+
+def with_gaits_for_speeds(graph: SearchGraph, request: SearchRequest, layout: Layout) -> SearchRequest:
+    """Where the user has named no gait, a speed that is nearer to a run's is run."""
+    run = graph.behaviours.named.get(RUN)
+    if not (request.speeds and run and run.pace):
+        return request
+    itinerary, added, runs = read_itinerary(graph, request, layout, 0), [], False
+    gaits = {zone.share for zone in itinerary.zones}
+    for share in request.shares:
+        zone = itinerary.zones[int(itinerary.zone_at(layout.place(share)))]
+        ran, speed = runs, _speed_at(request, share) / graph.size
+        runs = zone.free and speed**2 > zone.behaviour.pace * run.pace
+        if zone.free and (runs != ran or (runs and share in gaits)):
+            added.append(Stretch(share, RUN if runs else ""))
+    stretches = sorted([*request.stretches, *added], key=lambda stretch: stretch.share)
+    return replace(request, stretches=tuple(stretches))
+
+
+def _speed_at(request: SearchRequest, share: float) -> float:
+    """The user's, or zero."""
+    return next((each.speed for each in reversed(request.speeds) if each.share <= share), 0.0)
+
+
+def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> tuple[Tempo, ...]:
+    """For the user's speeds, and for markers that leave time to spare. `layout` has whole strides."""
+    itinerary, shares = read_itinerary(graph, request, layout, 0), request.shares
+    places = np.array([layout.place(share) for share in shares])
+    zones = [itinerary.zones[index] for index in itinerary.zone_at(places[:-1])]
+    paces = np.array([zone.behaviour.pace for zone in zones])
+    speeds = np.array([_speed_at(request, share) for share in shares[:-1]]) / graph.size
+    ratios = np.where(speeds > 0, speeds / paces, 1.0)
+    for share, zone, ratio in zip(shares, zones, ratios, strict=False):
+        if not tempo.SLOWEST < ratio < tempo.QUICKEST:
+            message = (
+                f"The speed at {share:.0%} of the curve is {ratio:.2g} times that of '{zone.behaviour.name}', "
+                f"and the limits are {tempo.SLOWEST:g} and {tempo.QUICKEST:g} times. Check the units."
+            )
+            raise UnmetCueError("SPEED", message, share)
+    seconds = np.diff(places) / (paces * ratios)
+    slowest = np.array([SLOWEST_RUN if zone.behaviour.name == RUN else SLOWEST_WALK for zone in zones])
+    # Up to the last pin, the search goes by time and not by place.
+    pinned = max([request.first_frame, *(pin.frame for pin in request.pins)])
+    ends = [*request.markers, *([Marker(1.0, request.last_frame)] if request.frames else [])]
+    for before, marker in pairwise([Marker(0.0, request.first_frame), *ends]):
+        inside = (np.array(shares[:-1]) >= before.share) & (np.array(shares[1:]) <= marker.share)
+        free, start, end = inside & (speeds == 0), layout.place(before.share), layout.place(marker.share)
+        if before.frame < pinned or end - start < NEAR or not seconds[free].any():
+            continue
+        last = np.inf if request.frames and marker is ends[-1] else end - NEAR
+        stops = [stop for stop in itinerary.stops if start - NEAR < stop.place < last]
+        left = (marker.frame - before.frame) / request.fps - seconds[inside & ~free].sum()
+        left -= sum(stop.seconds + RESTARTING for stop in stops)
+        ratio = seconds[free].sum() / left if left > 0 else np.inf
+        if ratio < SLOW_BELOW:
+            waits = ratio < slowest[free].max() and IDLE in graph.behaviours.named
+            ratios[free] = AFTER_WAITING * slowest[free] if waits else np.maximum(ratio, slowest[free])
+    if (ratios == 1).all() and not speeds.any():
+        return ()
+    return tuple(map(Tempo.of, shares[:-1], ratios.tolist(), speeds.tolist()))
 
 
 def on_schedule(
@@ -63,13 +129,13 @@ def _paced(
     The correction has no say in whether to wait, or the rounds would swing between waiting and not.
     """
     idle, run = graph.behaviours.named.get(IDLE), graph.behaviours.named.get(RUN)
-    itinerary = _split(_split(itinerary, start), end)
+    itinerary = itinerary.split(start).split(end)
     first, last = start - NEAR, max(end - NEAR, start + NEAR)
     seconds -= sum(stop.seconds for stop in itinerary.stops if first < stop.place < last)
 
     def needed() -> float:
         own = [(zone, until) for zone, until in itinerary.zone_ends() if start <= zone.start < end]
-        return sum((until - zone.start) / zone.behaviour.pace for zone, until in own)
+        return sum((until - zone.start) / zone.played_pace for zone, until in own)
 
     if idle and (needed() < min(WAIT_BELOW * seconds, seconds - RESTARTING) or end - start < NEAR):
         wait = Stop(start, idle, max(seconds + correction - needed(), SHORTEST_WAIT))
@@ -79,43 +145,44 @@ def _paced(
     if run and run.pace and needed() > RUN_ABOVE * seconds:
         for zone, until in reversed(itinerary.zone_ends()):
             saving = 1 / zone.behaviour.pace - 1 / run.pace  # seconds for each body size that is run
-            if start <= zone.start < end and zone.free and saving > 0 and needed() > seconds:
+            if start <= zone.start < end and zone.free and zone.tempo.is_own and saving > 0 and needed() > seconds:
                 runs_from = max(zone.start, until - (needed() - seconds) / saving)
-                zones = _split(itinerary, runs_from).zones
+                zones = itinerary.split(runs_from).zones
                 zones = tuple(replace(z, behaviour=run) if z.start == runs_from else z for z in zones)
                 itinerary = replace(itinerary, zones=zones)
     haste, zones = needed() / max(seconds, 1e-3), itinerary.zones
-    zones = tuple(replace(z, pace=haste * z.behaviour.pace) if start <= z.start < end else z for z in zones)
+    zones = tuple(_hastened(z, haste) if start <= z.start < end else z for z in zones)
     return replace(itinerary, zones=zones)
 
 
-def _split(itinerary: Itinerary, place: float) -> Itinerary:
-    """The same, with a zone that starts at `place`."""
-    zones, index = list(itinerary.zones), int(itinerary.zone_at(place))
-    if zones[index].start != place:
-        zones.insert(index + 1, replace(zones[index], start=place))
-    return replace(itinerary, zones=tuple(zones))
+def _hastened(zone: Zone, haste: float) -> Zone:
+    """By the choice of clips or, if it is slowed anyway, by the cadence. The user's own speed stays."""
+    if zone.tempo.is_own:
+        return replace(zone, pace=haste * zone.behaviour.pace)
+    cadence = float(np.clip(haste * zone.tempo.cadence, SLOWEST, FASTEST))
+    return zone if zone.tempo.speed else replace(zone, tempo=replace(zone.tempo, cadence=cadence))
 
 
-def judge_retiming(request: SearchRequest, times: Mapping[Marker, float], began: float = 0.0) -> list[str]:
-    """Warnings for retiming that shows, and a refusal for more. `began` is the time on the first frame."""
-    warnings, frame, before = [], request.first_frame, began
+def judge_retiming(request: SearchRequest, times: Mapping[Marker, float], began: float = 0.0) -> list[UnmetCue]:
+    """The markers whose retiming shows, and a refusal for more. `began` is the time on the first frame."""
+    strained, frame, before = [], request.first_frame, began
     for marker, time in times.items():
         frames = (time - before) * request.fps
         rate, name = frames / (marker.frame - frame), f"The marker at {marker.share:.0%} of the curve"
         if rate > FASTEST:
-            raise RestrideError(
+            message = (
                 f"{name} cannot be reached by frame {marker.frame}: the way there takes until about frame "
                 f"{frame + round(frames)}. Move the marker, shorten a stop, or ask for a faster behaviour."
             )
+            raise UnmetCueError("MARKER", message, marker.share)
         if rate < SLOWEST:
-            raise RestrideError(
+            message = (
                 f"{name} is reached on about frame {frame + round(frames)}, long before frame "
                 f"{marker.frame}, and no clip is idle to wait with. Add one, or move the marker."
             )
+            raise UnmetCueError("MARKER", message, marker.share)
         if abs(rate - 1) > NOTICEABLE:
-            warnings.append(
-                f"{name} needs frames {frame} to {marker.frame} played at {rate:.0%} of their speed."
-            )
+            message = f"{name} needs frames {frame} to {marker.frame} played at {rate:.0%} of their speed."
+            strained.append(UnmetCue("MARKER", message, marker.share))
         frame, before = marker.frame, time
-    return warnings
+    return strained
