@@ -29,6 +29,7 @@ class CrowdMember(Synthesis):
     """One curve's request. Its `character` is a copy of the leader, unless results are objects anyway."""
 
     job = "synthesize_crowd"
+    takes_notes = False
 
     @classmethod
     def restore(

@@ -9,12 +9,17 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
+from ..core.adjust.footprints import perform_with_steps
 from ..core.adjust.pipeline import adjust
+from ..core.adjust.splicing import continued, remaining
 from ..core.errors import RestrideError
 from ..core.maths.polyline import make_path
+from ..core.motion.approved import plan_arrays
 from ..core.motion.body import Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
+from ..core.motion.cues import placed
+from ..core.motion.plan import Plan
 from ..core.motion.quality import Quality, Trouble, assess, troubles
 from ..core.motion.review import review
 from ..core.steps import Steps
@@ -25,6 +30,7 @@ from ..scene.clips import ClipSource
 from ..scene.curves import read_path
 from ..scene.holds import read_holds
 from ..scene.kinds import character_of
+from ..scene.notes import Notes, store_steps
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
@@ -102,15 +108,21 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     guard(f"A setting of '{character.obj.name}'", lambda: session.edit_counts[character.obj.session_uid])
     inputs = guard(f"Something that '{request.name}' is made from", request.checksum)
     course = yield from _read_course(request)
-    spec = yield from request.choose(course, draft=draft)
+    notes, drawn = setup.notes if request.takes_notes else Notes(), course.path
+    approved, keys = (yield from notes.lock.read(character, setup.fps)) if notes.lock else (None, None)
+    rest = remaining(course, approved) if approved else course
+    spec = yield from request.choose(rest, draft=draft)
+    if approved:
+        spec = replace(spec, plan=continued(approved, spec.plan, rest), kept=None)
 
     first, kept, size = setup.start_frame, spec.kept or slice(None), course.size
     course = replace(course, first_frame=first - (kept.start or 0))
     holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
-    plan = adjust(replace(spec.plan, holds=holds), course)
+    plan = replace(spec.plan, holds=holds)
+    plan = plan if approved else adjust(plan, course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
-    solved = yield from character.body.perform(plan, lock_feet=setup.lock_feet)
-    glides = all(clip.glides for clip in plan.clips)
+    solved = yield from _perform(request, notes, plan, course)
+    plan, glides = solved.plan, any(clip.glides for clip in plan.clips)
     if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any() and not glides:
         lacking = "foot plants" if solved.contacts.shape[1] else "legs"
         warnings.append(
@@ -121,7 +133,9 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     warnings += [*plan.warnings, *solved.notes, *(each.message for each in (*faults[:MOST_WARNINGS], *flaws))]
 
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
-    destination = Destination(request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft)
+    destination = Destination(
+        request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft, locked=keys
+    )
     output = yield from character.write(shown, kept, destination)
     if output.moves_object:
         _check_left_behind(request)
@@ -133,8 +147,25 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
         quality = assess(written, first)
     warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
     spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
-    summary = Result(character.obj, first, last, spans, quality, tuple(dict.fromkeys(warnings)))
+    said, unmet = tuple(dict.fromkeys(warnings)), placed(plan.unmet, drawn)
+    summary = Result(character.obj, first, last, spans, quality, said, unmet=unmet)
+    if request.takes_notes:
+        spec = replace(spec, arrays={**spec.arrays, **plan_arrays(solved)})
     return Delivery(request, inputs, spec, output, shown, summary, flaws + faults)
+
+
+def _perform(request: Request, notes: Notes, plan: Plan, course: Course) -> Steps[Performance]:
+    setup, margin = request.setup, request.setup.start_frame - course.first_frame
+    has_meshes = notes.no_step and scenery_of(notes.no_step)
+    return perform_with_steps(
+        request.character.body,
+        plan,
+        [step._replace(frame=step.frame + margin) for step in notes.steps],
+        read_terrain(notes.no_step, setup.frame) if has_meshes else None,
+        locked=notes.lock.frames if notes.lock else 0,
+        first_frame=course.first_frame,
+        lock_feet=setup.lock_feet,
+    )
 
 
 def _read_course(request: Request) -> Steps[Course]:
@@ -226,6 +257,8 @@ def _store_request(request: Request, result: ID) -> None:
         store(link, ground=setup.ground)
     if not settings.has_start or settings.start_frame != setup.start_frame:
         settings.start_frame = setup.start_frame
+    if request.takes_notes:
+        store_steps(obj, setup.notes.steps)
     request.show_in_sidebar()
 
 

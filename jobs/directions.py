@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
+from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.graph.search.request import Speed
 from ..scene import session
-from ..scene.blocks.evaluation import exists
+from ..scene.blocks.evaluation import exists, world_matrix
 from .job import as_numbers
 
 
@@ -32,6 +33,11 @@ def checked_directions(
         tuple(Speed(share, paces[share]) for share in sorted(paces)),
         tuple(FacingCue(share, targets[share]) for share in sorted(targets)),
     )
+
+
+def place_of(target: Object | tuple[float, ...], frame: float) -> Floats:
+    """(3,): a facing's target. An object is read on the same frame as the curve."""
+    return np.array(world_matrix(target, frame).translation if isinstance(target, Object) else target, float)
 
 
 def _by_share(name: str, given: Iterable[Sequence[Any]], value: str) -> list[tuple[float, Any]]:

@@ -117,6 +117,7 @@ def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
 @dataclass(frozen=True)
 class FollowPath(Request):
     job = "follow_path"
+    takes_notes = True
 
     source: ClipSource
     curve: Object

@@ -22,6 +22,7 @@ from ..scene.blocks.evaluation import exists
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.holds import HoldSetting, listed_holds
+from ..scene.notes import Notes, listed_notes
 from ..scene.staging import scene_rate
 from ..scene.terrain import Ground, scenery_of
 
@@ -36,6 +37,7 @@ class Setup:
     lock_feet: bool
     holds: tuple[HoldSetting, ...]
     weight: Weight
+    notes: Notes
     # The curve and the ground are read on this frame. Live keeps it, so that scrubbing changes nothing.
     frame: float = field(compare=False)
 
@@ -45,7 +47,8 @@ class Setup:
             scenery_of(ground)  # which refuses anything else
         start, frame = character.settings.start_frame, bpy.context.scene.frame_current_final
         weight = Weight(*(getattr(character.settings, name) for name in Weight._fields))
-        return cls(start, scene_rate(), ground, bool(lock_feet), listed_holds(character.obj), weight, frame)
+        holds, notes = listed_holds(character.obj), listed_notes(character.obj)
+        return cls(start, scene_rate(), ground, bool(lock_feet), holds, weight, notes, frame)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class OutputSpec:
 @dataclass(frozen=True)
 class Request(ABC):
     job: ClassVar[str]
+    takes_notes: ClassVar[bool] = False  # whether the lock, moved steps and no-step meshes apply to it
 
     character: Character  # who gets the result
     setup: Setup

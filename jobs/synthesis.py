@@ -10,12 +10,12 @@ from bpy.types import ID, Object
 
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban
+from ..core.graph.resuming import resumed
 from ..core.graph.search.composing import compose
 from ..core.graph.search.laying import Composition, lay
 from ..core.graph.search.request import SearchRequest
 from ..core.graph.sliding import slid, unplaced
-from ..core.motion.clip import Clip
-from ..core.motion.course import Course
+from ..core.motion.course import Course, StopFacing
 from ..core.steps import Steps
 from ..scene import session
 from ..scene.blocks.evaluation import exists
@@ -33,7 +33,7 @@ from ..scene.storage import read_arrays
 from ..scene.terrain import Ground
 from .cues import Rows, is_number, list_request, listed_cues, make_request
 from .delivery import deliver
-from .directions import FacingCue, checked_directions
+from .directions import FacingCue, checked_directions, place_of
 from .graph import GraphSource
 from .job import Job, in_one_step
 from .request import OutputSpec, Request, Setup
@@ -42,6 +42,7 @@ from .request import OutputSpec, Request, Setup
 @dataclass(frozen=True)
 class Synthesis(Request):
     job = "synthesize"
+    takes_notes = True
 
     graph: GraphSource
     curve: Object | None
@@ -88,27 +89,27 @@ class Synthesis(Request):
         for pin in self.search.pins:
             library.clip(owner.numbered(pin.clip.number))  # refuses one that was left out, and says why
 
+        asked, missed = resumed(opened.search_graph, self.search, course)
+        facings = (StopFacing(share, place_of(target, self.setup.frame)) for share, target in self.facings)
+        course = replace(course, facings=tuple(facings))
+
         def search() -> Steps[tuple[Composition, SearchRequest]]:
-            return (yield from compose(opened.search_graph, self.search, course)), self.search
+            return (yield from compose(opened.search_graph, asked, course)), asked
 
         name = ("composition", self.partner and self.partner.session_uid)
-        inputs = (opened.search_graph, unplaced(self.search), bool(course.path), course.weight.slow_for_turns)
+        inputs = (opened.search_graph, unplaced(asked), bool(course.path), course.weight.slow_for_turns)
         found = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
-        composition = slid(*found, self.search)
-        plan = lay(composition, course).warned(*library.notes)
+        composition = slid(*found, asked)
+        plan = lay(composition, course).warned(*library.notes).missing(*missed)
 
         def finish(_result: ID) -> None:
             opened.save()
             session.keep(owner.obj, name, inputs, found)
 
         numbers = dict.fromkeys(clip.number for clip in plan.clips)
-        # For pinning: which side of a blend counts for more on each frame, and that side's own frame.
-        second = plan.weight > 0.5
-        clip_frames = np.where(second, plan.side(1, Clip.frame_at), plan.side(0, Clip.frame_at))
         return OutputSpec(
             clips=[(owner.numbered(number), library.clips[number]) for number in numbers],
             plan=plan,
-            arrays={"clip_frames": np.column_stack([second, clip_frames])},
             finish=finish,
         )
 
@@ -213,7 +214,11 @@ def pin_pose(obj: Object, shown: Object | None = None) -> tuple[int, str, float]
 
 def _frame_in_result(obj: Object, record: RESTRIDE_PG_result | None, frame: int) -> tuple[str, float]:
     """The clip that a result plays on a frame, and its own frame. In a blend, the side that weighs more."""
-    clip_frames = read_arrays(record).get("clip_frames") if record else None
+    arrays = read_arrays(record) if record else {}
+    clip_frames = arrays.get("clip_frames")  # format 1 has only this: the side, and its frame
+    if "clip frame" in arrays:
+        later = arrays["weight"] > 0.5
+        clip_frames = np.column_stack([later, np.where(later, *arrays["clip frame"].T[::-1])])
     if clip_frames is None or not record.frame_start <= frame <= record.frame_end:
         raise RestrideError(
             f"On frame {frame} '{obj.name}' plays neither a clip nor a result of the graph. "

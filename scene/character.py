@@ -22,6 +22,7 @@ from ..core.steps import Steps, finish
 from . import session
 from .blocks.checksums import checksum
 from .blocks.evaluation import exists
+from .blocks.locked_keys import LockedKeys
 from .clips import ClipSource, entry_for, listed, next_number, unused_name
 from .properties.character import settings_of
 from .properties.rows import set_lines, set_rows, store
@@ -42,6 +43,7 @@ class Destination:
     earlier: ID | None  # the result to write over, if it fits
     live: bool = False  # nothing new may be made
     draft: bool = False  # it is not measured
+    locked: LockedKeys | None = None  # the keys that it must begin with
 
 
 @dataclass(frozen=True)
@@ -198,6 +200,10 @@ class Character(ABC):
     def reduced(self, result: ID, tolerance: float | None) -> Steps[Action]:
         """A copy of a result with few keys."""
         raise RestrideError("Only an armature's own action can be reduced. A mesh has its Tolerance setting.")
+
+    def keys_of(self, result: ID, frames: range) -> LockedKeys | None:
+        """For a lock. None if keys mean something else in each solution, as those of a mesh's shapes do."""
+        return None
 
     def show_body(self) -> None:
         """Store what was detected, for the panel."""

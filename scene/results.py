@@ -1,7 +1,7 @@
 """A character's results: which one a job may write over, and the report that each one carries."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -12,6 +12,7 @@ from ..core.arrays import Floats
 from ..core.maths.signals import runs
 from ..core.motion.body import Performance
 from ..core.motion.clip import Clip
+from ..core.motion.cues import UnmetCue
 from ..core.motion.plan import Plan
 from ..core.motion.quality import Quality, Trouble
 from . import session
@@ -49,6 +50,7 @@ class Result:
     sources: tuple[Span, ...]
     quality: Quality
     warnings: tuple[str, ...]
+    unmet: tuple[UnmetCue, ...] = field(default=(), kw_only=True)  # each is among the warnings too
 
     @property
     def clip(self) -> str:
@@ -153,6 +155,13 @@ def write_record(
         (
             {"name": each.message, "first": each.first, "last": each.last, "worst": each.worst}
             for each in troubles[:MOST_TROUBLES]
+        ),
+    )
+    set_rows(
+        record.unmet,
+        (
+            {"name": cue.message, "kind": cue.kind, "share": cue.share, "place": cue.place}
+            for cue in summary.unmet
         ),
     )
     record.spans.clear()

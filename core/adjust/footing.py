@@ -25,7 +25,7 @@ LOW_SWING = 0.15  # body sizes of that height, which it keeps
 EDGE_BULGE, EDGE_LIFT = 0.12, 0.06  # body sizes downhill and up
 EDGE_ONSET = 0.5  # as an exponent
 MOST_FLESH = 0.04  # body sizes
-LIFT_EASING, WAY_EASING = 0.03, 0.3  # seconds
+LIFT_EASING = 0.03  # seconds
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,19 @@ class _Plants:
                 change[frames] = interpolate(frames, pins, values[pins]) - values[frames]
         return change
 
+    def towards(self, landings: Floats, middles: Floats) -> Floats:
+        """(frames, 3): what takes each plant to its last landing, if it has one. It takes a whole swing.
+
+        `middles` are (frames, 2): those of the sole, once it is held still.
+        """
+        moves, frames = np.zeros((len(self.runs), 3)), np.arange(len(landings))
+        for plant, (start, stop) in enumerate(self.runs):
+            for frame in start + np.flatnonzero(np.isfinite(landings[start:stop, 0]))[-1:]:
+                moves[plant] = landings[frame] - np.append(middles[frame], 0)
+        numbers = np.repeat(np.arange(len(moves), dtype=float), 2)
+        whole, share = np.divmod(np.interp(frames, (self.runs - [0, 1]).ravel(), numbers), 1)
+        return interpolate(whole + smoothstep(share), numbers[::2], moves)
+
     def clearing(self, depth: Floats) -> Floats:
         """The least lift that is never less than `depth`, and swells and ebbs smoothly in the free frames."""
         least = lift = np.where(self.pinned, 0, np.maximum(depth, 0))
@@ -102,9 +115,12 @@ class _Plants:
 
 
 def _landing(
-    plan: Plan, plants: _Plants, sole: Floats, pivot: Floats, shift: Floats, size: float
+    plan: Plan, plants: _Plants, sole: Floats, pivot: Floats, shift: Floats, size: float, placed: Flags
 ) -> tuple[Floats, Floats, Floats]:
-    """Where the pivot goes over the floor (frames, 2), the ground's height there, and its gradient."""
+    """Where the pivot goes over the floor (frames, 2), the ground's height there, and its gradient.
+
+    A plant with a `placed` frame is not nudged.
+    """
     origin = plan.track.position
     if plan.terrain is None:
         spot = pivot[:, :2] + plants.faded(shift)
@@ -113,7 +129,7 @@ def _landing(
         levelling = plants.faded(plants.to_constant(np.column_stack([rise + plan.lift, plan.slope])))
         return spot, origin[:, 2] + rise + levelling[:, 0], plan.slope + levelling[:, 1:]
     treads = find_treads(
-        plan.terrain, plan, plants.runs, sole[..., :2] + shift[:, None], pivot[:, :2] + shift, size
+        plan.terrain, plan, plants.runs, sole[..., :2] + shift[:, None], pivot[:, :2] + shift, size, placed
     )
     spot = pivot[:, :2] + plants.faded(shift + treads.nudge)
     ramp = np.column_stack([origin[:, 2] + dot(plan.slope, spot - origin[:, :2]), plan.slope])
@@ -141,21 +157,13 @@ def _round_the_edges(plan: Plan, swinging: Floats, size: float) -> Floats:
     return size * np.column_stack([away, EDGE_LIFT * np.maximum(plan.stairs, 0) * swinging])
 
 
-def _stepping_way(plan: Plan) -> Floats:
-    """(frames, 2): the way that the clips step. It turns with the body, also where that turns on the spot."""
-    assert plan.bending
-    bending, facing = plan.bending, plan.track.yaw
-    own = np.exp(1j * (bending.old_path.heading(bending.old_distance) + bending.turn - facing))
-    own = gaussian_filter1d(own * np.abs(np.gradient(bending.old_distance)), WAY_EASING * plan.fps)
-    return turned(np.array([1.0, 0.0]), facing + np.angle(own))
-
-
 def _stride_warp(plan: Plan, sole: Floats, planted: Flags, size: float) -> Floats:
     """(frames, 3): what scales a foot's swing about its middle to the length of the strides."""
     landings = runs(planted)[1:, 0]
-    if plan.bending is None or len(landings) < 2 or np.abs(plan.stride - 1).max() < 1e-3:
+    if plan.stepping is None or len(landings) < 2 or np.abs(plan.stride - 1).max() < 1e-3:
         return np.zeros((len(plan), 3))
-    way, offsets = _stepping_way(plan), sole - plan.track.position[:, None]
+    way = turned(np.array([1.0, 0.0]), plan.track.yaw + plan.stepping)
+    offsets = sole - plan.track.position[:, None]
     ahead, period = dot(offsets[..., :2].mean(axis=1), way), round(np.median(np.diff(landings)))
     middle = gaussian_filter1d(uniform_filter1d(ahead, period, mode="reflect"), period / 3)
     shorter = 1 - plan.stride
@@ -175,12 +183,13 @@ def hold_still(
     size: float,
     *,
     rests_at: float | None = None,
+    foot: int = 0,
 ) -> Footing:
     """Hold one foot during its plants, keep its roll from heel to toe, and keep it out of the ground.
 
     `sole` is (frames, points, 3) in the world. `bearing` is (frames, points) and sums to one on each
     frame: which points carry the weight, and so must not move. With `rests_at`, the sole's usual height above
-    the ground, a planted foot that hovers is set down.
+    the ground, a planted foot that hovers is set down. `foot` tells which of the plan's landings are its own.
     """
     warp = _stride_warp(plan, sole, planted, size)
     sole = sole + warp[:, None]
@@ -193,7 +202,13 @@ def hold_still(
 
     turn = plants.faded(plants.to_constant(plan.turn[:, None]))[:, 0]
     footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot), np.zeros(len(plan)))
-    spot, ground, gradient = _landing(plan, plants, sole, pivot, against_slide(footing), size)
+    still, moves, placed = against_slide(footing), np.zeros_like(pivot), np.zeros(len(plan), bool)
+    if plan.landings is not None and planted.any():
+        moves = plants.towards(plan.landings[:, foot], footing.moved(sole).mean(axis=1)[:, :2] + still)
+        placed = np.isfinite(plan.landings[:, foot, 0])
+    spot, ground, gradient = _landing(plan, plants, sole + moves[:, None], pivot + moves, still, size, placed)
+    if plan.terrain is None:
+        ground = ground + moves[:, 2]
     # A foot that tilts with the ground keeps its height along the ground's normal.
     footing.ground[:] = ground
     up = np.column_stack([-gradient, np.ones(len(plan))])

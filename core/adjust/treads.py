@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import dot, turned, unit
 from ..motion.plan import Plan
 from ..motion.terrain import Terrain
@@ -35,9 +35,19 @@ def _heights(terrain: Terrain, spots: Floats, near: Floats, size: float) -> Floa
 
 
 def find_treads(
-    terrain: Terrain, plan: Plan, plants: Ints, sole: Floats, pivot: Floats, size: float
+    terrain: Terrain,
+    plan: Plan,
+    plants: Ints,
+    sole: Floats,
+    pivot: Floats,
+    size: float,
+    placed: Flags | None = None,
 ) -> Treads:
-    """`sole` (frames, points, 2) and `pivot` (frames, 2) are already still during the `plants`."""
+    """`sole` (frames, points, 2) and `pivot` (frames, 2) are already still during the `plants`.
+
+    A plant with a pinned or a `placed` frame stays where it is.
+    """
+    fixed = plan.pinned if placed is None else plan.pinned | placed
     treads = Treads(np.zeros((len(plan), 2)), np.full(len(plan), np.nan), np.full((len(plan), 2), np.nan))
     if not len(plants):
         return treads
@@ -68,7 +78,7 @@ def find_treads(
         + NUDGE_COST * np.abs(NUDGES)
     )
     for plant, (start, stop) in enumerate(plants):
-        best = (plant, 0 if plan.pinned[start:stop].any() else costs[plant].argmin())
+        best = (plant, 0 if fixed[start:stop].any() else costs[plant].argmin())
         treads.nudge[start:stop], treads.gradient[start:stop] = nudges[best], gradients[best]
         treads.level[start:stop] = heights[best][0] + (pivot[start:stop] - centre[plant]) @ gradients[best]
     return treads

@@ -37,4 +37,5 @@ def slid(composition: Composition, before: SearchRequest, now: SearchRequest) ->
         shares=tuple(map(moved, composition.shares)),
         stops=tuple((frame, moved(share)) for frame, share in composition.stops),
         marks=tuple(map(moved, composition.marks)),
+        tempos=tuple(replace(tempo, share=moved(tempo.share)) for tempo in composition.tempos),
     )

@@ -18,7 +18,7 @@ class Weight(NamedTuple):
     spine_and_tail: float = 1.0
 
 
-class Facing(NamedTuple):
+class StopFacing(NamedTuple):
     share: float  # that of a stop
     target: Floats  # (3,) in the world
 
@@ -48,5 +48,5 @@ class Course:
     speed: float | None = None  # the cruising speed, if not the clip's own
     terrain: Terrain | None = None  # with none, the path's own height is the ground
     weight: Weight = Weight()  # noqa: RUF009
-    facings: tuple[Facing, ...] = ()
+    facings: tuple[StopFacing, ...] = ()
     onset: Onset | None = None

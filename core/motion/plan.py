@@ -125,6 +125,12 @@ class Plan:
             bending=eased,
         )
 
+    def compacted(self) -> "Plan":
+        """Listing each clip once, and only those that play."""
+        clips = tuple(dict.fromkeys(self.clips[index] for index in np.unique(self.clip)))
+        moved = np.array([clips.index(clip) if clip in clips else 0 for clip in self.clips])
+        return replace(self, clips=clips, clip=moved[self.clip])
+
     def warned(self, *warnings: str) -> "Plan":
         return replace(self, warnings=self.warnings + warnings)
 

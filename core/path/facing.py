@@ -31,12 +31,15 @@ class Halts:
         places = self.way.distance(np.array([share for _, share in self.stops]))
         if course.onset and self.stops and self.speeds[: self.stops[0][0] + 1].max() <= STEPPING:
             bearings[0] = float(course.onset.track.yaw[-1])
-        locked = dict(bearings)
+        locked, near = dict(bearings), SAME_PLACE * course.size
         for share, target in course.facings:
             place, problem = self.way.distance(np.array([share])), ""
             apart, offset = np.abs(places - place), (target - self.way.path.at(place)[0])[:2]
             bearing = float(np.arctan2(offset[1], offset[0]))
-            if apart.min(initial=np.inf) > SAME_PLACE * course.size:
+            ahead, has_stop = self.way.drawn_distance(np.array(share)), apart.min(initial=np.inf) < near
+            if course.onset and ahead < (-near if has_stop else near):
+                continue  # its stop is over
+            if not has_stop:
                 problem = "has no stop. Add one there."
             elif norm(offset) < NEAREST_TARGET * course.size:
                 problem = "has its target where the character stands. Move the target."

@@ -19,19 +19,18 @@ from ..motion.plan import Plan
 from ..motion.route import Piece, Play, as_recorded, check_length, plan_route
 from ..motion.transitions import best_transition, pair_up
 from ..steps import Progress, Steps
-from .editing import Fitting, Split, along, place, split
+from .editing import GENTLE_STRETCH, Fitting, Split, along, place, split, stretched_late
+from .entering import entry_row
 from .gliding import gliding
 from .laps import Excerpt, round_a_lap
 from .pacing import paced
+from .tempo import QUICKEST, SLOWEST, stride_for
 
 TIMINGS = ("FILL", "KEEP_SPEED", "STRETCH", "PARAMETER")
 NOTICEABLE_OVERRUN = 0.1  # body sizes
-STRIDE_SHARE = 0.6  # of a change of speed, as an exponent; the cadence has the rest
-SHORTEST_STRIDE, LONGEST_STRIDE = 0.4, 1.15  # times the recorded one
-SLOWEST, QUICKEST = 0.05, 10  # times the clip's own speed
 # For FILL. These are shares of the length of the clip's path.
 CLOSE_ENOUGH = 0.02  # it is stretched by this rather than add or cut anything
-RETIMED = 0.05  # from this stretch on, longer strides also take longer, which keeps the speed
+RETIMED = GENTLE_STRETCH  # from this stretch on, longer strides also take longer, which keeps the speed
 MOST_SQUEEZE, MOST_STRETCH = 0.8, 1.25
 SHORTEST_WITH_STOP = 0.6  # on a shorter curve the clip is cut off, stop and all
 SPARE = 1.05  # of the strides that are added, for what blending and refitting take off each
@@ -57,14 +56,22 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
     """With FILL, a closed path gives one lap that repeats."""
     assert course.path
     if timing != "FILL":
-        return Excerpt(_keeping_frames(body, clip, course, timing, fitting))
+        # These keep the clip's frames, so after a lock they go on from the same one.
+        whole = replace(course, path=course.onset.whole) if course.onset else course
+        plan = _keeping_frames(body, clip, whole, timing, fitting)
+        return Excerpt(plan[min(course.onset.frames, len(plan) - 1) :] if course.onset else plan)
     clip, stride = _at_speed(body, clip, course, fitting) if course.speed else (clip, 1.0)
     own = own_path(body, clip, course.fps, fitting)
     if own is None:
         raise goes_nowhere(clip)
     is_own = abs(course.path.length / own.path.length - 1) <= CLOSE_ENOUGH and not course.speed
-    if course.path.is_closed(body.size) and not is_own and (loop := _best_loop(body, clip)):
+    is_own, is_lap = is_own and not course.onset, course.path.is_closed(body.size) and not course.onset
+    if is_lap and not is_own and (loop := _best_loop(body, clip)):
         return (yield from round_a_lap(loop, course, stride))
+
+    entry = 0.0
+    if course.onset:
+        entry = entry_row(body, clip, own, _best_loop(body, clip), course.onset, course.path.length / stride)
 
     def fill(course: Course, as_drawn: bool) -> Steps[Plan]:
         assert course.path
@@ -72,7 +79,7 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
         plan = (
             _stretched(own, course.path, own.path.length)
             if is_own and as_drawn
-            else _fill(body, clip, own, course.path, fitting, stride)
+            else _fill(body, clip, own, course.path, fitting, stride, entry)
         )
         assert plan.bending
         return replace(plan, bending=replace(plan.bending, stride=stride * plan.bending.stride))
@@ -113,7 +120,7 @@ def _at_speed(body: Body, clip: Clip, course: Course, fitting: Fitting) -> tuple
             f"A speed of {course.speed:.3g} is {ratio:.2g} times that of '{clip.name}', and the limits are "
             f"{SLOWEST:g} and {QUICKEST:g} times. Check the units, or choose another clip."
         )
-    stride = float(np.clip(ratio**STRIDE_SHARE, SHORTEST_STRIDE, LONGEST_STRIDE))
+    stride = stride_for(ratio)
     if clip.memo.get("at speed", (0,))[0] != ratio:
         clip.memo["at speed"] = ratio, replace(clip, fps=clip.fps * ratio / stride)
     return clip.memo["at speed"][1], stride
@@ -128,12 +135,14 @@ def _stretched(source: Split, target: Path, length: float) -> Plan:
     return along(source, target, source.distance * (target.length / length))
 
 
-def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, stride: float) -> Plan:
+def _fill(
+    body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, stride: float, entry: float
+) -> Plan:
     """Add or drop strides. A clip that ends in a stop keeps it; any other is cut at the path's end.
 
-    Each is stretched to about `stride` times its length.
+    Each is stretched to about `stride` times its length. The clip's row `entry` is at the path's start.
     """
-    length = target.length / stride
+    length = target.length / stride + (float(_distance_at(own, np.array(entry))) if entry else 0.0)
     fps, extra, stops = own.plan.fps, length - own.path.length, not own.moving[-1]
 
     def split_route(route: list[Piece], frames: int | None = None) -> Split:
@@ -151,14 +160,14 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, st
     if extra > 0:
         route = _lengthened(body, clip, own, extra, stops)
     else:
-        route = _shortened(body, clip, own, -extra) if stops else None
+        route = _shortened(body, clip, own, -extra, entry) if stops else None
     if route and extra < 0 and split(plan_route(route, fps), body.size, fitting) is None:
         route = None  # the shortcut has left no steps at all
     source = split_route(route) if route else own
     if not stops or (route is None and length < SHORTEST_WITH_STOP * own.path.length):
         frames = max(2, int(np.abs(source.distance - length).argmin()) + 1)
         source = source.until(frames)
-        return _stretched(source, target, max(source.distance[-1], MOST_SQUEEZE * length))
+        return _filling(source, target, max(source.distance[-1], MOST_SQUEEZE * length), stride, entry)
     stretch = length / source.path.length
     if abs(stretch - 1) > RETIMED:
         frames = round(len(source.plan) * np.clip(stretch, MOST_SQUEEZE, MOST_STRETCH))
@@ -167,7 +176,22 @@ def _fill(body: Body, clip: Clip, own: Split, target: Path, fitting: Fitting, st
     last = source.distance[-1:]
     beyond = source.plan.track.position[-1:] - source.path.at(last)
     overhang = dot(beyond[:, :2], source.path.direction(last))[0]
-    return _stretched(source, target, max(source.path.length + overhang, MOST_SQUEEZE * source.path.length))
+    length = max(source.path.length + overhang, MOST_SQUEEZE * source.path.length)
+    return _filling(source, target, length, stride, entry)
+
+
+def _filling(source: Split, target: Path, length: float, stride: float, entry: float) -> Plan:
+    """So that the source's path, from the row `entry` up to this `length`, covers the target."""
+    frames, rows = np.arange(len(source.plan)), np.maximum.accumulate(source.plan.row[:, 0])
+    first = min(float(np.interp(entry, rows, frames)), max(len(frames) - 2, 0)) if entry else 0.0
+    start = float(np.interp(first, frames, source.distance)) if entry else 0.0
+    left = stride * max(length - start, 1e-3 * source.size)
+    plan = along(
+        source, target, stretched_late(stride * (source.distance - start), left, target.length, source.size)
+    )
+    return (
+        plan.retimed(np.minimum(first + np.arange(round(len(frames) - first)), frames[-1])) if entry else plan
+    )
 
 
 def _distance_at(own: Split, rows: Floats) -> Floats:
@@ -209,11 +233,11 @@ def _goes_straight(own: Split, frames: Flags) -> bool:
     return bool(own.moving[frames].all() and np.ptp(own.path.heading(own.distance[frames])) < STRAIGHT)
 
 
-def _shortened(body: Body, clip: Clip, own: Split, excess: float) -> list[Piece] | None:
+def _shortened(body: Body, clip: Clip, own: Split, excess: float, entry: float) -> list[Piece] | None:
     """A shortcut from an early stride to a later one that leaves out about `excess`."""
     wanted = own.path.length - excess
     rows = own.plan.row[:, 0]
-    first = float(np.floor(rows[own.moving][0]))
+    first = max(float(np.floor(rows[own.moving][0])), math.ceil(entry))
     leaving = (first, min(clip.last, first + SHORTCUT_SEARCH * clip.fps))
     reached = _distance_at(own, np.array(leaving)) + excess + [-body.size, body.size]
     earliest, latest = np.floor(np.interp(reached, own.distance, rows))

@@ -13,6 +13,7 @@ from ...core.steps import Progress, Steps
 from ..blocks import compat
 from ..blocks.evaluation import point_at_copies
 from ..blocks.keys import Channel, would_overwrite, written_addresses
+from ..blocks.locked_keys import with_locked
 from ..blocks.playing import active_action
 from ..blocks.strips import set_frames
 from ..character import Destination, check_may_make, writing
@@ -44,6 +45,8 @@ def baked_copy(
         check_may_make(destination, reason)
         copy = _new_copy(obj, body, staging, destination.name)
         channels, standing = yield from _channels(copy, body, staging)
+    if destination.locked:
+        channels = with_locked(channels, destination.locked, len(staging), standing.values)
     frames = range(destination.first_frame, destination.first_frame + len(staging))
 
     def write() -> Steps[None]:

@@ -24,6 +24,7 @@ from ..blocks import compat
 from ..blocks.checksums import checksum, content_of
 from ..blocks.evaluation import is_carried
 from ..blocks.keys import set_channel_value
+from ..blocks.locked_keys import LockedKeys, read_keys, with_locked
 from ..blocks.playing import active_action, play_action, stored_standing
 from ..character import Character, Destination, Output, check_may_make
 from ..clips import ClipSource, Companion, companions_in
@@ -40,7 +41,7 @@ from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
 from .retarget.origins import read_origins
 from .root_motion import choose_travel, read_place, stage_result
-from .structure import carrying_bone, moved_meshes, read_rig, structure_checksum
+from .structure import carrying_bone, moved_meshes, read_rig, rest_matrices, structure_checksum
 
 
 class RigCharacter(Character):
@@ -283,6 +284,14 @@ class RigCharacter(Character):
                     f"The controls of '{obj.name}' cannot show this motion: they miss {miss}. "
                     "The result is a baked copy of the deforming bones."
                 )
+        if destination.locked and destination.locked.setting != self._keying(as_copy):
+            destination = replace(destination, locked=None)
+            notes.append(
+                f"The bones, the place or the keying of '{obj.name}' have changed since it was locked. "
+                "The locked frames keep their motion, with new keys."
+            )
+        if destination.locked and not as_copy:
+            channels = with_locked(channels, destination.locked, len(plan), standing.values)
         result: Any
         if as_copy:
             result, channels, standing, commit = yield from baking.baked_copy(obj, body, staging, destination)
@@ -299,6 +308,17 @@ class RigCharacter(Character):
             shown = result if as_copy else obj
             soles = yield from written_soles(shown, body, performance, channels, first, standing)
         return Output(result, soles, commit, tuple(notes), moves_object=travel == "OBJECT" and not as_copy)
+
+    def _keying(self, as_copy: bool) -> int:
+        """The checksum of what gives a result's keys their meaning."""
+        bones = [(bone.name, bone.rotation_mode) for bone in self.obj.pose.bones]
+        place = standing_place(self.obj, standing_of(self.obj))
+        matrices = np.round([place, *rest_matrices(self.obj)], 3) + 0.0  # with no negative zeros
+        return checksum(bones, matrices, self.settings.travel, bool(as_copy))
+
+    def keys_of(self, result: Any, frames: range) -> LockedKeys:
+        is_copy = isinstance(result, Object)
+        return read_keys(active_action(result) if is_copy else result, frames, self._keying(is_copy))
 
     def play(self, result: Any) -> Object:
         if isinstance(result, Object):

@@ -66,7 +66,7 @@ def _goal(frames: Frames, anatomy: Anatomy, plan: Plan, foot: int, planted: Flag
     world, bearing = plan.track.to_world(sole), bearing_of(sole, leg, anatomy.size)
     # A bare bone may lie deep within its foot, so only real ground overrules the clip.
     rests_at = anatomy.clearance if leg.skinned or plan.terrain else None
-    footing = hold_still(plan, world, bearing, planted, anatomy.size, rests_at=rests_at)
+    footing = hold_still(plan, world, bearing, planted, anatomy.size, rests_at=rests_at, foot=foot)
     if holds := [hold for hold in plan.holds if hold.foot == foot]:
         places = footing.moved(plan.track.to_world(frames.heads[:, [hold.part for hold in holds]]))
         footing.shift[:] += pull(holds, list(places.swapaxes(0, 1)), planted | plan.pinned, plan.fps)

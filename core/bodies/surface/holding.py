@@ -83,7 +83,7 @@ def hold_feet(
     centres = _means(patches.means, shapes)
     moves, on_leg = np.empty_like(centres), patches.heights > 0
     for foot, planted in enumerate(contacts.T):
-        footing = hold_still(plan, soles[:, foot], bearing(soles[:, foot], size), planted, size)
+        footing = hold_still(plan, soles[:, foot], bearing(soles[:, foot], size), planted, size, foot=foot)
         if holds := [hold for hold in plan.holds if hold.foot == foot]:
             middle = footing.moved(soles[:, foot]).mean(axis=1)
             footing.shift[:] += pull(holds, [middle] * len(holds), planted | plan.pinned, plan.fps)

@@ -82,7 +82,9 @@ def _composed(
     draft = yield from (_on_path(graph, request, itinerary) if layout else _without_path(graph, request))
     yield Progress("Joining the clips", 0)
     times = _frame_times(draft, request)
-    plan = replace(plan_at(draft.route, request.fps, draft.own_seconds(times)), gravity=library_gravity(graph))
+    plan = replace(
+        plan_at(draft.route, request.fps, draft.own_seconds(times)), gravity=library_gravity(graph)
+    )
     plan.pinned[[pin.frame - request.first_frame for pin in request.pins if pin.is_held]] = True
     plan = plan.missing(*draft.unmet)
     if plan.cost.max() > ROUGH:
@@ -111,8 +113,7 @@ def _composed(
         if each.is_stop
     )
     marks = tuple(marker.share for marker in request.markers)
-    plan, cues = plan.warned(*draft.warnings), tuple(request.shares)
-    return Composition(plan, source, distances, shares, stops, marks, layout.tempos, cues)
+    return Composition(plan.warned(*draft.warnings), source, distances, shares, stops, marks, layout.tempos)
 
 
 def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]:

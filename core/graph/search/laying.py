@@ -1,8 +1,7 @@
 """Motion that the graph has chosen, laid along a path at the speed that the path allows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -31,24 +30,6 @@ class Composition:
     stops: tuple[tuple[int, float], ...] = ()  # for each: a frame within it, and its share
     marks: tuple[float, ...] = ()  # the shares of the markers
     tempos: tuple[Tempo, ...] = ()
-    cues: tuple[float, ...] = ()  # the `shares` of its request
-
-    def slid(self, cues: Sequence[float]) -> Self:
-        """For a request whose cues have slid along the curve to these shares, in the same order."""
-        if self.source is None or tuple(cues) == self.cues:
-            return self
-
-        def moved(share: float) -> float:
-            return float(np.interp(share, self.cues, cues))
-
-        return replace(
-            self,
-            shares=(0.0, *map(moved, self.shares[1:])),
-            stops=tuple((frame, moved(share)) for frame, share in self.stops),
-            marks=tuple(map(moved, self.marks)),
-            tempos=tuple(replace(tempo, share=moved(tempo.share)) for tempo in self.tempos),
-            cues=tuple(cues),
-        )
 
 
 def lay(composition: Composition, course: Course) -> Plan:
@@ -66,7 +47,7 @@ def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | N
     assert composition.source
     source, size, tempos = composition.source, course.size, composition.tempos
     way = find_way(course, [share for _, share in composition.stops], composition.marks)
-    anchors = Anchors(np.array(composition.distances), way.distance(np.array(composition.shares)))
+    anchors = Anchors(np.array(composition.distances), way.distance(np.array([0, *composition.shares[1:]])))
     said: dict[str, Any] = {"warnings": composition.plan.warnings, "unmet": composition.plan.unmet}
     if not (course.weight.slow_for_turns or tempos or course.facings) or len(source.plan) < 3:
         return replace(along(source, way.path, anchors.spread(source.distance)), **said), None
@@ -91,7 +72,9 @@ def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | N
     distance = plan.bending.distance
     turn = turn_at(distance)
     bending = replace(plan.bending, turn=turn + halts.turns(bearings, yaw + turn)[0])
-    plan = replace(plan, bending=bending, **said).missing(*unmet, *unmet_speeds(tempos, way, distance, course))
+    plan = replace(plan, bending=bending, **said).missing(
+        *unmet, *unmet_speeds(tempos, way, distance, course)
+    )
     return plan, Layout.of(way, size, needed, distance)
 
 

@@ -75,16 +75,6 @@ class SearchRequest:
         cues: tuple[Stretch | Marker | Speed, ...] = (*self.stretches, *self.markers, *self.speeds)
         return sorted({0.0, 1.0, *(cue.share for cue in cues)})
 
-    def unplaced(self) -> Self:
-        """With each share replaced by its rank, so that it stays the same while cues slide along the curve."""
-        rank = self.shares.index
-        return replace(
-            self,
-            stretches=tuple(replace(each, share=rank(each.share)) for each in self.stretches),
-            markers=tuple(replace(each, share=rank(each.share)) for each in self.markers),
-            speeds=tuple(replace(each, share=rank(each.share)) for each in self.speeds),
-        )
-
     def seconds_to(self, frame: float) -> float:
         return (frame - self.first_frame) / self.fps
 

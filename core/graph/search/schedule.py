@@ -1,4 +1,4 @@
-"""Speeds, and markers on time: by a slower walk, by waiting, by gait and choice of steps, and last by retiming."""
+"""Speeds, and markers on time: by slowing, waiting, gait and choice of steps, and last by retiming."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -60,8 +60,9 @@ def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> t
     for share, zone, ratio in zip(shares, zones, ratios, strict=False):
         if not tempo.SLOWEST < ratio < tempo.QUICKEST:
             message = (
-                f"The speed at {share:.0%} of the curve is {ratio:.2g} times that of '{zone.behaviour.name}', "
-                f"and the limits are {tempo.SLOWEST:g} and {tempo.QUICKEST:g} times. Check the units."
+                f"The speed at {share:.0%} of the curve is {ratio:.2g} times that of "
+                f"'{zone.behaviour.name}', and the limits are {tempo.SLOWEST:g} and {tempo.QUICKEST:g} "
+                "times. Check the units."
             )
             raise UnmetCueError("SPEED", message, share)
     seconds = np.diff(places) / (paces * ratios)
@@ -145,7 +146,13 @@ def _paced(
     if run and run.pace and needed() > RUN_ABOVE * seconds:
         for zone, until in reversed(itinerary.zone_ends()):
             saving = 1 / zone.behaviour.pace - 1 / run.pace  # seconds for each body size that is run
-            if start <= zone.start < end and zone.free and zone.tempo.is_own and saving > 0 and needed() > seconds:
+            if (
+                start <= zone.start < end
+                and zone.free
+                and zone.tempo.is_own
+                and saving > 0
+                and needed() > seconds
+            ):
                 runs_from = max(zone.start, until - (needed() - seconds) / saving)
                 zones = itinerary.split(runs_from).zones
                 zones = tuple(replace(z, behaviour=run) if z.start == runs_from else z for z in zones)
@@ -163,7 +170,9 @@ def _hastened(zone: Zone, haste: float) -> Zone:
     return zone if zone.tempo.speed else replace(zone, tempo=replace(zone.tempo, cadence=cadence))
 
 
-def judge_retiming(request: SearchRequest, times: Mapping[Marker, float], began: float = 0.0) -> list[UnmetCue]:
+def judge_retiming(
+    request: SearchRequest, times: Mapping[Marker, float], began: float = 0.0
+) -> list[UnmetCue]:
     """The markers whose retiming shows, and a refusal for more. `began` is the time on the first frame."""
     strained, frame, before = [], request.first_frame, began
     for marker, time in times.items():
