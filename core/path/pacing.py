@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats
 from ..maths.polyline import Path, path_through, round_corners
 from ..maths.rotations import turned
-from ..maths.signals import running_sum, smooth
+from ..maths.signals import running_sum, smooth, smoothstep
 from ..motion.course import Course
 from ..motion.plan import Plan
 from ..steps import Steps
@@ -43,7 +43,11 @@ class Pacing:
         plan = replace(plan, bending=replace(plan.bending, path=self.path, distance=distance, stride=stride))
         if cadence.min() < 1:
             clock = running_sum(1 / smooth(cadence, STEADYING * plan.fps)[1:])
-            ticks = np.linspace(0, clock[-1], round(clock[-1]) + 1)
+            ticks = np.arange(round(clock[-1]) + 1.0)
+            # The last frames take up the rounding, so that the earlier ones do not depend on the path's end.
+            ticks += (clock[-1] - ticks[-1]) * smoothstep(
+                1 + (ticks - ticks[-1]) / min(plan.fps, len(ticks) - 1)
+            )
             plan = plan.retimed(np.interp(ticks, clock, np.arange(len(plan))))
         return land_on_treads(plan, self.flights)
 

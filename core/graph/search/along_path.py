@@ -5,7 +5,7 @@ the clips do, so the search need not track where it stands. It pays for what is 
 between the clips' turn and rise and the path's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -24,6 +24,13 @@ from .request import Itinerary
 NEAR = 2 * CELL  # places closer than this are one
 LONGEST_LINK = 7.0  # into or out of a fixed node
 SPARE_CELLS = 40  # past the end
+LINK_CELLS = int(LONGEST_LINK / CELL) + SPARE_CELLS
+FORESIGHT = 5.0  # beyond a piece of the walk, which is searched before that piece is settled
+SHORTEST_PIECE, MOVES_A_SIZE = (
+    2.0,
+    25_000,
+)  # a graph with many moves has longer pieces, to be searched in time
+LAST_CELLS, COST_A_CELL = 6, 0.02  # in which a piece's search may end, and a guess at the cost of each
 DRIFT = 0.4  # by which rounding to cells may misplace a zone
 CORNER = 0.4  # the path's heading is smoothed over this, since a body takes a corner in a step or two
 HURRY, MOST_HURRY = 0.7, 0.3  # per body size, times the squared log of speed over a zone's pace, at most this
@@ -51,6 +58,16 @@ class _Found(NamedTuple):
     walk: list[int]
     cells: Ints  # (stations passed,): where the search took each to be
     distances: Floats  # and how far the walk has truly gone there
+    station: int  # the last
+
+
+class _Settled(NamedTuple):
+    walk: list[int]
+    distance: float
+    station: int  # where it ends
+
+
+_Start = ShortestPaths | int | None  # the links from a node, a station, or anywhere in the first gait
 
 
 def walk_along(graph: SearchGraph, segment: PathSegment) -> Steps[list[int] | None]:
@@ -68,17 +85,70 @@ def walk_along(graph: SearchGraph, segment: PathSegment) -> Steps[list[int] | No
     for strict in (True, False):
         key = ("move graph", strict, turning, *sorted(each.name for each in wanted))
         move_graph = graph.remembered(key, partial(MoveGraph, graph, wanted, strict=strict, turning=turning))
-        grid = np.arange(int(segment.length / CELL) + SPARE_CELLS) * CELL
-        found = yield from _search(graph, move_graph, segment, grid, link_in, link_out)
-        if found and _has_drifted(found, segment):
-            # A cycle that is no whole number of cells gains or loses each lap. Move the cells with it.
-            cells = np.arange(2 * len(grid))
-            grid = cells * CELL + np.interp(cells, found.cells, found.distances - found.cells * CELL)
-            grid = grid[: np.searchsorted(grid, segment.length) + SPARE_CELLS]
-            found = yield from _search(graph, move_graph, segment, grid, link_in, link_out)
-        if found:
-            return found.walk
+        if not len(move_graph.stations):
+            continue
+        settled = yield from _settle(graph, move_graph, segment, link_in)
+        if settled:
+            rest = replace(segment, start=segment.start + settled.distance)
+            if (
+                walk := (yield from _to_the_end(graph, move_graph, rest, settled.station, link_out))
+            ) is not None:
+                return settled.walk + walk
+        if (walk := (yield from _to_the_end(graph, move_graph, segment, link_in, link_out))) is not None:
+            return walk
     return None
+
+
+def _settle(
+    graph: SearchGraph, move_graph: MoveGraph, segment: PathSegment, link_in: ShortestPaths | None
+) -> Steps[_Settled | None]:
+    """The walk up to where the segment's end is in sight, chosen a piece at a time. None if it always is.
+
+    One search of it all would choose even the first step to suit the last, so that an edit anywhere would
+    change every frame before it.
+    """
+    piece = max(SHORTEST_PIECE, len(move_graph.moves.cells) / MOVES_A_SIZE)
+    cells, settled = round((piece + FORESIGHT) / CELL), None
+    last_start = (
+        segment.length - piece - (FORESIGHT if segment.last is None else max(FORESIGHT, LONGEST_LINK))
+    )
+    if last_start <= 0:
+        return None
+    move_costs = _MoveCosts(graph, move_graph, segment, np.arange(int(segment.length / CELL) + 2) * CELL)
+    walk, distance = list[int](), 0.0
+    while distance < last_start:
+        yield Progress("Searching along the path", distance / segment.length)
+        start = settled.station if settled else link_in
+        table = _Table(graph, move_graph, move_costs, np.arange(cells) * CELL, start, round(distance / CELL))
+        for cell in range(1, cells):
+            table.fill(cell)
+        # Every walk passes through one of the last few cells. Those that have further to go pay for that.
+        ends = table.costs[-LAST_CELLS:] + COST_A_CELL * np.arange(LAST_CELLS)[::-1, None]
+        if not np.isfinite(ends).any():
+            break
+        row, station = divmod(int(ends.argmin()), len(move_graph.stations))
+        found = table.traced(cells - LAST_CELLS + row, station, until=piece)
+        walk, distance = walk + found.walk, distance + float(found.distances[-1])
+        settled = _Settled(walk, distance, found.station)
+    return settled
+
+
+def _to_the_end(
+    graph: SearchGraph,
+    move_graph: MoveGraph,
+    segment: PathSegment,
+    start: _Start,
+    link_out: ShortestPaths | None,
+) -> Steps[list[int] | None]:
+    grid = np.arange(int(segment.length / CELL) + SPARE_CELLS) * CELL
+    found = yield from _search(graph, move_graph, segment, grid, start, link_out)
+    if found and _has_drifted(found, segment):
+        # A cycle that is no whole number of cells gains or loses each lap. Move the cells with it.
+        cells = np.arange(2 * len(grid))
+        grid = cells * CELL + np.interp(cells, found.cells, found.distances - found.cells * CELL)
+        grid = grid[: np.searchsorted(grid, segment.length) + SPARE_CELLS]
+        found = yield from _search(graph, move_graph, segment, grid, start, link_out)
+    return found.walk if found else None
 
 
 def _has_drifted(found: _Found, segment: PathSegment) -> bool:
@@ -91,50 +161,85 @@ def _search(
     move_graph: MoveGraph,
     segment: PathSegment,
     grid: Floats,
-    link_in: ShortestPaths | None,
+    start: _Start,
     link_out: ShortestPaths | None,
 ) -> Steps[_Found | None]:
     """The cheapest walk, or None. `grid` is the distance of each cell from the segment's start."""
-    moves, stations, incoming = move_graph.moves, move_graph.stations, move_graph.incoming
-    if not len(stations):
-        return None
-    # A row for each cell, after `margin` rows for the path before the start.
-    move_costs = _MoveCosts(graph, move_graph, segment, grid)
-    margin, link_cells = move_costs.margin, int(LONGEST_LINK / CELL) + SPARE_CELLS
-    costs = np.full((margin + len(grid), len(stations)), np.inf, np.float32)
-    if link_in:
-        lead = link_in.summed(graph.advance)[stations]
-        near = np.flatnonzero(lead < min(LONGEST_LINK, grid[-1]))
-        costs[margin + np.searchsorted(grid, lead[near] - CELL / 2), near] = link_in.cost[stations[near]]
-    else:
-        wanted = segment.itinerary.behaviour_at(segment.start)
-        costs[margin] = np.where(wanted.members[stations], 0, WRONG_START)
-    start_costs = costs[margin : margin + link_cells].copy()
-    origin = (margin - moves.cells) * len(stations) + move_graph.source  # in `costs[cell:].ravel()`
+    stations = move_graph.stations
+    table = _Table(graph, move_graph, _MoveCosts(graph, move_graph, segment, grid), grid, start)
     for cell in range(1, len(grid)):
         if cell % 64 == 1:
             yield Progress("Searching along the path", cell / len(grid))
-        arriving, row = move_costs.ending_on(cell, slice(None)), costs[margin + cell]
-        arriving += costs[cell:].ravel().take(origin, mode="wrap")
-        row[incoming.nodes] = np.minimum(row[incoming.nodes], incoming.least(arriving))
-
-    tail = max(0, len(grid) - SPARE_CELLS - link_cells)
-    totals = costs[margin + tail :] + _end_costs(graph, stations, segment.length, grid[tail:], link_out)
+        table.fill(cell)
+    tail = max(0, len(grid) - SPARE_CELLS - LINK_CELLS)
+    totals = table.costs[tail:] + _end_costs(graph, stations, segment.length, grid[tail:], link_out)
     if not np.isfinite(totals).any():
         return None
     cell, station = divmod(tail * len(stations) + int(totals.argmin()), len(stations))
-    closing, chosen = link_out.walk(stations[station]) if link_out else [], list[int]()
-    while cell and (cell >= link_cells or costs[margin + cell, station] < start_costs[cell, station]):
-        own = incoming.into(station)
-        move = own[(costs[cell:].ravel()[origin[own]] + move_costs.ending_on(cell, own)).argmin()]
-        chosen.insert(0, move)
-        cell, station = cell - moves.cells[move], move_graph.source[move]
-    opening = link_in.walk(stations[station]) if link_in else []
-    return _Found(
-        walk=opening + [edge for move in chosen for edge in moves.walk(graph, move)] + closing,
-        cells=np.cumsum([cell, *moves.cells[chosen]]),
-        distances=graph.advance[opening].sum() + running_sum(move_graph.length[chosen].astype(float)),
-    )
+    found = table.traced(cell, station)
+    return found._replace(walk=found.walk + link_out.walk(stations[station])) if link_out else found
+
+
+class _Table:
+    """The least cost of being at each station on each cell of a `grid`.
+
+    Its first cell is number `offset` of those that `move_costs` has.
+    """
+
+    def __init__(
+        self,
+        graph: SearchGraph,
+        move_graph: MoveGraph,
+        move_costs: "_MoveCosts",
+        grid: Floats,
+        start: _Start,
+        offset: int = 0,
+    ) -> None:
+        self.graph, self.move_graph, self.move_costs, self.offset = graph, move_graph, move_costs, offset
+        self.link = None if isinstance(start, int) else start
+        stations, margin = move_graph.stations, move_costs.margin
+        # A row for each cell, after `margin` rows for the path before the start.
+        self._rows = np.full((margin + len(grid), len(stations)), np.inf, np.float32)
+        self.costs = self._rows[margin:]
+        if isinstance(start, int):
+            self.costs[0, start] = 0
+        elif start:
+            lead = start.summed(graph.advance)[stations]
+            near = np.flatnonzero(lead < min(LONGEST_LINK, grid[-1]))
+            self.costs[np.searchsorted(grid, lead[near] - CELL / 2), near] = start.cost[stations[near]]
+        else:
+            self.costs[0] = np.where(move_costs.first_gait.members[stations], 0, WRONG_START)
+        self._start_costs = self.costs[:LINK_CELLS].copy()
+        # Where each move that ends on a cell begins, in `_rows[cell:].ravel()`.
+        self._origin = (margin - move_graph.moves.cells) * len(stations) + move_graph.source
+
+    def fill(self, cell: int) -> None:
+        """The earlier ones are filled."""
+        arriving = self.move_costs.ending_on(self.offset + cell, slice(None))
+        arriving += self._rows[cell:].ravel().take(self._origin, mode="wrap")
+        row, incoming = self.costs[cell], self.move_graph.incoming
+        row[incoming.nodes] = np.minimum(row[incoming.nodes], incoming.least(arriving))
+
+    def traced(self, cell: int, station: int, until: float = np.inf) -> _Found:
+        """The cheapest walk to a station on a cell, up to its first station beyond the distance `until`."""
+        graph, move_graph, moves, chosen = self.graph, self.move_graph, self.move_graph.moves, list[int]()
+        passed = [station]
+        while cell and (cell >= LINK_CELLS or self.costs[cell, station] < self._start_costs[cell, station]):
+            own = move_graph.incoming.into(station)
+            before = self._rows[cell:].ravel()[self._origin[own]]
+            move = own[(before + self.move_costs.ending_on(self.offset + cell, own)).argmin()]
+            cell, station = cell - moves.cells[move], move_graph.source[move]
+            chosen.insert(0, move)
+            passed.insert(0, station)
+        opening = self.link.walk(move_graph.stations[station]) if self.link else []
+        distances = graph.advance[opening].sum() + running_sum(move_graph.length[chosen].astype(float))
+        chosen = chosen[: np.searchsorted(distances, until)]
+        return _Found(
+            walk=opening + [edge for move in chosen for edge in moves.walk(graph, move)],
+            cells=np.cumsum([cell, *moves.cells[chosen]]),
+            distances=distances[: len(chosen) + 1],
+            station=int(passed[len(chosen)]),
+        )
 
 
 def _end_costs(
@@ -155,6 +260,7 @@ class _MoveCosts:
         itinerary, moves, turn, rise = segment.itinerary, move_graph.moves, move_graph.turn, move_graph.rise
         self.cells, self.margin = moves.cells, int(moves.cells.max())
         places = segment.start + np.concatenate([np.arange(-self.margin, 0) * CELL, grid])
+        self.first_gait = itinerary.behaviour_at(segment.start)
         self.zone = itinerary.zone_at(places)
         noise = moves.summed(graph, seed_noise(graph, itinerary.seed))
         speed = np.maximum(move_graph.length / move_graph.seconds, 1e-3)

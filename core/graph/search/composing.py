@@ -163,7 +163,8 @@ def _frame_times(draft: RouteDraft, request: SearchRequest) -> Floats:
     frame, seconds = max(known.items())
     left = (draft.seconds if draft.end is None else draft.end) - seconds
     if (more := round(left * request.fps)) > 0:
-        known[frame + more] = seconds + left
+        # On a path the last strides take up the rounding, which would otherwise shift every frame a little.
+        known[frame + more] = seconds + (left if draft.end is None else more / request.fps)
     frames, times = np.array(sorted(known.items())).T
     check_length(frames[-1] - frames[0] + 1)
     if len(frames) == 1:

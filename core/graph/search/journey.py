@@ -163,7 +163,7 @@ def _cadences(graph: SearchGraph, itinerary: Itinerary, walk: list[int], places:
         if tempo.speed and cruising.any():
             pace = np.average(advance[cruising] / seconds[cruising], weights=advance[cruising])
             cadences[own] = tempo.speed / tempo.stride / pace
-    ticks = graph.edges.ticks[walk]
+    ticks = np.maximum(np.rint(graph.edges.ticks[walk]), 1).astype(int)
     eased = gaussian_filter1d(np.repeat(cadences, ticks), CADENCE_EASING * graph.nodes.rate)
     return np.where(travels, np.add.reduceat(eased, np.cumsum(ticks) - ticks) / ticks, 1)
 
