@@ -26,25 +26,26 @@ def stride_for(ratio: float) -> float:
 
 
 @dataclass(frozen=True)
-class Tempo:
-    """The stride and the cadence, against the clips', from a share of the path on."""
+class Cruise:
+    """A *tempo*: the stride and the cadence, against the clips', from a share of the path on."""
 
     share: float = 0.0
     stride: float = 1.0
     cadence: float = 1.0
     speed: float = 0.0  # in body sizes a second, if the user has asked for it
+    pace: float = 0.0  # likewise: that of the clips to choose, if not their gait's usual one
 
     @classmethod
-    def of(cls, share: float, ratio: float, speed: float = 0.0) -> Self:
-        return cls(share, stride_for(ratio), ratio / stride_for(ratio), speed)
+    def of(cls, share: float, ratio: float, speed: float = 0.0, pace: float = 0.0) -> Self:
+        return cls(share, stride_for(ratio), ratio / stride_for(ratio), speed, pace)
 
     @property
     def is_own(self) -> bool:
         """Whether the clips play as they were recorded."""
-        return self.stride == 1 and not self.speed
+        return self.stride == 1 and not (self.speed or self.pace)
 
 
-def strides_along(tempos: Sequence[Tempo], way: Way, size: float) -> Floats:
+def strides_along(tempos: Sequence[Cruise], way: Way, size: float) -> Floats:
     """At each point of the way's path. The first tempo is for its start."""
     if not tempos:
         return np.ones(len(way.path.points))
@@ -53,11 +54,11 @@ def strides_along(tempos: Sequence[Tempo], way: Way, size: float) -> Floats:
     return smooth(np.array([tempo.stride for tempo in tempos])[own], EASING * size / way.path.spacing)
 
 
-def unmet_speeds(tempos: Sequence[Tempo], way: Way, distance: Floats, course: Course) -> list[UnmetCue]:
+def unmet_speeds(tempos: Sequence[Cruise], way: Way, distance: Floats, course: Course) -> list[UnmetCue]:
     """Those that frames at these distances miss over most of their stretch, as on stairs or for a marker."""
     cues = [next(same) for _, same in groupby(tempos, lambda tempo: tempo.speed)]
     speeds, unmet = rate_of(distance, course.fps), []
-    for cue, following in pairwise([*cues, Tempo(1.0)]):
+    for cue, following in pairwise([*cues, Cruise(1.0)]):
         start, end = way.distance(np.array([cue.share, following.share]))
         own = np.sort(speeds[(distance > start) & (distance < end)])
         if cue.speed and end - start > course.size and len(own):

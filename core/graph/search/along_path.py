@@ -25,6 +25,7 @@ NEAR = 2 * CELL  # places closer than this are one
 LONGEST_LINK = 7.0  # into or out of a fixed node
 SPARE_CELLS = 40  # past the end
 LINK_CELLS = int(LONGEST_LINK / CELL) + SPARE_CELLS
+BUMP = 0.1  # a rise in the path that may be worth a jump
 FORESIGHT = 5.0  # beyond a piece of the walk, which is searched before that piece is settled
 SHORTEST_PIECE, MOVES_A_SIZE = (
     2.0,
@@ -112,7 +113,9 @@ def _settle(
     last_start = (
         segment.length - piece - (FORESIGHT if segment.last is None else max(FORESIGHT, LONGEST_LINK))
     )
-    if last_start <= 0:
+    # A jump must leave the ground at one spot, and it takes a free start to arrive there on the right foot.
+    rises = np.ptp(segment.itinerary.layout.way.guide.points[:, 2]) > BUMP * graph.size
+    if last_start <= 0 or (rises and graph.kinematics.leaping[move_graph.stations].any()):
         return None
     move_costs = _MoveCosts(graph, move_graph, segment, np.arange(int(segment.length / CELL) + 2) * CELL)
     walk, distance = list[int](), 0.0

@@ -87,7 +87,10 @@ def _with_tempos(itinerary: Itinerary) -> Itinerary:
     for tempo in itinerary.layout.tempos:
         start = itinerary.layout.place(tempo.share)
         itinerary = itinerary.split(start)
-        zones = (replace(zone, tempo=tempo) if zone.start >= start else zone for zone in itinerary.zones)
+        zones = (
+            replace(zone, tempo=tempo, pace=tempo.pace) if zone.start >= start else zone
+            for zone in itinerary.zones
+        )
         itinerary = replace(itinerary, zones=tuple(zones))
     return itinerary
 
@@ -158,7 +161,7 @@ def _cadences(graph: SearchGraph, itinerary: Itinerary, walk: list[int], places:
         return cadences
     for index, zone in enumerate(itinerary.zones):
         own, tempo = travels & (zones == index), zone.tempo
-        cruising = own & (advance > CRUISING * zone.behaviour.pace * seconds)
+        cruising = own & (advance > CRUISING * (tempo.pace or zone.behaviour.pace) * seconds)
         cadences[own] = tempo.cadence
         if tempo.speed and cruising.any():
             pace = np.average(advance[cruising] / seconds[cruising], weights=advance[cruising])

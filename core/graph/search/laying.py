@@ -15,7 +15,7 @@ from ...path.facing import Halts
 from ...path.governor import Anchors, govern
 from ...path.limits import STEADYING, ability_of, headings_of
 from ...path.pivots import find_way
-from ...path.tempo import Tempo, strides_along, unmet_speeds
+from ...path.tempo import Cruise, strides_along, unmet_speeds
 from .request import Layout
 
 
@@ -29,7 +29,7 @@ class Composition:
     shares: tuple[float, ...] = ()  # of the new path, where those anchors belong
     stops: tuple[tuple[int, float], ...] = ()  # for each: a frame within it, and its share
     marks: tuple[float, ...] = ()  # the shares of the markers
-    tempos: tuple[Tempo, ...] = ()
+    tempos: tuple[Cruise, ...] = ()
 
 
 def lay(composition: Composition, course: Course) -> Plan:

@@ -11,7 +11,7 @@ from ...identity import ClipId
 from ...motion.cues import UnmetCue
 from ...motion.route import Piece
 from ...path.pivots import Way
-from ...path.tempo import Tempo
+from ...path.tempo import Cruise
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,12 @@ class Zone:
     pace: float = 0.0  # the speed to aim for, if not the behaviour's own
     free: bool = False  # the user named no behaviour, so a marker may change the gait
     share: float = 0.0  # of the drawn path, where the user asked for it to start
-    tempo: Tempo = Tempo()  # noqa: RUF009
+    tempo: Cruise = Cruise()  # noqa: RUF009
 
     @property
     def played_pace(self) -> float:
         """In places a second."""
-        return self.behaviour.pace * self.tempo.cadence
+        return (self.tempo.pace or self.behaviour.pace) * self.tempo.cadence
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Layout:
     size: float
     places: Floats  # rising, from 0 to the path's end
     distances: Floats  # of each along the way's path
-    tempos: tuple[Tempo, ...] = ()  # none if the clips keep their own speed throughout
+    tempos: tuple[Cruise, ...] = ()  # none if the clips keep their own speed throughout
 
     @classmethod
     def of(cls, way: Way, size: float, needed: Floats, distances: Floats) -> Self:

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...analysis.behaviours import Behaviour
 from ...analysis.gaits import IDLE, RUN
 from ...motion.cues import UnmetCue, UnmetCueError
 from ...path import tempo
-from ...path.tempo import Tempo
+from ...path.tempo import Cruise
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR
@@ -25,6 +26,9 @@ SHORTEST_WAIT, RESTARTING = 0.1, 1.0  # seconds; stopping and starting again tak
 SLOW_BELOW = 0.9  # a marker that needs less gets shorter strides
 SLOWEST_WALK, SLOWEST_RUN = 0.45, 0.7  # one that needs less still gets a wait
 AFTER_WAITING = 1.3  # times those, since who has waited need not crawl as well
+# A clip has a pace of its own if it keeps it up for so many seconds, within this share, with at most this
+# oddness, and it differs from its gait's by this share.
+KEPT_UP, STEADY, PLAIN, OTHER_PACE = 1.5, 0.2, 1.5, 0.1
 
 
 def with_gaits_for_speeds(graph: SearchGraph, request: SearchRequest, layout: Layout) -> SearchRequest:
@@ -49,7 +53,7 @@ def _speed_at(request: SearchRequest, share: float) -> float:
     return next((each.speed for each in reversed(request.speeds) if each.share <= share), 0.0)
 
 
-def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> tuple[Tempo, ...]:
+def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> tuple[Cruise, ...]:
     """For the user's speeds, and for markers that leave time to spare. `layout` has whole strides."""
     itinerary, shares = read_itinerary(graph, request, layout, 0), request.shares
     places = np.array([layout.place(share) for share in shares])
@@ -85,7 +89,29 @@ def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> t
             ratios[free] = AFTER_WAITING * slowest[free] if waits else np.maximum(ratio, slowest[free])
     if (ratios == 1).all() and not speeds.any():
         return ()
-    return tuple(map(Tempo.of, shares[:-1], ratios.tolist(), speeds.tolist()))
+    recorded = np.array(
+        [_recorded_pace(graph, zone.behaviour, ratio) for zone, ratio in zip(zones, ratios, strict=True)]
+    )
+    columns = ratios * paces / recorded, speeds, np.where(recorded == paces, 0, recorded)
+    return tuple(map(Cruise.of, shares[:-1], *(each.tolist() for each in columns)))
+
+
+def _recorded_pace(graph: SearchGraph, gait: Behaviour, ratio: float) -> float:
+    """Of the paces that plain clips keep up, the nearest to so many times the gait's usual one."""
+
+    def find() -> list[float]:
+        nodes, paces = graph.nodes, [gait.pace]
+        for clip in np.unique(nodes.clip[gait.members]):
+            own = gait.members & (nodes.clip == clip)
+            low, middle, high = np.percentile(graph.kinematics.speed[own], [10, 50, 90])
+            lasts = nodes.cyclic[own].all() or own.sum() > KEPT_UP * nodes.rate
+            is_plain = high - low < STEADY * middle and np.median(gait.oddness[own]) < PLAIN
+            if lasts and is_plain and abs(np.log(middle / gait.pace)) > OTHER_PACE:
+                paces.append(float(middle))
+        return paces
+
+    paces = graph.remembered(("recorded paces", gait.name), find)
+    return min(paces, key=lambda pace: abs(np.log(pace / (ratio * gait.pace))))
 
 
 def on_schedule(

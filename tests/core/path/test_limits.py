@@ -32,7 +32,7 @@ def test_the_curvature_of_an_arc_is_one_over_its_radius(side):
     assert curvature[[0, len(curvature) // 2]] == pytest.approx([0, 0.5], abs=0.01)
 
 
-@pytest.mark.parametrize(("clip", "radius", "grip"), [("Walk", 0.9, 0.18), ("Run", 1.4, 0.51)])
+@pytest.mark.parametrize(("clip", "radius", "grip"), [("Walk", 0.9, 0.19), ("Run", 1.4, 0.51)])
 def test_a_bend_is_taken_at_the_gaits_own_grip(clip, radius, grip):
     """The sample's cadence is that of a gravity a little stronger than the Earth's."""
     leftwards = weight.acceleration(

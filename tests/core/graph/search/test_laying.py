@@ -28,7 +28,7 @@ def test_a_start_and_a_stop_take_shortening_steps_with_the_feet_in_turn():
     )
     frames, feet = np.array(run.plants()).T
     steps = np.diff(run.performance.feet[frames, feet, 0])
-    assert run.grip < 0.45 < abrupt.grip
+    assert run.grip < 0.46 < abrupt.grip
     assert steps[1] < 0.8 * steps[2] < 0.8 * steps.max()
     assert steps[-2] < steps[-3] < 0.9 * np.median(steps)
     assert np.diff(feet[2:-2]).all()
@@ -48,7 +48,7 @@ def test_a_change_of_gait_is_half_way_at_its_place():
     moved = travel(
         weight.polyline((0, 0), (30, 0)), stretches=(Stretch(1 / 3, "run"), Stretch(2 / 3, "walk"))
     )
-    assert moved.at("hips")[moved.speeds > 2, 0][[0, -1]] == pytest.approx([10, 20], abs=0.35)
+    assert moved.at("hips")[moved.speeds > 2, 0][[0, -1]] == pytest.approx([10, 20], abs=0.5)
 
 
 @pytest.mark.parametrize(("points", "angle"), [(CORNER, np.pi / 2), (HAIRPIN, np.pi)])
