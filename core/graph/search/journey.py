@@ -16,6 +16,7 @@ from ...motion.cues import UnmetCue
 from ...motion.gravity import running
 from ...motion.route import check_length
 from ...path.limits import STOPPING, usual_ability
+from ...path.tempo import Cruise
 from ...steps import Steps
 from ..build.search_graph import SearchGraph
 from .along_path import NEAR, PathSegment, walk_along
@@ -87,12 +88,14 @@ def _with_tempos(itinerary: Itinerary) -> Itinerary:
     for tempo in itinerary.layout.tempos:
         start = itinerary.layout.place(tempo.share)
         itinerary = itinerary.split(start)
-        zones = (
-            replace(zone, tempo=tempo, pace=tempo.pace) if zone.start >= start else zone
-            for zone in itinerary.zones
-        )
+        zones = (_at_tempo(zone, tempo) if zone.start >= start else zone for zone in itinerary.zones)
         itinerary = replace(itinerary, zones=tuple(zones))
     return itinerary
+
+
+def _at_tempo(zone: Zone, tempo: Cruise) -> Zone:
+    """The search is drawn to the gait's usual pace as well, so it aims as far again beyond the tempo's."""
+    return replace(zone, tempo=tempo, pace=tempo.pace**2 / zone.behaviour.pace)
 
 
 def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
