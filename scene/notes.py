@@ -18,7 +18,7 @@ from .blocks.checksums import checksum
 from .blocks.locked_keys import LockedKeys
 from .character import Character
 from .properties.notes import has_notes, notes_of
-from .properties.rows import set_rows, store, values_of
+from .properties.rows import rows, set_rows, store
 from .storage import read_arrays, write_arrays
 
 KEYS = "keys"  # the name of their array
@@ -66,7 +66,7 @@ def listed_notes(obj: Object) -> Notes:
     if not has_notes(obj):
         return Notes()
     notes = notes_of(obj)
-    steps = tuple(MovedStep(*row) for row in values_of(notes.steps, *MovedStep._fields))
+    steps = tuple(MovedStep(row.foot, row.frame, row.place[:], row.offset[:]) for row in rows(notes.steps))
     return Notes(Lock(obj, notes.lock.frames) if notes.lock.frames else None, steps, notes.no_step)
 
 

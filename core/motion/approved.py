@@ -12,7 +12,7 @@ from .clip import Clip, Track
 from .plan import Bending, Plan, Posture
 
 PLAIN = ("weight", "cost", "turn", "lift", "slope", "stride", "stairs")  # fields that are stored as they are
-NAMES = (*PLAIN, "clips", "clip", "clip frame", "piece", "pinned", "track", "stepping", "posture", "soles")
+NAMES = (*PLAIN, "clips", "sides", "clip frame", "piece", "pinned", "track", "stepping", "posture", "soles")
 OVERHANG = 0.5  # seconds that the plan goes on beyond its lock, so that no new step reaches back into it
 
 
@@ -50,7 +50,8 @@ def plan_arrays(performance: Performance) -> dict[str, Floats]:
     plan, soles = performance.plan, performance.soles.mean(axis=2)
     soles[..., 2] = 0 if plan.landings is None else np.nan_to_num(plan.landings[..., 2])
     return {
-        **{name: getattr(plan, name) for name in (*PLAIN, "clip", "piece", "pinned")},
+        **{name: getattr(plan, name) for name in (*PLAIN, "piece", "pinned")},
+        "sides": plan.clip,
         **smooth_values(plan),
         "clips": np.array([(clip.number, clip.mirrored, clip.cyclic) for clip in plan.clips]),
         "clip frame": np.column_stack([plan.side(side, Clip.frame_at) for side in (0, 1)]),
@@ -68,10 +69,8 @@ class Approved:
     @classmethod
     def of(cls, arrays: Mapping[str, Floats], frames: int, clips: Sequence[Clip], fps: float) -> "Approved":
         """From `plan_arrays`, and a clip for each row of their `clips`."""
-        index = arrays["clip"].astype(int)
+        index = arrays["sides"].astype(int)
         firsts, steps = np.array([(clip.first_frame, clip.frame_step) for clip in clips]).T
-        landings = arrays["soles"].astype(float)
-        landings[frames:] = np.nan
         values = {name: arrays[name].astype(float) for name in (*PLAIN, "track", "stepping", "posture")}
         plan = Plan(
             fps,
@@ -80,7 +79,7 @@ class Approved:
             (arrays["clip frame"] - firsts[index]) / steps[index],
             piece=arrays["piece"].astype(int),
             pinned=arrays["pinned"] > 0,
-            landings=landings,
+            landings=arrays["soles"].astype(float),
             **{name: values[name] for name in PLAIN},
             **shaped(values, values["stride"], values["turn"]),  # type: ignore[arg-type]
         )

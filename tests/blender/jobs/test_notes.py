@@ -105,7 +105,7 @@ def test_a_lock_within_a_stop_keeps_its_facing_and_the_time_that_it_has_stood(pe
     api.lock_range(person, stop.frame_start + 20)
     longer = shot(5)
     assert longer.frame_end - first.frame_end == pytest.approx(60, abs=25)
-    assert cast.heading(person, [stop.frame_end + 20])[0] == pytest.approx(np.pi / 2, abs=0.2)
+    assert np.sin(cast.heading(person, [stop.frame_end + 20])[0]) > 0.98
     assert cast.motion(longer).slide() < 1
     assert not longer.warnings
 
@@ -244,8 +244,9 @@ def test_a_stop_faces_its_target_by_stepping_with_cycles_alone(person, curve, sh
     assert np.degrees(np.abs(np.angle(np.array([np.exp(1j * yaw[frame]), feet.sum()]) / bearing))).max() < 10
     assert abs(weight.flat(walk.hips[frame]) - 8 * share) < 0.1
     # No planted foot swivels or slides, so the turn is made in the air.
-    swivel = np.abs(np.diff(np.unwrap(np.angle(weight.flat(walk.toes - walk.ankles)), axis=0), axis=0))
-    assert swivel[walk.planted].sum() < 0.2 * swivel.sum()
+    soles = weight.flat(walk.toes - walk.ankles)
+    flat = walk.planted & (np.abs(soles[1:]) > 0.9 * np.median(np.abs(soles)))
+    assert np.abs(np.angle(soles[1:] / soles[:-1]))[flat].sum() < 0.2
     assert walk.slide() < 1
     assert not result.warnings
 
