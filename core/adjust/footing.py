@@ -220,6 +220,10 @@ def hold_still(
     if plan.stairs.any() and planted.any():
         footing.shift[:] += _round_the_edges(plan, plants.swinging, size)
 
+    if plan.landings is not None and (swings := placed & ~planted).any():  # locked ones keep their way too
+        off = plan.landings[:, foot, :2] - footing.moved(sole).mean(axis=1)[:, :2]
+        footing.shift[:, :2] += fade(np.where(swings[:, None], off, 0), placed | planted, plants.fade)
+
     lowest = lifted.min(axis=1)
     if planted.any() and np.percentile(lowest, 10) > -DEEPEST * size:
         depth = -lowest

@@ -166,7 +166,6 @@ def _moved(plain: Performance, falls: list[Footfall], moves: dict[Footfall, Floa
     shift = np.zeros((len(plan), 2))
     for fall in falls:
         if fall in moves or np.isnan(landings[fall.start : fall.stop, fall.foot]).all():
-            landings[fall.start : fall.stop, fall.foot] = np.nan
             landings[fall.middle, fall.foot] = fall.place(plain) * [1, 1, 0] + moves.get(fall, 0)
     for foot in {fall.foot for fall in moves}:
         own = [fall for fall in falls if fall.foot == foot]

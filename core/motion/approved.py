@@ -71,6 +71,8 @@ class Approved:
         """From `plan_arrays`, and a clip for each row of their `clips`."""
         index = arrays["sides"].astype(int)
         firsts, steps = np.array([(clip.first_frame, clip.frame_step) for clip in clips]).T
+        landings = arrays["soles"].astype(float)
+        landings[frames:] = np.nan
         values = {name: arrays[name].astype(float) for name in (*PLAIN, "track", "stepping", "posture")}
         plan = Plan(
             fps,
@@ -79,7 +81,7 @@ class Approved:
             (arrays["clip frame"] - firsts[index]) / steps[index],
             piece=arrays["piece"].astype(int),
             pinned=arrays["pinned"] > 0,
-            landings=arrays["soles"].astype(float),
+            landings=landings,
             **{name: values[name] for name in PLAIN},
             **shaped(values, values["stride"], values["turn"]),  # type: ignore[arg-type]
         )

@@ -88,8 +88,8 @@ class Plan:
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
     bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments
     stepping: Floats | None = None  # (frames,): the way that the clips step, from the facing. Set by bending
-    # (frames, feet, 3): where the middle of a planted sole must be over the floor, and how far it is raised.
-    # NaN leaves it free.
+    # (frames, feet, 3): where the middle of a sole must be over the floor, and how far its plant is raised.
+    # One frame places a whole plant, and NaN leaves the foot free.
     landings: Floats | None = None
     warnings: tuple[str, ...] = ()
     unmet: tuple[UnmetCue, ...] = ()
