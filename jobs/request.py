@@ -23,6 +23,7 @@ from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.holds import HoldSetting, listed_holds
 from ..scene.layers import LayerSettings, listed_layers
+from ..scene.notes import Notes, listed_notes
 from ..scene.staging import scene_rate
 from ..scene.terrain import Ground, scenery_of
 
@@ -38,6 +39,7 @@ class Setup:
     holds: tuple[HoldSetting, ...]
     layers: LayerSettings
     weight: Weight
+    notes: Notes
     # The curve and the ground are read on this frame. Live keeps it, so that scrubbing changes nothing.
     frame: float = field(compare=False)
 
@@ -55,6 +57,7 @@ class Setup:
             listed_holds(character.obj),
             listed_layers(character),
             weight,
+            listed_notes(character.obj),
             frame,
         )
 
@@ -74,6 +77,7 @@ class OutputSpec:
 @dataclass(frozen=True)
 class Request(ABC):
     job: ClassVar[str]
+    takes_notes: ClassVar[bool] = False  # whether the lock, moved steps and no-step meshes apply to it
 
     character: Character  # who gets the result
     setup: Setup

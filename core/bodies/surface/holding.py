@@ -83,7 +83,7 @@ def hold_feet(
     centres = _means(patches.means, shapes)
     moves, on_leg = np.empty_like(centres), patches.heights > 0
     for foot, planted in enumerate(contacts.T):
-        footing = hold_still(plan, soles[:, foot], bearing(soles[:, foot], size), planted, size)
+        footing = hold_still(plan, soles[:, foot], bearing(soles[:, foot], size), planted, size, foot=foot)
         if holds := [
             replace(hold, target=hold.target.ridden(plan)) for hold in plan.holds if hold.foot == foot
         ]:
