@@ -180,7 +180,7 @@ def ban_transition(obj: Object, frame: int) -> Steps[Result]:
     span = next((each for each in spans if each.into), None)
     if span is None:
         raise RestrideError(
-            f"'{obj.name}' plays no transition of the graph on frame {frame}. See the Result panel."
+            f"'{obj.name}' plays no transition of the graph on frame {frame}. See Result > Clips Used."
         )
     leaves, arrives = span.clip_frames
     ban = Ban(linked_id(span, "name"), leaves, linked_id(span, "into"), arrives)

@@ -60,6 +60,7 @@ class RESTRIDE_OT_add_cue(JobOperator):
         name="At", description="The share of the curve's length", min=0, max=1, options={"SKIP_SAVE"}
     )
     _pointer: Pointer | None = None
+    _under: float | None = None  # the share that the mouse is on
 
     @classmethod
     def description(cls, context: Context, properties: Group) -> str:
@@ -78,7 +79,7 @@ class RESTRIDE_OT_add_cue(JobOperator):
         if self._line is None:
             return self.refuse(RestrideError("The path cannot be read, or Along the Curve is off."))
         hint = f"{KINDS[self.kind].description}: click on the path. Esc cancels"
-        self._pointer, self._under = Pointer(context, "CROSSHAIR", hint), None
+        self._pointer = Pointer(context, "CROSSHAIR", hint)
         self._preview = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

@@ -103,7 +103,7 @@ def step_handles(context: Context, region: Region) -> list[Handle]:
 
 def frame_pixels(region: Region, frames: Floats) -> Floats:
     """Where frames are across a timeline."""
-    left, right = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
+    left, right = np.array([region.view2d.region_to_view(x, 0) for x in (0, region.width)])[:, 0]
     return (frames - left) * region.width / (right - left)
 
 
@@ -114,7 +114,8 @@ def cue_frames(context: Context) -> list[tuple[Cue, float, float]]:
         return []
     (line, cues, size), scene = shot, context.scene
     timed = [(cue, cue.row.frame, cue.row.frame) for cue in cues if cue.kind == "MARKER"]
-    trail = read_arrays(record).get("trail", []) if record and job_of(record) == "synthesize" else []
+    arrays = read_arrays(record) if record and job_of(record) == "synthesize" else {}
+    trail = arrays.get("trail", np.zeros((0, 4)))
     if len(trail) < 2:
         return timed
     frames, points, fps = trail[:, 0], trail[:, 1:3], scene.render.fps / scene.render.fps_base

@@ -63,8 +63,8 @@ def active_character(context: Context) -> Object | None:
     So the sidebar stays with a character while the user works on its ground or on a prop.
     """
     objects, everyone = context.view_layer.objects, characters(context.scene)
-    last = context.scene.objects.get(_last.name)
-    last = last if last and last.session_uid == _last.uid else None
+    named: Object | None = context.scene.objects.get(_last.name)
+    last = named if named and named.session_uid == _last.uid else None
     # Where several share a curve or a ground, it is the last one's.
     ordered, prop = sorted(everyone, key=lambda each: each != last), None
     for obj in chain(filter(None, [objects.active]), objects.selected):
