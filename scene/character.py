@@ -18,7 +18,7 @@ from ..core.maths.signals import runs
 from ..core.motion.body import Body, Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Weight
-from ..core.motion.holds import Target
+from ..core.motion.holds import TargetPlaces
 from ..core.path.game_loops import GameLoop
 from ..core.steps import Steps, finish
 from . import session
@@ -197,7 +197,9 @@ class Character(ABC):
         """New objects in the scene, by those that they are copies of, with an NLA track for each loop."""
 
     @abstractmethod
-    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> Target | None:
+    def carried_target(
+        self, holder: Object, target: Object, frames: range, start: int
+    ) -> TargetPlaces | None:
         """A target that hangs from `holder`, the character or a result. None if no result moves that.
 
         `start` is the first of the scene's `frames`, as a frame of the plan. Needs `body`.

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.motion.holds import Hold, Target
+from ..core.motion.holds import Hold, TargetPlaces
 from . import session
 from .blocks.checksums import influences, is_animated
 from .blocks.evaluation import exists, scratch_scene, world_matrix
@@ -50,13 +50,13 @@ def read_holds(character: Character, listed: Iterable[HoldSetting], result_frame
     return tuple(holds)
 
 
-def read_target(character: Character, obj: Object, frames: range, first_frame: int) -> Target:
+def read_target(character: Character, obj: Object, frames: range, first_frame: int) -> TargetPlaces:
     """One that hangs from the character, or from a result of it, goes with the motion that is solved."""
     movers, start = influences([obj]), frames.start - first_frame
     for holder in (*(link.object for link in character.settings.results), character.obj):
         if holder in movers and (carried := character.carried_target(holder, obj, frames, start)):
             return carried
-    return Target(start, _places(obj, frames))
+    return TargetPlaces(start, _places(obj, frames))
 
 
 def _places(target: Object, frames: range) -> Floats:

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.layers.layer import Look, UpperBody, faded_range
+from ..core.layers.layer import LookAt, UpperBody, faded_range
 from ..core.layers.overlaying import plan_overlay
 from ..core.motion.plan import Plan
 from ..core.steps import Steps
@@ -75,7 +75,7 @@ def with_layers(character: Character, listed: LayerSettings, plan: Plan, first_f
         frames, weight = frames_of(f"The look at '{look.target.name}'", look)
         if frames:
             looks.append(
-                Look(look.target.name, read_target(character, look.target, frames, first_frame), weight)
+                LookAt(look.target.name, read_target(character, look.target, frames, first_frame), weight)
             )
     for layer in listed.upper_bodies:
         character.check_layer(looks=False)

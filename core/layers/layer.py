@@ -7,16 +7,16 @@ import numpy as np
 
 from ..arrays import Floats
 from ..maths.signals import smoothstep
-from ..motion.holds import Target
+from ..motion.holds import TargetPlaces
 
 if TYPE_CHECKING:
     from ..motion.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class LookAt:
     name: str  # the target's
-    target: Target
+    target: TargetPlaces
     weight: Floats  # (the target's frames,) from 0 to 1
 
 

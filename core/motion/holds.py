@@ -17,7 +17,7 @@ REACHING = 0.1  # seconds; the reach builds up over about four times this
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class TargetPlaces:
     """Where an object is, over some of a plan's frames. It may hang from the very body that is solved."""
 
     start: int  # the plan's frame
@@ -40,7 +40,7 @@ class Target:
 class Hold:
     foot: int | None  # None for a part that is on no leg
     part: int  # the body's own number for the point that is held
-    target: Target
+    target: TargetPlaces
 
     @property
     def start(self) -> int:

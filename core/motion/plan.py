@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..layers.layer import Look, UpperBody
+from ..layers.layer import LookAt, UpperBody
 from ..maths.polyline import Path
 from ..maths.signals import column, resample, runs
 from .clip import Clip, FrameIndex, Track
@@ -83,7 +83,7 @@ class Plan:
     gravity: float | None = None  # if the chooser knows it better than the clips that play can tell
     posture: Posture | None = None
     holds: tuple[Hold, ...] = ()
-    looks: tuple[Look, ...] = ()
+    looks: tuple[LookAt, ...] = ()
     upper_bodies: tuple[UpperBody, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
     bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments

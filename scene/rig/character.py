@@ -17,7 +17,7 @@ from ...core.formats.bvh import read_bvh
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
 from ...core.motion.course import Weight
-from ...core.motion.holds import Target
+from ...core.motion.holds import TargetPlaces
 from ...core.path.editing import steady_track
 from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
@@ -365,7 +365,7 @@ class RigCharacter(Character):
         clips = (clip for loop in loops for clip in loop.performance.plan.clips)
         return game_copy(self.obj, self.body, loops, {clip: self.numbered(clip.number) for clip in clips})
 
-    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> Target:
+    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> TargetPlaces:
         travel = self.settings.travel if holder == self.obj else "HIPS"
         if travel == "AUTO":
             keyed = {path for each in self.sources if each.action for path in keyed_paths(each.action, None)}

@@ -15,7 +15,7 @@ from ...core.diagram import Diagram, Stroke, around
 from ...core.errors import RestrideError
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
-from ...core.motion.holds import Target
+from ...core.motion.holds import TargetPlaces
 from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
@@ -217,7 +217,9 @@ class SurfaceCharacter(Character):
             )
         return foot, 0
 
-    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> Target | None:
+    def carried_target(
+        self, holder: Object, target: Object, frames: range, start: int
+    ) -> TargetPlaces | None:
         if holder == self.obj:
             return None
         places = []
@@ -226,7 +228,7 @@ class SurfaceCharacter(Character):
                 stage.go_to(frame)
                 space = stage.evaluated(holder).matrix_world.normalized().inverted_safe()
                 places.append((space @ stage.evaluated(target).matrix_world.translation)[:])
-        return Target(start, np.array(places), rides=lambda plan: plan.track)
+        return TargetPlaces(start, np.array(places), rides=lambda plan: plan.track)
 
     def show_body(self) -> None:
         super().show_body()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats
-from ...layers.layer import Look, UpperBody
+from ...layers.layer import LookAt, UpperBody
 from ...maths.rotations import about_axis, about_z, apply, norm, rotation_vectors, transposed, unit, wrapped
 from ...maths.signals import smooth, smoothstep
 from ...motion.plan import Plan
@@ -65,7 +65,7 @@ def play_upper_body(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, 
         _turn_chest_and_head(own, anatomy, parts, chest, 0 * chest if parts.arms else chest)
 
 
-def look_at(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, look: Look) -> float:
+def look_at(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, look: LookAt) -> float:
     """Changes `frames`. Gives the greatest angle by which the head misses, between the fades."""
     assert parts.head is not None
     target, spine = placed(look.target, frames, plan), free_spine(anatomy, parts)

@@ -8,7 +8,7 @@ from ...adjust.footing import Footing
 from ...arrays import Flags, Floats, Ints
 from ...maths.rotations import about_axis, about_z, apply, between, norm, rotation_vectors, transposed, unit
 from ...maths.signals import fade
-from ...motion.holds import REACHING, Hold, Target, held_frames, on_the_sole, pull
+from ...motion.holds import REACHING, Hold, TargetPlaces, held_frames, on_the_sole, pull
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
 from .anatomy.legs import Leg, hinge_of
@@ -90,7 +90,7 @@ def _turn_by(vectors: Floats) -> Floats:
     return about_axis(unit(vectors), norm(vectors))
 
 
-def placed(target: Target, frames: Frames, plan: Plan) -> Target:
+def placed(target: TargetPlaces, frames: Frames, plan: Plan) -> TargetPlaces:
     """The target with its places in the world, where these poses carry it."""
     if target.carrier is None:
         return target.ridden(plan)
