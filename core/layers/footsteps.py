@@ -14,13 +14,12 @@ from scipy.spatial import KDTree
 
 from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm
-from ..maths.signals import running_sum, smooth
+from ..maths.signals import running_sum
 
 PHRASE_GAP = 1.5  # seconds between two moments of one phrase, at most
 STANDING = 2.5  # times the usual plant's length: a longer plant is a stand
 STAND_WORTH = 2.0  # body sizes: a stand this far away is a better match for a stand than a step is
 SAME_PLACE = 0.25  # body sizes between two takes' ways
-SWAY_EASING = 0.25  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +33,8 @@ class Footsteps:
 
     @cached_property
     def way(self) -> Floats:
-        """(rows, 3): the trail, without the sway of each step."""
-        rows_a_frame = (len(self.trail) - 1) / max(float(np.ptp(self.trail[:, 0])), 1)
-        return smooth(self.trail[:, 1:].astype(float), SWAY_EASING * self.fps * rows_a_frame)
+        """(rows, 3): the trail's places."""
+        return self.trail[:, 1:].astype(float)
 
     @cached_property
     def gone(self) -> Floats:

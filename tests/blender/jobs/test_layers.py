@@ -7,7 +7,7 @@ from mathutils import Quaternion, Vector
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.scene.kinds import character_of
-from support import cast, curves, evaluated, rigify, session
+from support import cast, curves, evaluated, rigify, session, storing
 from support.snapshot import unchanged
 
 STOP = [(0, "walk"), (0.5, "idle", 2), (0.5, "walk")]
@@ -63,6 +63,17 @@ def test_a_head_gives_up_on_a_target_that_passes_behind_it():
     assert degrees(head[1:], head[:-1]).max() < 12
     assert degrees(head[-1], chest[-1]) < 20
     assert "cannot turn all the way to 'Lamp'" in result.warnings[0]
+
+
+def test_a_head_neither_snaps_after_a_target_nor_tips_over():
+    obj, bird = cast.only(cast.person(), "Walk"), session.empty("Bird", (0, 0, 0))
+    places = [(2, 9, 1.6), (2, 9, 1.6), (-20, 1, 1.6), (-20, 1, 1.6), (5, 0, 30)]
+    storing.key(bird, {"location": places}, np.array([1.0, 30, 31, 60, 70]))
+    api.add_look(obj, bird, 1, 200)
+    api.follow_path(obj, line(4))
+    head = fronts(obj, [*range(20, 45), 85], "head")
+    assert degrees(head[1:-1], head[:-2]).max() < 25
+    assert np.degrees(np.arcsin(head[-1, 2])) == pytest.approx(60, abs=5)
 
 
 def test_a_dog_looks_with_its_neck_at_a_moving_target():
@@ -139,6 +150,9 @@ def test_a_travelling_clips_arms_keep_in_step_and_rest_in_a_stop():
     speeds = np.linalg.norm(np.gradient(free.hips, axis=0), axis=1) * 30
     swing, step = hands[:, 0, 0] - hands[:, 1, 0], free.toes[:, 1, 0] - free.toes[:, 0, 0]
     assert np.corrcoef(swing[speeds > 1], step[speeds > 1])[0, 1] > 0.85
+    resting = np.flatnonzero(speeds < 0.5)
+    jolts = np.abs(np.diff(swing, 2))
+    assert jolts[resting[0] - 5 : resting[-1] + 5].max() < 2 * jolts[10:60].max()
     middle = int(np.median(np.flatnonzero(speeds < 0.1)))
     assert np.ptp(swing[middle - 8 : middle + 8]) < 0.03
     assert (fronts(obj, frames, obj.restride.chest) - chest)[:, 2].mean() < -0.03, "a runner leans forward"
@@ -336,3 +350,20 @@ def test_a_key_in_a_stop_stays_in_it_when_the_stop_and_the_walk_to_it_change():
         api.synthesize(obj, curve, behaviours=[(0, "walk"), (0.6, "idle", 5), (0.6, "walk")])
     )
     assert key_frames(layer) == pytest.approx([first - 30, (first + last) / 2, last + 30], abs=17)
+
+
+def test_layers_carry_on_through_a_lock():
+    obj, curve = cast.only(cast.person(), "Walk", "Run"), line()
+    api.add_look(obj, session.empty("Door", (7, 3, 1.6)), 30, 110)
+    api.add_upper_body(obj, "Run", 20, 120)
+    api.follow_path(obj, curve)
+    api.add_tweak_layer(obj)
+    key_head(obj, {10: 0, 20: 0.8, 30: 0})
+    api.lock_range(obj, 70)
+    before = evaluated.tails(obj, range(1, 91))
+    curve.data.splines[0].points[1].co.x = 8
+    api.update_live(obj)
+    after = evaluated.tails(obj, range(1, 91))
+    assert np.array_equal(after[:70], before[:70])
+    assert np.abs(np.diff(after[65:], 2, axis=0)).max() < 1.2 * np.abs(np.diff(before[40:], 2, axis=0)).max()
+    assert look_miss(obj, [72, 90], (7, 3, 1.6)).max() < 5
