@@ -14,7 +14,7 @@ from ..core.graph.resuming import resumed
 from ..core.graph.search.composing import compose
 from ..core.graph.search.laying import Composition, lay
 from ..core.graph.search.request import SearchRequest
-from ..core.graph.sliding import slid, unplaced
+from ..core.graph.sliding import outline, played_as, slid
 from ..core.motion.course import Course, StopFacing
 from ..core.steps import Steps
 from ..scene import session
@@ -97,10 +97,12 @@ class Synthesis(Request):
             return (yield from compose(opened.search_graph, asked, course)), asked
 
         name = ("composition", self.partner and self.partner.session_uid)
-        inputs = (opened.search_graph, unplaced(asked), bool(course.path), course.weight.slow_for_turns)
+        inputs = (opened.search_graph, outline(asked), bool(course.path), course.weight.slow_for_turns)
         found = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
         composition = slid(*found, asked)
         plan = lay(composition, course).warned(*library.notes).missing(*missed)
+        if draft:
+            plan = played_as(plan, composition, found[1], asked)
 
         def finish(_result: ID) -> None:
             opened.save()

@@ -78,7 +78,7 @@ class RESTRIDE_OT_add_cue(JobOperator):
             return self.refuse(RestrideError(reason))
         if self._line is None:
             return self.refuse(RestrideError("The path cannot be read, or Along the Curve is off."))
-        hint = f"{KINDS[self.kind].description}: click on the path. Esc cancels"
+        hint = f"{KINDS[self.kind].description}. Click on the path. Esc cancels"
         self._pointer = Pointer(context, "CROSSHAIR", hint)
         self._preview = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
         context.window_manager.modal_handler_add(self)

@@ -18,7 +18,7 @@ from .shown_cues import Cue, cue_line, cues_of
 if TYPE_CHECKING:  # it brings SciPy with it
     from ..core.maths.anchors import DrawnLine
 
-POLE, CAPTION_HEIGHT, CAPTION_WIDTH = 34, 17, 70  # pixels
+POLE, CAPTION_HEIGHT, DOT_WIDTH, LETTER_WIDTH = 34, 17, 20, 6.5  # pixels
 ARROW = 0.9  # body sizes: the length of a stop's arrow
 SPEED_SECONDS = 1.0  # a speed's arrow reaches as far along the path as the body gets in this time
 STANDING = 0.2  # body sizes a second: slower than this, the timeline shows the body as stopped
@@ -71,24 +71,32 @@ def facing_direction(cue: Cue, line: "DrawnLine") -> Floats:
 
 
 def cue_handles(context: Context, region: Region) -> list[Handle]:
-    """Those of the cues, in a 3D viewport. A flag that would cover another gets a longer pole."""
+    """Those of the cues, in a 3D viewport. A flag that would cover another handle gets a longer pole."""
     if not (shot := shown_shot(context)):
         return []
     (line, cues, size), scale = shot, context.preferences.system.ui_scale
-    flags, arrows = list[Handle](), list[Handle]()
-    places = line.at([cue.share for cue in cues])
-    for cue, place, base in zip(cues, places, project(region, places), strict=True):
-        head, room = base + [0, POLE * scale], np.array([CAPTION_WIDTH, CAPTION_HEIGHT - 1]) * scale
-        while any((np.abs(other.pixel - head) < room).all() for other in flags):
-            head = head + [0, CAPTION_HEIGHT * scale]
-        flags.append(Handle("MOVE", head, base, cue))
+    handles, places = list[Handle](), line.at([cue.share for cue in cues])
+    bases = project(region, places)
+    for cue, place, base in zip(cues, places, bases, strict=True):
         if cue.stands:
             tip = place + ARROW * size * facing_direction(cue, line)
-            arrows.append(Handle("FACE", project(region, tip[None])[0], base, cue))
+            handles.append(Handle("FACE", project(region, tip[None])[0], base, cue))
         elif cue.kind == "SPEED" and cue.row.speed:
             tip = line.at([cue.share + cue.row.speed * SPEED_SECONDS / line.length])
-            arrows.append(Handle("SPEED", project(region, tip)[0], base, cue))
-    return [each for each in (*flags, *arrows) if np.isfinite([each.pixel, each.base]).all()]
+            handles.append(Handle("SPEED", project(region, tip)[0], base, cue))
+    for cue, base in zip(cues, bases, strict=True):
+        flag = Handle("MOVE", base + [0, POLE * scale], base, cue)
+        while any(_overlap(flag, other, scale) for other in handles):
+            flag = flag._replace(pixel=flag.pixel + [0, CAPTION_HEIGHT * scale])
+        handles.append(flag)
+    return [each for each in handles if np.isfinite([each.pixel, each.base]).all()]
+
+
+def _overlap(one: Handle, other: Handle, scale: float) -> bool:
+    """A flag's caption is to its right."""
+    left, right = (one, other) if one.pixel[0] < other.pixel[0] else (other, one)
+    width = DOT_WIDTH + (LETTER_WIDTH * len(left.cue.caption) if left.does == "MOVE" else 0)
+    return bool((np.abs(right.pixel - left.pixel) < np.array([width, CAPTION_HEIGHT - 1]) * scale).all())
 
 
 def step_handles(context: Context, region: Region) -> list[Handle]:

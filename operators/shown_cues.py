@@ -32,7 +32,9 @@ KINDS = {
     "STOP": CueKind("Stop", "Stand still at a place", "PAUSE", "stretches", ("GAIT", "FACING")),
     "GESTURE": CueKind("Gesture", "Stop and play a clip", "VIEW_PAN", "stretches", ("GAIT", "FACING")),
     "SPEED": CueKind("Speed", "Go slower or faster from a place on", "FF", "speeds", ("SPEED",)),
-    "MARKER": CueKind("Be Here", "Be at a place on the current frame", "MARKER_HLT", "markers", ("MARKER",)),
+    "MARKER": CueKind(
+        "Be Here", "A marker: be at a place on the current frame", "MARKER_HLT", "markers", ("MARKER",)
+    ),
 }
 
 
@@ -53,6 +55,10 @@ class Cue(NamedTuple):
 
     @property
     def caption(self) -> str:
+        return f"{self._asks}: not met" if self.is_unmet else self._asks
+
+    @property
+    def _asks(self) -> str:
         if self.kind == "MARKER":
             return f"frame {self.row.frame}"
         if self.kind == "SPEED":

@@ -2,7 +2,7 @@
 
 from bpy.types import Context
 
-from ..operators.live import why_out_of_date
+from ..operators.live import unmet_cues, why_out_of_date
 from ..scene.properties.character import settings_of
 from ..scene.selection import active_character
 from .base import SidebarPanel, paragraph
@@ -23,7 +23,11 @@ class RESTRIDE_PT_animate(SidebarPanel):
         row = self.layout.split(factor=0.72)
         row.row(align=True).prop(settings, "source", expand=True)
         row.prop(settings, "live")
-        if reason := why_out_of_date(obj):
-            box = self.layout.box()
+        if not (reason := why_out_of_date(obj)):
+            return
+        box = self.layout.box()
+        if any(cue.message.startswith(reason) for cue in unmet_cues(obj)):
+            paragraph(context, box, "The result is out of date: see the red cue in the Shot panel.", "ERROR")
+        else:
             paragraph(context, box, f"The result is out of date: {reason}.", "ERROR")
             box.operator("restride.new_take", icon="FILE_REFRESH")

@@ -33,7 +33,7 @@ def draw_flags() -> None:
         if handle.does == "MOVE":
             draw_line(flat([handle.base, handle.pixel]), colour, 2)
             draw_dot(handle.pixel, 7, colour)
-            draw_caption(handle.pixel, f"{cue.caption}: not met" if cue.is_unmet else cue.caption, colour)
+            draw_caption(handle.pixel, cue.caption, colour)
         else:
             is_set = handle.does == "SPEED" or is_faced(cue)
             draw_arrow(handle.base, handle.pixel, (*colour[:3], 1.0 if is_set else 0.55))

@@ -12,6 +12,7 @@ from .colours import LOCKED, RED, foot_colour
 from .shapes import draw_line, draw_rings, overlays_are_on
 
 TRAIL_COLOUR = (1.0, 1.0, 1.0, 0.55)
+LOCK_STEP = 10  # points of the trail to each side of the locked band: a wide line frays at short ones
 RING = 0.07  # body sizes: the radius of a plant's mark
 
 
@@ -24,7 +25,7 @@ def draw() -> None:
     frames, points = trail[:, 0], trail[:, 1:]
     draw_line(points, TRAIL_COLOUR, 2)
     if (locked := locked_frame(active_character(bpy.context))) is not None:
-        draw_line(points[frames <= locked], (*LOCKED, 0.35), 16)
+        draw_line(points[frames <= locked][::-LOCK_STEP], (*LOCKED, 0.35), 14)
     for trouble in record.troubles:
         draw_line(points[(frames >= trouble.first - 1) & (frames <= trouble.last + 1)], RED, 6)
     plants = arrays.get("plants", np.zeros((0, 6)))

@@ -80,9 +80,11 @@ def _draw_cue(layout: UILayout, cue: Cue) -> None:
 
     row, entry = line(), cue.row
     if cue.kind == "MARKER":
-        row.prop(entry, "frame", text="Be here on")
+        row.prop(entry, "frame", text="Marker on frame")
     elif cue.kind == "SPEED":
         row.prop(entry, "speed", text="Speed" if entry.speed else "The gait's speed")
+    elif cue.kind == "STOP":
+        row.prop(entry, "seconds", text="Stop for")
     else:
         row.prop(entry, "behaviour", text="")
         if cue.stands:

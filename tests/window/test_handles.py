@@ -9,7 +9,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.panels.colours import RED
-from support import cast, curves
+from support import cast, curves, evaluated
 from support.directing import Director
 
 
@@ -30,8 +30,8 @@ def state(director):
     return api.listed_request(obj), [step.offset[:] for step in obj.restride_notes.steps]
 
 
-def keys(director):
-    return cast.key_values(director.character.animation_data.action)
+def poses(director):
+    return evaluated.heads(director.character, range(1, 260, 12))
 
 
 def drags(director):
@@ -74,13 +74,13 @@ def drags(director):
 
 def test_each_drag_is_previewed_and_is_one_undo_step_and_esc_takes_it_back(window, director):
     yield from window.look_at((4, 0, 0), 10, tilt=30)
-    before, first_keys = state(director), keys(director)
+    before, first_poses = state(director), poses(director)
     for name in drags(director):
         for ending in ("ESC", "release"):
             start, end, is_done = drags(director)[name]
             yield from window.hold([start, np.add(start, end) / 2, end])
             yield from window.wait_until(lambda: director.record.request.endswith("draft"))
-            assert keys(director) != first_keys, name
+            assert np.abs(poses(director) - first_poses).max() > 0.01, name
             yield from window.key("ESC") if ending == "ESC" else ()
             yield from window.release()
             yield from director.rest()
@@ -90,7 +90,7 @@ def test_each_drag_is_previewed_and_is_one_undo_step_and_esc_takes_it_back(windo
                 yield from window.undo()
                 yield from director.rest()
             assert state(director) == before, (name, ending)
-            assert keys(director) == first_keys, (name, ending)
+            assert poses(director) == pytest.approx(first_poses, abs=1e-3), (name, ending)
 
 
 def test_a_click_beside_the_handles_still_selects(window, director):

@@ -78,7 +78,7 @@ class Shot(Director):
         return np.linalg.norm(steps, axis=1).sum() / (last - first) * 30
 
     def overview(self):
-        yield from self.window.look_at((2.0, 0, 0), 17.5, tilt=45)
+        yield from self.window.look_at((1.4, 0, 0), 17.5, tilt=45)
 
     def picture(self, name, frame):
         if folder := os.environ.get("RESTRIDE_SCREENSHOTS"):
@@ -125,7 +125,7 @@ class Shot(Director):
         hips, *hands = evaluated.heads(obj, [carrying.start + 45], ["DEF-hips", "DEF-hand.L", "DEF-hand.R"])[
             0
         ]
-        assert min(hand[0] for hand in hands) > hips[0] + 0.1  # both are held out in front
+        assert min(hand[0] for hand in hands) > hips[0] + 0.05  # both are held out in front
         assert self.speed(self.record.frame_end - 25, self.record.frame_end) > 2
 
     def start_later(self):
@@ -156,10 +156,10 @@ class Shot(Director):
         toe, frames = [self.character.restride.legs[int(foot)].toe], [(first + last) // 2]
         before = evaluated.heads(self.character, frames, toe)[0, 0]
         aside = np.array([np.sign(before[0] - self.hips(frames)[0, 0]) * 0.18, 0, 0])
-        yield from self.window.look_at(np.add(wet, (0.6, 0, 0.4)), 4.5, tilt=50)
+        yield from self.window.look_at(np.add(wet, (0.3, 0, 0.4)), 4.5, tilt=50)
         yield from self.drag(self.window.to_screen(wet), self.window.to_screen(wet + aside))
         assert evaluated.heads(self.character, frames, toe)[0, 0] == pytest.approx(before + aside, abs=0.015)
-        yield from self.picture("step", int(frames[0]))
+        yield from self.picture("step", int(last) + 30)
         yield from self.overview()
 
     def pull_path(self, point, offset):

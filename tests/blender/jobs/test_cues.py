@@ -51,6 +51,22 @@ def test_cues_keep_their_places_through_edits_and_a_new_drawing(person):
     assert standing_place(api.update_live(person)) == pytest.approx([3, 2.4], abs=0.1)
 
 
+def test_a_draft_follows_each_kind_of_cue_with_the_clips_of_the_last_search(person):
+    asked = {"markers": [(0.25, 55)], "behaviours": [(0.5, "idle", 1)], "speeds": [(0.625, 1.2)]}
+    first = api.synthesize(person, curves.poly(CORNERS[:3]), **asked)
+    graph, last = person.restride_graph, first
+    edits = [(graph.markers[0], "frame", 75, 20), (graph.stretches[0], "seconds", 2, 30)]
+    for row, name, value, longer in [*edits, (graph.speeds[0], "speed", 0.6, 3 / 1.2 * 30)]:
+        setattr(row, name, value)
+        draft = api.update_live(person, dragging=True)
+        assert draft.frame_end - last.frame_end == pytest.approx(longer, rel=0.1), name
+        assert [span.clip for span in draft.sources] == [span.clip for span in first.sources]
+        last = draft
+    assert evaluated.heads(person, [75], ["hips"])[0, 0, 0] == pytest.approx(2, abs=0.1)
+    graph.stretches[0].share = 0.45
+    assert standing_place(api.update_live(person, dragging=True)) == pytest.approx([3.6, 0], abs=0.1)
+
+
 def test_a_path_that_is_drawn_the_other_way_keeps_the_order_of_its_cues(person):
     person.restride.curve = curves.poly([(0, 0), (10, 0)])
     for share, frame in ((0.2, 50), (0.6, 150)):
