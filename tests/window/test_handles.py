@@ -116,3 +116,26 @@ def test_a_marker_that_cannot_be_met_is_red_until_it_is_undone(window, director,
     yield from window.undo()
     yield from director.rest()
     assert not red((yield from window.screenshot()))
+
+
+def test_a_gesture_is_chosen_from_a_menu_and_esc_leaves_no_cue(window):
+    obj, director = cast.only(cast.person(), "Idle", "Walk", "Wave"), Director(window)
+    bpy.data.batch_remove(obj.children)
+    obj.restride.curve = curves.poly([(0, 0), (4, 0)])
+    api.survey_clips(obj)
+    yield from window.look_at((2, 0, 0), 7, tilt=30)
+    for is_cancelled in (True, False):
+        with window.override():
+            bpy.ops.wm.call_menu(name="RESTRIDE_MT_add_gesture")
+        yield from window.settle()
+        yield from window.key("DOWN_ARROW")
+        yield from window.key("RET")
+        yield from window.hold([window.to_screen((3, 0, 0))])
+        if is_cancelled:  # while the graph is being built
+            yield from window.key("ESC")
+            assert (len(obj.restride_graph.stretches), obj.restride.source) == (0, "ONE")
+            assert not obj.restride.clips["Wave"].behaviour
+        yield from window.release()
+        yield from director.rest()
+    assert director.place("GESTURE") == pytest.approx([3, 0, 0], abs=0.03)
+    assert "Wave" in {span.name for span in director.record.spans}
