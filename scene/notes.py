@@ -50,7 +50,7 @@ class Lock:
         if KEYS in arrays:
             setting, channels = json.loads(stored.channels)
             keys = LockedKeys(setting, [tuple(each) for each in channels], arrays[KEYS])
-        return Approved.of(arrays, self.frames, clips, fps), keys
+        return Approved.of(arrays, self.frames, clips, fps, body.size), keys
 
     def _refusal(self, problem: str) -> RestrideError:
         return RestrideError(f"The locked frames of '{self.obj.name}' {problem}. Unlock them.")

@@ -90,6 +90,11 @@ api.learn_manifold([person, dog], steps=30)
 api.transfer(person, dog, "Walk")
 dog.restride.bake_copy = True
 api.follow_path(dog, line("Dog's Line", 2, 1))
+dog.restride_notes.no_step = bpy.data.collections.new("Puddles")
+plants = np.reshape(dog.restride.results[-1].object.restride_result["plants"], (-1, 6))
+foot, frame = plants[plants[:, 1].argmax(), :2].astype(int).tolist()
+api.move_step(dog, frame, foot, (0, 0.02))
+api.lock_range(dog, 15)
 mesh.restride_surface.tolerance = 2
 api.follow_path(mesh, line("Mesh's Line", 4, 1.5))
 

@@ -202,7 +202,8 @@ def hold_still(
 
     turn = plants.faded(plants.to_constant(plan.turn[:, None]))[:, 0]
     footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot), np.zeros(len(plan)))
-    still, moves, placed = against_slide(footing), np.zeros_like(pivot), np.zeros(len(plan), bool)
+    still, placed = against_slide(footing), np.zeros(len(plan), bool)
+    moves: Floats = np.zeros_like(pivot)
     if plan.landings is not None and planted.any():
         moves = plants.towards(plan.landings[:, foot], footing.moved(sole).mean(axis=1)[:, :2] + still)
         placed = np.isfinite(plan.landings[:, foot, 0])

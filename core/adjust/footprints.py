@@ -86,15 +86,15 @@ def perform_with_steps(
     for step, fall in zip(steps, found, strict=True):
         if fall in free:
             moves[fall] = np.append((step.target - fall.place(plain))[:2], step.offset[2])
-    for fall in free if no_step else ():
-        if fall not in moves and (dodge := _dodge(plain, fall, no_step)).any():
+    for fall in free:
+        if no_step and fall not in moves and (dodge := _dodge(plain, fall, no_step)).any():
             moves[fall] = np.append(dodge, 0)
     solved = plain
     if moves:
         solved = yield from body.perform(_moved(plain, falls, moves, fixed), lock_feet=lock_feet)
     unmet = [_judge(solved, step, fall, first_frame) for step, fall in zip(steps, found, strict=True)]
-    for fall in falls if no_step else ():
-        if _is_on(no_step, solved, fall, np.zeros((1, 2)), margin=0)[0]:
+    for fall in falls:
+        if no_step and _is_on(no_step, solved, fall, np.zeros((1, 2)), margin=0)[0]:
             message = (
                 f"Foot {fall.foot} lands where it may not on frame {first_frame + fall.start}. "
                 "Move that step, or the path."
@@ -163,7 +163,7 @@ def _moved(plain: Performance, falls: list[Footfall], moves: dict[Footfall, Floa
     """The plan with a landing for every plant, and with the body kept over the middle of its feet."""
     plan, feet = plain.plan, plain.contacts.shape[1]
     landings = np.full((len(plan), feet, 3), np.nan) if plan.landings is None else plan.landings.copy()
-    shift = np.zeros((len(plan), 2))
+    shift: Floats = np.zeros((len(plan), 2))
     for fall in falls:
         if fall in moves or np.isnan(landings[fall.start : fall.stop, fall.foot]).all():
             landings[fall.middle, fall.foot] = fall.place(plain) * [1, 1, 0] + moves.get(fall, 0)

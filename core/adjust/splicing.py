@@ -1,14 +1,15 @@
 """New motion after locked frames: the course that is left, and the join of the two plans."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..maths.polyline import Path, floor_distances, path_through
-from ..maths.rotations import norm, wrapped
+from ..maths.rotations import norm, unit, wrapped
 from ..maths.signals import fade, smoothstep
-from ..motion.approved import PLAIN, Approved, shaped, smooth_values
+from ..motion.approved import PLAIN, Approved, filled_values, shaped
 from ..motion.course import Course, Onset
 from ..motion.cues import UnmetCue
 from ..motion.plan import Plan
@@ -18,6 +19,7 @@ from .pipeline import adjust
 SAME_LAP = 0.05  # of a difference in the distance gone, which counts like a gap in finding the path again
 AT_THE_END = 0.25  # a rest of the path that is shorter holds no step
 MERGING, GAP_MERGING = 1.5, 5.0  # the travel that closes a gap: this, and so many times the gap
+UNDER_WAY = 0.4  # a second: a slower body may set off in any direction
 SETTLING = 0.12  # seconds; any other difference has all but gone after four times this
 POSE_BLEND = 0.3  # seconds, if the new motion starts in another pose
 SAME_ROW = 0.05
@@ -28,7 +30,7 @@ def remaining(course: Course, approved: Approved) -> Course:
     plan, join, whole, share = approved.plan, approved.join, course.path, 0.0
     side, rest = int(plan.weight[join] > 0.5), None
     if whole:
-        gone = smooth_values(plan[: join + 1])["track"][:, 6:]
+        gone = filled_values(plan[: join + 1])["track"][:, 6:]
         gaps = norm(whole.points - gone[-1]) + SAME_LAP * np.abs(whole.along - floor_distances(gone)[-1])
         nearest = whole.along[gaps.argmin(), None]
         start = max(
@@ -36,19 +38,24 @@ def remaining(course: Course, approved: Approved) -> Course:
         )
         if whole.length - start < AT_THE_END * course.size:
             return course
-        rest, share = _rest_of(whole, start, gone[-1], course.size), start / whole.length
+        rest, share = _rest_of(whole, start, gone[-2:], course), start / whole.length
     clip, row = plan.clips[plan.clip[join, side]], float(plan.row[join, side])
-    onset = Onset(clip, row, share, whole, plan.track[: join + 1])
+    assert plan.staying is not None
+    onset = Onset(clip, row, share, whole, plan.track[: join + 1], plan.staying[: join + 1])
     return replace(course, path=rest, first_frame=course.first_frame + join, onset=onset)
 
 
-def _rest_of(whole: Path, start: float, place: Floats, size: float) -> Path:
-    """The path from a distance on. It begins at `place`, which the curve may have been moved away from."""
+def _rest_of(whole: Path, start: float, last_step: Floats, course: Course) -> Path:
+    """The path from a distance on. It leads on from the (2, 3) `last_step`, wherever the curve is now."""
     along = np.linspace(0, whole.length - start, max(round((whole.length - start) / whole.spacing), 2) + 1)
     points = whole.at(start + along)
-    gap = place - points[0]
-    reach = min(MERGING * size + GAP_MERGING * float(norm(gap)), along[-1])
-    return path_through(points + gap * (1 - smoothstep(along / reach))[:, None])
+    gap, step = last_step[-1] - points[0], (last_step[-1] - last_step[0])[:2]
+    reach = min(MERGING * course.size + GAP_MERGING * float(norm(gap)), along[-1])
+    share = np.minimum(along / reach, 1)[:, None]
+    points += gap * (1 - smoothstep(share))
+    if norm(step) * course.fps > UNDER_WAY * course.size:
+        points[:, :2] += (unit(step) - whole.direction(np.array([start]))) * reach * share * (1 - share) ** 2
+    return path_through(points)
 
 
 def continued(approved: Approved, chosen: Plan, course: Course) -> Plan:
@@ -60,7 +67,7 @@ def continued(approved: Approved, chosen: Plan, course: Course) -> Plan:
         chosen = replace(chosen, track=chosen.track.started_at(old.track.position[join], old.track.yaw[join]))
     new = _blended_in(old, join, adjust(chosen, course))
     before, after = (
-        {name: getattr(plan, name) for name in PLAIN} | smooth_values(plan) for plan in (old, new)
+        {name: getattr(plan, name) for name in PLAIN} | filled_values(plan) for plan in (old, new)
     )
     gaps = {
         name: before[name][join : join + 2][: len(new)] - after[name][: len(old) - join][:2]
@@ -80,6 +87,9 @@ def continued(approved: Approved, chosen: Plan, course: Course) -> Plan:
 
     values = {name: np.concatenate([before[name][:join], after[name]]) for name in before}
     assert old.landings is not None
+    joined: dict[str, Any] = {name: values[name] for name in PLAIN} | shaped(
+        values, values["stride"], values["turn"]
+    )
     return replace(
         new,
         clips=old.clips + new.clips,
@@ -90,8 +100,7 @@ def continued(approved: Approved, chosen: Plan, course: Course) -> Plan:
         landings=np.vstack(
             [old.landings[: join + 1], np.full((len(new) - 1, *old.landings.shape[1:]), np.nan)]
         ),
-        **{name: values[name] for name in PLAIN},
-        **shaped(values, values["stride"], values["turn"]),  # type: ignore[arg-type]
+        **joined,
     ).compacted()
 
 
@@ -99,12 +108,14 @@ def _as_far_as_it_goes(approved: Approved, course: Course) -> Plan:
     """For a path that ends at the join, or before it."""
     assert course.path
     plan, end = replace(approved.plan, terrain=course.terrain), course.path.points[-1]
-    if norm((smooth_values(plan)["track"][-1, 6:] - end)[:2]) < 2 * AT_THE_END * course.size:
+    if norm((filled_values(plan)["track"][-1, 6:] - end)[:2]) < 2 * AT_THE_END * course.size:
         return plan
     message = (
         "The curve ends before the locked frames do, so the motion ends with them. Lengthen it, or unlock."
     )
-    return plan[: approved.join + 1].missing(UnmetCue("LOCK", message, place=tuple(end.tolist())))
+    return plan[: max(approved.join + 1, approved.frames)].missing(
+        UnmetCue("LOCK", message, place=tuple(end.tolist()))
+    )
 
 
 def _dying(gaps: Floats, plan: Plan) -> Floats:

@@ -12,6 +12,7 @@ from ..path.facing import SAME_PLACE
 from ..path.limits import STEADYING
 from .build.search_graph import SearchGraph
 from .search.request import Pin, SearchRequest
+from .search.stops import make_stop
 
 STANDING = 0.25  # body sizes a second
 
@@ -47,11 +48,13 @@ def resumed(
         if not each.label or graph.behaviours[each.label].pace or ahead > near:
             stretches.append(each)
             continue
-        there = stands & (norm(places - whole.at(np.array([each.share * whole.length]))[0, :2]) < near)
+        there = (stands | onset.staying) & (
+            norm(places - whole.at(np.array([each.share * whole.length]))[0, :2]) < near
+        )
         if there[-1] and ahead > -near:
             # Of several things that are done in one place, the first ones have had their time.
-            stretches.append(replace(each, elapsed=max(there.sum() / course.fps - used, 0)))
-            used += each.seconds or 0
+            stretches.append(replace(each, elapsed=max((there & onset.staying).sum() / course.fps - used, 0)))
+            used += make_stop(graph, 0, graph.behaviours[each.label], each.seconds).seconds
         elif ahead > 0 and not there.any():
             stretches.append(each)
         elif not there.any():

@@ -2,21 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats
 from ..maths.polyline import floor_distances, path_through
+from ..maths.signals import rate_of, runs
 from .body import Performance
 from .clip import Clip, Track
 from .plan import Bending, Plan, Posture
 
 PLAIN = ("weight", "cost", "turn", "lift", "slope", "stride", "stairs")  # fields that are stored as they are
-NAMES = (*PLAIN, "clips", "sides", "clip frame", "piece", "pinned", "track", "stepping", "posture", "soles")
+FILLED = ("track", "stepping", "staying", "posture")  # those of `filled_values`
+NAMES = (*PLAIN, *FILLED, "clips", "sides", "clip frame", "piece", "pinned", "soles")
 OVERHANG = 0.5  # seconds that the plan goes on beyond its lock, so that no new step reaches back into it
+ARRIVING = 1.8  # body sizes before a stop, which are too few to find another way into it
+PIVOTING, ON_THE_SPOT = 0.5, 0.25  # radians a second, with less than this share of the clips' stride
 
 
-def smooth_values(plan: Plan) -> dict[str, Floats]:
+def filled_values(plan: Plan) -> dict[str, Floats]:
     """What a plan may leave out, with zeros where it does. `track` ends with the place on the path."""
     track, zero = plan.track, np.zeros(len(plan))
     pitch, roll = (zero if each is None else each for each in (track.pitch, track.roll))
@@ -25,12 +32,13 @@ def smooth_values(plan: Plan) -> dict[str, Floats]:
     return {
         "track": np.column_stack([track.position, track.yaw, pitch, roll, on_path]),
         "stepping": zero if plan.stepping is None else plan.stepping,
+        "staying": zero if plan.staying is None else zero + plan.staying,
         "posture": np.column_stack(posture),
     }
 
 
-def shaped(values: Mapping[str, Floats], stride: Floats, turn: Floats) -> dict[str, object]:
-    """The fields of a `Plan`, from `smooth_values`."""
+def shaped(values: Mapping[str, Floats], stride: Floats, turn: Floats) -> dict[str, Any]:
+    """The fields of a `Plan`, from `filled_values`."""
     track, posture = values["track"], values["posture"]
     is_tilted, distance = track[:, 4:6].any(), floor_distances(track[:, 6:])
     bending = None
@@ -40,6 +48,7 @@ def shaped(values: Mapping[str, Floats], stride: Floats, turn: Floats) -> dict[s
     return {
         "track": Track(track[:, :3], track[:, 3], *(track[:, 4:6].T if is_tilted else ())),
         "stepping": values["stepping"],
+        "staying": values["staying"] > 0,
         "posture": Posture(*posture.T) if bending and posture.any() else None,
         "bending": bending,
     }
@@ -52,7 +61,7 @@ def plan_arrays(performance: Performance) -> dict[str, Floats]:
     return {
         **{name: getattr(plan, name) for name in (*PLAIN, "piece", "pinned")},
         "sides": plan.clip,
-        **smooth_values(plan),
+        **filled_values(plan),
         "clips": np.array([(clip.number, clip.mirrored, clip.cyclic) for clip in plan.clips]),
         "clip frame": np.column_stack([plan.side(side, Clip.frame_at) for side in (0, 1)]),
         "soles": soles,
@@ -65,15 +74,18 @@ class Approved:
 
     plan: Plan
     frames: int
+    size: float  # the body's
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Floats], frames: int, clips: Sequence[Clip], fps: float) -> "Approved":
+    def of(
+        cls, arrays: Mapping[str, Floats], frames: int, clips: Sequence[Clip], fps: float, size: float
+    ) -> "Approved":
         """From `plan_arrays`, and a clip for each row of their `clips`."""
         index = arrays["sides"].astype(int)
         firsts, steps = np.array([(clip.first_frame, clip.frame_step) for clip in clips]).T
         landings = arrays["soles"].astype(float)
         landings[frames:] = np.nan
-        values = {name: arrays[name].astype(float) for name in (*PLAIN, "track", "stepping", "posture")}
+        values = {name: arrays[name].astype(float) for name in (*PLAIN, *FILLED)}
         plan = Plan(
             fps,
             tuple(clips),
@@ -83,13 +95,18 @@ class Approved:
             pinned=arrays["pinned"] > 0,
             landings=landings,
             **{name: values[name] for name in PLAIN},
-            **shaped(values, values["stride"], values["turn"]),  # type: ignore[arg-type]
+            **shaped(values, values["stride"], values["turn"]),
         )
-        return cls(plan, frames)
+        return cls(plan, frames, size)
 
-    @property
+    @cached_property
     def join(self) -> int:
-        """The frame from which new motion may take over. It is in no blend, unless the plan ends in one."""
-        earliest = self.frames - 1 + round(OVERHANG * self.plan.fps)
-        plain = earliest + np.flatnonzero(self.plan.weight[earliest:] == 0)
-        return int(plain[0]) if len(plain) else len(self.plan) - 1
+        """The frame from which new motion may take over. A blend, a pivot or an arrival is finished first."""
+        plan, margin = self.plan, round(OVERHANG * self.plan.fps)
+        pivots = (np.abs(rate_of(plan.turn, plan.fps)) > PIVOTING) & (plan.stride < ON_THE_SPOT)
+        is_busy = (plan.weight > 0) | maximum_filter1d(pivots, 2 * margin + 1)
+        gone = floor_distances(filled_values(plan)["track"][:, 6:])
+        for start, _ in runs(plan.staying) if plan.staying is not None else ():
+            is_busy[np.searchsorted(gone, gone[start] - ARRIVING * self.size) : start] = True
+        earliest, last = self.frames - 1 + margin, max(len(plan) - 2, 0)  # two frames give a speed
+        return min([*(earliest + np.flatnonzero(~is_busy[earliest:])[:1]).tolist(), last])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..maths.polyline import Path
 from .clip import Clip, Track
 from .terrain import Terrain
@@ -32,6 +32,7 @@ class Onset:
     share: float  # of the drawn curve, which the course's path is the rest of
     whole: Path | None  # the drawn curve
     track: Track  # the locked frames, up to this one
+    staying: Flags  # which of them are within a stop
 
     @property
     def frames(self) -> int:

@@ -87,6 +87,7 @@ class Plan:
     upper_bodies: tuple[UpperBody, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
     bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments
+    staying: Flags | None = None  # (frames,): within a stop, and not on the way into or out of it
     stepping: Floats | None = None  # (frames,): the way that the clips step, from the facing. Set by bending
     # (frames, feet, 3): where the middle of a sole must be over the floor, and how far its plant is raised.
     # One frame places a whole plant, and NaN leaves the foot free.

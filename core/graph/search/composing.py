@@ -86,7 +86,8 @@ def _composed(
         plan_at(draft.route, request.fps, draft.own_seconds(times)), gravity=library_gravity(graph)
     )
     plan.pinned[[pin.frame - request.first_frame for pin in request.pins if pin.is_held]] = True
-    plan = plan.missing(*draft.unmet)
+    begins, ends = np.reshape(draft.stays, (-1, 2, 1)).swapaxes(0, 1)
+    plan = replace(plan, staying=((times >= begins) & (times < ends)).any(axis=0)).missing(*draft.unmet)
     if plan.cost.max() > ROUGH:
         frame = int(plan.cost.argmax())
         first, second = (plan.clips[index].name for index in plan.clip[frame])

@@ -136,12 +136,13 @@ def make_journey(graph: SearchGraph, itinerary: Itinerary, place: float, node: i
     """The journey from `place` to the path's end, beginning on `node` if there is one."""
     walk, places, stays = list[int](), [place], []
     for index, stop in enumerate(itinerary.stops):
-        goal = max(stop.place, place)
+        goal = place if stop.has_begun else max(stop.place, place)
         at_start = node is None and goal - place < NEAR
         at_end = index == len(itinerary.stops) - 1 and itinerary.length - goal < NEAR
         before = None if at_start else itinerary.behaviour_at(goal - 1e-6)
         after = None if at_end else itinerary.behaviour_at(goal)
-        stay = yield from walk_at_stop(graph, stop, before, after, itinerary.seed + index)
+        there = node if goal - place < NEAR and (index == 0 or stop.has_begun) else None
+        stay = yield from walk_at_stop(graph, stop, before, after, itinerary.seed + index, there)
         if not at_start:
             part = yield from _travel(graph, PathSegment(itinerary, place, goal, node, stay.first), stop)
             # Path editing will stretch the strides to end at the stop.
@@ -200,6 +201,7 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
     draft.end = began + journey.leaves(length)
     share_of = itinerary.layout.share
     for visit in journey.visits:
+        draft.stays.append((began + visit.begins, began + visit.ends))
         draft.waypoints.append(Waypoint(began + visit.middle, share_of(visit.stop.place), is_stop=True))
     taken = [journey.places[0], length, *(visit.stop.place for visit in journey.visits)]
     taken += [itinerary.layout.place(marker.share) for marker in journey.markers]

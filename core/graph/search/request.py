@@ -102,10 +102,15 @@ class Stop:
     behaviour: Behaviour
     seconds: float
     once: bool = False  # the behaviour's own recording, from its start to its end
+    has_begun: bool = False  # within locked frames
 
     def after(self, elapsed: float) -> Self:
-        """What is left of it after so many seconds. That is at least a tick."""
-        return replace(self, seconds=max(self.seconds - elapsed, 0), once=False) if elapsed else self
+        """What is left of it after so many seconds."""
+        return (
+            replace(self, seconds=max(self.seconds - elapsed, 0), once=False, has_begun=True)
+            if elapsed
+            else self
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +201,7 @@ class RouteDraft:
     waypoints: list[Waypoint] = field(default_factory=list)
     end: float | None = None  # seconds, if the route goes on for longer than is needed
     warnings: list[str] = field(default_factory=list)
+    stays: list[tuple[float, float]] = field(default_factory=list)  # when each stop begins and ends
     unmet: list[UnmetCue] = field(default_factory=list)
     clock: tuple[Floats, Floats] | None = None  # those seconds, and the pieces' own, over its last journey
 

@@ -15,6 +15,7 @@ from .request import Stop
 from .timed import GraphWalk, timed_walk
 
 USUAL_IDLE, SHORTEST_GESTURE, LONGEST_GESTURE = 2.0, 0.2, 20.0  # seconds
+NEARLY_OVER = 0.5  # seconds: with less left of a stop, the body is already setting off
 LOITERING = 0.5  # the cost of each second that a gesture spends in the pose that it starts from
 WANDERING = 1.0  # that of each body size of travel during a stop
 
@@ -29,11 +30,23 @@ def make_stop(graph: SearchGraph, place: float, behaviour: Behaviour, seconds: f
 
 
 def walk_at_stop(
-    graph: SearchGraph, stop: Stop, before: Behaviour | None, after: Behaviour | None, seed: int
+    graph: SearchGraph,
+    stop: Stop,
+    before: Behaviour | None,
+    after: Behaviour | None,
+    seed: int,
+    node: int | None = None,
 ) -> Steps[GraphWalk]:
-    """What plays during a stop, chosen to be easy to enter from `before` and to leave for `after`."""
+    """What plays during a stop, chosen to be easy to enter from `before` and to leave for `after`.
+
+    `node` is where the motion is, if it is at the stop already.
+    """
     wanted, nodes = stop.behaviour, graph.nodes
     starts = np.where(wanted.members, _link_costs(graph, before, inward=False) if before else 0.0, np.inf)
+    if node is not None and (stop.has_begun or wanted.members[node]):
+        if stop.has_begun and stop.seconds < NEARLY_OVER:
+            return GraphWalk(node, node, [])
+        starts = np.where(wanted.members, graph.tree(link_weights(graph, wanted), node).cost, np.inf)
     ends = np.where(wanted.members, _link_costs(graph, after, inward=True) if after else 0.0, np.inf)
     if wanted.falls:
         ends[~graph.behaviours.falls.falling] = np.inf

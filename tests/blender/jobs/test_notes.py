@@ -104,10 +104,21 @@ def test_a_lock_within_a_stop_keeps_its_facing_and_the_time_that_it_has_stood(pe
     )
     api.lock_range(person, stop.frame_start + 20)
     longer = shot(5)
-    assert longer.frame_end - first.frame_end == pytest.approx(60, abs=25)
+    assert longer.frame_end - first.frame_end == pytest.approx(60, abs=15)
     assert np.sin(cast.heading(person, [stop.frame_end + 20])[0]) > 0.98
     assert cast.motion(longer).slide() < 1
     assert not longer.warnings
+
+
+def test_a_lock_during_a_wait_or_just_before_a_stop_leaves_the_cues_met(person, curve):
+    cues = {"behaviours": [(0.5, "idle")], "markers": [(0, 60)], "facings": [(0.5, (4, 5))]}
+    first = api.synthesize(person, curve, **cues)
+    arrival = 1 + int(np.argmax(cast.motion(first).hips[:, 0] > 2.6))
+    for frame in (20, arrival):
+        api.lock_range(person, frame)
+        again = api.synthesize(person, curve, **cues)
+        assert again.frame_end == pytest.approx(first.frame_end, abs=30)
+        assert not again.warnings
 
 
 def test_cues_that_the_lock_overrules_are_named(person, curve):
@@ -221,8 +232,7 @@ def test_a_mesh_takes_a_moved_step_and_a_lock(curve):
     move_point(curve, -1, 7, 3)
     result = api.update_live(obj)
     after = evaluated.vertices(result.object, range(1, 131))
-    print("mesh", np.abs(after[:90] - locked).max())
-    assert np.abs(after[:90] - locked).max() < 0.005
+    assert np.abs(after[:90] - locked).max() < 0.004
     assert jolts(after)[85:].max() < 1.3 * jolts(locked).max()
     assert not result.warnings
 
@@ -261,7 +271,7 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(person, curve):
         api.lock_range(person, 10)
     frames = plant_near(api.follow_path(person, curve), 40)
     api.lock_range(person, 20)
-    for call, problem in (
+    refusals = (
         (lambda: api.lock_range(person, -5), "before the result"),
         (lambda: api.lock_range(person, 2.5), "whole number"),
         (lambda: api.move_step(person, frames[-1] + 8, 0, (0.1, 0)), "not planted"),
@@ -273,6 +283,8 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(person, curve):
         (lambda: api.synthesize(person, curve, speeds=[(0.5, 120)]), "Check the units"),
         (lambda: api.synthesize(person, speeds=[(0.5, 1)]), "no curve"),
         (lambda: api.synthesize(person, curve, facings=[(2, (0, 0))]), "share from 0 to 1"),
-    ):
-        with unchanged(), pytest.raises(api.RestrideError, match=problem):
-            call()
+    )
+    with unchanged():
+        for call, problem in refusals:
+            with pytest.raises(api.RestrideError, match=problem):
+                call()
