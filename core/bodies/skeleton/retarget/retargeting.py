@@ -10,7 +10,7 @@ from ....adjust.heights import level
 from ....analysis.loops import whole_loop
 from ....arrays import Flags, Floats
 from ....errors import RestrideError
-from ....maths.rotations import about_axis, norm
+from ....maths.rotations import about_axis, norm, turned
 from ....maths.sampling import chunks
 from ....motion.clip import Clip, Track
 from ....motion.route import Play, plan_route
@@ -25,6 +25,7 @@ from ..rig import BoneRecording, hanging_from, top_down
 from .clearing import clear_limbs
 from .figure import LEFT, Figure
 from .floor import long_limbs, settle_trunk
+from .placing import kept_up, stepping, within_reach
 from .turning import turns_of
 
 SETTLING, MOST_SETTLING = 0.08, 0.15  # seconds, and body sizes
@@ -75,9 +76,7 @@ class Retargeting:
 
         def legs(figure: Figure) -> Floats:
             if self._by_direction:
-                return np.array(
-                    [norm(np.diff(figure.joints(figure.hinged[name]), axis=0)).sum() for name in figure.legs]
-                )
+                return np.array([figure.limb_length(name) for name in figure.legs])
             return _standing(figure)[[leg.chain[0] for leg in figure.legs.values()], 2]
 
         if not self.target.legs:
@@ -104,8 +103,8 @@ class Retargeting:
     def _long_limbs(self) -> list[Trailing]:
         return long_limbs(self.target)
 
-    def recording(self, clip: Clip, shift: Floats) -> Steps[BoneRecording]:
-        """In the world, with the source's origin on the floor scaled to the (3,) `shift`.
+    def recording(self, clip: Clip, shift: Floats, turn: float = 0.0) -> Steps[BoneRecording]:
+        """In the world, with the source's origin on the floor scaled to the (3,) `shift`, and turned there.
 
         Bones that are no part of the body stay where they are at rest, which is left to the caller.
         """
@@ -124,23 +123,25 @@ class Retargeting:
         poses = plan.mixed(lambda own, at: own.sample(own.poses, at))
         theirs = unpack(poses, self.source.skeleton.anatomy.parents)
         frames = self._posed(theirs)
-        misses = self._step_all(frames, theirs, clip.fps)
+        misses = self._step_all(frames, theirs, plan.contacts(), clip.fps)
         yield Progress(f"Retargeting '{clip.name}'", 0.5)
         clear_limbs(self.target, frames, clip.fps)
         if self.anatomy.legs:
             self._lay_toes(frames, plan.contacts(), clip.fps)
-            self._set_down(frames, plan.contacts(), clip.fps)
+            self._set_down(frames, theirs, plan.contacts(), clip.fps)
             for _ in range(SETTLING_ROUNDS):
                 if not settle_trunk(self.target, frames, misses, clip.fps):
                     break
-                misses = self._step_all(frames, theirs, clip.fps)
-            lock_feet(frames, self.anatomy, plan, plan.contacts())
+                misses = self._step_all(frames, theirs, plan.contacts(), clip.fps)
+            place = within_reach if self._by_direction else kept_up  # other legs were given slack to step in
+            lock_feet(frames, self.anatomy, plan, plan.contacts(), place)
             lift_off_the_floor(frames, self.anatomy, self._long_limbs, plan, self.target.skeleton.outline)
         position = np.column_stack([self.scale * clip.track.position[:, :2], plan.track.position[:rows, 2]])
         if clip.on_treadmill and cycle:
             lap = self.scale * (cycle.track.position[-1] - cycle.track.position[0])
             position -= np.arange(rows)[:, None] / cycle.last * lap
-        into, frames = track_matrices(Track(position + shift, clip.track.yaw))[:, None], frames[kept]
+        track = Track(turned(position, turn) + shift, clip.track.yaw + turn)
+        into, frames = track_matrices(track)[:, None], frames[kept]
         parts = chunks(rows, BONE_AS_POINTS * len(self.anatomy.parents))
         matrices = np.concatenate([into[part] @ frames[part].matrices() for part in parts])
         return BoneRecording(clip.name, clip.fps, matrices, clip.first_frame, clip.frame_step)
@@ -171,11 +172,16 @@ class Retargeting:
         )[:, None]
         return frames
 
-    def _step_all(self, frames: Frames, theirs: Frames, fps: float) -> Floats:
+    def _step_all(self, frames: Frames, theirs: Frames, contacts: Flags, fps: float) -> Floats:
         """Gives (frames, legs): how far each foot ends up above its place."""
         if self._by_direction:
             return np.zeros((len(frames.heads), len(self.target.legs)))
-        return np.column_stack([self._step(frames, theirs, name, fps) for name in self.target.legs])
+        return np.column_stack(
+            [
+                self._step(frames, theirs, name, planted, fps)
+                for name, planted in zip(self.target.legs, contacts.T, strict=True)
+            ]
+        )
 
     def _lay_toes(self, frames: Frames, contacts: Flags, fps: float) -> None:
         """A planted foot's toes stay flat while its heel rises, whether or not the source's do."""
@@ -196,9 +202,13 @@ class Retargeting:
                     frames.heads[:, [toe]],
                 )
 
-    def _set_down(self, frames: Frames, contacts: Flags, fps: float) -> None:
+    def _set_down(self, frames: Frames, theirs: Frames, contacts: Flags, fps: float) -> None:
         """Move the body until its planted feet are on the floor, so that the legs have least to make up."""
         heights = np.column_stack([sole_of(frames, leg)[..., 2].min(axis=1) for leg in self.anatomy.legs])
+        # A plant starts before the sole is down, and lasts until it has begun to rise. That is no hover.
+        source = self.source.skeleton.anatomy
+        lifted = np.column_stack([sole_of(theirs, leg)[..., 2].min(axis=1) for leg in source.legs])
+        heights -= self.scale * np.maximum(lifted - source.clearance, 0)
         down = np.flatnonzero(contacts.any(axis=1))
         if len(down) and self._by_direction:
             gaps = np.where(contacts, heights, np.inf).min(axis=1)[down] - self.anatomy.clearance
@@ -237,7 +247,7 @@ class Retargeting:
             )
         return max(drops)
 
-    def _step(self, frames: Frames, theirs: Frames, name: str, fps: float) -> Floats:
+    def _step(self, frames: Frames, theirs: Frames, name: str, planted: Flags, fps: float) -> Floats:
         """The leg keeps its own shape. Its foot goes as far from where it stands as the source's does."""
         leg, their_leg = self.anatomy.legs[list(self.target.legs).index(name)], self.source.legs[name]
         their_toe = theirs.carried(their_leg.sole_bones[:1], their_leg.sole_points[:1])[:, 0]
@@ -261,7 +271,8 @@ class Retargeting:
         # A long foot that points down is lifted until its tip clears the floor as the source's does.
         clear = sole_of(theirs, their_leg)[..., 2].min(axis=1) - self.source.skeleton.anatomy.clearance
         dip = toe[:, 0, 2] - sole_of(frames, leg)[..., 2].min(axis=1) + self.anatomy.clearance
-        wanted[:, 2] = np.maximum(wanted[:, 2], self.scale * clear + dip)
+        heights = np.maximum(wanted[:, 2] - dip, self.scale * clear)
+        wanted[:, 2] = dip + stepping(heights, planted, self.anatomy.size, fps)
         swings, moved = reach_for(limb, wanted + (end - toe)[:, 0])
         bones, turns = list(leg.chain), list(swings.swapaxes(0, 1))
         if leg.foot is not None:

@@ -13,10 +13,11 @@ from ....maths.rotations import about_axis, apply, between, dot, from_axes, norm
 from ....maths.signals import running_sum, smoothstep
 from ..poses import Frames
 from ..rig import lineage, top_down
-from .figure import FINGERS, FORWARD, NECK, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
+from .figure import FINGERS, FORWARD, NECK, SAME_JOINT, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
 from .reference import UP
 
 LONG_FOOT = 1.5  # times the source's, each against its leg
+SHARED_FINGERS, OWN_FINGERS = 3, 4  # that show a palm. With fewer, a claw may pass for the thumb
 LONE_FOREARM = 0.5  # of the hand's twist, for a forearm of one bone
 
 
@@ -139,13 +140,13 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
     lower_turn = _frame(lower, hinge) @ _frame(own_lower, own_hinge).T
 
     # Twist bones ease the twist in from the trunk, and on towards the hand.
-    inward = _twist(turning.turn_above(own.upper[0]), upper_turn, own_upper)
-    outward = (
-        _twist(turning.turns[own.end], lower_turn, own_lower) if own.end in turning.turns else 0 * inward
+    trunk, hand = (
+        turning.turn_above(own.upper[0]),
+        lower_turn if own.end is None else turning.turns.get(own.end, lower_turn),
     )
-    for bones, turn, axis, start, stop in (
-        (own.upper, upper_turn, own_upper, joints[0], joints[1]),
-        (own.lower, lower_turn, own_lower, joints[1], joints[2]),
+    for bones, turn, twisted, axis, start, stop in (
+        (own.upper, upper_turn, trunk, own_upper, joints[0], joints[1]),
+        (own.lower, lower_turn, hand, own_lower, joints[1], joints[2]),
     ):
         beside = target.twist_bones(bones, start, stop)
         inner = dot(target.reference.heads[list(bones)] - start, axis) / norm(stop - start)
@@ -158,9 +159,10 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
                 (inner + np.append(inner[1:], 1)) / 2 if len(bones) > 1 else [0 if beside else LONE_FOREARM]
             )
             shares = beside | dict(zip(bones, middles, strict=True))
-        for bone, share in shares.items():
-            angles = share * (inward if bones is own.upper else outward)
-            turning.turns[bone] = turn @ about_axis(axis, angles)
+        turning.turns |= dict.fromkeys(shares, turn)
+        if any(shares.values()):
+            angles = _twist(twisted, turn, axis)
+            turning.turns |= {bone: turn @ about_axis(axis, share * angles) for bone, share in shares.items()}
 
 
 def _twist(turn: Floats, base: Floats, axis: Floats) -> Floats:
@@ -190,41 +192,34 @@ def _palm(figure: Figure, name: str, fingers: list[str]) -> Floats:
             joints[2] - joints[1],
             FORWARD + 0.1 * np.cross(figure.hinge(figure.hinged[name]), unit(joints[2] - joints[1])),
         )
-    knuckles = heads[[_phalanges(figure, finger)[0] for finger in fingers[1:]]]
+    knuckles = heads[[figure.phalanges[finger][0] for finger in fingers[1:]]]
     return _frame(knuckles.mean(axis=0) - joints[2], knuckles[0] - knuckles[-1])
 
 
-def _shared_fingers(turning: Turning, fingers: list[str]) -> list[str]:
-    """Those that both have, if they are enough to show the palm."""
-    shared = [name for name in fingers if name in turning.source.chains and name in turning.target.chains]
-    return shared if len(shared) > 2 else []
+def _shows_palm(figure: Figure, fingers: list[str], fewest: int) -> bool:
+    if len(fingers) < fewest:
+        return False
+    first, last = figure.reference.heads[[figure.phalanges[name][0] for name in (fingers[1], fingers[-1])]]
+    return bool(norm(first - last) > SAME_JOINT * figure.skeleton.size)
+
+
+def _palm_on_palm(turning: Turning, arm: str, fingers: list[str]) -> Floats:
+    """(3, 3): what lays the target's hand on the source's. The fingers that both have come first."""
+    figures = (turning.source, turning.target)
+    shared = [name for name in fingers if all(name in each.chains for each in figures)]
+    if all(_shows_palm(each, shared, SHARED_FINGERS) for each in figures):
+        return _palm(figures[0], arm, shared) @ _palm(figures[1], arm, shared).T
+    palms = []
+    for figure in figures:
+        own = [name for name in fingers if name in figure.chains]
+        palms.append(_palm(figure, arm, own if _shows_palm(figure, own, OWN_FINGERS) else []))
+    return palms[0] @ palms[1].T
 
 
 def _hand(turning: Turning, name: str, fingers: list[str]) -> None:
     theirs, own = turning.source.hinged[name].end, turning.target.hinged[name].end
     if fingers and theirs is not None and own is not None:
-        their_palm, palm = (
-            _palm(each, name, _shared_fingers(turning, fingers)) for each in (turning.source, turning.target)
-        )
-        turning.turns[own] = turning.source_turn(theirs) @ their_palm @ palm.T
-
-
-def _phalanges(figure: Figure, name: str) -> tuple[int, ...]:
-    """A finger's bones, without a bone of the palm before them or an end marker after them."""
-    bones = figure.chains[name]
-    lengths = norm(np.diff(figure.reference.heads[list(bones)], axis=0))
-    in_palm = (
-        len(bones) > 3
-        and not name.endswith(FINGERS[0])
-        and lengths[0] > 1.4 * lengths[1]
-        and _starts_at_wrist(figure, bones)
-    )
-    return bones[int(in_palm) :][:3]
-
-
-def _starts_at_wrist(figure: Figure, bones: tuple[int, ...]) -> bool:
-    heads, hand = figure.reference.heads, figure.skeleton.anatomy.parents[bones[0]]
-    return bool(norm(heads[bones[0]] - heads[hand]) < norm(heads[bones[1]] - heads[bones[0]]))
+        turning.turns[own] = turning.source_turn(theirs) @ _palm_on_palm(turning, name, fingers)
 
 
 def _fingers(turning: Turning, side: str, names: list[str]) -> None:
@@ -233,10 +228,16 @@ def _fingers(turning: Turning, side: str, names: list[str]) -> None:
     fingers = [f"{side} {finger}" for finger in FINGERS]
     if arm not in source.hinged or arm not in target.hinged:
         return
-    shared = _shared_fingers(turning, fingers)
-    laid = _palm(source, arm, shared) @ _palm(target, arm, shared).T
-    for name in (name for name in fingers if name in names):
-        theirs, own = _phalanges(source, name), _phalanges(target, name)
+    if not set(fingers) & set(names):
+        return
+    laid = _palm_on_palm(turning, arm, fingers)
+    found = [name for name in fingers[1:] if name in source.chains]
+    for name in (name for name in fingers if name in target.chains):
+        # A mitten's one finger stands for all four, unless the user has cleared the row.
+        is_lacking = name in fingers[1:] and name not in source.corrections and found
+        if name not in names and not is_lacking:
+            continue
+        theirs, own = source.phalanges[name if name in names else found[-1]], target.phalanges[name]
         offset = laid
         for place, (their_bone, bone) in enumerate(zip(theirs, own, strict=False)):
             if place + 1 < min(len(theirs), len(own)):
