@@ -86,6 +86,15 @@ class Shot(Director):
             pixels = yield from self.window.screenshot()
             write_png(Path(folder, f"tutorial-{name}.png"), pixels[50:975, : self.window.area.width])
 
+    def drag_number(self, owner, name, wanted):
+        field = yield from self.window.find_button(name)
+        yield from self.window.hold([field, np.add(field, (10, 0))])
+        while left := wanted - getattr(owner, name):
+            yield from self.window.move(np.add(self.window.mouse, (left, 0)))
+            yield from self.rest()
+        yield from self.window.release()
+        yield from self.rest()
+
     def draw(self):
         floor = CubicSpline(np.arange(len(STROKE)), STROKE)(np.linspace(0, len(STROKE) - 1, 17))
         yield from self.window.press("restride.draw_path")
@@ -110,6 +119,12 @@ class Shot(Director):
         yield from self.window.press("restride.add_upper_body")
         yield from self.rest()
 
+    def carry_on_the_stairs_again(self):
+        layer, run = self.character.restride_layers.upper_bodies[0], self.frames("GAIT")[0]
+        yield from self.drag_number(layer, "end", run - 5)
+        yield from self.drag_number(layer, "start", run - 95)
+        yield from self.window.find_button("restride.animate")  # which scrolls back up
+
     def check_story(self):
         obj, start = self.character, self.character.restride.start_frame
         assert (unmet_cues(obj), why_out_of_date(obj)) == ([], None)
@@ -125,18 +140,13 @@ class Shot(Director):
         hips, *hands = evaluated.heads(obj, [carrying.start + 45], ["DEF-hips", "DEF-hand.L", "DEF-hand.R"])[
             0
         ]
+        assert 0 < hips[0] < 1.9  # on the stairs
         assert min(hand[0] for hand in hands) > hips[0] + 0.05  # both are held out in front
         assert self.speed(self.record.frame_end - 25, self.record.frame_end) > 2
 
     def start_later(self):
         before = self.hips([1, 150, 300])
-        field = yield from self.window.find_button("start_frame")
-        yield from self.window.hold([field, np.add(field, (10, 0))])
-        while left := 61 - self.character.restride.start_frame:
-            yield from self.window.move(np.add(self.window.mouse, (left, 0)))
-            yield from self.rest()
-        yield from self.window.release()
-        yield from self.rest()
+        yield from self.drag_number(self.character.restride, "start_frame", 61)
         assert self.hips([61, 210, 360]) == pytest.approx(before, abs=1e-3)
 
     def slow_by_the_table(self):
@@ -222,5 +232,6 @@ def test_a_shot_is_directed_and_takes_its_notes(window, data):
     window.area.spaces.active.overlay.show_bones = True
     yield from shot.key_the_head()
     window.area.spaces.active.overlay.show_bones = False
+    yield from shot.carry_on_the_stairs_again()
     yield from shot.picture("notes", shot.frames("GAIT")[0] - 40)
     shot.check_story()
