@@ -53,7 +53,9 @@ class RESTRIDE_PT_result(CharacterPanel):
         if record.frame_end > context.scene.frame_end:
             column.operator("restride.fit_range", icon="PREVIEW_RANGE")
         slide, gap = length_text(record.slide), length_text(record.gap)
-        paragraph(context, column, f"Planted feet slide {slide} a second, and miss the floor by {gap}.")
+        paragraph(
+            context, column, f"Planted feet slide {slide} a second, and the hips are {gap} off the path."
+        )
         jump = layout.operator("restride.jump", text=f"Worst Frame: {record.worst_frame}", icon="TIME")
         jump.frame = record.worst_frame
         if len(record.choices) > 1:
