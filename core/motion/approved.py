@@ -85,7 +85,7 @@ class Approved:
         firsts, steps = np.array([(clip.first_frame, clip.frame_step) for clip in clips]).T
         landings = arrays["soles"].astype(float)
         landings[frames:] = np.nan
-        values = {name: arrays[name].astype(float) for name in (*PLAIN, *FILLED)}
+        values: dict[str, Any] = {name: arrays[name].astype(float) for name in (*PLAIN, *FILLED)}
         plan = Plan(
             fps,
             tuple(clips),
