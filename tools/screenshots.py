@@ -75,7 +75,7 @@ def scenario() -> Iterator[Any]:
     api.follow_path(dog, curves.poly([(-2, -4), (1, -4), (0.3, -2.5)]))
     context.scene.frame_set(60)
     yield from window.look_at((0.8, -3.6, 0), 5.5, tilt=55)
-    yield from shoot("keys-panel", top=380, bottom=905, left=760)
+    yield from shoot("keys-panel", top=418, bottom=640, left=760)
     yield from shoot("finishing", bottom=975, left=0)
 
     yield from start("shot", "advanced", "graph")

@@ -27,7 +27,7 @@ def director(window):
 
 def state(director):
     obj = director.character
-    return api.listed_request(obj), [step.offset[:] for step in obj.restride_notes.steps]
+    return api.listed_request(obj) | {"curve": None}, [step.offset[:] for step in obj.restride_notes.steps]
 
 
 def poses(director):

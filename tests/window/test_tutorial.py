@@ -165,7 +165,7 @@ class Shot(Director):
         prop("Puddle", np.add(wet, (-0.09, -0.2, 0)), np.add(wet, (0.09, 0.2, 0.004)), (0.1, 0.3, 0.8))
         toe, frames = [self.character.restride.legs[int(foot)].toe], [(first + last) // 2]
         before = evaluated.heads(self.character, frames, toe)[0, 0]
-        aside = np.array([np.sign(before[0] - self.hips(frames)[0, 0]) * 0.18, 0, 0])
+        aside = np.array([0.18 if toe[0].endswith(".R") else -0.18, 0, 0])  # outwards, as it walks along +Y
         yield from self.window.look_at(np.add(wet, (0.3, 0, 0.4)), 4.5, tilt=50)
         yield from self.drag(self.window.to_screen(wet), self.window.to_screen(wet + aside))
         assert evaluated.heads(self.character, frames, toe)[0, 0] == pytest.approx(before + aside, abs=0.015)
