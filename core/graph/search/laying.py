@@ -14,9 +14,11 @@ from ...path.editing import Split, added_turn, along, place
 from ...path.facing import Halts
 from ...path.governor import Anchors, govern
 from ...path.limits import STEADYING, ability_of, headings_of
-from ...path.pivots import find_way
+from ...path.pivots import Way, find_way
 from ...path.tempo import Cruise, strides_along, unmet_speeds
 from .request import Layout
+
+HAIR = 1e-6  # body sizes a frame, which keep the frames of a stop in order
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,18 @@ def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | N
     plan = replace(plan, bending=bending, **said).missing(
         *unmet, *unmet_speeds(tempos, way, distance, course)
     )
-    return plan, Layout.of(way, size, needed, distance)
+    return plan, Layout.of(way, size, needed, _through_stops(distance, composition, way, size))
+
+
+def _through_stops(distance: Floats, composition: Composition, way: Way, size: float) -> Floats:
+    """Passing each stop on its own frame, so that steps on the spot count for the side that they are on."""
+    for frame, share in composition.stops:
+        later = np.arange(len(distance)) - frame
+        limit = way.distance(np.array(share)) + HAIR * size * later
+        distance = np.clip(
+            distance, np.where(later >= 0, limit, -np.inf), np.where(later <= 0, limit, np.inf)
+        )
+    return distance
 
 
 def _tied_closely(source: Split) -> Split:

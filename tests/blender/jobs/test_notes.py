@@ -117,7 +117,7 @@ def test_a_lock_during_a_wait_or_just_before_a_stop_leaves_the_cues_met(person, 
     for frame in (20, arrival):
         api.lock_range(person, frame)
         again = api.synthesize(person, curve, **cues)
-        assert again.frame_end == pytest.approx(first.frame_end, abs=30)
+        assert again.frame_end == pytest.approx(first.frame_end, abs=20)
         assert not again.warnings
 
 
@@ -259,6 +259,15 @@ def test_a_stop_faces_its_target_by_stepping_with_cycles_alone(person, curve, sh
     assert np.abs(np.angle(soles[1:] / soles[:-1]))[flat].sum() < 0.2
     assert walk.slide() < 1
     assert not result.warnings
+
+
+def test_a_dog_keeps_its_speed_and_its_facing_after_a_lock_close_to_its_stop():
+    dog, curve = graphs.only(cast.dog(), "Idle", "Walk"), curves.poly([(0, 0), (2, 0), (4, 0), (6, 0)])
+    cues = {"behaviours": [(0.5, "idle")], "facings": [(0.5, (3, 3))], "speeds": [(0.6, 0.5)]}
+    assert not api.synthesize(dog, curve, **cues).warnings
+    api.lock_range(dog, 59)
+    move_point(curve, -1, 6, 2)
+    assert not api.update_live(dog).warnings
 
 
 def test_a_facing_with_no_stop_is_named(person, curve):
