@@ -117,6 +117,7 @@ def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
 @dataclass(frozen=True)
 class FollowPath(Request):
     job = "follow_path"
+    takes_notes = True
 
     source: ClipSource
     curve: Object
@@ -159,7 +160,7 @@ class FollowPath(Request):
         return OutputSpec([(self.source, clip)], plan, kept)
 
     def show_in_sidebar(self) -> None:
-        store(self.character.settings, curve=self.curve, timing=self.timing)
+        store(self.character.settings, curve=self.curve, timing=self.timing, source="ONE")
         if self.timing == "FILL":
             store(self.character.settings, speed=self.speed)
 

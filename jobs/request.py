@@ -22,6 +22,8 @@ from ..scene.blocks.evaluation import exists
 from ..scene.character import Character
 from ..scene.clips import ClipSource
 from ..scene.holds import HoldSetting, listed_holds
+from ..scene.layers import LayerSettings, listed_layers
+from ..scene.notes import Notes, listed_notes
 from ..scene.staging import scene_rate
 from ..scene.terrain import Ground, scenery_of
 
@@ -35,7 +37,9 @@ class Setup:
     ground: Ground | None
     lock_feet: bool
     holds: tuple[HoldSetting, ...]
+    layers: LayerSettings
     weight: Weight
+    notes: Notes
     # The curve and the ground are read on this frame. Live keeps it, so that scrubbing changes nothing.
     frame: float = field(compare=False)
 
@@ -45,7 +49,17 @@ class Setup:
             scenery_of(ground)  # which refuses anything else
         start, frame = character.settings.start_frame, bpy.context.scene.frame_current_final
         weight = Weight(*(getattr(character.settings, name) for name in Weight._fields))
-        return cls(start, scene_rate(), ground, bool(lock_feet), listed_holds(character.obj), weight, frame)
+        return cls(
+            start,
+            scene_rate(),
+            ground,
+            bool(lock_feet),
+            listed_holds(character.obj),
+            listed_layers(character),
+            weight,
+            listed_notes(character.obj),
+            frame,
+        )
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,7 @@ class OutputSpec:
 @dataclass(frozen=True)
 class Request(ABC):
     job: ClassVar[str]
+    takes_notes: ClassVar[bool] = False  # whether the lock, moved steps and no-step meshes apply to it
 
     character: Character  # who gets the result
     setup: Setup
@@ -100,6 +115,11 @@ class Request(ABC):
     @property
     def is_take(self) -> bool:
         """Whether the result becomes the character's current one, rather than one that stands beside it."""
+        return True
+
+    @property
+    def takes_tweaks(self) -> bool:
+        """Whether the character's tweak layer plays over the result."""
         return True
 
     @property

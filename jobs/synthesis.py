@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Self
 
 import bpy
@@ -11,11 +10,12 @@ from bpy.types import ID, Object
 
 from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban
+from ..core.graph.resuming import resumed
 from ..core.graph.search.composing import compose
-from ..core.graph.search.laying import lay
+from ..core.graph.search.laying import Composition, lay
 from ..core.graph.search.request import SearchRequest
-from ..core.motion.clip import Clip
-from ..core.motion.course import Course
+from ..core.graph.sliding import outline, played_as, slid
+from ..core.motion.course import Course, StopFacing
 from ..core.steps import Steps
 from ..scene import session
 from ..scene.blocks.evaluation import exists
@@ -33,6 +33,7 @@ from ..scene.storage import read_arrays
 from ..scene.terrain import Ground
 from .cues import Rows, is_number, list_request, listed_cues, make_request
 from .delivery import deliver
+from .directions import FacingCue, checked_directions, place_of
 from .graph import GraphSource
 from .job import Job, in_one_step
 from .request import OutputSpec, Request, Setup
@@ -41,11 +42,13 @@ from .request import OutputSpec, Request, Setup
 @dataclass(frozen=True)
 class Synthesis(Request):
     job = "synthesize"
+    takes_notes = True
 
     graph: GraphSource
     curve: Object | None
     search: SearchRequest
     frames: int | None = field(compare=False)  # as it was asked for
+    facings: tuple[FacingCue, ...] = ()
 
     @classmethod
     def restore(
@@ -56,10 +59,11 @@ class Synthesis(Request):
             curve = None
         elif not exists(curve):
             return None
-        cues = listed_cues(obj, along_curve=curve is not None)
+        cues = listed_cues(obj, curve)
         usual = None if curve else options.get("frames") or _scene_length()
-        search = make_request(character, **cues, setup=setup, usual_frames=usual)
-        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"])
+        speeds, facings = checked_directions(cues.pop("speeds", ()), cues.pop("facings", ()), curve)
+        search = replace(make_request(character, **cues, setup=setup, usual_frames=usual), speeds=speeds)
+        return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"], facings)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -84,31 +88,36 @@ class Synthesis(Request):
         opened = yield from self.graph.open()
         for pin in self.search.pins:
             library.clip(owner.numbered(pin.clip.number))  # refuses one that was left out, and says why
-        search = partial(compose, opened.search_graph, self.search, course)
+
+        asked, missed = resumed(opened.search_graph, self.search, course)
+        facings = (StopFacing(share, place_of(target, self.setup.frame)) for share, target in self.facings)
+        course = replace(course, facings=tuple(facings))
+
+        def search() -> Steps[tuple[Composition, SearchRequest]]:
+            return (yield from compose(opened.search_graph, asked, course)), asked
+
         name = ("composition", self.partner and self.partner.session_uid)
-        inputs = (opened.search_graph, self.search, bool(course.path), course.weight.slow_for_turns)
-        composition = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
-        plan = lay(composition, course).warned(*library.notes)
+        inputs = (opened.search_graph, outline(asked), bool(course.path), course.weight.slow_for_turns)
+        found = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
+        composition = slid(*found, asked)
+        plan = lay(composition, course).warned(*library.notes).missing(*missed)
+        if draft:
+            plan = played_as(plan, composition, found[1], asked)
 
         def finish(_result: ID) -> None:
             opened.save()
-            session.keep(owner.obj, name, inputs, composition)
+            session.keep(owner.obj, name, inputs, found)
 
         numbers = dict.fromkeys(clip.number for clip in plan.clips)
-        # For pinning: which side of a blend counts for more on each frame, and that side's own frame.
-        second = plan.weight > 0.5
-        clip_frames = np.where(second, plan.side(1, Clip.frame_at), plan.side(0, Clip.frame_at))
         return OutputSpec(
             clips=[(owner.numbered(number), library.clips[number]) for number in numbers],
             plan=plan,
-            arrays={"clip_frames": np.column_stack([second, clip_frames])},
             finish=finish,
         )
 
     def show_in_sidebar(self) -> None:
         obj = self.character.obj
-        list_request(obj, self.search, self.frames, along_curve=self.curve is not None)
-        store(self.character.settings, curve=self.curve or self.character.settings.curve)
+        list_request(obj, self.search, self.frames, self.curve, self.facings)
         listed, name = graph_settings(obj).bans, self.character.clip_name
         for ban in self.graph.bans[len(rows(listed)) :]:
             clips = {"source": name(ban.source), "target": name(ban.target)}
@@ -130,6 +139,8 @@ def synthesize(
     frames: int | None = None,
     seed: int = 0,
     markers: Rows = (),
+    speeds: Rows = (),
+    facings: Rows = (),
     lock_feet: bool = True,
     ground: Ground | None = None,
 ) -> Steps[Result]:
@@ -139,6 +150,9 @@ def synthesize(
     a stop, and a third value is its seconds. `poses` are (scene frame, clip, frame of that clip), and
     `markers` (share of the curve's length, scene frame). `frames` is the result's length. With neither
     curve nor poses the motion is varied, or follows `behaviours` by shares of the time.
+
+    `speeds` are (share, world units a second) from there on, where 0 is the gait's own. `facings` are
+    (share of a stop, point or object to face).
     """
     character = character_of(obj)
     setup = Setup.of(character, ground, lock_feet)
@@ -146,7 +160,9 @@ def synthesize(
     search = make_request(character, behaviours, poses, markers, frames, seed, setup, usual_frames)
     if curve is not None:
         check_curve(curve)
-    return (yield from deliver(Synthesis(character, setup, GraphSource.of(character), curve, search, frames)))
+    paces, targets = checked_directions(speeds, facings, curve)
+    graph, search = GraphSource.of(character), replace(search, speeds=paces)
+    return (yield from deliver(Synthesis(character, setup, graph, curve, search, frames, targets)))
 
 
 def _graph_record(obj: Object) -> RESTRIDE_PG_result | None:
@@ -166,7 +182,7 @@ def ban_transition(obj: Object, frame: int) -> Steps[Result]:
     span = next((each for each in spans if each.into), None)
     if span is None:
         raise RestrideError(
-            f"'{obj.name}' plays no transition of the graph on frame {frame}. See the Result panel."
+            f"'{obj.name}' plays no transition of the graph on frame {frame}. See Result > Clips Used."
         )
     leaves, arrives = span.clip_frames
     ban = Ban(linked_id(span, "name"), leaves, linked_id(span, "into"), arrives)
@@ -200,7 +216,11 @@ def pin_pose(obj: Object, shown: Object | None = None) -> tuple[int, str, float]
 
 def _frame_in_result(obj: Object, record: RESTRIDE_PG_result | None, frame: int) -> tuple[str, float]:
     """The clip that a result plays on a frame, and its own frame. In a blend, the side that weighs more."""
-    clip_frames = read_arrays(record).get("clip_frames") if record else None
+    arrays = read_arrays(record) if record else {}
+    clip_frames = arrays.get("clip_frames")  # format 1 has only this: the side, and its frame
+    if "clip frame" in arrays:
+        later = arrays["weight"] > 0.5
+        clip_frames = np.column_stack([later, np.where(later, *arrays["clip frame"].T[::-1])])
     if clip_frames is None or not record.frame_start <= frame <= record.frame_end:
         raise RestrideError(
             f"On frame {frame} '{obj.name}' plays neither a clip nor a result of the graph. "

@@ -18,10 +18,13 @@ from ..core.maths.signals import runs
 from ..core.motion.body import Body, Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Weight
+from ..core.motion.holds import TargetPlaces
+from ..core.path.game_loops import GameLoop
 from ..core.steps import Steps, finish
 from . import session
 from .blocks.checksums import checksum
 from .blocks.evaluation import exists
+from .blocks.locked_keys import LockedKeys
 from .clips import ClipSource, entry_for, listed, next_number, unused_name
 from .properties.character import settings_of
 from .properties.rows import set_lines, set_rows, store
@@ -42,6 +45,7 @@ class Destination:
     earlier: ID | None  # the result to write over, if it fits
     live: bool = False  # nothing new may be made
     draft: bool = False  # it is not measured
+    locked: LockedKeys | None = None  # the keys that it must begin with
 
 
 @dataclass(frozen=True)
@@ -188,16 +192,30 @@ class Character(ABC):
     def animated_by(self, result: ID) -> list[Any]:
         """The objects and shape keys that play a result."""
 
-    def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats] | None:
-        """For a target that hangs from the character: the part that carries it, and its places in that part.
+    @abstractmethod
+    def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
+        """New objects in the scene, by those that they are copies of, with an NLA track for each loop."""
 
-        None if results do not move the character's own object.
+    @abstractmethod
+    def carried_target(
+        self, holder: Object, target: Object, frames: range, start: int
+    ) -> TargetPlaces | None:
+        """A target that hangs from `holder`, the character or a result. None if no result moves that.
+
+        `start` is the first of the scene's `frames`, as a frame of the plan. Needs `body`.
         """
-        return None
+
+    def check_layer(self, *, looks: bool) -> None:
+        """Refuse a look, or else an upper-body clip, that this body cannot take. Needs `body`."""
+        raise RestrideError(f"'{self.obj.name}' is a mesh, and looks and upper-body clips need an armature.")
 
     def reduced(self, result: ID, tolerance: float | None) -> Steps[Action]:
         """A copy of a result with few keys."""
         raise RestrideError("Only an armature's own action can be reduced. A mesh has its Tolerance setting.")
+
+    def keys_of(self, result: ID, frames: range) -> LockedKeys | None:
+        """For a lock. None if keys mean something else in each solution, as those of a mesh's shapes do."""
+        return None
 
     def show_body(self) -> None:
         """Store what was detected, for the panel."""
@@ -310,7 +328,7 @@ class Character(ABC):
             *clip.notes,
         ]
         set_lines(entry.findings, findings)
-        store(entry, scene_range=source.scene_range)
+        store(entry, scene_range=source.scene_range, speed=float(np.float32(speed)))
         if not entry.use_frames:
             store(entry, frames=tuple(np.float32(frames[[0, -1]]).tolist()))
         if not entry.use_floor:

@@ -1,7 +1,7 @@
 """A character's results: which one a job may write over, and the report that each one carries."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -12,6 +12,7 @@ from ..core.arrays import Floats
 from ..core.maths.signals import runs
 from ..core.motion.body import Performance
 from ..core.motion.clip import Clip
+from ..core.motion.cues import UnmetCue
 from ..core.motion.plan import Plan
 from ..core.motion.quality import Quality, Trouble
 from . import session
@@ -49,6 +50,7 @@ class Result:
     sources: tuple[Span, ...]
     quality: Quality
     warnings: tuple[str, ...]
+    unmet: tuple[UnmetCue, ...] = field(default=(), kw_only=True)  # each is among the warnings too
 
     @property
     def clip(self) -> str:
@@ -96,7 +98,7 @@ def _why_kept(character: Character, result: ID) -> str:
     if record.format > FORMAT:
         return "a newer Restride made it"
     if record.kept:
-        return "you have pinned it"
+        return "you have set it to Keep"
     if record.name != result.name:
         return "you have renamed or copied it"
     if result.asset_data or _is_used_elsewhere(character.obj, result):
@@ -110,8 +112,10 @@ def _is_used_elsewhere(obj: Object, result: Any) -> bool:
         plays = active_action(obj) == result
         extra_users = result.users - result.use_fake_user - plays - 1
         for each in filter(session.is_scratch, bpy.data.objects if extra_users else ()):  # a job's stand-ins
-            links = settings_of(each).results
-            extra_users -= (active_action(each) == result) + sum(link.action == result for link in links)
+            animation = each.animation_data
+            strips = [strip for track in getattr(animation, "nla_tracks", ()) for strip in track.strips]
+            users = filter(None, [animation, *strips, *settings_of(each).results])
+            extra_users -= sum(user.action == result for user in users)
         return extra_users > (_links_to(result) - 1 if plays and extra_users else 0)
     as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
     return as_clip or has_clips(result) or (_links_to(result) > 1 and record_of(result).maker != obj.name)
@@ -153,6 +157,13 @@ def write_record(
         (
             {"name": each.message, "first": each.first, "last": each.last, "worst": each.worst}
             for each in troubles[:MOST_TROUBLES]
+        ),
+    )
+    set_rows(
+        record.unmet,
+        (
+            {"name": cue.message, "kind": cue.kind, "share": cue.share, "place": cue.place}
+            for cue in summary.unmet
         ),
     )
     record.spans.clear()

@@ -90,6 +90,11 @@ api.learn_manifold([person, dog], steps=30)
 api.transfer(person, dog, "Walk")
 dog.restride.bake_copy = True
 api.follow_path(dog, line("Dog's Line", 2, 1))
+dog.restride_notes.no_step = bpy.data.collections.new("Puddles")
+plants = np.reshape(dog.restride.results[-1].object.restride_result["plants"], (-1, 6))
+foot, frame = plants[plants[:, 1].argmax(), :2].astype(int).tolist()
+api.move_step(dog, frame, foot, (0, 0.02))
+api.lock_range(dog, 15)
 mesh.restride_surface.tolerance = 2
 api.follow_path(mesh, line("Mesh's Line", 4, 1.5))
 
@@ -100,12 +105,21 @@ target = bpy.data.objects.new("Rail", None)
 scene.collection.objects.link(target)
 target.location = (1, 0.3, 1.1)
 api.add_hold(person, "hand.L", target, 38, 42)
+api.add_look(person, target, 15, 35)
+api.add_upper_body(person, "Idle", 45, 65)
 person.restride.clips["Walk"].use_plants = True
 api.label_clip(person, "Idle", "wait", (1, 60))
 curve = line("Person's Line", 0, 2)
 api.follow_path(person, curve)
-result = api.synthesize(person, curve, behaviours=[(0, "walk"), (1, "wait", 0.5)], poses=[(11, "Walk", 5)])
+cues: Any = {
+    "behaviours": [(0, "walk"), (1, "wait", 0.5)],
+    "speeds": [(0.2, 1.2)],
+    "facings": [(1, (9, 1, 0))],
+}
+result = api.synthesize(person, curve, poses=[(11, "Walk", 5)], **cues)
 api.ban_transition(person, next(span.frame_start for span in result.sources if span.into))
+api.add_tweak_layer(person)
+person.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=30)
 extra: Any = bpy.data.objects.new("Extra", person.data.copy())
 scene.collection.objects.link(extra)
 scene.view_layers[0].objects.active = extra

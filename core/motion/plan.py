@@ -7,9 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..layers.layer import LookAt, UpperBody
 from ..maths.polyline import Path
 from ..maths.signals import column, resample, runs
 from .clip import Clip, FrameIndex, Track
+from .cues import UnmetCue
 from .holds import Hold
 from .terrain import Terrain
 
@@ -81,9 +83,17 @@ class Plan:
     gravity: float | None = None  # if the chooser knows it better than the clips that play can tell
     posture: Posture | None = None
     holds: tuple[Hold, ...] = ()
+    looks: tuple[LookAt, ...] = ()
+    upper_bodies: tuple[UpperBody, ...] = ()
     terrain: Terrain | None = None  # what the feet land on, if not the plane of `slope`
     bending: Bending | None = None  # set by whoever chose the frames, and applied by the adjustments
+    staying: Flags | None = None  # (frames,): within a stop, and not on the way into or out of it
+    stepping: Floats | None = None  # (frames,): the way that the clips step, from the facing. Set by bending
+    # (frames, feet, 3): where the middle of a sole must be over the floor, and how far its plant is raised.
+    # One frame places a whole plant, and NaN leaves the foot free.
+    landings: Floats | None = None
     warnings: tuple[str, ...] = ()
+    unmet: tuple[UnmetCue, ...] = ()
 
     def __len__(self) -> int:
         return len(self.weight)
@@ -119,8 +129,18 @@ class Plan:
             bending=eased,
         )
 
+    def compacted(self) -> "Plan":
+        """Listing each clip once, and only those that play."""
+        clips = tuple(dict.fromkeys(self.clips[index] for index in np.unique(self.clip)))
+        moved = np.array([clips.index(clip) if clip in clips else 0 for clip in self.clips])
+        return replace(self, clips=clips, clip=moved[self.clip])
+
     def warned(self, *warnings: str) -> "Plan":
         return replace(self, warnings=self.warnings + warnings)
+
+    def missing(self, *cues: UnmetCue) -> "Plan":
+        """With these cues named as not met, and a warning for each."""
+        return replace(self, unmet=self.unmet + cues).warned(*(cue.message for cue in cues))
 
     def raised(self, heights: Floats) -> "Plan":
         """With each frame this much higher."""

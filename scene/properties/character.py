@@ -17,6 +17,7 @@ from bpy.types import ID, Action, Collection, Context, Curve, Key, Object, Prope
 from ..session import edited
 from .links import link_to_clip, show_linked_names
 from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, store
+from .timing import move_shot
 
 # Numbered, because a .blend stores the number and not the name.
 TIMINGS = (
@@ -33,6 +34,11 @@ TIMINGS = (
 TIES = (
     ("TIME", "By Time", "Each frame belongs to the point of the path at its own time", 0),
     ("CLOSEST", "By Closest Point", "Each frame belongs to the point of the path that is nearest to it", 1),
+)
+
+SOURCES = (
+    ("ONE", "One Clip", "Bend the selected clip along the path. It uses no cues", 0),
+    ("ALL", "All Clips", "Choose among all the clips, to walk, run, turn and stop as the cues ask", 1),
 )
 
 TRAVELS = (
@@ -78,11 +84,21 @@ def _action_chosen(entry: Group, _context: Context) -> None:
     edited(entry)
 
 
+def _curve_chosen(settings: Group, _context: Context) -> None:
+    if settings.id_data.is_property_set("restride_graph"):
+        from ..cues import carry_cues  # it brings SciPy with it
+
+        carry_cues(settings.id_data)
+    edited(settings)
+
+
 def _start_frame(settings: Group) -> int:
     return int(settings.own_start if settings.has_start else bpy.context.scene.frame_start)
 
 
 def _set_start_frame(settings: Group, frame: int) -> None:
+    if settings.has_start and settings.results:  # before that there is no shot to move
+        move_shot(settings.id_data, frame - settings.own_start)
     settings.own_start, settings.has_start = frame, True
 
 
@@ -128,6 +144,8 @@ class RESTRIDE_PG_clip(PropertyGroup):
     behaviour: StringProperty(
         name="Behaviour", description="A label for the whole clip. Empty: detect it", update=edited
     )
+    gait: StringProperty(description="What fills most of it: idle, walk, run or other. Empty: not measured")
+    speed: FloatProperty(description="Its usual speed while it travels", unit="VELOCITY")
     use_frames: BoolProperty(
         name="Trim", description="Use only a range of the source's frames", update=edited
     )
@@ -156,7 +174,7 @@ class RESTRIDE_PG_hand(Row, PropertyGroup):
 
 
 class RESTRIDE_PG_hold(Row, PropertyGroup):
-    bone: StringProperty(name="Bone", description="The hand or foot whose head is held", update=edited)
+    bone: StringProperty(name="Bone", description="The hand or foot that is held", update=edited)
     foot: IntProperty(name="Foot", description="The foot that is held, counted from 0", min=0, update=edited)
     target: PointerProperty(name="Target", description="The object to hold it on", type=Object, update=edited)
     start: IntProperty(name="Start", description="The first scene frame of the hold", update=edited)
@@ -238,9 +256,10 @@ class RESTRIDE_PG_character(PropertyGroup):
     diagram_of: StringProperty(description="The user's corrections that the diagram shows, as JSON")
     show_anatomy: BoolProperty(name="Show Body", description="Draw what was detected on the character")
 
+    source: EnumProperty(name="From", description="What Animate makes the motion from", items=SOURCES)
     start_frame: IntProperty(
         name="Start Frame",
-        description="The scene frame on which this character's results start",
+        description="The scene frame on which the shot starts. Its cues, holds and layers move with it",
         min=-500_000,
         max=500_000,
         get=_start_frame,
@@ -250,7 +269,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     has_start: BoolProperty(description="Until the first result, the start frame is the scene's")
     own_start: IntProperty()
     curve: PointerProperty(
-        name="Curve", description="The curve to follow", type=Object, poll=_is_curve, update=edited
+        name="Curve", description="The curve to follow", type=Object, poll=_is_curve, update=_curve_chosen
     )
     ground: PointerProperty(
         name="Ground",
@@ -304,7 +323,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     )
     join_into_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     show_overlay: BoolProperty(
-        name="Overlay", description="Show the path and the plants in the viewport", default=True
+        name="Overlay", description="Show the cues and the footprints, and let you drag them", default=True
     )
 
 

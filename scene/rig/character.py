@@ -17,14 +17,17 @@ from ...core.formats.bvh import read_bvh
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
 from ...core.motion.course import Weight
+from ...core.motion.holds import TargetPlaces
 from ...core.path.editing import steady_track
+from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks import compat
 from ..blocks.checksums import checksum, content_of
 from ..blocks.evaluation import is_carried
-from ..blocks.keys import set_channel_value
-from ..blocks.playing import active_action, play_action, stored_standing
+from ..blocks.keys import NEUTRAL, set_channel_value
+from ..blocks.locked_keys import LockedKeys, read_keys, with_locked
+from ..blocks.playing import active_action, active_slot, play_action, stored_standing
 from ..character import Character, Destination, Output, check_may_make
 from ..clips import ClipSource, Companion, companions_in
 from ..properties.character import settings_of
@@ -32,14 +35,16 @@ from ..properties.result import is_result, record_of
 from ..properties.retarget import mapped_legs
 from ..properties.rows import store
 from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
-from .channels import NEUTRAL, Standing, fitting_slot, keyed_paths, standing_of
+from .carrying import carried_target
+from .channels import Standing, fitting_slot, keyed_paths, standing_of
 from .controls import find_controls, turnable_bones
+from .game_copy import game_copy
 from .measuring import written_soles
 from .placing import standing_place
 from .reducing import USUAL_TOLERANCE, reduced
 from .retarget.origins import read_origins
-from .root_motion import choose_travel, read_place, stage_result
-from .structure import carrying_bone, moved_meshes, read_rig, structure_checksum
+from .root_motion import choose_travel, read_place, roots_of, stage_result
+from .structure import moved_meshes, read_rig, rest_matrices, structure_checksum
 
 
 class RigCharacter(Character):
@@ -270,10 +275,13 @@ class RigCharacter(Character):
         curves = {
             clip: compat.fcurves(each.action, reading.slot_of(obj, each)) for clip, each in played.items()
         }
+        layered = [self.numbered(layer.plan.clips[0].number) for layer in plan.upper_bodies]
         keyed = {
-            path for each in played.values() for path in keyed_paths(each.action, reading.slot_of(obj, each))
+            path
+            for each in (*played.values(), *layered)
+            for path in keyed_paths(each.action, reading.slot_of(obj, each))
         }
-        controls = find_controls(obj, body, keyed)
+        controls = find_controls(obj, body, keyed, layered=bool(plan.looks or plan.upper_bodies))
         others = extras.other_channels(obj, plan, curves, controls.skipped, standing)
         faces = extras.shape_key_channels(obj, plan, played)
         place = yield from read_place(obj, frames, standing)
@@ -294,6 +302,14 @@ class RigCharacter(Character):
                     f"The controls of '{obj.name}' cannot show this motion: they miss {miss}. "
                     "The result is a baked copy of the deforming bones."
                 )
+        if destination.locked and destination.locked.setting != self._keying(as_copy):
+            destination = replace(destination, locked=None)
+            notes.append(
+                f"The bones, the place or the keying of '{obj.name}' have changed since it was locked. "
+                "The locked frames keep their motion, with new keys."
+            )
+        if destination.locked and not as_copy:
+            channels = with_locked(channels, destination.locked, len(plan), standing.values)
         result: Any
         if as_copy:
             result, channels, standing, commit = yield from baking.baked_copy(obj, body, staging, destination)
@@ -311,13 +327,24 @@ class RigCharacter(Character):
             soles = yield from written_soles(shown, body, performance, channels, first, standing)
         return Output(result, soles, commit, tuple(notes), moves_object=travel == "OBJECT" and not as_copy)
 
+    def _keying(self, as_copy: bool) -> int:
+        """The checksum of what gives a result's keys their meaning."""
+        bones = [(bone.name, bone.rotation_mode) for bone in self.obj.pose.bones]
+        place = standing_place(self.obj, standing_of(self.obj))
+        matrices = np.round([place, *rest_matrices(self.obj)], 3) + 0.0  # with no negative zeros
+        return checksum(bones, matrices, self.settings.travel, bool(as_copy))
+
+    def keys_of(self, result: Any, frames: range) -> LockedKeys:
+        is_copy = isinstance(result, Object)
+        return read_keys(active_action(result) if is_copy else result, frames, self._keying(is_copy))
+
     def play(self, result: Any) -> Object:
         if isinstance(result, Object):
             return result
         is_clip, obj = isinstance(result, ClipSource), self.obj
         action = result.action if is_clip else result
         slot = reading.slot_of(obj, result) if is_clip else compat.slots(action, "OBJECT")[0]
-        if (active_action(obj), obj.animation_data and compat.slot_of(obj.animation_data)) == (action, slot):
+        if (active_action(obj), active_slot(obj)) == (action, slot):
             if not is_clip:  # the user may have given the shape keys another action since
                 return obj
         else:
@@ -334,10 +361,25 @@ class RigCharacter(Character):
             return [result]
         return [self.obj, *(each.keys for each in companions_in(record_of(result)))]
 
-    def carried_places(self, target: Object, frames: range) -> tuple[int | None, Floats]:
-        bone = carrying_bone(self.obj, target)
-        places = reading.read_carried(self.obj, target, bone, frames, standing_of(self.obj))
-        return (self.body.rig.names.index(bone) if bone else None), places
+    def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
+        clips = (clip for loop in loops for clip in loop.performance.plan.clips)
+        return game_copy(self.obj, self.body, loops, {clip: self.numbered(clip.number) for clip in clips})
+
+    def carried_target(self, holder: Object, target: Object, frames: range, start: int) -> TargetPlaces:
+        travel = self.settings.travel if holder == self.obj else "HIPS"
+        if travel == "AUTO":
+            keyed = {path for each in self.sources if each.action for path in keyed_paths(each.action, None)}
+            roots = (self.obj.pose.bones[bone].path_from_id("location") for bone in roots_of(self.body))
+            travel = travel if keyed.intersection(roots) else "HIPS"
+        return carried_target(holder, self.body, target, frames, start, travel)
+
+    def check_layer(self, *, looks: bool) -> None:
+        parts = self.body.parts
+        if parts.head is None and (looks or not parts.arms):
+            raise RestrideError(
+                f"No head{'' if looks else ' and no arms'} could be found on '{self.obj.name}'. "
+                "Set them in the Character panel."
+            )
 
     def reduced(self, result: Any, tolerance: float | None) -> Steps[Action]:
         if isinstance(result, Object):

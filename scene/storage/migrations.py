@@ -21,7 +21,7 @@ from ..blocks.keys import by_address, claim_channels
 from ..blocks.playing import active_action, store_standing
 from ..kinds import has_bones
 from ..properties.character import settings_of
-from ..properties.graph import graph_settings
+from ..properties.graph import cue_rows, graph_settings
 from ..properties.links import find_clip, link_named_clips, set_link
 from ..properties.result import is_result, record_of
 from ..properties.rows import store
@@ -76,6 +76,7 @@ def _upgrade(obj: Object) -> None:
         )
         link_named_clips(obj)
         _upgrade_graph(graph_settings(obj))
+        _anchor_cues(obj)
         _upgrade_manifold(obj)
     for serial, link in enumerate(settings.results, 1):
         if link.name and not link.key and (result := link.action or link.object):
@@ -114,10 +115,11 @@ def _upgrade_link(obj: Object, link: Any, result: Any, serial: int) -> None:
     elif job == "synthesize_crowd" and (partner := _named_after(name, " on ")):
         key = f"{job}:"
     store(link, key=key, partner=partner, serial=0 if job in ("synthesize_crowd", "blend_poses") else serial)
+    if job in ("follow_path", "synthesize") and link.action in (None, active_action(obj)):
+        store(settings_of(obj), source="ONE" if job == "follow_path" else "ALL")
     if not settings_of(obj).has_start or link == settings_of(obj).results[-1]:
-        settings_of(obj).start_frame = (
-            record.frame_start if job != "blend_poses" else bpy.context.scene.frame_start
-        )
+        start = record.frame_start if job != "blend_poses" else bpy.context.scene.frame_start
+        store(settings_of(obj), own_start=start, has_start=True)
     _upgrade_result(result)
     record.key, record.maker = key, obj.name
     if has_bones(link.object) and not np.allclose(link.object.matrix_basis, world_matrix(obj), atol=1e-4):
@@ -171,6 +173,14 @@ def _upgrade_graph(settings: Any) -> None:
     if stored.layout and not stored.shapes:
         store(settings, format=FORMAT)
         write_arrays(stored, {name: np.array(stored[name]) for name in GRAPH if name in stored})
+
+
+def _anchor_cues(obj: Object) -> None:
+    """Format 1 knew only a cue's share."""
+    if any(not row.controls for row in cue_rows(obj)):
+        from ..cues import carry_cues  # it brings SciPy with it
+
+        carry_cues(obj)
 
 
 def _upgrade_manifold(obj: Object) -> None:

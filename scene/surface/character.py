@@ -15,10 +15,13 @@ from ...core.diagram import Diagram, Stroke, around
 from ...core.errors import RestrideError
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
+from ...core.motion.holds import TargetPlaces
+from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
 from ..blocks.checksums import TIMED, checksum, is_animated, weights_checksum
-from ..blocks.evaluation import exists, is_carried, positions, world_matrix
+from ..blocks.evaluation import exists, is_carried, positions, scratch_scene, world_matrix
+from ..blocks.keys import NEUTRAL
 from ..blocks.playing import play_action, unanimated_values
 from ..character import Character, Destination, Output
 from ..clips import ClipSource
@@ -27,11 +30,12 @@ from ..kinds import has_vertices
 from ..properties.character import settings_of
 from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
-from ..rig.channels import NEUTRAL, standing_of
+from ..rig.channels import standing_of
 from ..rig.trees.finding import needs_rig, rig_first
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder
+from .game_copy import add_loops
 from .meshes import faces_of, group_members, new_object, static_copy
 from .playback import check_not_editing, clear_shapes, player
 from .reading import MeshReader
@@ -213,6 +217,19 @@ class SurfaceCharacter(Character):
             )
         return foot, 0
 
+    def carried_target(
+        self, holder: Object, target: Object, frames: range, start: int
+    ) -> TargetPlaces | None:
+        if holder == self.obj:
+            return None
+        places = []
+        with scratch_scene([target, holder], recast=holder) as stage:
+            for frame in frames:
+                stage.go_to(frame)
+                space = stage.evaluated(holder).matrix_world.normalized().inverted_safe()
+                places.append((space @ stage.evaluated(target).matrix_world.translation)[:])
+        return TargetPlaces(start, np.array(places), rides=lambda plan: plan.track)
+
     def show_body(self) -> None:
         super().show_body()
         set_rows(self.settings.legs, ({} for _ in self.body.anatomy.feet))  # the panel counts them
@@ -225,16 +242,22 @@ class SurfaceCharacter(Character):
 
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SurfacePerformance)
-        performance = whole[kept]
-
-        def new_result() -> Object:
-            first = self.numbered(next(iter(self._reading.clips)))
-            with player(self.obj) as show:
-                return static_copy(destination.name, show(MeshReader.of(self.obj, first).frames()[0]))
-
-        faces = self.body.space.topology.faces
-        result, commit = yield from results.write_object(performance, faces, new_result, destination)
+        performance, faces = whole[kept], self.body.space.topology.faces
+        result, commit = yield from results.write_object(
+            performance, faces, lambda: self._lookalike(destination.name), destination
+        )
         return Output(result, results.written_soles(result, performance), commit)
+
+    def _lookalike(self, name: str) -> Object:
+        """A new object with the character's faces and materials, and no shape keys."""
+        first = self.numbered(next(iter(self._reading.clips)))
+        with player(self.obj) as show:
+            return static_copy(name, show(MeshReader.of(self.obj, first).frames()[0]))
+
+    def game_copy(self, loops: list[GameLoop]) -> dict[Object, Object]:
+        copy = self._lookalike(self.obj.name)
+        add_loops(copy, loops)
+        return {self.obj: copy}
 
     def play(self, result: Object | ClipSource) -> Object:
         if not isinstance(result, ClipSource):

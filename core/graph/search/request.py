@@ -1,6 +1,6 @@
 """What a search is asked for, in the user's terms and in the graph's, and the route that answers it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,8 +8,10 @@ import numpy as np
 from ...analysis.behaviours import Behaviour
 from ...arrays import Floats, Ints
 from ...identity import ClipId
+from ...motion.cues import UnmetCue
 from ...motion.route import Piece
 from ...path.pivots import Way
+from ...path.tempo import Cruise
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Stretch:
     share: float
     label: str  # empty: whichever gait suits
     seconds: float | None = None  # of a stop
+    elapsed: float = 0.0  # seconds of it that locked frames have played already
 
 
 @dataclass(frozen=True, order=True)
@@ -30,6 +33,14 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class Speed:
+    """Cruise at this speed, in world units a second, from a share of the path on."""
+
+    share: float
+    speed: float  # 0: the gait's own
+
+
+@dataclass(frozen=True)
 class Pin:
     """Be in the pose of a clip's frame on this scene frame."""
 
@@ -37,11 +48,12 @@ class Pin:
     clip: ClipId
     clip_frame: float
     clip_name: str = field(default="", compare=False)  # for messages
+    is_held: bool = True  # if not, the motion only starts from the pose, and may adjust it as any other
 
 
 @dataclass(frozen=True)
 class SearchRequest:
-    """Stretches and markers are sorted by share, and pins by frame."""
+    """Stretches, markers and speeds are sorted by share, and pins by frame."""
 
     fps: float
     first_frame: int = 1
@@ -50,11 +62,18 @@ class SearchRequest:
     pins: tuple[Pin, ...] = ()
     frames: int | None = None
     seed: int = 0
+    speeds: tuple[Speed, ...] = ()
 
     @property
     def last_frame(self) -> int:
         """The frame on which `frames` end, or the first if none were asked for."""
         return self.first_frame + (self.frames or 1) - 1
+
+    @property
+    def shares(self) -> list[float]:
+        """Those of its cues and of the curve's ends, each once and in order."""
+        cues: tuple[Stretch | Marker | Speed, ...] = (*self.stretches, *self.markers, *self.speeds)
+        return sorted({0.0, 1.0, *(cue.share for cue in cues)})
 
     def seconds_to(self, frame: float) -> float:
         return (frame - self.first_frame) / self.fps
@@ -69,6 +88,12 @@ class Zone:
     pace: float = 0.0  # the speed to aim for, if not the behaviour's own
     free: bool = False  # the user named no behaviour, so a marker may change the gait
     share: float = 0.0  # of the drawn path, where the user asked for it to start
+    tempo: Cruise = Cruise()  # noqa: RUF009
+
+    @property
+    def played_pace(self) -> float:
+        """In places a second."""
+        return (self.tempo.pace or self.behaviour.pace) * self.tempo.cadence
 
 
 @dataclass(frozen=True)
@@ -77,6 +102,15 @@ class Stop:
     behaviour: Behaviour
     seconds: float
     once: bool = False  # the behaviour's own recording, from its start to its end
+    has_begun: bool = False  # within locked frames
+
+    def after(self, elapsed: float) -> Self:
+        """What is left of it after so many seconds."""
+        return (
+            replace(self, seconds=max(self.seconds - elapsed, 0), once=False, has_begun=True)
+            if elapsed
+            else self
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +124,7 @@ class Layout:
     size: float
     places: Floats  # rising, from 0 to the path's end
     distances: Floats  # of each along the way's path
+    tempos: tuple[Cruise, ...] = ()  # none if the clips keep their own speed throughout
 
     @classmethod
     def of(cls, way: Way, size: float, needed: Floats, distances: Floats) -> Self:
@@ -137,6 +172,13 @@ class Itinerary:
     def behaviour_at(self, place: float) -> Behaviour:
         return self.zones[int(self.zone_at(place))].behaviour
 
+    def split(self, place: float) -> Self:
+        """The same, with a zone that starts at `place`."""
+        zones, index = list(self.zones), int(self.zone_at(place))
+        if zones[index].start != place:
+            zones.insert(index + 1, replace(zones[index], start=place))
+        return replace(self, zones=tuple(zones))
+
     def zone_ends(self) -> list[tuple[Zone, float]]:
         """Each zone, and the place where it ends."""
         return list(zip(self.zones, [*(zone.start for zone in self.zones[1:]), self.length], strict=True))
@@ -152,13 +194,22 @@ class Waypoint(NamedTuple):
 
 @dataclass
 class RouteDraft:
-    """A route, and what must happen when. Seconds are the route's own, before any retiming."""
+    """A route, and what must happen when. Seconds are those at its tempos, before any other retiming."""
 
     route: list[Piece] = field(default_factory=list)
     times: dict[int, float] = field(default_factory=dict)  # the seconds that must fall on these scene frames
     waypoints: list[Waypoint] = field(default_factory=list)
     end: float | None = None  # seconds, if the route goes on for longer than is needed
     warnings: list[str] = field(default_factory=list)
+    stays: list[tuple[float, float]] = field(default_factory=list)  # when each stop begins and ends
+    unmet: list[UnmetCue] = field(default_factory=list)
+    clock: tuple[Floats, Floats] | None = None  # those seconds, and the pieces' own, over its last journey
+
+    def own_seconds(self, seconds: Floats) -> Floats:
+        if self.clock is None:
+            return seconds
+        played, own = self.clock
+        return seconds + np.interp(seconds, played, own - played)
 
     @property
     def seconds(self) -> float:
