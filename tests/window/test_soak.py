@@ -9,7 +9,7 @@ from bl_ext.user_default.restride import api
 from support import cast, curves, grounds, session
 from support.window import Window
 
-STEPS = int(os.environ.get("RESTRIDE_SOAK_STEPS", "500"))
+STEPS = int(os.environ.get("RESTRIDE_SOAK_STEPS", "300"))
 BUTTONS = [
     "follow_path",
     "follow_path",

@@ -33,6 +33,9 @@ QUICK = (
     *(f"tests/blender/jobs/test_{name}.py" for name in ("paths", "results", "quality", "finishing")),
     "tests/project/test_imports.py",
 )
+NEWEST_ONLY = tuple(
+    f"tests/blender/real_data/test_{name}.py" for name in ("graph", "meshes", "retargeting", "weight")
+)
 KINDS = ("lint", "types", *FOLDERS)
 _NOTHING_SELECTED = 5  # pytest's exit status
 
@@ -112,7 +115,10 @@ def _test_stages(
                 continue
             if kind == "window":
                 require_display()
-            run = partial(_in_blender, blender, archive, selection, kind == "window")
+            # Long runs on real motion measure the core, which is the same in every Blender.
+            skipped = [f"--ignore={path}" for path in NEWEST_ONLY if blender != blenders[-1]]
+            own = Selection(selection.targets, [*skipped, *selection.options])
+            run = partial(_in_blender, blender, archive, own, kind == "window")
             stages.append(Stage(f"{kind} {blender.version}", run))
     return stages
 
