@@ -271,7 +271,7 @@ class Window:
         """Down the sidebar in several columns, for buttons that share a row."""
         region = self.region("UI")
         heights = range(region.y + region.height - _ROW, region.y, -_ROW)
-        shares = (0.55, 0.2, 0.82, 0.37, 0.7)
+        shares = (0.55, 0.2, 0.82, 0.37, 0.7, 0.76)
         return [[(round(region.x + share * region.width), y) for y in heights] for share in shares]
 
     def _sweep(self, positions):
