@@ -19,7 +19,7 @@ from .blocks.locked_keys import LockedKeys
 from .character import Character
 from .properties.notes import has_notes, notes_of
 from .properties.rows import rows, set_rows, store
-from .storage import read_arrays, write_arrays
+from .storage import arrays_as_text, arrays_from_text, read_arrays, write_arrays
 
 KEYS = "keys"  # the name of their array
 
@@ -35,7 +35,8 @@ class Lock:
     def read(self, character: Character, fps: float) -> Steps[tuple[Approved, LockedKeys | None]]:
         """The motion, and its keys if the character has any that can be kept. The body is loaded."""
         stored, body, clips = notes_of(self.obj).lock, character.body, []
-        arrays, listed = read_arrays(stored), {source.number: source for source in character.sources}
+        arrays = arrays_from_text(stored, stored.text) if stored.text else read_arrays(stored)
+        listed = {source.number: source for source in character.sources}
         if not arrays.keys() >= set(NAMES):
             raise self._refusal("are damaged")
         for number, mirrored, cyclic in arrays["clips"].astype(int).tolist():
@@ -80,5 +81,6 @@ def store_lock(obj: Object, frames: int, plan: dict[str, Floats], keys: LockedKe
     stored, arrays = notes_of(obj).lock, plan | ({KEYS: keys.values} if keys else {})
     parts: list[Any] = [np.asarray(each, np.float32) for each in arrays.values()]
     write_arrays(stored, arrays)
+    store(stored, text=arrays_as_text(stored) if obj.override_library else "")
     channels = json.dumps([keys.setting, keys.channels]) if keys else ""
     store(stored, frames=frames, channels=channels, checksum=f"{checksum(*parts):08x}")

@@ -24,6 +24,7 @@ class RESTRIDE_PG_lock(PropertyGroup):
     checksum: StringProperty(description="Of the arrays")
     channels: StringProperty(description="What the array of keys belongs to, as JSON")
     shapes: StringProperty(description="The names and shapes of its arrays, as JSON")
+    text: StringProperty(description="On a library override, which does not save them: the arrays in Base64")
 
 
 class RESTRIDE_PG_notes(PropertyGroup):

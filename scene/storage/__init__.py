@@ -1,5 +1,6 @@
 """The version of the stored format, and arrays as custom properties."""
 
+import base64
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -35,6 +36,23 @@ def read_arrays(group: Any) -> dict[str, NDArray[Any]]:
             name: np.array(group.get(name, ())).reshape(shape) for name, shape in _shapes(group).items()
         }
         return arrays if all(np.isfinite(each).all() for each in arrays.values()) else {}
+    except (TypeError, ValueError):
+        return {}
+
+
+def arrays_as_text(group: Any) -> str:
+    """The group's arrays in Base64. A library override saves text, and drops a group's custom properties."""
+    flat = np.concatenate([[], *(each.ravel() for each in read_arrays(group).values())])
+    return base64.b64encode(flat.astype("<f4").tobytes()).decode()
+
+
+def arrays_from_text(group: Any, text: str) -> dict[str, NDArray[Any]]:
+    """`read_arrays`, from what `arrays_as_text` gave. They are all floats."""
+    try:
+        shapes, flat = _shapes(group), np.frombuffer(base64.b64decode(text), "<f4").copy()
+        parts = np.split(flat, np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])[:-1])
+        arrays = {name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=True)}
+        return arrays if np.isfinite(flat).all() else {}
     except (TypeError, ValueError):
         return {}
 

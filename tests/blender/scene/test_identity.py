@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.scene.properties.rows import lines_of
-from support import cast, curves, session
+from support import cast, curves, evaluated, session
 
 
 def test_labels_pins_and_bans_go_with_a_clip_when_two_swap_names():
@@ -131,3 +131,21 @@ def test_an_override_of_a_used_asset_keeps_its_own_lists_through_saving(tmp_path
         count = len(bpy.data.actions)
         assert np.array_equal(cast.shown(api.synthesize(rig, **api.listed_request(rig))), before)
         assert len(bpy.data.actions) == count
+
+
+def test_an_overrides_lock_outlives_the_session(tmp_path):
+    obj, asset = cast.only(cast.person(), "Walk"), bpy.data.collections.new("Asset")
+    bpy.context.scene.collection.children.link(asset)
+    for each in (obj, *obj.children):
+        asset.objects.link(each)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "asset.blend"))
+    rig = override_of(tmp_path / "asset.blend")
+    api.follow_path(rig, curves.s_curve(4))
+    before, name = evaluated.heads(rig, range(1, 31)), rig.name
+    api.lock_range(rig, 30)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    rig = bpy.data.objects[name, None]
+    api.drag_path(rig.restride.curve, 1, (1, 1))
+    assert api.update_live(rig)
+    assert np.array_equal(evaluated.heads(rig, range(1, 31)), before)
