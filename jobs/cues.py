@@ -15,6 +15,7 @@ from ..core.errors import RestrideError
 from ..core.graph.search.request import Marker, Pin, SearchRequest, Stretch
 from ..core.motion.cues import UnmetCueError
 from ..core.motion.route import check_length
+from ..core.path.facing import SAME_PLACE
 from ..scene.character import Character
 from ..scene.cues import Facing, list_facings, listed_facings, placed_values, set_cues
 from ..scene.kinds import character_of
@@ -158,10 +159,14 @@ def listed_cues(obj: Object, curve: Object | None) -> dict[str, Any]:
 
 
 def list_request(
-    obj: Object, request: SearchRequest, frames: int | None, curve: Object | None, facings: Sequence[Facing]
+    character: Character,
+    request: SearchRequest,
+    frames: int | None,
+    curve: Object | None,
+    facings: Sequence[Facing],
 ) -> None:
     """Show a request in the sidebar. A list that holds it already keeps its order, so that no row jumps."""
-    along_curve = curve is not None
+    obj, along_curve = character.obj, curve is not None
     store(settings_of(obj), curve=curve or settings_of(obj).curve, source="ALL")
     settings, shown = graph_settings(obj), listed_cues(obj, curve)
     stretches = [(each.share, each.label, each.seconds or 0.0) for each in request.stretches]
@@ -178,6 +183,6 @@ def list_request(
         set_cues(settings.markers, map(asdict, request.markers))
     if along_curve and set(shown["speeds"]) != set(map(astuple, request.speeds)):
         set_cues(settings.speeds, map(asdict, request.speeds))
-    if along_curve and set(listed_facings(obj, curve)) != set(facings):
-        list_facings(obj, curve, facings)
+    if curve is not None and set(listed_facings(obj, curve)) != set(facings):
+        list_facings(obj, curve, facings, SAME_PLACE * character.body.size)
     store(settings, format=FORMAT, use_curve=along_curve, frames=int(frames or 0), seed=request.seed)

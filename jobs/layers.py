@@ -6,7 +6,7 @@ from bpy.types import Action, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import finish
-from ..scene import tweaks
+from ..scene import session, tweaks
 from ..scene.blocks.playing import active_action
 from ..scene.kinds import as_rig, character_of
 from ..scene.properties.layers import USUAL_FADE, layers_of, tweak_action
@@ -33,7 +33,7 @@ def add_look(
     """From the next job on, the head, and the chest if need be, turn to `target` over these frames."""
     character, fade = as_rig(character_of(obj)), _checked_fade(fade)
     first, last = frame_range(frame_start, frame_end)
-    if not isinstance(target, Object) or target == obj:
+    if not isinstance(target, Object) or session.is_deleted(target) or target == obj:
         raise RestrideError("A look needs a target: any object other than the character.")
     finish(character.load())
     character.check_layer(looks=True)

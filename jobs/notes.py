@@ -38,7 +38,8 @@ def _playing(obj: Object) -> tuple[ID, dict[str, Floats]]:
     arrays = read_arrays(record_of(result)) if result else {}
     if not arrays.keys() >= set(NAMES):
         raise RestrideError(
-            f"'{obj.name}' plays no shot that this version of Restride has made. Animate it first."
+            f"'{obj.name}' plays no shot that can take notes: a loop, a reduced copy and a result of an "
+            "earlier Restride cannot. Animate it first."
         )
     return result, arrays
 
@@ -75,7 +76,7 @@ def _step(character: Character, frame: int, foot: str | int) -> tuple[int, Moved
     """The listed step for a plant, and its index; or a new one with no offset, and the list's length."""
     obj, frame = character.obj, check_whole("frame", frame, -FURTHEST_FRAME, FURTHEST_FRAME)
     result, arrays = _playing(obj)
-    if not isinstance(foot, str | Integral):
+    if not isinstance(foot, str | Integral) or foot == "":
         raise RestrideError(f"foot is {foot!r}, and must be a bone's name or a foot's number.")
     number = character.held_part(*((foot, 0) if isinstance(foot, str) else ("", int(foot))))[0]
     if number is None:

@@ -7,7 +7,7 @@ from bpy.types import Action, NlaStrip, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
-from ..scene import tweaks
+from ..scene import session, tweaks
 from ..scene.blocks import compat
 from ..scene.blocks.playing import active_action, base_strip
 from ..scene.kinds import character_of
@@ -44,7 +44,7 @@ def add_hold(obj: Object, part: str | int, target: Object, frame_start: int, fra
     """From the next job on, hold `part` on `target` over these frames: a bone, or a mesh's foot number."""
     character = character_of(obj)
     first, last = frame_range(frame_start, frame_end)
-    if not isinstance(target, Object):
+    if not isinstance(target, Object) or session.is_deleted(target):
         raise RestrideError("A hold needs a target object.")
     bone, foot = (part, 0) if isinstance(part, str) else ("", part)
     finish(character.load())

@@ -117,7 +117,7 @@ class Synthesis(Request):
 
     def show_in_sidebar(self) -> None:
         obj = self.character.obj
-        list_request(obj, self.search, self.frames, self.curve, self.facings)
+        list_request(self.character, self.search, self.frames, self.curve, self.facings)
         listed, name = graph_settings(obj).bans, self.character.clip_name
         for ban in self.graph.bans[len(rows(listed)) :]:
             clips = {"source": name(ban.source), "target": name(ban.target)}

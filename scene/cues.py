@@ -115,14 +115,16 @@ def listed_facings(obj: Object, curve: Object | None) -> list[Facing]:
     return [(share_of(row, curve), target) for row, target in faced if target]
 
 
-def list_facings(obj: Object, curve: Object | None, facings: Iterable[Facing]) -> None:
-    """Give each facing to the stop that is nearest to its share, and take it from the others."""
+def list_facings(obj: Object, curve: Object, facings: Iterable[Facing], reach: float) -> None:
+    """Give each facing to its nearest stop within `reach` along the curve, and take it from the others."""
     stretches = rows(graph_settings(obj).stretches)
     stops = [row for row in stretches if row.behaviour.strip().lower() not in ("", "walk", "run")]
     for row in stops:
         store(row, target=None, use_facing_point=False)
     for share, target in facings if stops else ():
         row = stops[int(np.argmin([abs(share_of(each, curve) - share) for each in stops]))]
+        if abs(share_of(row, curve) - share) * drawn_line(curve).length >= reach:
+            continue  # the result names it as unmet
         row.is_gesture |= travels(row)  # the graph that knows it may not be stored yet
         if isinstance(target, Object):
             row.target = target

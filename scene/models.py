@@ -113,6 +113,8 @@ def _selectable(objects: list[Object]) -> Iterator[None]:
 
 def export_path(path: str | os.PathLike[str]) -> Path:
     """The absolute path of a file that can be exported."""
+    if not isinstance(path, str | os.PathLike):
+        raise RestrideError(f"path is {path!r}, and must be a file's path.")
     target = Path(bpy.path.abspath(os.fspath(path)))
     if not is_model(target):
         raise RestrideError(f"'{target.name}' must end in one of {', '.join(SUFFIXES)}.")
@@ -191,4 +193,5 @@ def _export_selected(path: Path, *, by_track: bool) -> None:
                 export_morph_normal=False,
             )
     except (RuntimeError, AttributeError) as error:
-        raise RestrideError(f"Cannot write '{path}': {str(error).strip().splitlines()[-1]}") from error
+        cause = str(error).strip().split("\nLocation: ")[0].strip().splitlines()[-1]
+        raise RestrideError(f"Cannot write '{path}': {cause}") from error

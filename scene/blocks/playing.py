@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Action, AnimData, FCurve, NlaStrip, NlaTrack
 
 from .. import session
-from ..properties.layers import is_tweak_layer
+from ..properties.layers import is_tweak_layer, tweak_action
 from ..properties.result import is_result, record_of
 from ..properties.rows import store
 from . import compat
@@ -23,8 +23,16 @@ def _base_track(owner: Animated) -> NlaTrack | None:
     animation = owner.animation_data
     if not (animation and is_tweak_layer(animation.action)):
         return None
-    alone = (track for track in reversed(animation.nla_tracks) if len(track.strips) == 1)
-    return next((each for each in alone if each.strips[0].action and is_result(each.strips[0].action)), None)
+    return next(filter(_is_base, reversed(animation.nla_tracks)), None)
+
+
+def _is_base(track: NlaTrack) -> bool:
+    """Known by its name or its strip's, because a result that the user has put in the NLA is theirs."""
+    if len(track.strips) != 1:
+        return False
+    strip = track.strips[0]
+    is_named = any(each.name.partition(".")[0] == BASE_TRACK for each in (track, strip))
+    return bool(is_named and strip.action and is_result(strip.action))
 
 
 def base_strip(owner: Animated) -> NlaStrip | None:
@@ -88,7 +96,8 @@ def play_action(owner: Animated, action: Action, slot: int | None = None) -> Non
     if last and last.users == 1 and not last.library:
         last.use_fake_user = True
     if not (last and is_result(last) and is_result(action)):
-        if last and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1):
+        is_layer = animation.action_blend_type != "REPLACE" or animation.action_influence < 1
+        if last and is_layer and last != tweak_action(owner):  # which is laid over the result again
             compat.push_down(animation)  # the user's own layer keeps its place and its blend mode
         store(animation, action_influence=1, action_blend_type="REPLACE", action_extrapolation="HOLD")
         for track in animation.nla_tracks:

@@ -7,9 +7,11 @@ from bpy.types import Object
 from ..blocks.evaluation import exists, point_at_copies
 from ..blocks.playing import lift_layer
 from ..clips import ClipSource
+from ..notes import store_lock, store_steps
 from ..properties.character import settings_of
 from ..properties.graph import graph_settings
 from ..properties.layers import layers_of, tweak_action
+from ..properties.notes import has_notes
 from ..properties.rows import store
 from ..staging import link, made
 from ..storage.graphs import forget_graph
@@ -51,6 +53,9 @@ def double_for(obj: Object, curve: Object, sources: list[ClipSource]) -> Object:
     if tweak_action(double):  # those keys are for the character's own footsteps
         lift_layer(double)
         layers_of(double).tweaks = None
+    if has_notes(double):  # and so are these
+        store_lock(double, 0, {}, None)
+        store_steps(double, ())
     settings_of(double).results.clear()
     graph_settings(double).doubles.clear()
     forget_graph(double)

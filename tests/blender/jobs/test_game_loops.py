@@ -99,3 +99,10 @@ def test_the_make_loop_button_places_a_loop_as_the_export_does(clip, speed):
         evaluated.heads(obj, evaluated.frames_of(obj.animation_data.action.restride_result), BONES), speed
     )
     assert api.update_live(obj) is None
+
+
+def test_a_path_that_cannot_be_written_is_refused_with_the_cause(tmp_path):
+    obj = cast.only(cast.person(), "Walk")
+    for path, cause in ((None, "must be a file's path"), (tmp_path / "gone" / "loops.fbx", "No such file")):
+        with pytest.raises(api.RestrideError, match=cause):
+            api.export_loops(obj, path, ["Walk"])

@@ -160,8 +160,11 @@ def test_a_travelling_clips_arms_keep_in_step_and_rest_in_a_stop():
 
 def test_layers_that_cannot_be_are_refused_or_named():
     obj, door = cast.only(cast.person(), "Walk", "Wave"), session.empty("Door", (1, 1, 1))
-    mesh = obj.children[0]
+    mesh, gone = obj.children[0], session.empty("Gone", (0, 0, 0))
+    bpy.data.objects.remove(gone)
     refusals = [
+        (lambda: api.add_look(obj, gone, 1, 9), "needs a target"),
+        (lambda: api.add_hold(obj, "hand.L", gone, 1, 9), "needs a target"),
         (lambda: api.add_look(obj, None, 1, 9), "needs a target"),
         (lambda: api.add_look(obj, door, 9, 1), "not before the first"),
         (lambda: api.add_look(obj, door, 1, 9, fade=-1), "fade is -1"),
@@ -367,3 +370,15 @@ def test_layers_carry_on_through_a_lock():
     assert np.array_equal(after[:70], before[:70])
     assert np.abs(np.diff(after[65:], 2, axis=0)).max() < 1.2 * np.abs(np.diff(before[40:], 2, axis=0)).max()
     assert look_miss(obj, [72, 90], (7, 3, 1.6)).max() < 5
+
+
+def test_a_result_in_the_nla_is_never_taken_for_the_layers_base():
+    obj, curve = cast.only(cast.person(), "Walk"), line(3)
+    api.follow_path(obj, curve)
+    kept = api.keep_as_strip(obj).action
+    api.follow_path(obj, curve)
+    layer, tracks = api.add_tweak_layer(obj), obj.animation_data.nla_tracks
+    tracks.remove(tracks[-1])
+    api.follow_path(obj, curve)
+    assert len(tracks) == 2
+    assert (tracks[0].strips[0].action, obj.animation_data.action) == (kept, layer)

@@ -275,6 +275,19 @@ def test_a_facing_with_no_stop_is_named(person, curve):
     assert [(cue.kind, cue.share) for cue in result.unmet] == [("FACING", 0.5)]
 
 
+def test_a_facing_with_no_stop_does_not_take_that_of_another(person, curve):
+    api.synthesize(person, curve, behaviours=[(0.25, "idle", 1)], facings=[(0.25, (0, 5)), (0.9, (0, -5))])
+    assert api.listed_request(person)["facings"] == [(0.25, (0, 5, 0))]
+
+
+def test_a_crowds_copy_has_none_of_its_leaders_notes(person, curve):
+    api.move_step(person, plant_near(api.follow_path(person, curve), 60)[4], 0, (0.05, 0))
+    api.lock_range(person, 20)
+    [result] = api.synthesize_crowd(person, [curves.poly([(0, 5), (3, 5)])])
+    own, copied = person.restride_notes, result.object.restride_notes
+    assert (own.lock.frames, len(own.steps), copied.lock.frames, len(copied.steps)) == (20, 1, 0, 0)
+
+
 def test_what_cannot_be_done_is_refused_and_changes_nothing(person, curve):
     with pytest.raises(api.RestrideError, match="Animate it first"):
         api.lock_range(person, 10)
@@ -286,6 +299,7 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(person, curve):
         (lambda: api.move_step(person, frames[-1] + 8, 0, (0.1, 0)), "not planted"),
         (lambda: api.move_step(person, 8, 0, (0.1, 0)), "locked"),
         (lambda: api.move_step(person, frames[4], "hand.L", (0.1, 0)), "no leg"),
+        (lambda: api.move_step(person, frames[4], "", (0.1, 0)), "must be a bone's name"),
         (lambda: api.move_step(person, frames[4], 0, (5, 0)), "by up to"),
         (lambda: api.move_step(person, frames[4], 0, (np.nan, 0)), "finite"),
         (lambda: api.synthesize(person, curve, speeds=[(0.5, -1)]), "above zero"),
