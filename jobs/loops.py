@@ -167,7 +167,7 @@ def make_loop(
     `export_loops` places it.
     """
     character = character_of(obj)
-    setup, source = Setup.of(character, ground), character.source(clip)
+    setup, source = Setup.of(character, ground, layers=False), character.source(clip)
     request = MakeLoop.of(
         character, setup, source, bool(in_place), check_whole("rank", rank), bool(at_origin)
     )
@@ -211,13 +211,13 @@ def export_loops(
     travel is on a root bone, unless it is `in_place`. Nothing in the open file changes.
     """
     character, target = character_of(obj), export_path(path)
-    sources, setup = _named_sources(character, clips), Setup.of(character, None)
+    sources, setup = _named_sources(character, clips), Setup.of(character, None, layers=False)
     read = yield from read_clips(character, *sources.values())
     body, loops, reports, first_frame = character.body, [], [], 1
     course = Course(body.size, setup.fps, 0, None, weight=setup.weight)
     for name, (source, clip) in zip(sources, read, strict=True):
-        rank = _chosen_rank(character, source)
-        laps = plan_laps(_loops_up_to(character, clip, rank)[rank], setup.fps, body.size)
+        rank, found = _chosen_rank(character, source), _loops_up_to(character, clip, 0)
+        laps = plan_laps(found[rank if rank < len(found) else 0], setup.fps, body.size)
         laps = game_loops.at_origin(laps, body.size)
         closed = slice(laps.kept.start, laps.kept.stop + 1)
         solved = (yield from body.perform(adjust(laps.plan, course), lock_feet=True))[closed]

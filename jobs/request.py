@@ -44,7 +44,7 @@ class Setup:
     frame: float = field(compare=False)
 
     @classmethod
-    def of(cls, character: Character, ground: Any, lock_feet: Any = True) -> Self:
+    def of(cls, character: Character, ground: Any, lock_feet: Any = True, *, layers: bool = True) -> Self:
         if ground is not None:
             scenery_of(ground)  # which refuses anything else
         start, frame = character.settings.start_frame, bpy.context.scene.frame_current_final
@@ -55,7 +55,7 @@ class Setup:
             ground,
             bool(lock_feet),
             listed_holds(character.obj),
-            listed_layers(character),
+            listed_layers(character) if layers else LayerSettings(),
             weight,
             listed_notes(character.obj),
             frame,

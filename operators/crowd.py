@@ -32,6 +32,8 @@ class RESTRIDE_OT_synthesize_crowd(JobOperator):
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         asked = sidebar_request(obj)
+        if asked["speeds"] or asked["facings"]:
+            self.warn("A crowd takes no speeds or facings.")
         del asked["curve"], asked["poses"], asked["speeds"], asked["facings"]
         return api().synthesize_crowd.steps(obj, selected_curves(context), **asked)
 

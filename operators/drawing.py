@@ -12,6 +12,8 @@ from ..core.steps import Steps
 from ..panels.shapes import STROKE_COLOUR, draw_line
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
+from ..scene.properties.graph import graph_settings
+from ..scene.properties.rows import store
 from ..scene.selection import active_character, chosen_curve, ground_of, has_motion
 from ..scene.session import is_deleted
 from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing, operator_call
@@ -88,6 +90,8 @@ class RESTRIDE_OT_draw_path(JobOperator):
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
         yield from api().draw_path.steps(obj, getattr(self, "_stroke", []))
+        if settings_of(obj).source == "ALL":
+            store(graph_settings(obj), use_curve=True)
         try:
             return (yield from api().animate.steps(obj))
         except RestrideError as error:  # the drawing is still worth keeping

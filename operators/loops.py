@@ -79,6 +79,8 @@ class RESTRIDE_OT_export_loops(BrowsingOperator):
 
     def check(self, context: Context) -> bool:
         before = self.filepath
+        if self.suffix == ".glb" and before.endswith(".gltf"):  # the same format, in separate files
+            return False
         self.filepath = before.removesuffix(".glb").removesuffix(".fbx") + self.suffix
         return bool(self.filepath != before)
 

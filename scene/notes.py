@@ -19,6 +19,7 @@ from .blocks.locked_keys import LockedKeys
 from .character import Character
 from .properties.notes import has_notes, notes_of
 from .properties.rows import rows, set_rows, store
+from .staging import scene_rate
 from .storage import arrays_as_text, arrays_from_text, read_arrays, write_arrays
 
 KEYS = "keys"  # the name of their array
@@ -39,6 +40,10 @@ class Lock:
         listed = {source.number: source for source in character.sources}
         if not arrays.keys() >= set(NAMES):
             raise self._refusal("are damaged")
+        if not np.isclose(stored.fps, fps):
+            raise self._refusal(
+                f"were made at {stored.fps:.4g} frames a second, and the scene now has {fps:.4g}"
+            )
         for number, mirrored, cyclic in arrays["clips"].astype(int).tolist():
             if number not in listed:
                 raise self._refusal("play a clip that is no longer on its list")
@@ -83,4 +88,4 @@ def store_lock(obj: Object, frames: int, plan: dict[str, Floats], keys: LockedKe
     write_arrays(stored, arrays)
     store(stored, text=arrays_as_text(stored) if obj.override_library else "")
     channels = json.dumps([keys.setting, keys.channels]) if keys else ""
-    store(stored, frames=frames, channels=channels, checksum=f"{checksum(*parts):08x}")
+    store(stored, fps=scene_rate(), frames=frames, channels=channels, checksum=f"{checksum(*parts):08x}")

@@ -16,7 +16,8 @@ from ..core.motion.cues import UnmetCue
 from ..core.motion.plan import Plan
 from ..core.motion.quality import Quality, Trouble
 from . import session
-from .blocks.playing import active_action
+from .blocks.playing import active_action, base_strip
+from .blocks.strips import is_retimed
 from .character import Character
 from .properties.character import settings_of
 from .properties.links import set_link
@@ -103,6 +104,9 @@ def _why_kept(character: Character, result: ID) -> str:
         return "you have renamed or copied it"
     if result.asset_data or _is_used_elsewhere(character.obj, result):
         return "it is used elsewhere"
+    strip = base_strip(character.obj)
+    if strip and strip.action == result and is_retimed(strip):
+        return "you have moved or scaled its strip"
     return character.edit_of(result)
 
 

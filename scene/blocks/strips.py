@@ -32,3 +32,10 @@ def fit_strip(strip: NlaStrip) -> None:
     first, last = strip.action.frame_range[:]
     store(strip, action_frame_end=last, action_frame_start=first)
     store(strip, action_frame_end=last, scale=1, repeat=1, frame_start_ui=first)
+
+
+def is_retimed(strip: NlaStrip) -> bool:
+    """Whether it no longer plays its action once, on the action's own frames."""
+    return bool(
+        max(abs(strip.frame_start - strip.action_frame_start), abs(strip.scale - 1), strip.repeat - 1) > 1e-3
+    )

@@ -1,6 +1,13 @@
 """The director's notes on a character's motion: its lock, its moved steps and where it may not step."""
 
-from bpy.props import CollectionProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Collection, Object, PropertyGroup
 
 from ..session import edited
@@ -21,6 +28,7 @@ class RESTRIDE_PG_lock(PropertyGroup):
     """A copy of the locked motion, so that it outlives its result."""
 
     frames: IntProperty(description="How many frames are locked, from the start frame on; 0 for none")
+    fps: FloatProperty(description="The scene's rate when they were locked")
     checksum: StringProperty(description="Of the arrays")
     channels: StringProperty(description="What the array of keys belongs to, as JSON")
     shapes: StringProperty(description="The names and shapes of its arrays, as JSON")

@@ -311,3 +311,22 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(person, curve):
         for call, problem in refusals:
             with pytest.raises(api.RestrideError, match=problem):
                 call()
+
+
+def test_a_lock_at_another_frame_rate_is_refused(person, curve):
+    api.follow_path(person, curve)
+    api.lock_range(person, 40)
+    bpy.context.scene.render.fps = 60
+    with unchanged(), pytest.raises(api.RestrideError, match=r"made at 30 frames a second.*Unlock"):
+        api.follow_path(person, curve)
+
+
+def test_live_leaves_a_result_whose_strip_under_the_tweaks_was_slid(person, curve):
+    api.follow_path(person, curve)
+    api.add_tweak_layer(person)
+    move_point(curve, 2, 8, 1)
+    assert api.update_live(person)
+    strip = person.animation_data.nla_tracks[-1].strips[0]
+    strip.frame_start_ui += 10
+    move_point(curve, 2, 8, 2)
+    assert (api.update_live(person), strip.frame_start) == (None, 11)
