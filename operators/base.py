@@ -127,6 +127,8 @@ class JobOperator(CharacterOperator):
     """A click works in slices, with progress in the status bar, until the job is done or Esc cancels it."""
 
     slice = SLICE
+    # The file browser makes an undo step as it closes, which must not hold half a job.
+    in_browser = False
     _steps: Steps[object] | None = None
 
     def work(self, context: Context) -> Steps[object]:
@@ -155,7 +157,7 @@ class JobOperator(CharacterOperator):
         except RestrideError as error:
             return self.refuse(error)
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        return self._advance(context)
+        return {"RUNNING_MODAL"} if JobOperator.in_browser else self._advance(context)
 
     def modal(self, context: Context, event: Event) -> set[str]:
         if event.type == "ESC" and event.value == "PRESS":
@@ -223,10 +225,13 @@ class BrowsingOperator(JobOperator):
         values = self.as_keywords()
         if "files" in values:
             values["files"] = [{"name": file.name} for file in values["files"]]
+        JobOperator.in_browser = True
         try:
             operator_call(self.bl_idname.partition("_OT_")[2])("INVOKE_DEFAULT", True, **values)
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: "))
+        finally:
+            JobOperator.in_browser = False
         return {"CANCELLED"}
 
 
