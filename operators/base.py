@@ -249,3 +249,10 @@ def survey_next() -> None:
     survey: Any = operator_call("survey_clips")
     if not bpy.app.background and survey.poll():
         survey("INVOKE_DEFAULT")
+
+
+def with_format(path: str, suffix: str) -> str:
+    """An export's path, ending as the chosen format does."""
+    if suffix == ".glb" and path.endswith(".gltf"):  # the same format, in separate files
+        return path
+    return path.removesuffix(".glb").removesuffix(".fbx") + suffix

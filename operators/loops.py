@@ -9,7 +9,7 @@ from bpy.types import Context, Event, PropertyGroup
 from ..core.steps import Steps
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.selection import active_character, ground_of
-from .base import BrowsingOperator, JobOperator, api, clip_property, missing, no_clips
+from .base import BrowsingOperator, JobOperator, api, clip_property, missing, no_clips, with_format
 
 if TYPE_CHECKING:  # it brings SciPy with it
     from ..api import ExportedLoop, Result
@@ -78,10 +78,7 @@ class RESTRIDE_OT_export_loops(BrowsingOperator):
         return self.browse(context)
 
     def check(self, context: Context) -> bool:
-        before = self.filepath
-        if self.suffix == ".glb" and before.endswith(".gltf"):  # the same format, in separate files
-            return False
-        self.filepath = before.removesuffix(".glb").removesuffix(".fbx") + self.suffix
+        before, self.filepath = self.filepath, with_format(self.filepath, self.suffix)
         return bool(self.filepath != before)
 
     def as_keywords(self, *, ignore: object = ()) -> dict[str, object]:

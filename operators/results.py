@@ -11,7 +11,16 @@ from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import remove_row
 from ..scene.selection import active_character, playing_result
-from .base import CharacterOperator, JobOperator, api, lengthen_scene, missing, no_bones, no_result
+from .base import (
+    CharacterOperator,
+    JobOperator,
+    api,
+    lengthen_scene,
+    missing,
+    no_bones,
+    no_result,
+    with_format,
+)
 
 
 class RESTRIDE_OT_jump(Operator):
@@ -142,10 +151,7 @@ class RESTRIDE_OT_export_result(CharacterOperator):
         return {"RUNNING_MODAL"}
 
     def check(self, context: Context) -> bool:
-        before = self.filepath
-        if self.suffix == ".glb" and before.endswith(".gltf"):  # the same format, in separate files
-            return False
-        self.filepath = before.removesuffix(".glb").removesuffix(".fbx") + self.suffix
+        before, self.filepath = self.filepath, with_format(self.filepath, self.suffix)
         return bool(self.filepath != before)
 
     def run(self, context: Context) -> None:

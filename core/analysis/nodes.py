@@ -15,7 +15,6 @@ from ..steps import Progress, Steps
 from .loops import as_cycle
 
 MOST_NODES = 26_000  # comparing them takes time with the square of this
-ONE_CYCLE = 2.0  # seconds
 RATES = (SEARCH_RATE, 20.0, 15.0, 12.0, 10.0, 7.5, 5.0)
 
 
@@ -88,19 +87,6 @@ class Nodes:
                 for clip, own in parts
             ]
         )
-
-    def sums(self, values: Floats) -> Callable[[Ints, Floats], Floats]:
-        """From a value for each node's tick, a function that adds it up over `ticks` from `nodes` on."""
-        total = np.concatenate([[0], np.cumsum(values, dtype=float)])
-
-        def added(nodes: Ints, ticks: Floats) -> Floats:
-            first, count = self.first[self.clip[nodes]], self.counts[self.clip[nodes]]
-            laps, end = np.divmod(nodes - first + ticks, count)
-            whole = end.astype(int)
-            reached = total[first + whole] + (end - whole) * values[first + whole]
-            return reached - total[nodes] + laps * (total[first + count] - total[first])
-
-        return added
 
 
 def node_rate(clips: Sequence[Clip]) -> float:
