@@ -1,6 +1,7 @@
 """What a benchmark needs: time a call, find its peak memory, report a row.
 
 `python tools/dev.py bench` runs each `bench_*.py` as a script in a Blender of its own, and gathers the rows.
+A script with a line `AGAINST = "commit"` first runs on that commit's extension; see `compare`.
 """
 
 import gc
@@ -41,6 +42,36 @@ def peak_megabytes(call):
     finally:
         tracemalloc.stop()
     return max(traced, _resident_peak() - before) / 1e6
+
+
+def once(call):
+    """The seconds that one `call()` takes, and the process's most megabytes meanwhile (0 if not on Linux)."""
+    gc.collect()
+    _resident_peak(reset=True)
+    start, busy = time.perf_counter(), time.process_time()
+    call()
+    taken = time.perf_counter() - start
+    print(f"  {taken:.2f} s, with {time.process_time() - busy:.2f} s of processor time")
+    return taken, _resident_peak() / 1e6
+
+
+def is_earlier():
+    """Whether this is the run on the commit that the script names."""
+    return "RESTRIDE_BENCH_COMMIT" in os.environ
+
+
+def compare(name, size, figure, *, unit="s", times=None):
+    """Add a row beside the earlier commit's figure, which should be at least so many `times` as large."""
+    path, key = Path(os.environ["RESTRIDE_BENCH_EARLIER"]), f"{name}, {size}, {unit}"
+    earlier = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    if is_earlier():
+        earlier[key] = os.environ["RESTRIDE_BENCH_COMMIT"], figure
+        path.write_text(json.dumps(earlier), encoding="utf-8")
+    elif times:
+        met = earlier[key][1] >= times * figure
+        report(name, size, figure, unit=unit, baseline=earlier[key], target=f"{times} x", met=met)
+    else:
+        report(name, size, figure, unit=unit, baseline=earlier[key])
 
 
 def report(name, size, figure, *, unit="s", baseline=None, target="", met=None):

@@ -5,6 +5,7 @@ Closing the generator cancels it, and its `finally` blocks clean up.
 """
 
 from collections.abc import Generator
+from contextlib import closing
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -26,3 +27,16 @@ def finish(steps: Steps[T]) -> T:
         except StopIteration as done:
             result: T = done.value
             return result
+
+
+def as_part(steps: Steps[T], label: str, start: float, end: float) -> Steps[T]:
+    """The same work, reported as the shares from `start` to `end` of a longer stage."""
+    share = start
+    with closing(steps):
+        while True:
+            try:
+                share = max(share, start + (end - start) * next(steps).share)
+            except StopIteration as done:
+                result: T = done.value
+                return result
+            yield Progress(label, share)

@@ -11,6 +11,7 @@ from ..core.errors import RestrideError
 from ..core.graph.build.graph import Ban, Graph, build
 from ..core.graph.build.report import GraphReport, describe, picture
 from ..core.graph.build.search_graph import SearchGraph
+from ..core.graph.build.stages import KnownStages
 from ..core.steps import Progress, Steps, finish
 from ..scene.blocks.checksums import checksum
 from ..scene.character import Character
@@ -20,7 +21,7 @@ from ..scene.library import Library
 from ..scene.properties.graph import graph_settings
 from ..scene.properties.links import linked_id
 from ..scene.properties.rows import remove_row, rows, set_lines, store
-from ..scene.session import cached
+from ..scene.session import cached, memo
 from ..scene.storage import FORMAT, graphs
 from .cues import is_number
 from .delivery import read_clips
@@ -69,7 +70,8 @@ class GraphSource:
             notes += (f"'{obj.name}' is not symmetric, so its clips were not mirrored.",)
 
         def find() -> Steps[Graph]:
-            return graphs.stored_graph(obj, nodes, alpha) or (yield from build(nodes, alpha))
+            stages: KnownStages = memo(obj, "graph stages")
+            return graphs.stored_graph(obj, nodes, alpha) or (yield from build(nodes, alpha, known=stages))
 
         graph = yield from cached(obj, "graph", (nodes, alpha), find)
 

@@ -76,6 +76,12 @@ def keep(owner: ID, name: Hashable, inputs: Hashable, value: Any) -> None:
     _shelf(owner)[name] = (inputs, value)
 
 
+def memo(owner: ID, name: Hashable) -> dict[Any, Any]:
+    """A dictionary that lasts as cached values do. Its keys must tell all that their values are made from."""
+    found: dict[Any, Any] = _shelf(owner).setdefault(name, (None, {}))[1]
+    return found
+
+
 def _shelf(owner: ID) -> dict[Hashable, tuple[Hashable, Any]]:
     shelf = _cache.setdefault(owner.session_uid, {})
     _cache.move_to_end(owner.session_uid)

@@ -26,7 +26,7 @@ class Nodes:
     rate: float  # ticks per second
     counts: Ints  # (clips,)
     spacing: Floats  # (clips,): rows per tick
-    features: Floats  # (nodes, values), around their mean
+    features: Floats  # (nodes, values), around the first clip's mean, so that later clips change none
 
     def __len__(self) -> int:
         return len(self.features)
@@ -58,6 +58,15 @@ class Nodes:
     @cached_property
     def cyclic(self) -> Flags:
         return np.array([clip.cyclic for clip in self.clips])[self.clip]
+
+    def in_clips(self, clips: Ints) -> Ints:
+        """The nodes of these clips, clip after clip."""
+        return np.concatenate([self.first[clip] + np.arange(self.counts[clip]) for clip in clips])
+
+    def of_clips(self, clips: Ints) -> "Nodes":
+        """A library of only these, in this order."""
+        chosen, features = tuple(self.clips[clip] for clip in clips), self.features[self.in_clips(clips)]
+        return Nodes(chosen, self.rate, self.counts[clips], self.spacing[clips], features)
 
     def later(self, nodes: Ints | int, ticks: Ints | int) -> Ints:
         """The nodes so many ticks on, or back; -1 beyond the ends of a clip that does not wrap."""
@@ -109,5 +118,5 @@ def sample_nodes(body: Body, clips: Sequence[Clip]) -> Steps[Nodes]:
     joined = np.concatenate(features)
     counts = np.array([len(own) for own in features])
     return Nodes(
-        tuple(ready), rate, counts, np.array(spacing), (joined - joined.mean(axis=0)).astype(np.float32)
+        tuple(ready), rate, counts, np.array(spacing), (joined - features[0].mean(axis=0)).astype(np.float32)
     )

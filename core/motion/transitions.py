@@ -49,7 +49,7 @@ def distances(a: Floats, b: Floats) -> Floats:
 
 def blend_cost(summed: Floats, seconds: Floats | float) -> Floats:
     """The cost of a blend that lasts `seconds`, from its pose distance `summed` over that time."""
-    return summed + HASTE * (summed / seconds) ** 2 / seconds
+    return summed * (1 + summed * (HASTE / seconds**3))
 
 
 def best_seconds(distance: Floats | float) -> Floats:
@@ -78,10 +78,15 @@ def warp_sums(cells: Floats) -> Floats:
     sums = np.full(cells.shape, np.inf, cells.dtype)
     sums[0, 0] = 0
     for p in range(1, len(cells)):
+        first, end = (p + 1) // 2, min(2 * p + 1, cells.shape[1])  # the cells that `STEPS` can reach
         for down, across in (step for step in STEPS if step[0] <= p):
+            start = max(first, across)
+            now, before = (p, slice(start, end)), (p - down, slice(start - across, max(end - across, 0)))
             # The mean distance at the step's two ends, times the step's duration.
-            added = (cells[p - down, :-across] + cells[p, across:]) * ((down + across) / 4)
-            np.minimum(sums[p, across:], sums[p - down, :-across] + added, out=sums[p, across:])
+            added = cells[before] + cells[now]
+            added *= (down + across) / 4
+            added += sums[before]
+            np.minimum(sums[now], added, out=sums[now])
     return sums
 
 

@@ -14,12 +14,11 @@ from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.bodies.skeleton.rig import lineage
 from ...core.maths.rotations import norm
 from ...core.steps import Steps
-from ..blocks.evaluation import is_carried
 from ..blocks.keys import Channel
 from . import reading
 from .channels import Standing
-from .placing import basis_matrices, parent_space
-from .structure import driver_owners, inherits_all, parents_of, rest_matrices
+from .kinematics import follows_its_keys, posed_bones
+from .structure import parents_of
 
 TRIED_STEPS = 24  # from one frame to the next, spread over the result
 SAME_SPEED = (
@@ -51,7 +50,8 @@ def written_soles(
 
     parents = parents_of(obj)
     chain = {bone for foot in np.unique(feet) for bone in lineage(parents, foot)}
-    if _follows_its_keys(obj, chain):
+    # Making a scratch scene has Blender go through every object of the user's again.
+    if follows_its_keys(obj, chain):
         return soles(_forward_kinematics(obj, chain, channels, standing, count))
 
     with reading.trial(obj, standing) as show:
@@ -64,16 +64,6 @@ def written_soles(
         return soles((yield from show(channels, first_frame, np.arange(count))).swapaxes(0, 1))
 
 
-def _follows_its_keys(obj: Object, chain: set[int]) -> bool:
-    """Then no scratch scene is needed. Making one has Blender go through every object of the user's again."""
-    bones, drivers = [obj.pose.bones[index] for index in chain], driver_owners(obj)
-    plain = all(
-        inherits_all(bone.bone) and not bone.constraints and bone.path_from_id() not in drivers
-        for bone in bones
-    )
-    return plain and not is_carried(obj)
-
-
 def _forward_kinematics(
     obj: Object, chain: set[int], channels: list[Channel], standing: Standing, count: int
 ) -> dict[int, Floats]:
@@ -83,13 +73,4 @@ def _forward_kinematics(
         keyed[channel.path].append(channel.values)
     values = dict(standing.values)
     values |= {path: np.float32(np.column_stack(np.broadcast_arrays(*axes))) for path, axes in keyed.items()}
-    rest, parents, posed = rest_matrices(obj), parents_of(obj), dict[int, Floats]()
-    for bone in sorted(chain, key=lambda each: len(lineage(parents, each))):
-        basis, parent = basis_matrices(obj.pose.bones[bone], values), parents[bone]
-        if obj.pose.bones[bone].bone.use_connect:
-            basis[:, :3, 3] = 0
-        offset = rest[bone] if parent < 0 else np.linalg.inv(rest[parent]) @ rest[bone]
-        local = (offset @ basis).astype(np.float32)
-        posed[bone] = local if parent < 0 else posed[parent] @ local
-    place = np.float32(parent_space(obj) @ basis_matrices(obj, values))
-    return {bone: np.broadcast_to(place @ matrices, (count, 4, 4)) for bone, matrices in posed.items()}
+    return {bone: np.broadcast_to(own, (count, 4, 4)) for bone, own in posed_bones(obj, chain, values)}

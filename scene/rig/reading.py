@@ -1,5 +1,6 @@
 """An action played on an armature, as evaluated world-space matrices."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -14,6 +15,7 @@ from ...core.bodies.skeleton.rig import MOMENT, SURVEYED_CLIPS, SURVEYED_POSES, 
 from ...core.errors import RestrideError
 from ...core.maths.sampling import spread
 from ...core.steps import Progress, Steps
+from .. import session
 from ..blocks import compat
 from ..blocks.evaluation import ScratchScene, scratch_scene
 from ..blocks.keys import Channel, key_points, write_channels
@@ -28,7 +30,11 @@ from .channels import (
     keyed_paths,
     rotation_channel,
 )
+from .kinematics import from_keys
 from .structure import matrices_of
+
+LONG_LIBRARY = 150.0  # seconds of clips
+SURVEY_GROWTH = 1.5  # times as many seconds
 
 
 def slot_of(obj: Object, source: ClipSource) -> int:
@@ -182,15 +188,40 @@ def evaluate(stage: ScratchScene, obj: Object, frames: Floats, name: str) -> Ste
 
 def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[BoneRecording]:
     frames = clip_frames(obj, source)
-    with player(obj) as stage:
-        cue(stage, obj, source.action, slot_of(obj, source), standing)
-        matrices = yield from evaluate(stage, obj, frames, source.name)
+    slot = slot_of(obj, source)
+    matrices = yield from from_keys(obj, compat.fcurves(source.action, slot), frames, standing, source.name)
+    if matrices is None:
+        with player(obj) as stage:
+            cue(stage, obj, source.action, slot, standing)
+            matrices = yield from evaluate(stage, obj, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
     return BoneRecording(source.name, source.fps / step, matrices, float(frames[0]), step, source.first_name)
 
 
 def surveyed(sources: list[ClipSource]) -> list[ClipSource]:
-    return [sources[index] for index in spread(len(sources), SURVEYED_CLIPS)]
+    """A few from across the list.
+
+    Another survey gives another body, whose clips must all be read again. So in a long library the last clips
+    are passed over, until it has grown by `SURVEY_GROWTH`.
+    """
+    count = len(sources)
+    ends = np.cumsum([_seconds(source) for source in sources]) if count > SURVEYED_CLIPS else [0]
+    if ends[-1] >= LONG_LIBRARY:
+        settled = LONG_LIBRARY * SURVEY_GROWTH ** math.floor(math.log(ends[-1] / LONG_LIBRARY, SURVEY_GROWTH))
+        count = min(max(int(np.searchsorted(ends, settled)) + 1, SURVEYED_CLIPS), count)
+    return [sources[index] for index in spread(count, SURVEYED_CLIPS)]
+
+
+def _seconds(source: ClipSource) -> float:
+    if (action := source.action) is None:
+        return 0.0
+
+    def read() -> tuple[float, ...]:
+        session.watches(action.session_uid)
+        return tuple(action.frame_range)
+
+    first, last = source.frames or session.reading(("frame range", action.session_uid), read)
+    return max(last - first, 0) / source.fps
 
 
 def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> Steps[Survey]:

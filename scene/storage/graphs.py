@@ -28,7 +28,8 @@ def _layout(nodes: Nodes, alpha: float) -> str:
 def _signature(nodes: Nodes) -> Floats:
     """(2 * nodes,): two projections of each pose. A checksum would change with the least rounding."""
     angles = np.arange(1.0, nodes.features.shape[1] + 1) ** 2
-    return (nodes.features @ np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.float32).ravel()
+    poses = nodes.features - nodes.features.mean(axis=0, dtype=float)
+    return (poses @ np.column_stack([np.sin(angles), np.cos(angles)])).astype(np.float32).ravel()
 
 
 def stored_graph(obj: Object, nodes: Nodes, alpha: float) -> Graph | None:

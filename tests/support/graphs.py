@@ -24,13 +24,13 @@ HORSE = ("horse-animations.glb", ("Idle", "Walk", "Run"))
 _built = {}
 
 
-def remembered_build(nodes, alpha, bans=()):
+def remembered_build(nodes, alpha, bans=(), **options):
     """`build`, which for poses that it has met replays its progress and gives the edges found before."""
     cyclic = tuple(clip.cyclic for clip in nodes.clips)
     known = _built.setdefault((nodes.features.shape, *nodes.counts, cyclic, nodes.rate, alpha, *bans), [])
     found = next((each for each in known if np.abs(each[0] - nodes.features).max() < 1e-5), None)
     if found is None:
-        steps, reports = build(nodes, alpha, bans), []
+        steps, reports = build(nodes, alpha, bans, **options), []
         try:
             while True:
                 reports.append(next(steps))

@@ -2,14 +2,18 @@
 
 import json
 import platform
+import re
 import tempfile
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from .blenders import find_blenders
+from .blenders import Blender, find_blenders
 from .launch import scratch_profile
 from .project import ROOT
-from .system import SetupError, note
+from .system import SetupError, capture, note
+
+_AGAINST = re.compile(r'^AGAINST = "(\w+)"', re.MULTILINE)  # a commit, on which the script first runs
 
 
 def bench(names: Sequence[str], versions: Sequence[str]) -> int:
@@ -22,16 +26,41 @@ def bench(names: Sequence[str], versions: Sequence[str]) -> int:
             report = Path(folder, "rows.jsonl")
             report.touch()
             for script in scripts:
-                note(f"{script.name} in Blender {blender.version}")
-                with scratch_profile(blender) as profile:
-                    if profile.run(script, env={"RESTRIDE_BENCH_REPORT": str(report)}):
-                        broken.append(f"{script.name} in Blender {blender.version}")
+                if not _ran(script, blender, report):
+                    broken.append(f"{script.name} in Blender {blender.version}")
             rows = [json.loads(line) for line in report.read_text(encoding="utf-8").splitlines()]
         tables.append(
             f"\nBlender {blender.version}, {platform.system()} {platform.machine()}\n\n{table(rows)}"
         )
     print(*tables, *(f"FAILED: {name}" for name in broken), sep="\n")
     return int(bool(broken))
+
+
+def _ran(script: Path, blender: Blender, report: Path) -> bool:
+    """Whether the script got through: on the commit that it names, if any, and then on the working tree."""
+    env = {"RESTRIDE_BENCH_REPORT": str(report)}
+    if named := _AGAINST.search(script.read_text(encoding="utf-8")):
+        commit = named[1]
+        note(f"{script.name} in Blender {blender.version}, on {commit}")
+        env["RESTRIDE_BENCH_EARLIER"] = str(report.with_name(f"{script.stem}.json"))
+        with scratch_profile(blender, tree=_exported(commit, report.parent)) as profile:
+            if profile.run(script, env=env | {"RESTRIDE_BENCH_COMMIT": commit}):
+                return False
+    note(f"{script.name} in Blender {blender.version}")
+    with scratch_profile(blender) as profile:
+        return not profile.run(script, env=env)
+
+
+def _exported(commit: str, folder: Path) -> Path:
+    """A new folder in `folder`, with the files of a commit."""
+    archive = folder / f"{commit}.zip"
+    try:
+        capture(["git", "-C", ROOT, "archive", "--output", archive, commit])
+    except SetupError as error:
+        raise SetupError(f"This benchmark needs a clone that has commit {commit}. {error}") from error
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(folder / commit)
+    return folder / commit
 
 
 def table(rows: Sequence[dict[str, str]]) -> str:

@@ -115,14 +115,14 @@ class Profile:
 
 
 @contextmanager
-def scratch_profile(blender: Blender, archive: Path | None = None) -> Iterator[Profile]:
-    """A profile with `archive` installed and enabled, or without one, with the working tree linked."""
+def scratch_profile(blender: Blender, archive: Path | None = None, tree: Path = ROOT) -> Iterator[Profile]:
+    """A profile with `archive` installed and enabled, or without one, with the source `tree` linked."""
     with tempfile.TemporaryDirectory(prefix="restride-profile-", ignore_cleanup_errors=True) as folder:
         profile = Profile(blender, Path(folder), is_linked=archive is None)
         if archive:
             profile.install(archive)
         else:
-            link_folder(profile.folder / "extensions/user_default" / MANIFEST["id"], ROOT)
+            link_folder(profile.folder / "extensions/user_default" / MANIFEST["id"], tree)
         yield profile
 
 

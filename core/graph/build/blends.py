@@ -4,13 +4,16 @@ A *start* is a pair of nodes a and b, where a blend's two segments begin. It giv
 of the second segment. Its *key* is a * len(nodes) + b.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...analysis.nodes import Nodes
 from ...arrays import Floats, Ints
+from ...maths.rotations import transposed
 from ...motion.route import Transition
 from ...motion.transitions import distances, trace_warp, unwarped_cost, warp_costs, warp_sums
 from ...steps import Progress, Steps
@@ -19,7 +22,9 @@ from .edges import NO_EDGES, TIE, Edges, cheapest_of, joined
 FURTHEST = 0.9  # body sizes: poses further apart than this, on average, cannot be blended
 MOST_COST = float(unwarped_cost(np.array(FURTHEST)))
 ROUGH = 1.0  # a transition that costs more is worth a warning
-BLOCK_DISTANCES, BLOCK_STARTS = 2_000_000, 20_000  # the most that a block of nodes may have
+NO_POSE = 1e6  # body sizes: the distance to an empty slot
+MOST_TABLED = 10_000_000  # distances that may be kept in one table, for starts that share them
+BLOCK_STARTS = 20_000  # whose edges are sorted together
 BATCH = 400  # starts at a time, which stay in the processor's cache
 
 
@@ -32,24 +37,14 @@ class Strip:
 
     node: Ints  # (slots,): -1 in an empty one
     slot: Ints  # (nodes,)
-    longest: int  # ticks in a transition's segment
+    longest: int  # ticks in the longest segment that is tried
     left: Floats  # (slots, values + 2): `left @ right.T` is the squared pose distance
     right: Floats
 
-    def blocks(self, starts_per_node: float = 0) -> list[range]:
-        """Ranges of nodes, each short enough that its distances fit in memory and its edges sort quickly."""
-        rows = min(BLOCK_DISTANCES // len(self.node), int(BLOCK_STARTS / max(starts_per_node, 1)))
-        count, step = len(self.slot), max(rows, self.longest // 2)
-        return [range(start, min(start + step, count)) for start in range(0, count, step)]
 
-    def distances(self, block: range) -> Floats:
-        """(the block's slots and `longest` more, all slots): pose distances, infinite for empty slots."""
-        rows = slice(self.slot[block[0]], self.slot[block[-1]] + self.longest + 1)
-        found = self.left[rows] @ self.right.T
-        np.sqrt(np.maximum(found, 0, out=found), out=found)
-        found[self.node[rows] < 0] = np.inf
-        found[:, np.flatnonzero(self.node < 0)] = np.inf
-        return found
+def rooted(squares: Floats) -> Floats:
+    """Distances from their squares, in place. Rounding may have made one negative."""
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
 def make_strip(nodes: Nodes) -> Strip:
@@ -63,34 +58,46 @@ def make_strip(nodes: Nodes) -> Strip:
     node = np.concatenate([*parts, np.full(longest, -1)])
     features = nodes.features[node]
     squares, ones = (features * features).sum(axis=1, keepdims=True), np.ones((len(node), 1), np.float32)
+    features[node < 0], squares[node < 0] = 0, NO_POSE**2
     left, right = np.hstack([-2 * features, squares, ones]), np.hstack([features, ones, squares])
     return Strip(node, first_slots[nodes.clip] + nodes.tick, longest, left, right)
 
 
 def warp_starts(nodes: Nodes, strip: Strip, starts: Ints, tick_cost: float) -> Steps[Edges]:
     """The best transition between each two nodes, among those from `starts`, which are sorted keys."""
-    count, (shortest, longest), found = len(nodes), nodes.lengths, []
-    for block in strip.blocks(len(starts) / count):
-        first, last = np.searchsorted(starts, [block.start * count, block.stop * count])
-        a, b = np.divmod(starts[first:last], count)
-        # Blending a clip into nearly the same frames only plays it faster or slower.
-        wanted = nodes.apart(a, b) >= shortest
-        a, b, parts = a[wanted], b[wanted], [NO_EDGES]
-        windows = sliding_window_view(strip.distances(block), (longest + 1, longest + 1))
-        for batch in (slice(at, at + BATCH) for at in range(0, len(a), BATCH)):
-            yield Progress("Warping the transitions", block.start / count)
-            cells = windows[strip.slot[a[batch]] - strip.slot[block.start], strip.slot[b[batch]]]
-            parts.append(best_lengths(nodes, a[batch], b[batch], cells.transpose(1, 2, 0).copy(), tick_cost))
+    count, (shortest, _), found = len(nodes), nodes.lengths, [NO_EDGES]
+    a, b = np.divmod(starts, count)
+    # Blending a clip into nearly the same frames only plays it faster or slower.
+    wanted = nodes.apart(a, b) >= shortest
+    a, b, cells_after = a[wanted], b[wanted], _cell_reader(strip, len(starts))
+    # A block has all the starts from its nodes.
+    bounds = np.unique(np.append(np.searchsorted(a, a[::BLOCK_STARTS]), len(a))).tolist()
+    for first, end in pairwise(bounds):
+        parts = []
+        for batch in (slice(at, min(at + BATCH, end)) for at in range(first, end, BATCH)):
+            yield Progress("Warping the transitions", batch.start / len(a))
+            cells = cells_after(strip.slot[a[batch]], strip.slot[b[batch]]).transpose(1, 2, 0).copy()
+            parts.append(best_lengths(nodes, a[batch], b[batch], cells, tick_cost))
         edges = joined(parts)
         found.append(edges[cheapest_of(edges.keys(count), edges.weights(tick_cost))])
     return joined(found)
+
+
+def _cell_reader(strip: Strip, starts: int) -> Callable[[Ints, Ints], Floats]:
+    """From the two slots of some starts, to the (starts, ticks, ticks) distances that follow them."""
+    ticks = strip.longest + 1
+    if len(strip.node) ** 2 < min(starts * ticks**2, MOST_TABLED):
+        table = sliding_window_view(rooted(strip.left @ strip.right.T), (ticks, ticks))
+        return lambda a, b: table[a, b]
+    left, right = (transposed(sliding_window_view(side, ticks, axis=0)) for side in (strip.left, strip.right))
+    return lambda a, b: rooted(left[a] @ transposed(right[b]))
 
 
 def best_lengths(
     nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float, most_cost: float = MOST_COST
 ) -> Edges:
     """The edges from starts `a` and `b`, given the (ticks, ticks, starts) distances that follow them."""
-    shortest, longest = nodes.lengths
+    (shortest, _), longest = nodes.lengths, len(cells) - 1
     lengths = np.arange(shortest, longest + 1, dtype=np.int16)
     ticks = ((lengths[:, None] + lengths) / 2).astype(np.float32)[..., None]
     costs = warp_costs(warp_sums(cells), nodes.rate, shortest)

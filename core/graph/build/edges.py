@@ -86,11 +86,16 @@ def cheapest_of(keys: Ints, costs: Floats) -> Ints:
 
 
 def ranks_within(keys: Ints, costs: Floats) -> Ints:
-    """For each entry, how many with the same key are cheaper."""
-    # With the costs scaled to below one, a single sort orders by key and then by cost.
-    order = np.argsort(keys + costs / (2.0 * float(costs.max(initial=0)) + 1e-30))
+    """For each entry, how many with the same key are cheaper. Of nearly equal ones, the earlier is."""
+    # Key, cost and index in one number: sorting numbers is several times quicker than `argsort`. The bits
+    # of a float that is not negative are in the order of its value, and the cost keeps as many as fit.
+    index, index_bits = np.arange(len(keys)), len(keys).bit_length()
+    cost_bits = min(63 - index_bits - int(keys.max(initial=0)).bit_length(), 31)
+    packed = keys.astype(np.int64) << cost_bits | costs.astype(np.float32).view(np.int32) >> 31 - cost_bits
+    packed = np.sort(packed << index_bits | index)
+    firsts = np.maximum.accumulate(index * starts_group(packed >> cost_bits + index_bits))
     ranks = np.empty(len(keys), int)
-    ranks[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    ranks[packed & (1 << index_bits) - 1] = index - firsts
     return ranks
 
 

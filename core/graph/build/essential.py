@@ -26,13 +26,18 @@ LABEL = "Keeping the essential transitions"
 
 def essential(nodes: Nodes, candidates: Edges, tick_cost: float) -> Steps[Edges]:
     """Those of `candidates` that lie on a shortest path. Both are sorted by source and target."""
-    for prune in (_prune_by_neighbours, _prune_by_hubs, _prune_by_search):
-        candidates = yield from prune(nodes, candidates, tick_cost)
-    return candidates
+    edges = candidates[(yield from unbeaten_by_neighbours(nodes, candidates, tick_cost))]
+    edges = yield from _prune_by_hubs(nodes, edges, tick_cost)
+    count, (forward, backward) = len(nodes), matrices(nodes, edges, tick_cost)
+    # A costly edge has one end far from everything else, and a search from that end stays small.
+    from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
+    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK
+    kept = yield from unbeaten_by_search(nodes, edges, tick_cost, (forward, backward), from_source, sharing)
+    return edges[kept]
 
 
-def _prune_by_neighbours(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
-    """The edges for which it is no cheaper to leave a little later or to arrive a little earlier."""
+def unbeaten_by_neighbours(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Flags]:
+    """(edges,): those for which it is no cheaper to leave a little later or to arrive a little earlier."""
     count, kept = len(nodes), np.ones(len(edges), bool)
     keys, weights = edges.keys(count), edges.weights(tick_cost)
     for start in range(0, len(edges), EDGES_AT_ONCE):
@@ -44,7 +49,7 @@ def _prune_by_neighbours(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[
             rival = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
             cheaper = weights[rival] + (late + early) * tick_cost < weights[part] * (1 - TIE)
             kept[part] &= ~(cheaper & (keys[rival] == wanted))
-    return edges[kept]
+    return kept
 
 
 def _prune_by_hubs(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
@@ -58,7 +63,7 @@ def _prune_by_hubs(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]
     for tier, (start, end) in enumerate(pairwise(bounds)):
         left = order[start:end]
         if tier and len(left):
-            forward, backward = _matrices(nodes, edges[kept], tick_cost)
+            forward, backward = matrices(nodes, edges[kept], tick_cost)
             limit = to_beat[left].max()
             for hub in np.random.default_rng(tier).permutation(len(nodes))[:HUBS]:
                 yield Progress(LABEL, tier / TIERS / 2)
@@ -68,16 +73,20 @@ def _prune_by_hubs(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]
     return edges[kept]
 
 
-def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
-    """The edges that are shortest paths.
+def unbeaten_by_search(
+    nodes: Nodes,
+    edges: Edges,
+    tick_cost: float,
+    both_ways: tuple[csr_matrix, csr_matrix],
+    from_source: Flags,
+    sharing: int,
+) -> Steps[Flags]:
+    """(edges,): the shortest paths of the graph whose `matrices` are `both_ways`.
 
-    A costly edge has one end far from everything else, and a search from that end stays small. In a large
-    graph neighbouring nodes share one search, from a node that they play on to. That misses a few detours,
-    and so keeps a few edges more.
+    Each is searched for from its source or its target. So many neighbouring nodes may be `sharing` one
+    search, from a node that they play on to. That misses a few detours, and so keeps a few edges more.
     """
-    count, (forward, backward) = len(nodes), _matrices(nodes, edges, tick_cost)
-    from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
-    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK  # nodes to a search
+    forward, backward = both_ways
     # Ticks to the shared node: on from a source, or back from a target.
     shift = np.where(from_source, -nodes.tick[edges.source] % sharing, -(nodes.tick[edges.target] % sharing))
     root = nodes.later(np.where(from_source, edges.source, edges.target), shift)
@@ -87,7 +96,7 @@ def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edge
     for matrix, side, done in ((forward, from_source, 0.5), (backward, ~from_source, 0.75)):
         own = side & (root >= 0) & (to_beat > 0)
         kept[own] = yield from _none_cheaper(matrix, root[own], goal[own], to_beat[own], done)
-    return edges[kept]
+    return kept
 
 
 def _none_cheaper(matrix: csr_matrix, root: Ints, goal: Ints, cost: Floats, done: float) -> Steps[Flags]:
@@ -109,7 +118,7 @@ def _none_cheaper(matrix: csr_matrix, root: Ints, goal: Ints, cost: Floats, done
     return answers
 
 
-def _matrices(nodes: Nodes, transitions: Edges, tick_cost: float) -> tuple[csr_matrix, csr_matrix]:
+def matrices(nodes: Nodes, transitions: Edges, tick_cost: float) -> tuple[csr_matrix, csr_matrix]:
     """The graph of these transitions and the recorded steps, and the same with every edge reversed."""
     edges = joined([recorded_steps(nodes), transitions])
     forward = edges.matrix(edges.weights(tick_cost), len(nodes))

@@ -10,11 +10,15 @@ from ...arrays import Flags
 from ...identity import ClipId
 from ...steps import Steps
 from .blends import make_strip, warp_starts
-from .candidates import promising_starts
+from .candidates import Effort, promising_starts, with_neighbours
 from .edges import Edges
 from .essential import essential
+from .junctions import Junctions
+from .stages import KnownStages, staged_edges
 
 MOST_EXACT = 600  # nodes; a larger library tries only the promising starts
+MOST_AT_ONCE = 3000  # nodes; a larger library is built in stages
+THOROUGH = Effort(leaving=16, arriving=16, regions=300)  # between those two sizes
 ALPHA_UNIT = 0.02  # body sizes: the pose distance between neighbouring frames of a walk
 BAN_MARGIN = 0.25  # seconds around a banned transition's ends, where others would look the same
 MARGINS_PER_CLIP = 6  # a short clip's margin shrinks to fit this many, or a ban would close every way in
@@ -49,12 +53,24 @@ def tick_cost(nodes: Nodes, alpha: float) -> float:
 def candidate_edges(nodes: Nodes, alpha: float, *, complete: bool) -> Steps[Edges]:
     """The transitions from every start if `complete`, and otherwise from the promising ones."""
     strip = make_strip(nodes)
-    starts = np.arange(len(nodes) ** 2) if complete else (yield from promising_starts(nodes, strip))
+    if complete:
+        starts = np.arange(len(nodes) ** 2)
+    else:
+        promising, _ = yield from promising_starts(Junctions(nodes, 1), strip, THOROUGH)
+        starts = with_neighbours(nodes, promising)
     return (yield from warp_starts(nodes, strip, starts, tick_cost(nodes, alpha)))
 
 
-def build(nodes: Nodes, alpha: float, bans: Sequence[Ban] = ()) -> Steps[Graph]:
-    """The essential graph. `bans` apply before pruning, so that other transitions take their place."""
+def build(
+    nodes: Nodes, alpha: float, bans: Sequence[Ban] = (), known: KnownStages | None = None
+) -> Steps[Graph]:
+    """The essential graph. In a small one `bans` apply before pruning, so that others take their place.
+
+    `known` keeps the stages of a large one from build to build. It saves time, and changes no result.
+    """
+    if len(nodes) > MOST_AT_ONCE:
+        edges = yield from staged_edges(nodes, tick_cost(nodes, alpha), {} if known is None else known)
+        return Graph(nodes, alpha, edges[~banned(nodes, edges, bans)])
     edges = yield from candidate_edges(nodes, alpha, complete=len(nodes) <= MOST_EXACT)
     edges = edges[~banned(nodes, edges, bans)]
     return Graph(nodes, alpha, (yield from essential(nodes, edges, tick_cost(nodes, alpha))))

@@ -1,0 +1,59 @@
+"""The nodes at which the transitions of a large graph leave and arrive: every second or third one.
+
+Shortest paths between junctions need no other node, so they are found in a graph that is that much smaller.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...analysis.nodes import Nodes
+from ...arrays import Flags, Ints
+from .edges import Edges
+
+
+@dataclass(frozen=True, eq=False)
+class Junctions:
+    nodes: Nodes
+    stride: int  # ticks from one to the next
+
+    @cached_property
+    def first_ticks(self) -> Ints:
+        """(clips,): that of each one's first junction. The last node with room for a blend must be one."""
+        shortest, _ = self.nodes.lengths
+        return np.maximum(self.nodes.counts - 1 - shortest, 0) % self.stride
+
+    @cached_property
+    def members(self) -> Flags:
+        """(nodes,)"""
+        return self.nodes.tick % self.stride == self.first_ticks[self.nodes.clip]
+
+    @cached_property
+    def wait(self) -> Ints:
+        """(nodes,): ticks of playing on to a junction. At the end of a clip there may be none."""
+        nodes = self.nodes
+        first, count = self.first_ticks[nodes.clip], nodes.counts[nodes.clip]
+        wait = (first - nodes.tick) % self.stride
+        return np.where(nodes.tick + wait < count, wait, count - nodes.tick + first)
+
+    @cached_property
+    def following(self) -> Ints:
+        """(nodes,): the number of that junction, or -1."""
+        node = self.nodes.later(np.arange(len(self.nodes)), self.wait)
+        return np.where(node < 0, -1, np.cumsum(self.members)[node] - 1)
+
+    @cached_property
+    def as_nodes(self) -> Nodes:
+        """The junctions alone, with one tick from each to the next."""
+        nodes, stride = self.nodes, self.stride
+        counts = np.bincount(nodes.clip[self.members], minlength=len(nodes.clips))
+        return Nodes(
+            nodes.clips, nodes.rate / stride, counts, nodes.spacing * stride, nodes.features[self.members]
+        )
+
+    def between(self, edges: Edges, tick_cost: float) -> Edges:
+        """The edges as those of `as_nodes`. They last no time there, and their cost is their whole weight."""
+        none = np.zeros_like(edges.out)
+        weights = edges.weights(tick_cost) + tick_cost * self.wait[edges.target]
+        return Edges(self.following[edges.source], self.following[edges.target], none, none, weights)

@@ -1,0 +1,149 @@
+"""The graph of a large library, built a few clips at a time.
+
+A stage joins its *fresh* clips to each other and to the earlier ones, and depends on no later clip. So after
+a clip is added only the last stage is new, and the graph is still the one that a first build would give.
+An edge is not tried again against the detours of later stages, which leaves a few edges more.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from ...analysis.nodes import Nodes
+from ...arrays import Flags, Floats, Ints
+from ...steps import Progress, Steps, as_part
+from .blends import Strip, make_strip, warp_starts
+from .candidates import NO_RECORDS, Effort, Records, Starts, promising_starts
+from .edges import NO_EDGES, TIE, Edges, cheapest_of, joined, ranks_within
+from .essential import matrices, unbeaten_by_neighbours, unbeaten_by_search
+from .junctions import Junctions
+
+LEAST_FRESH, FRESH_SHARE = 1000, 0.1  # a stage ends once it has so many nodes, and this share of those before
+LEAVING, ARRIVING, REGIONS = 0.8, 0.4, 250  # see `Effort`; the first two are for each node a second
+SURE = 3  # starts from each fresh junction, and into each, that are warped whatever the detours
+FRESH_HUBS, OTHER_HUBS = 12, 4  # the junctions through which detours are tried
+HOPE = 0.7  # of its estimate: what a start's warp may cost at best
+NEAR, NEAR_SECONDS = 0.04, 0.4  # a start with a lower estimate needs no segment longer than this
+SHARING = 12  # junctions to a search for detours
+
+
+@dataclass(frozen=True)
+class Stage:
+    edges: Edges  # those that it adds
+    records: Records
+
+
+KnownStages = dict[bytes, Stage]  # by a digest of all that each is made from
+
+
+def staged_edges(nodes: Nodes, tick_cost: float, known: KnownStages) -> Steps[Edges]:
+    """The graph's transitions, sorted by source and target. `known` is left with the stages of this graph."""
+    # A mirror image goes with its clip, and not after all the clips.
+    numbers = [clip.number for clip in nodes.clips]
+    order = np.argsort([numbers.index(number) for number in numbers], kind="stable")
+    edges, records, used = NO_EDGES, NO_RECORDS, KnownStages()
+    digest = hashlib.sha256(np.array([tick_cost, nodes.rate]))
+    for first, end in _stages(nodes.counts[order]):
+        fresh = nodes.of_clips(order[first:end])
+        for values in (fresh.counts, fresh.cyclic, fresh.features):
+            digest.update(values)
+        if (key := digest.digest()) not in known:
+            so_far = nodes.of_clips(order[:end])
+            shares = (len(so_far) - len(fresh)) / len(nodes), len(so_far) / len(nodes)
+            steps = _stage(so_far, edges, records, tick_cost)
+            known[key] = yield from as_part(steps, "Building the graph", *shares)
+        used[key] = known[key]
+        edges, records = joined([edges, used[key].edges]), used[key].records
+    known.clear()
+    known.update(used)
+    node = nodes.in_clips(order)
+    edges = replace(edges, source=node[edges.source], target=node[edges.target])
+    return edges[np.argsort(edges.keys(len(nodes)), kind="stable")]
+
+
+def _stages(counts: Ints) -> Iterator[tuple[int, int]]:
+    """Each stage's first clip, and the one after its last, from the clips' numbers of nodes."""
+    first, before = 0, 0
+    for end, total in enumerate(np.cumsum(counts).tolist(), 1):
+        if total - before >= max(LEAST_FRESH, FRESH_SHARE * before) or end == len(counts):
+            yield first, end
+            first, before = end, total
+
+
+def _stage(nodes: Nodes, earlier: Edges, records: Records, tick_cost: float) -> Steps[Stage]:
+    """Of the nodes beyond the `records`, given the `earlier` stages' edges."""
+    shortest, _ = nodes.lengths
+    stride = min(max((shortest + 1) // 2, 2), shortest)
+    junctions, strip, fresh = Junctions(nodes, stride), make_strip(nodes), len(records.leaving)
+    effort = Effort(round(LEAVING * nodes.rate), round(ARRIVING * nodes.rate), REGIONS)
+    starts, records = yield from promising_starts(junctions, strip, effort, records)
+    # From here on the graph is that of the junctions alone.
+    coarse, step_cost, old = junctions.as_nodes, stride * tick_cost, junctions.between(earlier, tick_cost)
+    first_fresh = int(junctions.members[:fresh].sum())
+
+    # The best starts give a first graph. Any other is warped only if it could beat a detour in that one.
+    source, target = junctions.following[starts.a], junctions.following[nodes.later(starts.b, shortest)]
+    is_sure = (starts.a >= fresh) & (ranks_within(starts.a, starts.estimate) < SURE)
+    is_sure |= (starts.b >= fresh) & (ranks_within(target + 1, starts.estimate) < SURE)
+    edges = _best(junctions, (yield from _warped(nodes, strip, starts[is_sure], tick_cost)), tick_cost)
+    detours = yield from _Detours.among(
+        coarse, joined([old, junctions.between(edges, tick_cost)]), step_cost, first_fresh
+    )
+    is_hopeful = ~is_sure & (HOPE * starts.estimate < detours.cost(source, target))
+    more = yield from _warped(nodes, strip, starts[is_hopeful], tick_cost)
+    edges = _best(junctions, joined([edges, more]), tick_cost)
+
+    new = junctions.between(edges, tick_cost)
+    kept: Flags = new.cost * (1 - TIE) <= detours.cost(new.source, new.target)
+    kept[kept] = yield from unbeaten_by_neighbours(coarse, new[kept], step_cost)
+    edges, new = edges[kept], new[kept]
+    both_ways = matrices(coarse, joined([old, new]), step_cost)
+    kept = yield from unbeaten_by_search(
+        coarse, new, step_cost, both_ways, new.source >= first_fresh, SHARING
+    )
+    return Stage(edges[kept], records)
+
+
+def _warped(nodes: Nodes, strip: Strip, starts: Starts, tick_cost: float) -> Steps[Edges]:
+    keys, is_near = starts.a * len(nodes) + starts.b, starts.estimate < NEAR
+    brief = replace(strip, longest=max(round(NEAR_SECONDS * nodes.rate), 2))
+    near = yield from warp_starts(nodes, brief, keys[is_near], tick_cost)
+    return joined([near, (yield from warp_starts(nodes, strip, keys[~is_near], tick_cost))])
+
+
+def _best(junctions: Junctions, edges: Edges, tick_cost: float) -> Edges:
+    """The best edge from each junction to each other, sorted by the two."""
+    edges = edges[junctions.following[edges.target] >= 0]
+    coarse = junctions.between(edges, tick_cost)
+    count = len(junctions.as_nodes)
+    best = cheapest_of(coarse.keys(count), coarse.cost)
+    # One that plays on to the next junction stands for the recorded steps, which cost less.
+    return edges[best[coarse.target[best] != junctions.as_nodes.later(coarse.source[best], 1)]]
+
+
+@dataclass(frozen=True)
+class _Detours:
+    """The costs of the shortest paths to and from a few hubs."""
+
+    inward: Floats  # (hubs, nodes)
+    outward: Floats
+
+    @classmethod
+    def among(cls, nodes: Nodes, edges: Edges, tick_cost: float, first_fresh: int) -> Steps["_Detours"]:
+        random, found = np.random.default_rng(0), []
+        fresh_hubs = random.integers(min(first_fresh, len(nodes) - 1), len(nodes), FRESH_HUBS)
+        hubs = np.append(fresh_hubs, random.integers(0, len(nodes), OTHER_HUBS))
+        for matrix in reversed(matrices(nodes, edges, tick_cost)):
+            yield Progress("Trying detours", 0)
+            found.append(dijkstra(matrix, indices=hubs).astype(np.float32))
+        return cls(*found)
+
+    def cost(self, source: Ints, target: Ints) -> Floats:
+        """That of the cheapest way from each `source` to its `target` through a hub."""
+        least = np.full(len(source), np.inf, np.float32)
+        for inward, outward in zip(self.inward, self.outward, strict=True):
+            np.minimum(least, inward[source] + outward[target], out=least)
+        return least
