@@ -45,7 +45,10 @@ def drop_layer(obj: Object) -> Action:
 
 def follow_result(obj: Object, result: ID, size: float, fps: float) -> None:
     """Play the layer, if there is one, over the result that `obj` shows, with its keys on their footsteps."""
-    if (action := tweak_action(obj)) is None or active_action(obj) is None:
+    if (action := tweak_action(obj)) is None:
+        lift_layer(obj)  # the user may have deleted its action
+        return
+    if active_action(obj) is None:
         return
     own_users = 1 + action.use_fake_user + (obj.animation_data.action == action)
     if action.library or action.users > own_users:  # moving its keys would change something else too

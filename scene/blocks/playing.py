@@ -21,7 +21,10 @@ BASE_TRACK = "Restride"
 
 def _base_track(owner: Animated) -> NlaTrack | None:
     animation = owner.animation_data
-    if not (animation and is_tweak_layer(animation.action)):
+    if not animation:
+        return None
+    is_layer_deleted = animation.action is None and tweak_action(owner) is None
+    if not (is_layer_deleted or is_tweak_layer(animation.action)):
         return None
     return next(filter(_is_base, reversed(animation.nla_tracks)), None)
 
@@ -69,7 +72,7 @@ def lift_layer(owner: Animated) -> None:
     if (track := _base_track(owner)) is None:
         return
     animation, strip = owner.animation_data, track.strips[0]
-    tweaked = {curve.data_path for curve in compat.fcurves(animation.action)}
+    tweaked = {curve.data_path for curve in compat.fcurves(animation.action)} if animation.action else set()
     result, slot, blend_type = strip.action, compat.slot_of(strip), strip.blend_type
     animation.nla_tracks.remove(track)
     compat.assign(owner, result, slot)

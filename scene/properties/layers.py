@@ -78,8 +78,8 @@ def layers_of(obj: Owner) -> Group:
 
 
 def has_layers(obj: Owner) -> bool:
-    """Asking leaves no settings on an object that has none."""
-    return bool(obj.is_property_set("restride_layers"))
+    """Asking leaves no settings on an object that has none. Shape keys never have any."""
+    return isinstance(obj, Object) and obj.is_property_set("restride_layers")
 
 
 def tweak_action(obj: Owner) -> Action | None:

@@ -382,3 +382,13 @@ def test_a_result_in_the_nla_is_never_taken_for_the_layers_base():
     api.follow_path(obj, curve)
     assert len(tracks) == 2
     assert (tracks[0].strips[0].action, obj.animation_data.action) == (kept, layer)
+
+
+def test_live_goes_on_after_the_tweak_layers_action_is_deleted():
+    obj, curve = cast.only(cast.person(), "Walk"), line(3)
+    api.follow_path(obj, curve)
+    bpy.data.actions.remove(api.add_tweak_layer(obj))
+    curve.scale.x = 2
+    result = api.update_live(obj)
+    assert evaluated.heads(obj, [result.frame_end], [obj.restride.hips])[0, 0, 0] == pytest.approx(6, abs=0.1)
+    assert not obj.animation_data.nla_tracks
