@@ -14,7 +14,7 @@ from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.graph import GAITS, graph_settings
 from ..scene.properties.rows import Group, remove_row, rows, store
 from ..scene.selection import active_character, chosen_curve
-from .base import NAVIGATION, JobOperator, api, missing
+from .base import NAVIGATION, PointingOperator, api, missing
 from .live import note_refusal
 from .pointer import Pointer, is_left_mouse, outside_viewport, project
 from .shown_cues import KINDS, cue_line, cues_of
@@ -45,7 +45,7 @@ def _gesture_label(obj: Object, name: str) -> str:
     return str(clips[name].behaviour)
 
 
-class RESTRIDE_OT_add_cue(JobOperator):
+class RESTRIDE_OT_add_cue(PointingOperator):
     """Add a cue where you click on the path"""
 
     bl_idname = "restride.add_cue"
@@ -59,7 +59,6 @@ class RESTRIDE_OT_add_cue(JobOperator):
     share: FloatProperty(
         name="At", description="The share of the curve's length", min=0, max=1, options={"SKIP_SAVE"}
     )
-    _pointer: Pointer | None = None
     _under: float | None = None  # the share that the mouse is on
 
     @classmethod
@@ -79,38 +78,22 @@ class RESTRIDE_OT_add_cue(JobOperator):
         if self._line is None:
             return self.refuse(RestrideError("The path cannot be read, or Along the Curve is off."))
         hint = f"{KINDS[self.kind].description}. Click on the path. Esc cancels"
-        self._pointer = Pointer(context, "CROSSHAIR", hint)
-        self._preview = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return self.ask(context, Pointer(context, "CROSSHAIR", hint), self._draw, "POST_PIXEL")
 
     def _draw(self) -> None:
         if self._under is not None and bpy.context.region == self._pointer.region:
             draw_dot(project(self._pointer.region, self._line.at([self._under]))[0], 7, STROKE_COLOUR)
 
-    def modal(self, context: Context, event: Event) -> set[str]:
-        if self._pointer is None:
-            return super().modal(context, event)
-        if event.type in ("ESC", "RIGHTMOUSE"):
-            self.cancel(context)
-            return {"CANCELLED"}
+    def point(self, context: Context, event: Event, pointer: Pointer) -> set[str]:
         if event.type in NAVIGATION or event.type.startswith("NUMPAD"):
             return {"PASS_THROUGH"}
-        self._under = self._pointer.share_under(event, self._line)
-        self._pointer.area.tag_redraw()
+        self._under = pointer.share_under(event, self._line)
+        pointer.area.tag_redraw()
         if not is_left_mouse(event, "PRESS") or self._under is None:
             return {"RUNNING_MODAL"}
         self.share = self._under
         self.cancel(context)
         return self.start(context)
-
-    def cancel(self, context: Context) -> None:
-        if self._pointer is None:
-            super().cancel(context)
-            return
-        bpy.types.SpaceView3D.draw_handler_remove(self._preview, "WINDOW")
-        self._pointer.close()
-        self._pointer = None
 
     def work(self, context: Context) -> Steps[object]:
         """A cue that cannot be met stays, in red. Only Esc takes it away again."""

@@ -18,6 +18,7 @@ from ..scene.rig.trees.finding import needs_rig, rig_first
 from ..scene.selection import active_character, chosen_curve, has_motion, playing_result
 from ..scene.staging import select_only
 from ..scene.units import in_scene_units
+from .pointer import Pointer
 
 SLICE = 0.15  # seconds of work between redraws
 MOST_REPORTED = 3  # warnings in the status bar; the panels list them all
@@ -204,6 +205,38 @@ class JobOperator(CharacterOperator):
 
         context.workspace.status_text_set(draw)
         return {"RUNNING_MODAL"}
+
+
+class PointingOperator(JobOperator):
+    """A job that first asks for the mouse in a viewport, and draws a preview meanwhile."""
+
+    _pointer: Pointer | None = None
+
+    def ask(self, context: Context, pointer: Pointer, draw: Callable[[], None], stage: Any) -> set[str]:
+        """`stage` is that of a draw handler. Events then go to `point`, until it calls `cancel`."""
+        self._pointer = pointer
+        self._preview = bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def point(self, context: Context, event: Event, pointer: Pointer) -> set[str]:
+        raise NotImplementedError
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if self._pointer is None:
+            return super().modal(context, event)
+        if event.type in ("ESC", "RIGHTMOUSE"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        return self.point(context, event, self._pointer)
+
+    def cancel(self, context: Context) -> None:
+        if self._pointer is None:
+            super().cancel(context)
+            return
+        bpy.types.SpaceView3D.draw_handler_remove(self._preview, "WINDOW")
+        self._pointer.close()
+        self._pointer = None
 
 
 class BrowsingOperator(JobOperator):

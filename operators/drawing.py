@@ -1,5 +1,6 @@
 """Drawing and dragging a path in the viewport."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import bpy
@@ -16,7 +17,7 @@ from ..scene.properties.graph import graph_settings
 from ..scene.properties.rows import store
 from ..scene.selection import active_character, chosen_curve, ground_of, has_motion
 from ..scene.session import is_deleted
-from .base import NAVIGATION, CharacterOperator, JobOperator, activate, api, missing, operator_call
+from .base import NAVIGATION, CharacterOperator, PointingOperator, activate, api, missing, operator_call
 from .live import note_refusal
 from .pointer import Pointer, is_left_mouse, outside_viewport
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:  # it brings SciPy with it
     from ..api import Result
 
 
-class RESTRIDE_OT_draw_path(JobOperator):
+class RESTRIDE_OT_draw_path(PointingOperator):
     """Draw a path freehand on the floor, and the character follows it. The shot keeps its cues"""
 
     bl_idname = "restride.draw_path"
@@ -49,25 +50,16 @@ class RESTRIDE_OT_draw_path(JobOperator):
         self._stroke: list[Vector] = []
         self._drawing = False
         hint = "Drag to draw the path on the floor. Esc cancels"
-        self._pointer: Pointer | None = Pointer(context, "PAINT_BRUSH", hint)
-        self._preview = bpy.types.SpaceView3D.draw_handler_add(
-            draw_line, (self._stroke, STROKE_COLOUR, 4), "WINDOW", "POST_VIEW"
-        )
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        preview = partial(draw_line, self._stroke, STROKE_COLOUR, 4)
+        return self.ask(context, Pointer(context, "PAINT_BRUSH", hint), preview, "POST_VIEW")
 
-    def modal(self, context: Context, event: Event) -> set[str]:
-        if self._pointer is None:
-            return super().modal(context, event)
-        if event.type in ("ESC", "RIGHTMOUSE"):
-            self.cancel(context)
-            return {"CANCELLED"}
+    def point(self, context: Context, event: Event, pointer: Pointer) -> set[str]:
         if not self._drawing and (event.type in NAVIGATION or event.type.startswith("NUMPAD")):
             return {"PASS_THROUGH"}
         self._drawing |= is_left_mouse(event, "PRESS")
         if not self._drawing:
             return {"RUNNING_MODAL"}
-        pointer, ground = self._pointer, self._ground
+        ground = self._ground
         if point := pointer.on_ground(event, ground) if ground else pointer.on_level(event, self._floor):
             self._stroke.append(point)
             pointer.area.tag_redraw()
@@ -78,14 +70,6 @@ class RESTRIDE_OT_draw_path(JobOperator):
             message = "The stroke missed the floor. Look at it from above, and draw again."
             return self.refuse(RestrideError(message))
         return self.start(context)
-
-    def cancel(self, context: Context) -> None:
-        if self._pointer is None:
-            super().cancel(context)
-            return
-        bpy.types.SpaceView3D.draw_handler_remove(self._preview, "WINDOW")
-        self._pointer.close()
-        self._pointer = None
 
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)

@@ -149,7 +149,8 @@ def timeline_handles(context: Context, region: Region) -> list[Handle]:
     height = min(TIMELINE_ROW * scale, region.height - CAPTION_HEIGHT / 2 * scale)
     for cue, *frames in cue_frames(context):
         start, end = (np.array([x, height]) for x in frame_pixels(region, np.array(frames)))
-        handles.append(Handle("LENGTH" if cue.stands else "FRAME" * (cue.kind == "MARKER"), end, start, cue))
+        does = "LENGTH" if cue.stands else "FRAME" if cue.kind == "MARKER" else ""
+        handles.append(Handle(does, end, start, cue))
     return handles
 
 
