@@ -28,6 +28,7 @@ from ..scene.rig.retarget.target import Target, read_target
 from ..scene.rig.structure import structure_checksum
 from ..scene.staging import check_guards, guard, made
 from .job import Job, check_choice
+from .takes import place_takes, take_names
 
 MISS = "The controls cannot quite show this motion: they miss "
 
@@ -128,22 +129,17 @@ def _map_for(character: Character, origins: list[Origin]) -> BoneMap:
 def _with_actions(
     character: Character, mapped: Mapped, source: ClipSource, origin: Origin
 ) -> Steps[list[ClipSource]]:
-    """The take that moves most keeps the clip's name and number."""
     takes, clips = origin.trimmed(source.frames).split(mapped.retargeting.source), []
-    main = max(takes, key=lambda each: norm(np.diff(each.take.matrices[..., :3, 3], axis=0)).sum())
-    for number, take in enumerate(takes, 1):
-        name = source.name if take is main else f"{source.name} Take {number}"
+    movements = [float(norm(np.diff(each.take.matrices[..., :3, 3], axis=0)).sum()) for each in takes]
+    for take, name in zip(takes, take_names(source.name, movements), strict=True):
         keys = yield from mapped.keys(replace(take, take=replace(take.take, name=name)))
         action = _new_action(character.obj, name, keys.channels)
         stored.store_origin(action, take, mapped.bone_map.holder, mapped.target.place)
         clip = replace(
             source, name=name, action=action, slot=compat.slots(action)[0], origin=None, frames=None
         )
-        clip = replace(clip, notes=(*source.notes, *keys.notes))
-        if take is main:
-            character.sources[character.sources.index(source)] = clip
-        clips.append(clip if take is main else character.add_source(clip))
-    return clips
+        clips.append(replace(clip, notes=(*source.notes, *keys.notes)))
+    return place_takes(character, source, clips)
 
 
 def _new_action(obj: Object, name: str, channels: list[Channel]) -> Action:

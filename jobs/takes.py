@@ -1,5 +1,6 @@
 """Splitting a source that holds several takes, one after another, into a clip for each."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -35,18 +36,28 @@ def _find_takes(character: Character, source: ClipSource) -> Steps[list[Take]]:
     ]
 
 
+def take_names(name: str, movements: Sequence[float]) -> list[str]:
+    """The take that moves most keeps the clip's name, for all that refers to it."""
+    main = int(np.argmax(movements))
+    return [name if index == main else f"{name} Take {index + 1}" for index in range(len(movements))]
+
+
+def place_takes(character: Character, source: ClipSource, takes: Sequence[ClipSource]) -> list[ClipSource]:
+    """Put the takes among the character's sources. The one with the source's name takes its place."""
+    index = character.sources.index(source)
+    character.sources[index] = main = next(each for each in takes if each.name == source.name)
+    return [each if each is main else character.add_source(each) for each in takes]
+
+
 def _split(character: Character, source: ClipSource, takes: list[Take]) -> list[ClipSource]:
-    """The take that moves most stays the clip that it was, for all that refers to it. It comes first."""
-    main = max(takes, key=lambda take: take.movement)
-    clips = [replace(source, frames=main.frames)]
-    character.sources[character.sources.index(source)] = clips[0]
-    for number, take in enumerate(takes, 1):
-        if take is not main:
-            first, last = take.frames
-            plants = tuple(each for each in source.plants or () if first <= each[1] <= last) or None
-            part = replace(source, name=f"{source.name} Take {number}", frames=take.frames, plants=plants)
-            clips.append(character.add_source(part))
-    return clips
+    """The take that stays the clip comes first."""
+    parts = []
+    for take, name in zip(takes, take_names(source.name, [each.movement for each in takes]), strict=True):
+        first, last = take.frames
+        own = tuple(each for each in source.plants or () if first <= each[1] <= last) or None
+        plants = source.plants if name == source.name else own
+        parts.append(replace(source, name=name, frames=take.frames, plants=plants))
+    return sorted(place_takes(character, source, parts), key=lambda each: each.name != source.name)
 
 
 def with_takes_split(character: Character, sources: list[ClipSource]) -> Steps[list[ClipSource]]:
