@@ -96,7 +96,7 @@ def perform_with_steps(
     for fall in falls:
         if no_step and _is_on(no_step, solved, fall, np.zeros((1, 2)), margin=0)[0]:
             message = (
-                f"Foot {fall.foot} lands where it may not on frame {first_frame + fall.start}. "
+                f"A foot lands where it may not on frame {first_frame + fall.start}. "
                 "Move that step, or the path."
             )
             unmet.append(UnmetCue("NO_STEP", message, place=tuple(fall.place(solved).tolist())))
@@ -118,7 +118,7 @@ def _fall_for(step: MovedStep, falls: list[Footfall], performance: Performance) 
 def _judge(solved: Performance, step: MovedStep, fall: Footfall | None, first_frame: int) -> UnmetCue | None:
     if fall is None:
         message = (
-            f"Foot {step.foot} no longer lands near its moved step of frame {first_frame + step.frame}. "
+            f"The foot no longer lands near its moved step of frame {first_frame + step.frame}. "
             "Remove that move, or bring the path back."
         )
     else:

@@ -66,8 +66,8 @@ def unmet_speeds(tempos: Sequence[Cruise], way: Way, distance: Floats, course: C
             reached = own[np.searchsorted(np.cumsum(np.abs(own)), np.abs(own).sum() / 2)]
             if abs(reached / (wanted := cue.speed * course.size) - 1) > OFF_SPEED:
                 message = (
-                    f"The speed from {cue.share:.0%} of the curve is {reached:.3g} and not {wanted:.3g}. "
-                    "A turn, a slope, a stop, a marker or a pin comes first."
+                    f"The speed from {cue.share:.0%} of the curve is {reached:.3g} units a second, and not "
+                    f"{wanted:.3g} units a second. A turn, a slope, a stop, a marker or a pin comes first."
                 )
                 unmet.append(UnmetCue("SPEED", message, cue.share))
     return unmet

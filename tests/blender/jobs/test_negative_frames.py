@@ -1,11 +1,10 @@
 """Clips and results before frame 0 are the same as after it."""
 
-import bpy
 import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from support import cast, curves, evaluated, meshes, session, storing
+from support import cast, curves, evaluated, games, meshes, storing
 from support.snapshot import unchanged
 
 
@@ -47,11 +46,5 @@ def test_an_export_is_whole(scene, tmp_path, kind, suffix):
     scene.frame_set(-7)
     with unchanged():
         api.export_result(obj, tmp_path / f"walk{suffix}")
-    session.reset()
-    if suffix == ".fbx":
-        bpy.ops.import_scene.fbx(filepath=str(tmp_path / "walk.fbx"), anim_offset=0)
-    else:
-        bpy.ops.import_scene.gltf(filepath=str(tmp_path / "walk.glb"))
-    skins = (each for each in bpy.data.objects if each.type == "MESH")
-    back = evaluated.vertices(max(skins, key=lambda each: len(each.data.vertices)), frames + 30)
+    back = evaluated.vertices(games.read_back(tmp_path / f"walk{suffix}")[1], frames + 30)
     assert back.min(axis=1) == pytest.approx(wanted.min(axis=1), abs=0.003)

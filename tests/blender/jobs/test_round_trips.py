@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from support import cast, curves, evaluated, grounds, measures, rigs, session
+from support import cast, curves, evaluated, games, grounds, measures, rigs, session
 from support.snapshot import unchanged
 
 
@@ -26,11 +26,7 @@ def test_an_exported_result_moves_the_same(tmp_path, who, suffix):
     wanted = evaluated.vertices(obj.children[0] if who == 0 else result.object, frames)
     with unchanged():
         api.export_result(obj, tmp_path / f"walk{suffix}")
-    session.reset()
-    if suffix == ".fbx":
-        bpy.ops.import_scene.fbx(filepath=str(tmp_path / "walk.fbx"), anim_offset=0)
-    else:
-        bpy.ops.import_scene.gltf(filepath=str(tmp_path / "walk.glb"))
+    games.read_back(tmp_path / f"walk{suffix}")
     [mesh] = shown_meshes()
     back = evaluated.vertices(mesh, frames - (suffix == ".glb"))  # glTF starts at time zero
     for extreme in (np.min, np.max):  # glTF splits vertices
