@@ -79,7 +79,9 @@ class TransferTo(Request):
     def of(cls, target: Character, setup: Setup, source: Character, options: dict[str, Any]) -> Self:
         start, other = source.origin(), target.origin()
         apart = (other[0] - start[0], other[1] - start[1]) if start and other else (0.0, 0.0)
-        settings = LearnedOptions(options["travel"], options["swap_sides"], apart, options["code_weight"])
+        settings = LearnedOptions(
+            options["travel"], options["swap_sides"], apart, code_weight=options["code_weight"]
+        )
         manifolds = manifold_of(source.obj), manifold_of(target.obj)
         clip, phase = options["clip"], options["phase"]
         return cls(target, setup, Library(target), Library(source), clip, settings, phase, manifolds)

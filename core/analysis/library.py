@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..steps import Progress, Steps
+from .acts.postures import UprightPose, upright_pose
 from .behaviours import Behaviours, Tag, read_behaviours
 from .kinematics import Kinematics, read_kinematics
 from .nodes import Nodes, sample_nodes
@@ -18,6 +20,10 @@ class Analysis:
     nodes: Nodes
     kinematics: Kinematics
     behaviours: Behaviours
+
+    @cached_property
+    def upright(self) -> UprightPose:
+        return upright_pose(self.body, self.nodes, self.behaviours.gait)
 
 
 def analyse(

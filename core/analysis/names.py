@@ -28,6 +28,7 @@ NO_GAIT = re.compile(
     "fly|glide|climb|crawl|crouch|sneak|push|sit|lie$|lay$|sleep|dance|eat"
 )
 FALL_WORDS = {"death", "dead", "die", "dying", "fall", "collapse", "knockdown"}
+LEAP_WORDS = {"jump", "jumping", "leap", "hop", "pounce"}
 FILLERS = {"loop", "cycle", "fwd", "forward", "forwards", "anim", "action", "take", "normal", "inplace"}
 VARIANT = re.compile(r"[_ .-]([B-Z]|0*[2-9])$")  # "Walking_B" or "Idle 2"
 MOST_EXTRAS, VARIANT_EXTRA = 2.0, 0.3
@@ -51,6 +52,10 @@ def name_hints(names: Sequence[str]) -> list[NameHint]:
 
 def names_a_fall(name: str) -> bool:
     return bool(_words(name) & FALL_WORDS)
+
+
+def names_a_leap(name: str) -> bool:
+    return bool(_words(name) & LEAP_WORDS)
 
 
 def _words(name: str) -> set[str]:

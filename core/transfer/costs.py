@@ -6,6 +6,7 @@ the pose at a cut. The other terms are Restride's, since here the target keeps i
 
 import numpy as np
 
+from ..analysis.acts.postures import PostureKind
 from ..arrays import Flags, Floats
 from ..motion.transitions import unwarped_cost
 from .phase import Traits
@@ -25,6 +26,10 @@ POSTURE_WEIGHT, MOST_POSTURE_COST = 1 / 0.12**2, 3.0  # per squared body size lo
 UPRIGHT_SHARE = 0.1  # of that weight, for staying up while the source crouches or reaches
 CALM, FROZEN = 0.15, 0.0375  # body sizes per stride: the limits on the restlessness of a quiet stand
 RESTLESS_WEIGHT = 2.5  # per body size per stride above `CALM`
+RESTLESS_RANGE = 2.0  # times a restless source's restlessness, which then takes the place of `CALM`
+TOO_CALM_COST = 1.5  # of a calm stand, where the source is restless
+OTHER_ACT_COST = 12.0  # of another posture, of a leap unasked, or of anything but a paired behaviour
+LEAP_WEIGHT = 4.0  # per factor of e too low, and per squared logarithm of the ratio of the flights' times
 FROZEN_COST = 0.3  # of a stand that does not move at all
 # A row for each `Gait` of the source, and a column for each of the target: idle, walk, run, other.
 GAIT_COSTS = np.array([[0, 2, 4, 5], [2, 0, 2, 5], [4, 3, 0, 5], [0.5, 0.5, 1, 1.5]])
@@ -55,26 +60,45 @@ def speed_cost(own: Floats, wanted: Floats) -> Floats:
 def gait_cost(own: Traits, own_stride: float, wanted: Traits, wanted_stride: float) -> Floats:
     """For another gait, or another *effort*: the body sizes that a body goes in its usual stride's time."""
     effort = _relative_gap(own.speed * own_stride, wanted.speed * wanted_stride)
-    return GAIT_COSTS[wanted.gait, own.gait] + np.minimum(EFFORT_WEIGHT * effort**2, MOST_EFFORT_COST)
+    gaits = GAIT_COSTS[wanted.gait, own.gait] * (wanted.posture == PostureKind.STAND)
+    return gaits + np.minimum(EFFORT_WEIGHT * effort**2, MOST_EFFORT_COST)
 
 
 def _relative_gap(a: Floats, b: Floats) -> Floats:
     return (a - b) / ((a + b) / 2 + SLOW)
 
 
-def trait_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floats:
-    """For the travel and the posture of `own`, played at `rate`. `stride` is the source's, in seconds."""
+def travel_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floats:
+    """For the travel of `own`, played at `rate`. `stride` is the source's, in seconds."""
     cost = speed_cost(own.speed * rate * stride, wanted.speed * stride)
     # Bending supplies any turn that is lacking, so a sharp one must not outweigh the gait.
     cost += TURN_WEIGHT * np.log1p(((own.turn * rate - wanted.turn) * stride) ** 2)
     off_course = own.direction - wanted.direction
-    cost += DIRECTION_WEIGHT * (off_course[..., 0] ** 2 + off_course[..., 1] ** 2)
-    cost += STYLE_WEIGHT * own.style_distance
+    return cost + DIRECTION_WEIGHT * (off_course[..., 0] ** 2 + off_course[..., 1] ** 2)
+
+
+def manner_cost(own: Traits, wanted: Traits, stride: float) -> Floats:
+    """For the posture, the style and the restlessness of `own`."""
+    cost = STYLE_WEIGHT * own.style_distance
+    cost += OTHER_ACT_COST * ((own.posture != wanted.posture) | own.reserved | (own.air > 0))
+    # Two bodies that sit need not sit equally low.
+    stands = wanted.posture == PostureKind.STAND
     for excess in (own.lowered - wanted.lowered, own.raised - wanted.raised):
-        weight = POSTURE_WEIGHT * np.where(excess > 0, 1, UPRIGHT_SHARE)
+        weight = POSTURE_WEIGHT * np.where((excess > 0) & stands, 1, UPRIGHT_SHARE)
         cost += np.minimum(weight * excess**2, MOST_POSTURE_COST)
-    # Nothing says that a busy target is busy with the same thing as a busy source, so a calm stand wins.
     restlessness = own.restlessness * stride
-    unrest = RESTLESS_WEIGHT * np.maximum(restlessness - CALM, 0)
+    most = np.maximum(CALM, RESTLESS_RANGE * wanted.restless * wanted.restlessness * stride)
+    unrest = RESTLESS_WEIGHT * np.maximum(restlessness - most, 0)
     unrest += FROZEN_COST * np.maximum(1 - restlessness / FROZEN, 0)
+    unrest += TOO_CALM_COST * (wanted.restless & ~own.restless)
     return cost + np.where(own.going & wanted.going, 0, unrest)
+
+
+def trait_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floats:
+    return travel_cost(own, rate, wanted, stride) + manner_cost(own, wanted, stride)
+
+
+def leap_cost(heights: Floats, seconds: Floats, wanted_height: float, wanted_seconds: float) -> Floats:
+    """For each of the target's leaps. One that is low for that body is a poor answer to any leap."""
+    too_low = np.maximum(np.log(max(wanted_height, float(np.median(heights))) / heights), 0)
+    return LEAP_WEIGHT * (too_low + np.log(seconds / wanted_seconds) ** 2)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.acts.postures import PostureKind
 from ..analysis.gaits import Gait
 from ..arrays import Flags, Floats, Ints
 from ..maths.signals import column, runs
@@ -20,6 +21,7 @@ from .phase import SAMPLES_PER_STRIDE, PhaseTrack, Traits
 from .sampling import nearest
 
 REPEATS = 4.0  # strides that a cyclic clip is repeated for, before and after its own lap
+STAYING = 0.2  # body sizes per stride: the most restlessness of a body that stays in a posture
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,7 @@ def _interpolated(values: Floats, places: Floats) -> Floats:
 
 
 def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack]) -> Steps[MotionDatabase]:
-    frozen = -1
+    frozen, phase_tracks = -1, [*phase_tracks, *_still_postures(phase_tracks, stride)]
     if not any(_has_stand(each, stride) for each in phase_tracks):
         frozen, phase_tracks = len(phase_tracks), [*phase_tracks, _frozen_pose(phase_tracks, stride)]
     features = []
@@ -143,9 +145,34 @@ def _unlike_standing(phase_track: PhaseTrack) -> Floats:
 
 
 def _frozen_pose(phase_tracks: Sequence[PhaseTrack], stride: float) -> PhaseTrack:
-    """The pose that is most like standing, as a still cycle of one stride."""
+    """The pose that is most like standing."""
     best = min(phase_tracks, key=lambda each: _unlike_standing(each).min())
-    clip, row = best.clip, int(_unlike_standing(best).argmin())
+    return _still(best, int(_unlike_standing(best).argmin()), stride, gait=Gait.IDLE)
+
+
+def _still_postures(phase_tracks: Sequence[PhaseTrack], stride: float) -> list[PhaseTrack]:
+    """A still cycle for each posture that the clips reach and never stay in, as at the end of a fall."""
+    stills = []
+    for posture in (PostureKind.SIT, PostureKind.LIE):
+        unrest = [
+            np.where((own.posture == posture) & ~own.reserved, own.restlessness * stride, np.inf)
+            for own in (each.traits for each in phase_tracks)
+        ]
+        stays = (
+            (own < STAYING).sum() / each.sample_rate > stride or (each.clip.cyclic and (own < STAYING).all())
+            for own, each in zip(unrest, phase_tracks, strict=True)
+        )
+        index = int(np.argmin([own.min() for own in unrest]))
+        if np.isfinite(unrest[index].min()) and not any(stays):
+            best, sample = phase_tracks[index], unrest[index].argmin()
+            traits = {"gait": Gait.OTHER, "posture": posture, "lowered": best.traits.lowered[sample]}
+            stills.append(_still(best, round(best.rows[sample]), stride, **traits))
+    return stills
+
+
+def _still(phase_track: PhaseTrack, row: int, stride: float, **traits: float) -> PhaseTrack:
+    """One row as a cycle of one stride. Its other `traits` are zero."""
+    clip = phase_track.clip
     rows = np.full(max(4, round(stride * clip.fps)), row)
     still = replace(
         clip,
@@ -158,5 +185,8 @@ def _frozen_pose(phase_tracks: Sequence[PhaseTrack], stride: float) -> PhaseTrac
         cyclic=True,
     )
     phase = np.linspace(0, 1, SAMPLES_PER_STRIDE + 1)
-    zeros = (np.zeros_like(each, shape=(len(phase), *each.shape[1:])) for each in vars(best.traits).values())
-    return PhaseTrack(still, phase, replace(Traits(*zeros), gait=np.full(len(phase), Gait.IDLE)))
+    filled = {
+        name: np.full_like(values, traits.get(name, 0), shape=(len(phase), *values.shape[1:]))
+        for name, values in vars(phase_track.traits).items()
+    }
+    return PhaseTrack(still, phase, Traits(**filled))

@@ -5,7 +5,7 @@ played at the rate that keeps it in phase. The paper takes the best match for on
 Viterbi's algorithm chooses the whole sequence, so that a stop is approached in the clip that holds the stop.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +30,17 @@ SHORTEST_PERIOD = 0.3  # of a whole one, at either end of a trip
 DECIMALS = 4  # of a cost. The last bits change with the unit scale, and must not break ties
 
 
+class Event(NamedTuple):
+    """Frames that one of a few chosen matches must play in one piece, such as a leap."""
+
+    start: int
+    stop: int
+    # One entry for each of those matches:
+    starts: Floats  # places
+    rates: Floats
+    costs: Floats  # beyond those of any match
+
+
 @dataclass(frozen=True)
 class MatchQuery:
     """What the target should do, frame by frame."""
@@ -42,12 +53,15 @@ class MatchQuery:
     # rates. The matcher adds the costs of phase, tempo and cuts.
     cost: Callable[[Ints, Ints, Floats], Floats]
     rates: tuple[float, float] = (SLOWEST, FASTEST)  # the limits on the playback rate
+    events: Sequence[Event] = ()  # in order, with no overlaps
+    starts: Ints | None = None  # places that a period at rest tries, beside an even sample of them all
 
 
 class Period(NamedTuple):
     start: float  # in fractional frames
     stop: float
     phases: tuple[float, float] | None  # at both ends; None at rest
+    event: Event | None = None
 
 
 class Match(NamedTuple):
@@ -77,11 +91,14 @@ def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
     anywhere = np.flatnonzero(database.own_lap)
     anywhere = anywhere[:: max(2, len(anywhere) // MOST_RESTS)]
     standing = anywhere[~database.traits.going[anywhere]][::REST_SPACING]
+    resting = (anywhere if query.starts is None else np.union1d(anywhere, query.starts)).astype(float)
     beams: list[_Beam] = []
     for index, period in enumerate(periods):
         yield Progress("Matching", index / len(periods))
-        starts = anywhere.astype(float)
-        if period.phases is not None:
+        starts = resting
+        if period.event:
+            starts = period.event.starts
+        elif period.phases is not None:
             starts = np.concatenate([database.places_at_phase(period.phases[0]), standing])
         beams.append(_extend(beams[-1] if beams else None, starts, period, query, database))
     matches, entry = [], 0
@@ -94,16 +111,19 @@ def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
 
 
 def _periods(query: MatchQuery, database: MotionDatabase) -> list[Period]:
-    """The query, cut at the footfalls while going and evenly at rest."""
+    """The query, cut at the footfalls while going and evenly at rest. An event is one period."""
     cycles = 1.0 if database.longest_trip() > LONG_TRIP else 0.5  # in a whole period
-    going, periods = query.going[1:] & query.going[:-1], []
-    for start, stop in runs(going):
+    going, free = query.going[1:] & query.going[:-1], np.ones(len(query.going) - 1, bool)
+    periods = [Period(event.start, event.stop, None, event) for event in query.events]
+    for event in query.events:
+        free[event.start : event.stop] = False
+    for start, stop in runs(going & free):
         phase = query.phase[start : stop + 1]
         inner = np.arange(np.ceil(phase[0] / cycles + SHORTEST_PERIOD), phase[-1] / cycles - SHORTEST_PERIOD)
         cuts = np.concatenate([phase[:1], cycles * inner, phase[-1:]])
         at = np.interp(cuts, phase, np.arange(start, stop + 1))
         periods += [Period(at[i], at[i + 1], (cuts[i], cuts[i + 1])) for i in range(len(at) - 1)]
-    for start, stop in runs(~going):
+    for start, stop in runs(~going & free):
         count = int(np.ceil((stop - start) / query.fps / (cycles * database.stride)))
         at = np.linspace(start, stop, count + 1)
         periods += [Period(at[i], at[i + 1], None) for i in range(count)]
@@ -114,12 +134,14 @@ def _extend(
     beam: _Beam | None, new_starts: Floats, period: Period, query: MatchQuery, database: MotionDatabase
 ) -> _Beam:
     """The beam one period on. Each sequence may carry on in its clip, or cut to one of the `new_starts`."""
-    carried = database.wrapped(beam.stop) if beam else np.zeros(0)
+    carried = database.wrapped(beam.stop) if beam and not period.event else np.zeros(0)
     starts = np.concatenate([carried, new_starts])
     samples = (period.stop - period.start) / query.fps * database.sample_rate[database.owner_at(starts)]
     rates = _playback_rates(starts, samples, period, query, database)
     stops = starts + rates * samples
     cost = _match_costs(starts, stops, rates, period, query, database)
+    if period.event:
+        cost += period.event.costs
 
     # Each of the cheapest new matches follows the sequence that it is cheapest to cut from.
     tried = len(carried) + _cheapest_first(cost[len(carried) :])[:TRIED]
@@ -131,7 +153,7 @@ def _extend(
     candidates = np.append(np.arange(len(carried)), tried)
     previous = np.append(np.arange(len(carried)), best)
     gap = np.append(np.full(len(carried), np.nan), gaps[best, each])
-    total = np.append(beam.total if beam else [], reached[best, each]) + cost[candidates]
+    total = np.append(beam.total[: len(carried)] if beam else [], reached[best, each]) + cost[candidates]
 
     # Of the sequences that end at one place, only the cheapest can ever win.
     order = _cheapest_first(total)
@@ -154,6 +176,8 @@ def _playback_rates(
     starts: Floats, samples: Floats, period: Period, query: MatchQuery, database: MotionDatabase
 ) -> Floats:
     """(matches,): the rate that ends each on the wanted phase. At 1, the period plays its `samples`."""
+    if period.event:
+        return period.event.rates
     if period.phases is None:
         return np.ones(len(starts))
     first, last = period.phases

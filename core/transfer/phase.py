@@ -49,7 +49,12 @@ class Traits:
     restlessness: Floats  # the root mean square speed of its points in the track's space, per second
     lowered: Floats  # how far its points are below their usual heights, as a root mean square
     raised: Floats  # likewise, above them
-    style_distance: Floats  # see `ClipStyle`
+    # See `ClipStyle`:
+    style_distance: Floats
+    posture: Ints
+    air: Floats
+    restless: Flags
+    reserved: Flags
 
     def __getitem__(self, samples: Ints | slice) -> "Traits":
         return Traits(*(values[samples] for values in vars(self).values()))
@@ -146,6 +151,10 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
         lowered=smooth(_root_mean_square(np.minimum(rise, 0)).min(axis=1), sigma),
         raised=smooth(_root_mean_square(np.maximum(rise, 0)).min(axis=1), sigma),
         style_distance=at_rows(clip, style.distance, rows),
+        posture=at_rows(clip, style.posture, rows),
+        air=at_rows(clip, style.air, rows),
+        restless=at_rows(clip, style.restless, rows),
+        reserved=at_rows(clip, style.reserved, rows),
     )
     leads = _leads(body, clip, even, stats.foot, stats.sway)
     phase = stride_phase(leads, traits.going, stats.stride * sample_rate)

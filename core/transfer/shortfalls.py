@@ -16,7 +16,6 @@ from .phase import Traits
 SHORTEST = 0.6  # strides; anything briefer is a change of gait
 MOST_SPANS = 3  # in one warning
 OTHER_DIRECTION = 0.9  # between two `Traits.direction`s: about 60 degrees
-LOW_DOWN = 0.2  # body sizes lower than the target
 OTHER_FACING = 1.0  # radians
 OFF_PATH = 0.5  # body sizes
 
@@ -37,14 +36,13 @@ def missing_motion(
     """Where the target, which plays these `places` on `track`, is far from what was wanted."""
     own = database.traits[places]
     frozen, stands = database.owner[places] == database.frozen, own.gait == Gait.IDLE
-    goes_askew = ~stands & (norm(own.direction - wanted.direction) > OTHER_DIRECTION)
+    goes_askew = wanted.going & own.going & (norm(own.direction - wanted.direction) > OTHER_DIRECTION)
     faces_away = stands & (np.abs(wrapped(wanted_track.yaw - track.yaw)) > OTHER_FACING)
     gap = norm((wanted_track.position - track.position)[:, :2])
     off_path = gap > OFF_PATH * size
     return {
         "the target holds one pose: it has no clip in which it stands": frozen,
         "the source goes backwards or sideways, and the target has no such steps": goes_askew,
-        "the source is low down, and the target has no such motion": wanted.lowered - own.lowered > LOW_DOWN,
         "the target faces another way than the source: it cannot turn on the spot": faces_away,
         f"the target is off the path by up to {gap.max():.3g} units: it has no such step": off_path,
     }
@@ -60,7 +58,7 @@ def uneven_strides(ratio: Floats) -> Shortfalls:
 
 
 def warnings_of(shortfalls: Shortfalls, course: Course, stride: float) -> list[str]:
-    """A warning for each one that lasts long enough to show. `stride` is the source's, in seconds."""
+    """A warning for each one that lasts long enough to show, beside a `stride` of so many seconds."""
     warnings, first = [], course.first_frame
     for text, frames in shortfalls.items():
         shortest = min(SHORTEST * stride * course.fps, len(frames))

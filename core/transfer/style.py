@@ -1,37 +1,122 @@
-"""The analysis's gait on every row of a clip, and how far its style is from the plain one."""
+"""What a clip does on every row, by the analysis of its library, and how plainly it does it."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
+from ..analysis.acts.leaps import LEAP_LABELS, LOWEST_LEAP, lowest_leap, read_leaps
+from ..analysis.acts.postures import POSTURE_LABELS, PostureKind, read_postures
+from ..analysis.behaviours import plain_label
 from ..analysis.gaits import GAITS, Gait
 from ..analysis.kinematics import STRIDE
 from ..analysis.library import Analysis
-from ..arrays import Floats, Ints
+from ..analysis.names import names_a_fall, names_a_leap
+from ..analysis.travel import travel_of
+from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm
+from ..maths.signals import rate_of, smooth
 from ..motion.clip import Clip
 from .sampling import nearest
 
 ODD_STAND = 0.06  # body sizes of style distance, for each factor of e in a stand's `Behaviour.oddness`
-FARTHEST_STYLE = 0.6  # body sizes. Without a limit the target would never lie down, even with the source
+FARTHEST_STYLE = 0.6  # body sizes. Without a limit an odd clip would never play, even with nothing else
+RESTLESS_SPEED = 0.09  # body sizes a second: the root mean square speed of a restless body's points
+ABOVE_CALM = 1.5  # times that of the body's plain stand, if that is more
+SWIMMING_SPEED = 0.5  # body sizes a second, likewise
+JITTER = 0.05  # seconds of smoothing, without which a capture's noise would pass for restlessness
 
 
 class ClipStyle(NamedTuple):
-    gait: Ints  # (rows,)
-    distance: Floats  # (rows,): of the mean pose over a stride from the plain one, in body sizes
+    """All are (rows,)."""
+
+    gait: Ints
+    distance: Floats  # of the mean pose over a stride from the plain one of its posture, in body sizes
+    posture: Ints  # a `PostureKind`
+    air: Floats  # in a leap, the height of the lowest foot in body sizes; else 0
+    restless: Flags  # busier than the body's plain stand
+    reserved: Flags  # plays only when it is asked for by name
+    named: dict[str, Flags]  # the clip's own name, and its behaviours other than the three gaits
 
 
 def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
-    nodes, distance, styles = analysis.nodes, _style_distance(analysis), {}
+    body, nodes, behaviours = analysis.body, analysis.nodes, analysis.behaviours
+    at_rows, postures = {}, np.zeros(len(nodes), int)
+    detected = {clip: read_postures(body, clip, analysis.upright) for clip in analysis.clips}
     for index, clip in enumerate(analysis.clips):
         ticks = nearest(np.arange(clip.last + 1) / nodes.spacing[index], nodes.counts[index])
-        own = nodes.first[index] + ticks
-        styles[clip] = ClipStyle(analysis.behaviours.gait[own], distance[own])
+        if nodes.clips[index].cyclic and _swims(analysis, clip):
+            detected[clip][:] = PostureKind.STAND
+        at_rows[clip], own = nodes.first[index] + ticks, nodes.clip == index
+        postures[own] = detected[clip][nearest(nodes.row[own], clip.last + 1)]
+
+    def labelled(*names: str) -> Flags:
+        found = [behaviours.named[name].members for name in names if name in behaviours.named]
+        return behaviours.labelled & np.any(found, axis=0)
+
+    overruled = labelled(*GAITS, *POSTURE_LABELS)
+    postures[labelled(*GAITS)] = PostureKind.STAND
+    for label, posture in POSTURE_LABELS.items():
+        postures[labelled(label)] = posture
+    reserved = behaviours.labelled & ~overruled & ~labelled(*LEAP_LABELS)
+    # A body lies down as it dies only if it has no other way to lie.
+    dying = np.array([names_a_fall(clip.first_name or clip.name) for clip in nodes.clips])[nodes.clip]
+    if ((postures == PostureKind.LIE) & ~dying & ~reserved).any():
+        reserved |= dying & ~behaviours.labelled
+    distance, calm = _style_distance(analysis, postures, overruled), _calm_speed(analysis)
+    lowest = lowest_leap(body, {clip: behaviours.gait[own] == Gait.RUN for clip, own in at_rows.items()})
+
+    styles = {}
+    for clip, own in at_rows.items():
+        called_leap = labelled(*LEAP_LABELS)[own] | names_a_leap(clip.first_name or clip.name)
+        air = read_leaps(body, clip, analysis.upright, np.where(called_leap, LOWEST_LEAP, lowest))
+        named = {plain_label(clip.name): np.ones(len(own), bool)}
+        named = {name: rows for name, rows in named.items() if name not in behaviours.named}
+        for name, behaviour in behaviours.named.items():
+            if name not in GAITS and behaviour.members[own].any():
+                named[name] = behaviour.members[own]
+        styles[clip] = ClipStyle(
+            gait=behaviours.gait[own],
+            distance=distance[own],
+            posture=np.where(overruled[own], postures[own], detected[clip]),
+            air=air * ~labelled(*GAITS)[own],
+            restless=_pose_speed(analysis, clip) > max(RESTLESS_SPEED, ABOVE_CALM * calm),
+            reserved=reserved[own],
+            named=named,
+        )
     return styles
 
 
-def _style_distance(analysis: Analysis) -> Floats:
-    """(nodes,). The plain pose is the median one of the walks, or else of the next gait that there is."""
+def _pose_speed(analysis: Analysis, clip: Clip) -> Floats:
+    """(rows,): the root mean square speed of the body's points over about a stride, in body sizes."""
+
+    def measure() -> Floats:
+        speed = norm(rate_of(smooth(analysis.body.features(clip), JITTER * clip.fps), clip.fps))
+        return gaussian_filter1d(speed, STRIDE / 3 * clip.fps)
+
+    return clip.remembered("pose speed", measure)
+
+
+def _swims(analysis: Analysis, clip: Clip) -> bool:
+    """Whether a cycle works hard throughout and gets nowhere. However low it is, it does not rest there."""
+    is_busy = _pose_speed(analysis, clip).min() > SWIMMING_SPEED
+    return bool(is_busy and not travel_of(clip, analysis.body.size).moving.any())
+
+
+def _calm_speed(analysis: Analysis) -> float:
+    """The `_pose_speed` of the plain stand; 0 with none."""
+    if not (idle := analysis.behaviours.named.get(GAITS[Gait.IDLE])):
+        return 0.0
+    plain = idle.members & (idle.oddness <= max(1, idle.oddness[idle.members].min()))
+    speeds = analysis.nodes.each(lambda clip, rows: clip.sample(_pose_speed(analysis, clip), rows))
+    return float(np.median(speeds[plain]))
+
+
+def _style_distance(analysis: Analysis, postures: Ints, preferred: Flags) -> Floats:
+    """(nodes,). The plain pose is the median one of the walks, or else of the next gait that there is.
+
+    Sitting and lying each have a plain pose of their own.
+    """
     nodes, behaviours, gait = analysis.nodes, analysis.behaviours, analysis.behaviours.gait
     features = nodes.each(lambda clip, rows: clip.sample(analysis.body.features(clip), rows))
     mean_pose = nodes.averaged(features, STRIDE)
@@ -41,5 +126,9 @@ def _style_distance(analysis: Analysis) -> Floats:
     if idle := behaviours.named.get(GAITS[Gait.IDLE]):
         standing = gait == Gait.IDLE
         distance[standing] += ODD_STAND * np.log(np.maximum(idle.oddness[standing], 1))
-    distance[behaviours.labelled & (gait != Gait.OTHER)] = 0
+    for posture in (PostureKind.SIT, PostureKind.LIE):
+        if (own := postures == posture).any():
+            examples = own & preferred if (own & preferred).any() else own
+            distance[own] = norm(mean_pose[own] - np.median(mean_pose[examples], axis=0))
+    distance[preferred] = 0
     return np.minimum(distance, FARTHEST_STYLE)

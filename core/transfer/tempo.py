@@ -83,6 +83,6 @@ def _phase_within_trips(phase: Floats, going: Flags, at: Floats) -> Floats:
     """`phase` at fractional samples. It jumps at the ends of a trip, so there it is extrapolated."""
     near = nearest(at, len(phase))
     steps = np.where(going[1:] & going[:-1], np.diff(phase), 0)
-    within = steps[np.minimum(at.astype(int), len(steps) - 1)]
+    within = steps[np.clip(at.astype(int), 0, len(steps) - 1)]
     beside = np.maximum(np.append(steps, 0), np.append(0, steps))[near]
     return phase[near] + (at - near) * np.where(within > 0, within, beside)

@@ -1,0 +1,89 @@
+"""Standing, sitting and lying, by what they are for each body.
+
+A person who crouches and a dog that lies have their backs at the same share of their height. But the person
+is still tall for their length, as a sitting dog is, and the dog is flat, as a lying person is.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...maths.rotations import norm
+from ...maths.signals import runs, smooth
+from ...motion.body import Body
+from ...motion.clip import Clip
+from ..gaits import Gait
+from ..nodes import Nodes
+
+SIT, LIE = "sit", "lie"
+TOP_PERCENTILE = 80  # of the points' heights, which a raised head or tail does not change
+LOW_HIPS = 0.68  # of their standing height
+LOW_TOP = 0.6  # of its standing height
+ON_THE_FLOOR = 0.3  # likewise: even a round body lies when it is this low
+FLAT = 0.4  # the spread of the points' heights, over their spread along the body
+LOWEST_STANDING_TOP = 0.85  # body sizes, for a body whose clips never show it standing
+AFLOAT = 0.3  # of its standing top: a body whose lowest point is further from the floor flies or swims
+SHORTEST_HOLD = 0.5  # seconds; a briefer posture is part of the way from one to another
+EASING = 0.05  # seconds
+
+
+class PostureKind(IntEnum):
+    STAND = 0  # on its feet at its usual height, at rest or not
+    SIT = 1  # or crouch, or kneel
+    LIE = 2
+
+
+# The labels that overrule what is detected.
+POSTURE_LABELS = {
+    **dict.fromkeys((SIT, "sitting", "crouch", "crouching", "kneel", "squat"), PostureKind.SIT),
+    **dict.fromkeys((LIE, "lying", "lie down", "lay", "sleep"), PostureKind.LIE),
+}
+
+
+class UprightPose(NamedTuple):
+    hips: int  # the nearest of the body's points
+    hip_height: float  # in body sizes
+    top: float  # likewise
+
+
+def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
+    """From the walks, or else the next gait that there is, or else the tallest poses."""
+    points = nodes.each(lambda clip, rows: body.points(clip)[np.rint(rows).astype(int)]) / body.size
+    feet = nodes.each(lambda clip, rows: clip.feet[np.rint(rows).astype(int)]) / body.size
+    tops = top_of(points)
+    gaits = (gait == each for each in (Gait.WALK, Gait.RUN, Gait.IDLE))
+    upright = next((own for own in gaits if own.any()), tops >= np.percentile(tops, TOP_PERCENTILE))
+    pose = np.median(points[upright], axis=0)
+    rear = feet[upright, :, 0].mean(axis=0).min() if feet.shape[1] else 0.0
+    hips = int(norm(pose - [rear, 0, 1]).argmin())
+    return UprightPose(hips, float(pose[hips, 2]), max(float(top_of(pose)), LOWEST_STANDING_TOP))
+
+
+def read_postures(body: Body, clip: Clip, upright: UprightPose) -> Ints:
+    """(rows,): a `PostureKind`, which changes half way through sitting down or getting up."""
+    points = smooth(body.points(clip) / body.size, EASING * clip.fps)
+    top, spread = top_of(points) / upright.top, points.std(axis=1)
+    is_flat = spread[:, 2] < FLAT * norm(spread[:, :2])
+    lies = (top < ON_THE_FLOOR) | (is_flat & (top < LOW_TOP))
+    sits = (points[:, upright.hips, 2] < LOW_HIPS * upright.hip_height) | (top < LOW_TOP)
+    postures = np.select([lies, sits], [PostureKind.LIE, PostureKind.SIT], PostureKind.STAND)
+    postures[np.abs(points[..., 2].min(axis=1)) > AFLOAT * upright.top] = PostureKind.STAND
+    return _held(postures, SHORTEST_HOLD * clip.fps)
+
+
+def _held(postures: Ints, shortest: float) -> Ints:
+    """With each run of under `shortest` rows shared between its neighbours. The first and last runs stay."""
+    lasting = np.zeros(len(postures), bool)
+    for posture in PostureKind:
+        for start, stop in runs(postures == posture):
+            lasting[start:stop] = stop - start >= shortest or start == 0 or stop == len(postures)
+    rows = np.flatnonzero(lasting)
+    nearest = np.rint(np.interp(np.arange(len(postures)), rows, np.arange(len(rows)))).astype(int)
+    return postures[rows[nearest]]
+
+
+def top_of(points: Floats) -> Floats:
+    """The height of the upper body, for each pose of (..., points, 3)."""
+    return np.percentile(points[..., 2], TOP_PERCENTILE, axis=-1)

@@ -1,0 +1,322 @@
+"""What the source's motion means, put in terms of what the target can do.
+
+A posture is answered with the target's own, a leap with a leap, and a paired behaviour with its partner.
+Whatever has a moment, such as sitting down or the top of a leap, becomes an `Event` for the matcher.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import binary_propagation, maximum_filter1d
+
+from ..analysis.acts.leaps import LEAP
+from ..analysis.acts.postures import LIE, SIT, PostureKind
+from ..analysis.gaits import GAITS
+from ..arrays import Flags, Floats, Ints
+from ..maths.sampling import spread
+from ..maths.signals import runs
+from .costs import FASTEST, SLOWEST, leap_cost
+from .database import MotionDatabase
+from .matching import Event
+from .phase import PhaseTrack, Traits
+from .repertoire import Repertoire
+from .sampling import at_rows
+
+RESTLESS = "restless"
+POSTURES = {SIT: PostureKind.SIT, LIE: PostureKind.LIE}
+DETECTED = (*GAITS, *POSTURES, LEAP, RESTLESS)  # the behaviours that need no label
+LOW_TRIP = 2.0  # body sizes. Less travel while sitting or lying is part of getting down or up
+SHORTEST_UNREST = 1.0  # strides
+SETTLING = 0.5  # strides around a trip or a change of posture, in which every body is restless
+WAY = 0.9  # the target's strides on each side of a change of posture, which are its way into it
+RUN_UP = 0.5  # the target's strides before and after a leap's flight, which belong to the leap
+EVENT_RATES = np.array([0.8, 1.0, 1.25])  # times the recorded pace, at which each way or leap is tried
+SHORTEST_EVENT = 3  # frames
+MOST_STARTS = 200  # places of each posture or pair that are tried for a period at rest
+VERBS = {PostureKind.STAND: "stands", PostureKind.SIT: "sits or crouches", PostureKind.LIE: "lies"}
+CHANGES = {PostureKind.STAND: "standing", PostureKind.SIT: "sitting", PostureKind.LIE: "lying"}
+
+
+class Pair(NamedTuple):
+    """Where the source does one behaviour, the target does the other. Each may be a clip's name."""
+
+    source: str
+    target: str
+
+
+@dataclass(frozen=True, eq=False)
+class Meaning:
+    wanted: Traits  # (frames,), with only the postures and the restlessness that the target has
+    events: list[Event]
+    in_event: Flags  # (frames,)
+    pair: Ints  # (frames,): the row of `answers` that is asked for; 0 for none
+    answers: Flags  # (1 + pairs, places)
+    starts: Ints  # places that do what is wanted, however rare they are
+    shortfalls: dict[str, Flags]  # what the target lacks, and on which frames
+
+
+def behaviours_of(repertoire: Repertoire) -> list[str]:
+    """The names that a pair may use."""
+    return list(
+        dict.fromkeys([*DETECTED, *(name for own in repertoire.styles.values() for name in own.named)])
+    )
+
+
+def read_meaning(
+    source: PhaseTrack,
+    named: dict[str, Flags],
+    samples: Ints,
+    target: Repertoire,
+    database: MotionDatabase,
+    pairs: Sequence[Pair],
+    fps: float,
+    stride: float,
+) -> Meaning:
+    """For the source's sample on each frame. `named` is that of its `ClipStyle`, and `stride` its own."""
+    wanted, own, shortfalls = source.traits[samples], database.traits, dict[str, Flags]()
+    wanted = replace(wanted, restless=_lasting_unrest(wanted, stride * fps))
+    pair, answers, gestures = np.zeros(len(samples), int), [np.zeros(len(own.going), bool)], list[Event]()
+    postures = wanted.posture.copy()
+    for theirs, ours in pairs:  # a later one wins
+        if theirs in named:
+            asks = at_rows(source.clip, named[theirs], source.rows[samples])
+        else:
+            asks = _doing(wanted, theirs, stride * fps)
+        answer = _places_doing(target, database, ours)
+        possible = np.where(wanted.going, (answer & own.going).any(), (answer & ~own.going).any())
+        if theirs == LEAP or ours == LEAP:
+            possible[:] = answer.any()
+        shortfalls[_unanswered(theirs, ours, own.going[answer])] = _lasting(
+            asks & ~possible, SETTLING * stride * fps
+        )
+        asks = asks & possible
+        postures[asks] = POSTURES.get(ours, np.bincount(own.posture[answer], minlength=1).argmax())
+        pair[asks] = len(answers)
+        answers.append(answer)
+    for number, (theirs, ours) in enumerate(pairs, 1):
+        if ours not in DETECTED or ours == LEAP:
+            once = ~wanted.going | (LEAP in (theirs, ours))
+            gestures += _gestures((pair == number) & once, answers[number], database, fps)
+
+    postures, lacking = _possible_postures(replace(wanted, posture=postures), pair > 0, database, fps)
+    postures, ways, blends = _ways(postures, database, fps)
+    leaps, grounded = _leaps(wanted.air * (pair == 0), database, fps)
+    events = _without_overlaps([*leaps, *gestures, *ways], database, fps)
+    in_event = np.zeros(len(samples), bool)
+    for event in events:
+        in_event[event.start : event.stop + 1] = True
+
+    restless, calm = wanted.restless & (pair == 0), np.zeros(len(samples), bool)
+    wanted_places = answers[1:]
+    busy = _lasting_unrest(own, database.stride * float(np.median(database.sample_rate))) & ~own.reserved
+    for posture in np.unique(postures):
+        wanted_places += [own.posture == posture, busy & (own.posture == posture)]
+        calm |= (postures == posture) & ~wanted_places[-1].any()
+    shortfalls |= {**lacking, **blends, **grounded}
+    unanswered = "the source is restless, and the target has no such motion, so it keeps still"
+    shortfalls[unanswered] = restless & calm
+    found = [np.flatnonzero(places & database.own_lap) for places in wanted_places]
+    starts = np.concatenate([places[spread(len(places), MOST_STARTS)] for places in found if len(places)])
+    wanted = replace(wanted, posture=postures, restless=restless & ~calm)
+    return Meaning(wanted, events, in_event, pair, np.array(answers), starts, shortfalls)
+
+
+def _unanswered(theirs: str, ours: str, going: Flags) -> str:
+    """Why a pair may not apply, given whether the target is going in each sample of its behaviour."""
+    if not len(going):
+        return f"the source does '{theirs}', and the target has no '{ours}' to answer with"
+    if going.any():
+        return f"the source does '{theirs}' on the spot, and the target does '{ours}' only on the move"
+    return f"the source does '{theirs}' on the move, and the target does '{ours}' only on the spot"
+
+
+def _lasting_unrest(traits: Traits, stride: float) -> Flags:
+    """Restless on the spot for some time, and not just as it settles. `stride` is in samples."""
+    changing = traits.going | (traits.air > 0) | (np.diff(traits.posture, prepend=traits.posture[0]) != 0)
+    settling = maximum_filter1d(changing, 2 * round(SETTLING * stride) + 1)
+    return _lasting(traits.restless & ~settling, SHORTEST_UNREST * stride)
+
+
+def _lasting(flags: Flags, shortest: float) -> Flags:
+    """Only the runs of so many samples, or one that fills the whole array."""
+    flags = flags.copy()
+    for start, stop in runs(flags):
+        flags[start:stop] = stop - start >= min(shortest, len(flags))
+    return flags
+
+
+def _doing(traits: Traits, name: str, stride: float) -> Flags:
+    """Where these traits show one of `DETECTED`; nowhere for another name. `stride` is in samples."""
+    if name in GAITS:
+        return np.equal(traits.gait, GAITS.index(name))
+    if name in POSTURES:
+        return np.equal(traits.posture, POSTURES[name])
+    if name == LEAP:
+        return maximum_filter1d(traits.air > 0, 2 * round(RUN_UP * stride) + 1)
+    return _lasting_unrest(traits, stride) & (name == RESTLESS)
+
+
+def _places_doing(target: Repertoire, database: MotionDatabase, name: str) -> Flags:
+    if name in DETECTED:
+        stride = database.stride * float(np.median(database.sample_rate))
+        return _doing(database.traits, name, stride) & ~database.traits.reserved
+    samples = [np.zeros(len(each.phase), bool) for each in database.phase_tracks]
+    for index, (style, track) in enumerate(zip(target.styles.values(), database.phase_tracks, strict=False)):
+        if name in style.named:
+            samples[index] = at_rows(track.clip, style.named[name], track.rows)
+    return np.concatenate(samples)[database.sample]
+
+
+def _possible_postures(
+    wanted: Traits, paired: Flags, database: MotionDatabase, fps: float
+) -> tuple[Ints, dict[str, Flags]]:
+    """The nearest that the target has, and where that is another."""
+    own, postures, shortfalls = database.traits, wanted.posture.copy(), dict[str, Flags]()
+    own_steps = own.speed / database.sample_rate[database.owner]
+    for posture in (PostureKind.LIE, PostureKind.SIT):
+        has, higher = (own.posture == posture) & ~own.reserved, posture - 1
+        travels = _trips((postures == posture) & wanted.going, wanted.speed / fps) & ~paired
+        if not _trips(has & own.going, own_steps).any():
+            text = "the source travels low down, and the target has no clip in which it goes so low"
+            shortfalls[text] = shortfalls.get(text, False) | travels
+            postures[travels] = higher
+        if not has.any():
+            rests = (postures == posture) & ~paired & ~travels
+            text = f"the source is low down, and the target has no clip in which it {VERBS[posture]}"
+            shortfalls[text] = rests & (wanted.posture == posture)
+            postures[rests] = higher
+    return postures, shortfalls
+
+
+def _trips(going: Flags, steps: Floats) -> Flags:
+    """Only the runs whose `steps` add up to `LOW_TRIP`, or one that fills the whole array."""
+    going = going.copy()
+    for start, stop in runs(going):
+        going[start:stop] = steps[start:stop].sum() >= LOW_TRIP or stop - start == len(going)
+    return going
+
+
+def shifting(source: PhaseTrack) -> Flags:
+    """(samples,): where the hips move only because the body gets down or up, or stirs while it is down."""
+    traits = source.traits
+    low, trips = traits.posture != PostureKind.STAND, _trips(traits.going, traits.speed / source.sample_rate)
+    return binary_propagation(low & ~trips, mask=traits.going & ~trips)
+
+
+def _ways(postures: Ints, database: MotionDatabase, fps: float) -> tuple[Ints, list[Event], dict[str, Flags]]:
+    """An event for each change of posture that the target has recorded, and a shortfall for each other.
+
+    Between standing and lying, a target may go by way of sitting. The postures that come back say so.
+    """
+    own, postures, reach = database.traits, postures.copy(), round(WAY * database.stride * fps)
+    changes = np.flatnonzero((np.diff(own.posture) != 0) & (np.diff(database.owner) == 0)) + 1
+    # A way ends where the next begins, such as getting up again.
+    owner = database.owner[changes]
+    firsts, lasts = _halfway(changes, database.first[owner], database.last[owner])
+    places, usable = np.array([firsts, changes, lasts]), database.own_lap[changes] & ~own.reserved[changes]
+
+    def recorded(before: int, after: int) -> Ints:
+        return np.flatnonzero(usable & (own.posture[changes - 1] == before) & (own.posture[changes] == after))
+
+    for frame in np.flatnonzero(np.abs(np.diff(postures)) == PostureKind.LIE) + 1:
+        before, after, between = postures[frame - 1], postures[frame], PostureKind.SIT
+        by_sitting = len(recorded(before, between)) or len(recorded(between, after))
+        if by_sitting and not len(recorded(before, after)):
+            postures[max(frame - reach // 2, 1) : min(frame + reach // 2, len(postures) - 1)] = between
+    events, shortfalls = [], dict[str, Flags]()
+    moments = np.flatnonzero(np.diff(postures)) + 1
+    firsts, lasts = _halfway(moments, moments - reach, moments + reach)
+    for first, frame, last in np.clip([firsts, moments, lasts], 0, len(postures) - 1).T.tolist():
+        before, after = PostureKind(postures[frame - 1]), PostureKind(postures[frame])
+        if len(ways := recorded(before, after)):
+            events.append(_aligned((first, frame, last), places[:, ways], np.zeros(len(ways)), database, fps))
+        else:
+            text = (
+                f"the target has no clip that goes from {CHANGES[before]} to {CHANGES[after]}, so it blends"
+            )
+            shortfalls.setdefault(text, np.zeros(len(postures), bool))[first : last + 1] = True
+    return postures, events, shortfalls
+
+
+def _leaps(air: Floats, database: MotionDatabase, fps: float) -> tuple[list[Event], dict[str, Flags]]:
+    """An event for each of the source's leaps, whose top the target's meets; or else a shortfall."""
+    own, margin = database.traits, round(RUN_UP * database.stride * fps)
+    flights = [(a, b) for a, b in runs((own.air > 0) & ~own.reserved).tolist() if database.own_lap[a]]
+    if not flights:
+        text = "the source leaps, and the target has no clip that shows a leap from take-off to landing"
+        return [], {text: maximum_filter1d(air > 0, 2 * margin + 1)}
+    tops = np.array([start + own.air[start:stop].argmax() for start, stop in flights])
+    owner = database.owner[tops]
+    seconds = np.diff(flights)[:, 0] / database.sample_rate[owner]
+    places, events = np.array([database.first[owner], tops, database.last[owner]]), []
+    for start, stop in runs(air > 0).tolist():
+        top = start + int(air[start:stop].argmax())
+        costs = leap_cost(own.air[tops], seconds, air[top], (stop - start) / fps)
+        frames = max(start - margin, 0), top, min(stop + margin, len(air) - 1)
+        events.append(_aligned(frames, places, costs, database, fps))
+    return events, {}
+
+
+def _halfway(moments: Ints, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints]:
+    """The spans around rising `moments`, each cut off half way to its neighbours where it reaches them."""
+    middles, meet = (moments[1:] + moments[:-1]) // 2, lasts[:-1] > firsts[1:]
+    firsts, lasts = firsts.copy(), lasts.copy()
+    firsts[1:][meet] = lasts[:-1][meet] = middles[meet]
+    return firsts, lasts
+
+
+def _aligned(
+    frames: tuple[int, int, int], places: Ints, costs: Floats, database: MotionDatabase, fps: float
+) -> Event:
+    """An event whose matches each play their moment on the source's.
+
+    `frames` and the (3, matches) `places` are the first, that of the moment, and the last. The event is made
+    shorter if no match has so much before and after its moment.
+    """
+    (first, frame, last), (earliest, moments, latest) = frames, places
+    owner = database.owner[moments]
+    step = database.sample_rate[owner] / fps  # places a frame, at the recorded pace
+    before = np.minimum((moments - earliest) / step, frame - first).astype(int)
+    after = np.minimum((latest - moments) / step, last - frame).astype(int)
+    roomiest = (before + after).argmax()
+    before, after = int(before[roomiest]), int(after[roomiest])
+    starts = moments[:, None] - before * step[:, None] * EVENT_RATES
+    rates, costs = np.broadcast_arrays(EVENT_RATES, costs[:, None])
+    fits = starts >= database.first[owner, None]
+    return Event(frame - before, frame + after, starts[fits], rates[fits], costs[fits])
+
+
+def _gestures(asked: Flags, answer: Flags, database: MotionDatabase, fps: float) -> list[Event]:
+    """Events that play the `answer` from its beginning, as often as fits into each run of `asked` frames."""
+    inside = answer & database.own_lap
+    edges = np.flatnonzero(np.diff(np.where(inside, database.owner, -1), prepend=-1, append=-1))
+    spans = np.array([(start, stop - 1) for start, stop in pairwise(edges) if inside[start]]).reshape(-1, 2)
+    if not len(spans):
+        return []
+    lengths = np.diff(spans)[:, 0] / database.sample_rate[database.owner[spans[:, 0]]] * fps  # in frames
+    events = []
+    for start, stop in runs(asked).tolist():
+        count = max(1, round((stop - 1 - start) / max(float(np.median(lengths)), SHORTEST_EVENT)))
+        for first, last in pairwise(np.linspace(start, stop - 1, count + 1).round().astype(int).tolist()):
+            # What is too long to play whole plays from its beginning, at its own pace.
+            rates = lengths / max(last - first, 1)
+            rates = np.where(rates > FASTEST, 1, np.maximum(rates, SLOWEST))
+            events.append(Event(first, last, spans[:, 0].astype(float), rates, np.zeros(len(spans))))
+    return events
+
+
+def _without_overlaps(events: Sequence[Event], database: MotionDatabase, fps: float) -> list[Event]:
+    """In order of time. Two that overlap share the frames between them, and keep their timing."""
+    events, kept = sorted(events, key=lambda event: event.start + event.stop), list[Event]()
+    for event in events:
+        if kept and (earlier := kept[-1]).stop > event.start:
+            frame = (max(event.start, earlier.start) + min(event.stop, earlier.stop)) // 2
+            skipped = (frame - event.start) / fps * database.sample_rate[database.owner_at(event.starts)]
+            kept[-1] = earlier._replace(stop=frame)
+            kept.append(event._replace(start=frame, starts=event.starts + event.rates * skipped))
+        else:
+            kept.append(event)
+    return [event for event in kept if event.stop - event.start >= SHORTEST_EVENT]
