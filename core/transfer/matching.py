@@ -72,6 +72,7 @@ class Match(NamedTuple):
     seconds: float
     rate: float  # times the recorded pace
     gap: float | None  # the pose distance from the match before; None if this one carries on from it
+    is_event: bool = False
 
 
 class _Beam(NamedTuple):
@@ -105,7 +106,8 @@ def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
     for period, beam in zip(periods[::-1], beams[::-1], strict=True):
         seconds = (period.stop - period.start) / query.fps
         gap = None if np.isnan(beam.gap[entry]) else float(beam.gap[entry])
-        matches.append(Match(beam.start[entry], beam.stop[entry], seconds, beam.rate[entry], gap))
+        start, stop, rate = beam.start[entry], beam.stop[entry], beam.rate[entry]
+        matches.append(Match(start, stop, seconds, rate, gap, period.event is not None))
         entry = beam.previous[entry]
     return matches[::-1]
 

@@ -14,6 +14,7 @@ from .database import MotionDatabase
 from .matching import Match
 
 INSTANT = 1e-9  # seconds, or laps: less is a rounding error
+EVENT_ENDS = 0.25  # of an event: its middle, such as the flight of a leap, plays with no blend
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def stitch(matches: Sequence[Match], database: MotionDatabase, fps: float, frame
         if gap is not None:
             following = plays[index + 1]
             room = following.seconds if gaps[index + 1] is None else following.seconds / 2
-            before, after = _blend_seconds(play, following, gap, play.seconds - taken, room)
+            room = min(room, _blendable(matches[index + 1]))
+            left = min(play.seconds - taken, _blendable(matches[index]))
+            before, after = _blend_seconds(play, following, gap, left, room)
         if play.seconds - taken - before > INSTANT:
             route += _laps(play, play.start + taken * _row_rate(play), play.stop - before * _row_rate(play))
         if gap is not None and before + after > INSTANT:
@@ -64,6 +67,11 @@ def _play(match: Match, database: MotionDatabase) -> Play:
     seconds = (np.array([match.start, match.stop]) - database.origin[owner]) / database.sample_rate[owner]
     start, stop = (seconds * clip.fps).tolist()
     return Play(clip, start, stop, match.rate)
+
+
+def _blendable(match: Match) -> float:
+    """The most seconds that a blend may take from one of its ends."""
+    return match.seconds * (EVENT_ENDS if match.is_event else 1)
 
 
 def _row_rate(play: Play) -> float:

@@ -64,7 +64,8 @@ def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
     if ((postures == PostureKind.LIE) & ~dying & ~reserved).any():
         reserved |= dying & ~behaviours.labelled
     distance, calm = _style_distance(analysis, postures, overruled), _calm_speed(analysis)
-    lowest = lowest_leap(body, {clip: behaviours.gait[own] == Gait.RUN for clip, own in at_rows.items()})
+    running = {clip: behaviours.gait[own] == Gait.RUN for clip, own in at_rows.items()}
+    lowest = lowest_leap(body, analysis.upright, running)
 
     styles = {}
     for clip, own in at_rows.items():

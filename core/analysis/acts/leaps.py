@@ -6,7 +6,7 @@ from ...arrays import Flags, Floats
 from ...maths.signals import runs
 from ...motion.body import Body
 from ...motion.clip import Clip
-from .postures import UprightPose, top_of
+from .postures import UprightPose, lowest_foot, top_of
 
 LEAP = "leap"
 LEAP_LABELS = (LEAP, "jump", "hop")
@@ -18,13 +18,7 @@ MOST_PLANTED = 0.3  # of a flight: with a foot planted for longer, the body stan
 LONGEST_FLIGHT = 1.5  # seconds; a body that stays up for longer has climbed, or has wings
 
 
-def clearance(body: Body, clip: Clip) -> Floats:
-    """(rows,): the height of the lowest foot, or with no feet of the lowest point, in body sizes."""
-    points = clip.feet if clip.feet.shape[1] else body.points(clip)
-    return points[..., 2].min(axis=1) / body.size
-
-
-def flights(heights: Floats, fps: float) -> list[slice]:
+def _flights(heights: Floats, fps: float) -> list[slice]:
     """The rows of each flight that the clip shows from take-off to landing."""
     return [
         slice(start, stop)
@@ -33,20 +27,20 @@ def flights(heights: Floats, fps: float) -> list[slice]:
     ]
 
 
-def lowest_leap(body: Body, running: dict[Clip, Flags]) -> float:
+def lowest_leap(body: Body, upright: UprightPose, running: dict[Clip, Flags]) -> float:
     """In body sizes, from the (rows,) on which each clip runs."""
     tops = []
     for clip, rows in running.items():
-        heights = clearance(body, clip)
-        tops += [heights[each].max() for each in flights(heights, clip.fps) if rows[each].all()]
+        heights = lowest_foot(body, clip) - upright.foot_height
+        tops += [heights[each].max() for each in _flights(heights, clip.fps) if rows[each].all()]
     return max(LOWEST_LEAP, ABOVE_RUNNING * float(np.median(tops or [0])))
 
 
 def read_leaps(body: Body, clip: Clip, upright: UprightPose, lowest: Floats) -> Floats:
-    """(rows,): the `clearance` during each flight that rises above the (rows,) `lowest`, and else 0."""
-    heights = clearance(body, clip)
+    """(rows,): how far the lowest foot is up, in each flight that passes the (rows,) `lowest`; else 0."""
+    heights = lowest_foot(body, clip) - upright.foot_height
     air = np.zeros(len(heights))
-    for flight in flights(heights, clip.fps):
+    for flight in _flights(heights, clip.fps):
         rolls = top_of(body.points(clip)[flight]).min() / body.size < ROLLING * upright.top
         perches = clip.contacts[flight].any(axis=1).mean() > MOST_PLANTED
         if not (rolls or perches) and (heights[flight] > lowest[flight]).any():

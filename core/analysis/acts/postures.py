@@ -19,6 +19,7 @@ from ..nodes import Nodes
 
 SIT, LIE = "sit", "lie"
 TOP_PERCENTILE = 80  # of the points' heights, which a raised head or tail does not change
+DOWN_PERCENTILE = 25  # of the lowest foot's heights: even a run has a foot down for so long
 LOW_HIPS = 0.68  # of their standing height
 LOW_TOP = 0.6  # of its standing height
 ON_THE_FLOOR = 0.3  # likewise: even a round body lies when it is this low
@@ -46,6 +47,7 @@ class UprightPose(NamedTuple):
     hips: int  # the nearest of the body's points
     hip_height: float  # in body sizes
     top: float  # likewise
+    foot_height: float  # likewise: the `lowest_foot`, which may be a joint well above the sole
 
 
 def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
@@ -58,7 +60,17 @@ def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
     pose = np.median(points[upright], axis=0)
     rear = feet[upright, :, 0].mean(axis=0).min() if feet.shape[1] else 0.0
     hips = int(norm(pose - [rear, 0, 1]).argmin())
-    return UprightPose(hips, float(pose[hips, 2]), max(float(top_of(pose)), LOWEST_STANDING_TOP))
+    lowest = nodes.each(lambda clip, rows: clip.sample(lowest_foot(body, clip), rows))
+    top = max(float(top_of(pose)), LOWEST_STANDING_TOP)
+    return UprightPose(
+        hips, float(pose[hips, 2]), top, float(np.percentile(lowest[upright], DOWN_PERCENTILE))
+    )
+
+
+def lowest_foot(body: Body, clip: Clip) -> Floats:
+    """(rows,): its height in body sizes or, with no feet, that of the lowest point."""
+    points = clip.feet if clip.feet.shape[1] else body.points(clip)
+    return points[..., 2].min(axis=1) / body.size
 
 
 def read_postures(body: Body, clip: Clip, upright: UprightPose) -> Ints:
@@ -69,7 +81,9 @@ def read_postures(body: Body, clip: Clip, upright: UprightPose) -> Ints:
     lies = (top < ON_THE_FLOOR) | (is_flat & (top < LOW_TOP))
     sits = (points[:, upright.hips, 2] < LOW_HIPS * upright.hip_height) | (top < LOW_TOP)
     postures = np.select([lies, sits], [PostureKind.LIE, PostureKind.SIT], PostureKind.STAND)
-    postures[np.abs(points[..., 2].min(axis=1)) > AFLOAT * upright.top] = PostureKind.STAND
+    postures[np.abs(points[..., 2].min(axis=1) - upright.foot_height) > AFLOAT * upright.top] = (
+        PostureKind.STAND
+    )
     return _held(postures, SHORTEST_HOLD * clip.fps)
 
 
