@@ -29,6 +29,8 @@ NO_GAIT = re.compile(
 )
 FALL_WORDS = {"death", "dead", "die", "dying", "fall", "collapse", "knockdown"}
 LEAP_WORDS = {"jump", "jumping", "leap", "hop", "pounce"}
+BEAT_WORDS = re.compile("fly|flap|hover|swim|paddl|tread|danc")
+GESTURE_WORDS = re.compile("attack|hit$|hurt|punch|kick|shoot|throw|reload|pick|jump|roll|dodge|death")
 FILLERS = {"loop", "cycle", "fwd", "forward", "forwards", "anim", "action", "take", "normal", "inplace"}
 VARIANT = re.compile(r"[_ .-]([B-Z]|0*[2-9])$")  # "Walking_B" or "Idle 2"
 MOST_EXTRAS, VARIANT_EXTRA = 2.0, 0.3
@@ -56,6 +58,14 @@ def names_a_fall(name: str) -> bool:
 
 def names_a_leap(name: str) -> bool:
     return bool(_words(name) & LEAP_WORDS)
+
+
+def names_a_beat(name: str) -> bool:
+    return any(map(BEAT_WORDS.match, _words(name)))
+
+
+def names_a_gesture(name: str) -> bool:
+    return any(map(GESTURE_WORDS.match, _words(name)))
 
 
 def _words(name: str) -> set[str]:

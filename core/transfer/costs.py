@@ -12,6 +12,7 @@ from ..motion.transitions import unwarped_cost
 from .phase import Traits
 
 SLOWEST, FASTEST = 0.6, 1.8  # times the pace at which a stride was recorded
+BEAT_RATES = (0.25, 4.0)  # likewise for a beat, which has no ground to cover and no feet to slide
 PHASE_WEIGHT = 2.5  # for a quarter of a cycle out of step
 TEMPO_WEIGHT = 1.5  # per squared logarithm of the playback rate
 CUT_COST = 0.2  # of any cut, however alike its two poses
@@ -81,6 +82,7 @@ def manner_cost(own: Traits, wanted: Traits, stride: float) -> Floats:
     """For the posture, the style and the restlessness of `own`."""
     cost = STYLE_WEIGHT * own.style_distance
     cost += OTHER_ACT_COST * ((own.posture != wanted.posture) | own.reserved | (own.air > 0))
+    cost += OTHER_ACT_COST * (wanted.beating & ~own.beating)
     # Two bodies that sit need not sit equally low.
     stands = wanted.posture == PostureKind.STAND
     for excess in (own.lowered - wanted.lowered, own.raised - wanted.raised):
@@ -91,7 +93,7 @@ def manner_cost(own: Traits, wanted: Traits, stride: float) -> Floats:
     unrest = RESTLESS_WEIGHT * np.maximum(restlessness - most, 0)
     unrest += FROZEN_COST * np.maximum(1 - restlessness / FROZEN, 0)
     unrest += TOO_CALM_COST * (wanted.restless & ~own.restless)
-    return cost + np.where(own.going & wanted.going, 0, unrest)
+    return cost + np.where((own.going & wanted.going) | (own.beating & wanted.beating), 0, unrest)
 
 
 def trait_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floats:

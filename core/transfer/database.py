@@ -66,12 +66,16 @@ class MotionDatabase:
         origin, lap = self.origin[owner], self.lap[owner]
         return np.where(lap > 0, origin + (places - origin) % np.maximum(lap, 1), places)
 
-    def places_at_phase(self, phase: float) -> Floats:
-        """Every place where the body is going and at this point of its cycle, once for a cyclic clip."""
+    def keeping_time(self, *, beat: bool) -> Flags:
+        """(places,): where the phase counts strides or, with `beat`, beats."""
+        return self.traits.beating if beat else self.traits.going
+
+    def places_at_phase(self, phase: float, *, beat: bool = False) -> Floats:
+        """Every place that is `keeping_time` and at this point of its cycle, once for a cyclic clip."""
         places = self.place_of(np.arange(math.floor(self.phase[0]), self.phase[-1]) + phase % 1)
         at = self.nearest(places)
         inside = (places >= self.first[self.owner[at]]) & (places <= self.last[self.owner[at]])
-        return places[inside & self.traits.going[at] & self.own_lap[at]]
+        return places[inside & self.keeping_time(beat=beat)[at] & self.own_lap[at]]
 
     def longest_trip(self) -> float:
         """The most cycles that the body goes without a stop or a clip's end."""

@@ -16,7 +16,7 @@ from ..errors import RestrideError
 from ..maths.signals import runs
 from ..motion.transitions import distances
 from ..steps import Progress, Steps
-from .costs import FASTEST, SLOWEST, cut_cost, phase_cost, tempo_cost
+from .costs import BEAT_RATES, FASTEST, SLOWEST, cut_cost, phase_cost, tempo_cost
 from .database import MotionDatabase
 from .sampling import nearest
 
@@ -26,6 +26,7 @@ BEAM_WIDTH = 80  # whole sequences that are kept after each period
 MOST_RESTS = 2500  # places tried for a period at rest
 REST_SPACING = 4  # a period in motion tries one in so many of those places, where the target stands
 LONG_TRIP = 2.5  # cycles. With no trip this long, a whole stride may not fit, so a period is half a cycle
+BEAT_PERIOD = 0.5  # cycles of a beat, so that a change of tempo is followed within each one
 SHORTEST_PERIOD = 0.3  # of a whole one, at either end of a trip
 DECIMALS = 4  # of a cost. The last bits change with the unit scale, and must not break ties
 
@@ -55,6 +56,7 @@ class MatchQuery:
     rates: tuple[float, float] = (SLOWEST, FASTEST)  # the limits on the playback rate
     events: Sequence[Event] = ()  # in order, with no overlaps
     starts: Ints | None = None  # places that a period at rest tries, beside an even sample of them all
+    beating: Flags | bool = False  # (frames,): where the phase counts beats on the spot
 
 
 class Period(NamedTuple):
@@ -62,6 +64,7 @@ class Period(NamedTuple):
     stop: float
     phases: tuple[float, float] | None  # at both ends; None at rest
     event: Event | None = None
+    beat: bool = False  # its phases count beats, and not strides
 
 
 class Match(NamedTuple):
@@ -100,7 +103,7 @@ def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
         if period.event:
             starts = period.event.starts
         elif period.phases is not None:
-            starts = np.concatenate([database.places_at_phase(period.phases[0]), standing])
+            starts = np.concatenate([database.places_at_phase(period.phases[0], beat=period.beat), standing])
         beams.append(_extend(beams[-1] if beams else None, starts, period, query, database))
     matches, entry = [], 0
     for period, beam in zip(periods[::-1], beams[::-1], strict=True):
@@ -119,13 +122,16 @@ def _periods(query: MatchQuery, database: MotionDatabase) -> list[Period]:
     periods = [Period(event.start, event.stop, None, event) for event in query.events]
     for event in query.events:
         free[event.start : event.stop] = False
-    for start, stop in runs(going & free):
-        phase = query.phase[start : stop + 1]
-        inner = np.arange(np.ceil(phase[0] / cycles + SHORTEST_PERIOD), phase[-1] / cycles - SHORTEST_PERIOD)
-        cuts = np.concatenate([phase[:1], cycles * inner, phase[-1:]])
-        at = np.interp(cuts, phase, np.arange(start, stop + 1))
-        periods += [Period(at[i], at[i + 1], (cuts[i], cuts[i + 1])) for i in range(len(at) - 1)]
-    for start, stop in runs(~going & free):
+    beating = np.broadcast_to(query.beating, query.going.shape)
+    beating = beating[1:] & beating[:-1]
+    for frames, step, beat in ((going, cycles, False), (beating, BEAT_PERIOD, True)):
+        for start, stop in runs(frames & free):
+            phase = query.phase[start : stop + 1]
+            inner = np.arange(np.ceil(phase[0] / step + SHORTEST_PERIOD), phase[-1] / step - SHORTEST_PERIOD)
+            cuts = np.concatenate([phase[:1], step * inner, phase[-1:]])
+            at = np.interp(cuts, phase, np.arange(start, stop + 1))
+            periods += [Period(*at[i : i + 2], (cuts[i], cuts[i + 1]), beat=beat) for i in range(len(at) - 1)]
+    for start, stop in runs(~going & ~beating & free):
         count = int(np.ceil((stop - start) / query.fps / (cycles * database.stride)))
         at = np.linspace(start, stop, count + 1)
         periods += [Period(at[i], at[i + 1], None) for i in range(count)]
@@ -185,9 +191,9 @@ def _playback_rates(
     first, last = period.phases
     stops = database.place_of(last + np.rint(database.phase_at(starts) - first))
     # Where the target stands, it has no phase to keep, and plays at its own pace.
-    going = database.traits.going
+    going, limits = database.keeping_time(beat=period.beat), BEAT_RATES if period.beat else query.rates
     moves = going[database.nearest(starts)] | going[database.nearest(starts + samples / 2)]
-    return np.where(moves, np.clip((stops - starts) / samples, *query.rates), 1)
+    return np.where(moves, np.clip((stops - starts) / samples, *limits), 1)
 
 
 def _match_costs(
@@ -199,7 +205,7 @@ def _match_costs(
     cost = query.cost(nearest(frames, len(query.phase)), at, rates[:, None])
     if period.phases is not None:
         lag = database.phase_at(places) - np.interp(frames, np.arange(len(query.phase)), query.phase)
-        cost = cost + phase_cost(lag, database.traits.going[at])
+        cost = cost + phase_cost(lag, database.keeping_time(beat=period.beat)[at])
     strides = (period.stop - period.start) / query.fps / query.stride
     fits = stops <= database.last[database.owner_at(starts)] + 1e-6
     return np.where(fits, (cost.mean(axis=1) + tempo_cost(rates)) * strides, np.inf)

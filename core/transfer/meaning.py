@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import binary_propagation, maximum_filter1d
 
+from ..analysis.acts.beats import BEAT
 from ..analysis.acts.leaps import LEAP
 from ..analysis.acts.postures import LIE, SIT, PostureKind
 from ..analysis.gaits import GAITS
@@ -27,7 +28,7 @@ from .sampling import at_rows
 
 RESTLESS = "restless"
 POSTURES = {SIT: PostureKind.SIT, LIE: PostureKind.LIE}
-DETECTED = (*GAITS, *POSTURES, LEAP, RESTLESS)  # the behaviours that need no label
+DETECTED = (*GAITS, *POSTURES, LEAP, BEAT, RESTLESS)  # the behaviours that need no label
 LOW_TRIP = 2.0  # body sizes. Less travel while sitting or lying is part of getting down or up
 SHORTEST_UNREST = 1.0  # strides
 SETTLING = 0.5  # strides around a trip or a change of posture, in which every body is restless
@@ -96,9 +97,11 @@ def read_meaning(
         postures[asks] = POSTURES.get(ours, np.bincount(own.posture[answer], minlength=1).argmax())
         pair[asks] = len(answers)
         answers.append(answer)
+    # A beat keeps time if its answer has one too.
+    beating = wanted.beating & (np.array(answers) & own.beating).any(axis=1)[pair]
     for number, (theirs, ours) in enumerate(pairs, 1):
         if ours not in DETECTED or ours == LEAP:
-            once = ~wanted.going | (LEAP in (theirs, ours))
+            once = ~(wanted.going | beating) | (LEAP in (theirs, ours))
             gestures += _gestures((pair == number) & once, answers[number], database, fps)
 
     postures, lacking = _possible_postures(replace(wanted, posture=postures), pair > 0, database, fps)
@@ -109,7 +112,12 @@ def read_meaning(
     for event in events:
         in_event[event.start : event.stop + 1] = True
 
-    restless, calm = wanted.restless & (pair == 0), np.zeros(len(samples), bool)
+    unpaired_beats = wanted.beating & (pair == 0)
+    beating |= unpaired_beats & np.isin(postures, own.posture[own.beating & ~own.reserved])
+    shortfalls["the source has a beat, and the target has no such motion to keep time with"] = (
+        unpaired_beats & ~beating
+    )
+    restless, calm = wanted.restless & (pair == 0) & ~beating, np.zeros(len(samples), bool)
     wanted_places = answers[1:]
     busy = _lasting_unrest(own, database.stride * float(np.median(database.sample_rate))) & ~own.reserved
     for posture in np.unique(postures):
@@ -120,7 +128,7 @@ def read_meaning(
     shortfalls[unanswered] = restless & calm
     found = [np.flatnonzero(places & database.own_lap) for places in wanted_places]
     starts = np.concatenate([places[spread(len(places), MOST_STARTS)] for places in found if len(places)])
-    wanted = replace(wanted, posture=postures, restless=restless & ~calm)
+    wanted = replace(wanted, posture=postures, restless=restless & ~calm, beating=beating)
     return Meaning(wanted, events, in_event, pair, np.array(answers), starts, shortfalls)
 
 
@@ -154,6 +162,8 @@ def _doing(traits: Traits, name: str, stride: float) -> Flags:
         return np.equal(traits.gait, GAITS.index(name))
     if name in POSTURES:
         return np.equal(traits.posture, POSTURES[name])
+    if name == BEAT:
+        return traits.beating
     if name == LEAP:
         return maximum_filter1d(traits.air > 0, 2 * round(RUN_UP * stride) + 1)
     return _lasting_unrest(traits, stride) & (name == RESTLESS)
@@ -200,10 +210,10 @@ def _trips(going: Flags, steps: Floats) -> Flags:
 
 
 def shifting(source: PhaseTrack) -> Flags:
-    """(samples,): where the hips move only because the body gets down or up, or stirs while it is down."""
+    """(samples,): where the hips move only because the body gets down or up, stirs while down, or beats."""
     traits = source.traits
     low, trips = traits.posture != PostureKind.STAND, _trips(traits.going, traits.speed / source.sample_rate)
-    return binary_propagation(low & ~trips, mask=traits.going & ~trips)
+    return binary_propagation(low & ~trips, mask=traits.going & ~trips) | traits.beating
 
 
 def _ways(postures: Ints, database: MotionDatabase, fps: float) -> tuple[Ints, list[Event], dict[str, Flags]]:

@@ -1,11 +1,14 @@
 """A clip as the matcher sees it: a phase, and a few traits that mean the same on any body."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.acts.beats import Beat, read_beats
+from ..analysis.acts.postures import PostureKind
 from ..analysis.gaits import Gait
 from ..analysis.loops import as_cycle
+from ..analysis.names import names_a_beat
 from ..analysis.travel import travel_of
 from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm, turned
@@ -14,7 +17,7 @@ from ..motion.body import Body
 from ..motion.clip import Clip
 from ..steps import Progress, Steps
 from .footfalls import foot_leads, footfalls, left_hind_foot, rising, stride_phase, strides_between
-from .sampling import EvenRows, at_rows, even_rows
+from .sampling import EvenRows, at_rows, even_rows, respaced
 from .style import ClipStyle
 
 SAMPLES_PER_STRIDE = 24
@@ -24,6 +27,7 @@ SMOOTHING = 1 / 6  # strides
 AIMLESS = 0.3  # body sizes per stride, at which a direction of travel counts half
 SLOWEST_TURN = 0.5  # radians per stride: a slower turn on the spot does not count as going
 SMALLEST_TURN = 0.7  # radians in all: nor does a smaller one
+AFLOAT_SHARE = 0.5  # of a beat: with no foot planted for longer, the body swims or flies
 NUDGE = 1.0001  # takes a rounded stride off any tie, when it is turned into a number of samples
 
 
@@ -42,6 +46,7 @@ class Traits:
     """What a body is doing, with one entry for each sample. Lengths are in body sizes."""
 
     going: Flags  # travelling or turning, so that the phase counts strides
+    beating: Flags  # repeating on the spot, as in a wing beat or a dance, so that the phase counts those
     gait: Ints
     speed: Floats  # per second
     direction: Floats  # (samples, 2): forwards and to the left; nearly a unit vector, and zero at rest
@@ -130,7 +135,7 @@ def _leads(body: Body, clip: Clip, even: EvenRows, foot: int, sway: Floats) -> F
 
 
 def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyle) -> PhaseTrack:
-    """The clip's traits, with the phase of its footfalls."""
+    """The clip's traits, with the phase of its footfalls or, where it has none, of its beats."""
     clip = as_cycle(body, clip)
     even = even_rows(clip, SAMPLES_PER_STRIDE / stats.stride, MARGIN * stats.stride + clip.seconds)
     rows, sample_rate, sigma = even.rows, even.sample_rate, SMOOTHING * stats.stride * even.sample_rate
@@ -143,6 +148,7 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
     rise = points[:, None, :, 2] - stats.heights / body.size  # (samples, walking or standing, points)
     traits = Traits(
         going=at_rows(clip, travel_of(clip, body.size).moving, rows) | turning,
+        beating=np.zeros(len(rows), bool),
         gait=at_rows(clip, style.gait, rows),
         speed=speed,
         direction=velocity / (speed[:, None] + AIMLESS / stats.stride),
@@ -158,7 +164,52 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
     )
     leads = _leads(body, clip, even, stats.foot, stats.sway)
     phase = stride_phase(leads, traits.going, stats.stride * sample_rate)
-    return PhaseTrack(clip, closed_phase(phase[even.inside], clip), traits[even.inside])
+    phase_track = PhaseTrack(clip, phase[even.inside], traits[even.inside])
+    for beat in _footless_beats(body, phase_track, style):
+        phase_track = _with_beat(phase_track, beat)
+    return replace(phase_track, phase=closed_phase(phase_track.phase, clip))
+
+
+def _footless_beats(body: Body, phase_track: PhaseTrack, style: ClipStyle) -> list[Beat]:
+    """The beats where there are no footfalls to count: on the spot, or travelling with no foot planted."""
+    clip, rows = phase_track.clip, np.arange(phase_track.clip.last + 1.0)
+    footless, insisted = (
+        ~respaced(phase_track.traits.going, len(rows)),
+        at_rows(clip, style.called_beat, rows),
+    )
+    for start, stop in runs(~footless):
+        footless[start:stop] = clip.glides or not clip.contacts[start:stop].any()
+    footless |= insisted | _treads(clip)
+    allowed = footless & at_rows(clip, style.may_beat, rows)
+    return read_beats(body, clip, allowed, insisted, is_gesture=style.is_gesture)
+
+
+def _treads(clip: Clip) -> bool:
+    """Whether its feet only seem to walk in place, as when it treads water."""
+    return clip.on_treadmill and names_a_beat(clip.first_name or clip.name)
+
+
+def _with_beat(phase_track: PhaseTrack, beat: Beat) -> PhaseTrack:
+    """With the beat's phase in its place, and whole cycles added so that the phase keeps rising."""
+    clip, rows, phase, traits = (
+        phase_track.clip,
+        phase_track.rows,
+        phase_track.phase.copy(),
+        phase_track.traits,
+    )
+    inside = (rows > beat.rows[0] - 1) & (rows < beat.rows[-1] + 1)
+    if not inside.any():
+        return phase_track
+    [(start, stop)], own = runs(inside), np.interp(rows[inside], beat.rows, beat.phase)
+    phase[inside] = own + np.ceil(phase[max(start - 1, 0)] - own[0])
+    phase[stop:] += np.ceil(phase[stop - 1] - phase[stop : stop + 1])
+    going = traits.going & ~(inside & _treads(clip))
+    beating = inside & ~going
+    # However flat a swimmer lies, it does not rest there.
+    is_afloat = (~at_rows(clip, clip.contacts, rows[inside]).any(axis=1)).mean() > AFLOAT_SHARE
+    posture = np.where(beating & is_afloat, PostureKind.STAND, traits.posture)
+    traits = replace(traits, going=going, beating=traits.beating | beating, posture=posture)
+    return PhaseTrack(clip, rising(phase), traits)
 
 
 def _root_mean_square(values: Floats) -> Floats:

@@ -24,7 +24,7 @@ from .meaning import Pair, read_meaning, shifting
 from .phase import SMALLEST_TURN, PhaseTrack
 from .repertoire import Repertoire
 from .sampling import nearest, respaced
-from .shortfalls import missing_gaits, missing_motion, uneven_strides, warnings_of
+from .shortfalls import missing_gaits, missing_motion, uneven_cycles, warnings_of
 from .source_path import tie_to_source_path
 from .stitching import MatchedPlan, stitch
 from .tempo import choose_tempo
@@ -99,6 +99,7 @@ def plan_transfer(
 
     phase = tempo.phase + (0.5 if options.swap_sides else 0)
     query = MatchQuery(fps, phase, wanted.going, stride, cost, events=meaning.events, starts=meaning.starts)
+    query = replace(query, beating=wanted.beating)
     matched = stitch((yield from match(query, database)), database, fps, len(track))
     plan = tie_to_source_path(matched.plan, matched.going, track, target.body.size, stride)
 
@@ -110,7 +111,8 @@ def plan_transfer(
     shortfalls = {
         **(missing_gaits(wanted, database) if gait_weight > 0.5 else {}),  # only if the gaits should agree
         **missing_motion(wanted, track, database, matched.places, bend(plan, course).track, course.size),
-        **(uneven_strides(tempo.ratio) if options.travel != "BESIDE" else {}),
+        **(uneven_cycles(tempo.ratio, wanted.going, "stride") if options.travel != "BESIDE" else {}),
+        **uneven_cycles(tempo.ratio, wanted.beating, "beat"),
     }
     unasked = ~meaning.in_event & (meaning.pair == 0)
     shortfalls = {text: frames & unasked for text, frames in shortfalls.items()}

@@ -48,12 +48,12 @@ def missing_motion(
     }
 
 
-def uneven_strides(ratio: Floats) -> Shortfalls:
-    """`ratio` is the target's strides to one of the source's, on each frame."""
+def uneven_cycles(ratio: Floats, frames: Flags, cycle: str) -> Shortfalls:
+    """`ratio` is the target's cycles to one of the source's. `cycle` names what they are on these frames."""
     found = {}
-    for value in np.unique(ratio[ratio != 1]):
-        count = f"{value:g} strides to each" if value > 1 else f"one stride to every {1 / value:g}"
-        found[f"the target takes {count} of the source's"] = ratio == value
+    for value in np.unique(ratio[frames & (ratio != 1)]):
+        count = f"{value:g} {cycle}s to each" if value > 1 else f"one {cycle} to every {1 / value:g}"
+        found[f"the target takes {count} of the source's"] = frames & (ratio == value)
     return found
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from ..analysis.acts.beats import BEAT, find_gestures
 from ..analysis.acts.leaps import LEAP_LABELS, LOWEST_LEAP, lowest_leap, read_leaps
 from ..analysis.acts.postures import POSTURE_LABELS, PostureKind, read_postures
 from ..analysis.behaviours import plain_label
@@ -28,7 +29,7 @@ JITTER = 0.05  # seconds of smoothing, without which a capture's noise would pas
 
 
 class ClipStyle(NamedTuple):
-    """All are (rows,)."""
+    """All arrays are (rows,)."""
 
     gait: Ints
     distance: Floats  # of the mean pose over a stride from the plain one of its posture, in body sizes
@@ -37,6 +38,9 @@ class ClipStyle(NamedTuple):
     restless: Flags  # busier than the body's plain stand
     reserved: Flags  # plays only when it is asked for by name
     named: dict[str, Flags]  # the clip's own name, and its behaviours other than the three gaits
+    may_beat: Flags  # False where the user has labelled it as a gait
+    called_beat: Flags  # by the user's label
+    is_gesture: bool  # see `find_gestures`
 
 
 def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
@@ -58,7 +62,7 @@ def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
     postures[labelled(*GAITS)] = PostureKind.STAND
     for label, posture in POSTURE_LABELS.items():
         postures[labelled(label)] = posture
-    reserved = behaviours.labelled & ~overruled & ~labelled(*LEAP_LABELS)
+    reserved = behaviours.labelled & ~overruled & ~labelled(BEAT, *LEAP_LABELS)
     # A body lies down as it dies only if it has no other way to lie.
     dying = np.array([names_a_fall(clip.first_name or clip.name) for clip in nodes.clips])[nodes.clip]
     if ((postures == PostureKind.LIE) & ~dying & ~reserved).any():
@@ -67,7 +71,7 @@ def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
     running = {clip: behaviours.gait[own] == Gait.RUN for clip, own in at_rows.items()}
     lowest = lowest_leap(body, analysis.upright, running)
 
-    styles = {}
+    styles, gestures = {}, dict(zip(analysis.clips, find_gestures(body, analysis.clips), strict=True))
     for clip, own in at_rows.items():
         called_leap = labelled(*LEAP_LABELS)[own] | names_a_leap(clip.first_name or clip.name)
         air = read_leaps(body, clip, analysis.upright, np.where(called_leap, LOWEST_LEAP, lowest))
@@ -84,6 +88,9 @@ def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
             restless=_pose_speed(analysis, clip) > max(RESTLESS_SPEED, ABOVE_CALM * calm),
             reserved=reserved[own],
             named=named,
+            may_beat=~labelled(*GAITS)[own],
+            called_beat=labelled(BEAT)[own],
+            is_gesture=bool(gestures[clip]),
         )
     return styles
 

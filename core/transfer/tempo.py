@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..maths.signals import running_sum, runs
-from .costs import FASTEST, GAIT_COSTS, SLOWEST, speed_cost, tempo_cost
+from .costs import BEAT_RATES, FASTEST, GAIT_COSTS, SLOWEST, speed_cost, tempo_cost
 from .database import MotionDatabase
 from .phase import PhaseTrack
 from .sampling import nearest
@@ -15,6 +15,7 @@ RATIOS = np.array([1, 2, 3, 4, 5, 6, 8, 12, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8])
 UNEVEN_COST = 1.2  # per stride at any ratio but one to one, which alone shows as keeping step
 CHANGE_COST = 1.0  # of changing the ratio during a trip
 OUT_OF_RANGE_WEIGHT = 30.0  # per factor of e by which a playback rate is beyond its limits
+TEMPO_PERCENTILES = (10, 90)  # of a beat's frequencies: the slowest and the quickest that must be kept to
 
 
 class Tempo(NamedTuple):
@@ -62,7 +63,22 @@ def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_
             own_edges += np.interp(own_edges, changes, np.rint(changes) - changes)
         phase[start:stop] = np.interp(trip, edges, own_edges)
         ratio[start:stop] = chosen[np.clip(np.searchsorted(edges, trip) - 1, 0, len(chosen) - 1)]
-    return Tempo(_phase_within_trips(phase, source.traits.going, at), ratio[nearest(at, len(ratio))])
+    for start, stop in runs(source.traits.beating):
+        ratio[start:stop] = _beat_ratio(np.diff(phase[start:stop]) * source.sample_rate, database)
+        phase[start:stop] = (phase[start:stop] - np.ceil(phase[start])) * ratio[start]
+    timed = source.traits.going | source.traits.beating
+    return Tempo(_phase_within_trips(phase, timed, at), ratio[nearest(at, len(ratio))])
+
+
+def _beat_ratio(frequencies: Floats, database: MotionDatabase) -> float:
+    """The ratio nearest to one at which one of the target's beats can keep to the source's `frequencies`."""
+    starts = database.nearest(database.places_at_phase(0, beat=True))
+    own = (np.gradient(database.phase) * database.sample_rate[database.owner])[starts]
+    if not len(own) or not len(frequencies):
+        return 1.0
+    rates = RATIOS[:, None, None] * np.percentile(frequencies, TEMPO_PERCENTILES) / own[:, None]
+    beyond = np.abs(np.log(rates / np.clip(rates, *BEAT_RATES))).sum(axis=2).min(axis=1)
+    return float(RATIOS[(OUT_OF_RANGE_WEIGHT * beyond + UNEVEN_COST * np.abs(np.log(RATIOS))).argmin()])
 
 
 def cheapest_sequence(costs: Floats) -> list[int]:
