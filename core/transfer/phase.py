@@ -201,6 +201,8 @@ def _with_beat(phase_track: PhaseTrack, beat: Beat) -> PhaseTrack:
     if not inside.any():
         return phase_track
     [(start, stop)], own = runs(inside), np.interp(rows[inside], beat.rows, beat.phase)
+    if not clip.feet.shape[1]:  # on the move, its sway says where a cycle begins, as in its other clips
+        own += np.angle(np.exp(2j * np.pi * (phase[inside] - own))[traits.going[inside]].sum()) / (2 * np.pi)
     phase[inside] = own + np.ceil(phase[max(start - 1, 0)] - own[0])
     phase[stop:] += np.ceil(phase[stop - 1] - phase[stop : stop + 1])
     going = traits.going & ~(inside & _treads(clip))

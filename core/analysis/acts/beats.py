@@ -101,7 +101,9 @@ def find_gestures(body: Body, clips: Sequence[Clip]) -> Flags:
     """
     firsts = np.array([body.features(clip)[0] for clip in clips])
     swings = np.array([np.sqrt(body.features(clip).var(axis=0).sum()) for clip in clips])[:, None]
-    from_rest = ((distances(firsts, firsts) < FROM_REST * swings) & (swings.T < CALMER * swings)).any(axis=1)
+    from_rest = ((distances(firsts, firsts) < FROM_REST * swings) & (swings.ravel() < CALMER * swings)).any(
+        axis=1
+    )
     names = [clip.first_name or clip.name for clip in clips]
     return (from_rest | list(map(names_a_gesture, names))) & ~np.array(list(map(names_a_beat, names)))
 
@@ -116,9 +118,9 @@ def read_beats(body: Body, clip: Clip, allowed: Flags, insisted: Flags, *, is_ge
     repeats, beats, taken = read_repeats(body, clip), [], 0
     rows, own = repeats.rows, np.rint(repeats.rows % clip.last if clip.cyclic else repeats.rows).astype(int)
     for first, last in runs(allowed[own]).tolist():
-        for start, stop, cycles in _steady_runs(repeats.period[first:last]):
+        for start, stop, gone in _steady_runs(repeats.period[first:last]):
             samples = slice(max(first + start, taken), first + stop)
-            cycles, poses = cycles[samples.start - first - start :], repeats.poses[samples]
+            cycles, poses = gone[samples.start - first - start :], repeats.poses[samples]
             if len(cycles) <= FEWEST_SAMPLES:
                 continue
             period = np.ptp(rows[samples]) / np.ptp(cycles)
