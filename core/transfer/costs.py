@@ -19,6 +19,8 @@ BLEND_WEIGHT, LARGE_BLEND = 2.0, 0.2  # for the cost of the blend at a cut, and 
 TOO_SLOW_WEIGHT, TOO_FAST_WEIGHT = 9.0, 3.6  # per squared relative difference of speed
 EFFORT_WEIGHT, MOST_EFFORT_COST = 12.0, 1.8  # per squared relative difference of effort, and its limit
 SLOW = 0.4  # body sizes per stride: between speeds below this, the difference counts and not the ratio
+SHORTEST_PLANT = 0.15  # seconds. A briefer one is a frame or two of the eased lock, and reads as a skim
+FLEETING_WEIGHT = 10.0  # for a plant of no time at all
 TURN_WEIGHT = 0.7  # per squared radian per stride
 DIRECTION_WEIGHT = 0.5  # per squared difference of the directions of travel
 STYLE_WEIGHT = 3.0  # per body size of style distance; it keeps a box out of the hands of a walker
@@ -73,6 +75,7 @@ def travel_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Flo
     cost = speed_cost(own.speed * rate * stride, wanted.speed * stride)
     # Bending supplies any turn that is lacking, so a sharp one must not outweigh the gait.
     cost += TURN_WEIGHT * np.log1p(((own.turn * rate - wanted.turn) * stride) ** 2)
+    cost += FLEETING_WEIGHT * own.going * np.maximum(1 - own.plant / (SHORTEST_PLANT * rate), 0)
     off_course = own.direction - wanted.direction
     return cost + DIRECTION_WEIGHT * (off_course[..., 0] ** 2 + off_course[..., 1] ** 2)
 

@@ -16,6 +16,7 @@ BODY_SMOOTHING = 0.1  # seconds
 FEET_SMOOTHING = 0.6  # seconds, which evens out single steps
 SLOWEST_BODY = 0.5  # of the feet's mean speed
 ONE_STEP_STRIDES = (0.5, 1.5)  # times the usual stride: the limits on one that is judged from a single step
+LATEST_LANDING = 0.25  # usual strides between the peak of a foot's lead and the start of its plant
 CREEP = 1e-4  # cycles per sample: the least that a phase advances, so that it can be inverted
 
 
@@ -50,12 +51,34 @@ def strides_between(falls: Floats, going: Flags) -> Floats:
     return np.diff(falls)[np.diff(stops) == 0]
 
 
-def stride_phase(leads: Floats, going: Flags, usual: float) -> Floats:
+def on_landings(falls: Floats, landings: Floats, usual: float, row: float) -> Floats:
+    """The footfalls, moved to where their plants begin. `usual` is a stride and `row` a row, in samples.
+
+    A foot stops gaining on the body before it lands, and by more in a sharp turn or a stop. Plants begin on
+    whole rows, so a footfall keeps its fraction of one.
+    """
+    if not len(falls) or not len(landings):
+        return falls
+    late = landings[np.abs(landings - falls[:, None]).argmin(axis=1)] - falls
+    lands = np.abs(late) < LATEST_LANDING * usual
+    if not lands.any():
+        return falls
+    usually = np.median(late[lands])
+    moved = falls + np.where(lands, np.clip(usually, late - row / 2, late + row / 2), usually)
+    return moved if (np.diff(moved) > row).all() else falls + usually
+
+
+def stride_phase(
+    leads: Floats, going: Flags, usual: float, landings: Floats | None = None, row: float = 1
+) -> Floats:
     """(samples,) in cycles, always rising, from (samples, feet) `leads` with the left hind foot's first.
 
     While the body is not `going` the phase runs on, about one cycle in the `usual` number of samples.
+    `landings` are the samples at which that foot's plants begin, to within a `row`.
     """
     falls = [footfalls(lead) for lead in leads.T]
+    if landings is not None:
+        falls[0] = on_landings(falls[0], landings, usual, row)
     samples = np.arange(len(going))
     known, values = np.zeros(0), np.zeros(0)
     for start, stop in runs(going):

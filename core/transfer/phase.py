@@ -46,6 +46,7 @@ class Traits:
     speed: Floats  # per second
     direction: Floats  # (samples, 2): forwards and to the left; nearly a unit vector, and zero at rest
     turn: Floats  # radians per second
+    plant: Floats  # seconds for which the foot that counts the cycles stays down
     restlessness: Floats  # the root mean square speed of its points in the track's space, per second
     lowered: Floats  # how far its points are below their usual heights, as a root mean square
     raised: Floats  # likewise, above them
@@ -129,6 +130,25 @@ def _leads(body: Body, clip: Clip, even: EvenRows, foot: int, sway: Floats) -> F
     return foot_leads(feet, track.position, even.sample_rate) / body.size
 
 
+def _plants(clip: Clip, even: EvenRows, foot: int) -> Floats:
+    """(plants, 2): the fractional samples at which each of the foot's plants begins and ends.
+
+    One that the first row cuts off is left out, and one that the last cuts off never ends.
+    """
+    rows = np.arange(np.floor(even.rows[0]), even.rows[-1] + 1)
+    plants = runs(at_rows(clip, clip.contacts[:, foot : foot + 1].any(axis=1), rows))
+    edges = np.append(rows, np.inf)[plants[plants[:, 0] > 0]] - 0.5
+    return (edges - even.rows[0]) * even.sample_rate / clip.fps
+
+
+def _plant_seconds(plants: Floats, even: EvenRows) -> Floats:
+    """(samples,): how long the nearest of the whole `plants` lasts; infinite with none."""
+    whole = plants[np.isfinite(plants[:, 1])]
+    between = (whole[1:, 0] + whole[:-1, 1]) / 2
+    seconds = np.append(np.diff(whole)[:, 0], np.inf) / even.sample_rate
+    return seconds[np.searchsorted(between, np.arange(len(even.rows)))]
+
+
 def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyle) -> PhaseTrack:
     """The clip's traits, with the phase of its footfalls."""
     clip = as_cycle(body, clip)
@@ -141,12 +161,14 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
     for start, stop in runs(turning):
         turning[start:stop] = np.ptp(track.yaw[start:stop]) > SMALLEST_TURN
     rise = points[:, None, :, 2] - stats.heights / body.size  # (samples, walking or standing, points)
+    plants = _plants(clip, even, stats.foot)
     traits = Traits(
         going=at_rows(clip, travel_of(clip, body.size).moving, rows) | turning,
         gait=at_rows(clip, style.gait, rows),
         speed=speed,
         direction=velocity / (speed[:, None] + AIMLESS / stats.stride),
         turn=turn,
+        plant=_plant_seconds(plants, even),
         restlessness=smooth(_root_mean_square(norm(rate_of(points, sample_rate))), sigma),
         lowered=smooth(_root_mean_square(np.minimum(rise, 0)).min(axis=1), sigma),
         raised=smooth(_root_mean_square(np.maximum(rise, 0)).min(axis=1), sigma),
@@ -157,7 +179,9 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
         reserved=at_rows(clip, style.reserved, rows),
     )
     leads = _leads(body, clip, even, stats.foot, stats.sway)
-    phase = stride_phase(leads, traits.going, stats.stride * sample_rate)
+    phase = stride_phase(
+        leads, traits.going, stats.stride * sample_rate, plants[:, 0], sample_rate / clip.fps
+    )
     return PhaseTrack(clip, closed_phase(phase[even.inside], clip), traits[even.inside])
 
 
