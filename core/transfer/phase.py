@@ -51,6 +51,7 @@ class Traits:
     speed: Floats  # per second
     direction: Floats  # (samples, 2): forwards and to the left; nearly a unit vector, and zero at rest
     turn: Floats  # radians per second
+    plant: Floats  # seconds for which the foot that counts the cycles stays down
     restlessness: Floats  # the root mean square speed of its points in the track's space, per second
     lowered: Floats  # how far its points are below their usual heights, as a root mean square
     raised: Floats  # likewise, above them
@@ -134,6 +135,25 @@ def _leads(body: Body, clip: Clip, even: EvenRows, foot: int, sway: Floats) -> F
     return foot_leads(feet, track.position, even.sample_rate) / body.size
 
 
+def _plants(clip: Clip, even: EvenRows, foot: int) -> Floats:
+    """(plants, 2): the fractional samples at which each of the foot's plants begins and ends.
+
+    One that the first row cuts off is left out, and one that the last cuts off never ends.
+    """
+    rows = np.arange(np.floor(even.rows[0]), even.rows[-1] + 1)
+    plants = runs(at_rows(clip, clip.contacts[:, foot : foot + 1].any(axis=1), rows))
+    edges = np.append(rows, np.inf)[plants[plants[:, 0] > 0]] - 0.5
+    return (edges - even.rows[0]) * even.sample_rate / clip.fps
+
+
+def _plant_seconds(plants: Floats, even: EvenRows) -> Floats:
+    """(samples,): how long the nearest of the whole `plants` lasts; infinite with none."""
+    whole = plants[np.isfinite(plants[:, 1])]
+    between = (whole[1:, 0] + whole[:-1, 1]) / 2
+    seconds = np.append(np.diff(whole)[:, 0], np.inf) / even.sample_rate
+    return seconds[np.searchsorted(between, np.arange(len(even.rows)))]
+
+
 def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyle) -> PhaseTrack:
     """The clip's traits, with the phase of its footfalls or, where it has none, of its beats."""
     clip = as_cycle(body, clip)
@@ -146,6 +166,7 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
     for start, stop in runs(turning):
         turning[start:stop] = np.ptp(track.yaw[start:stop]) > SMALLEST_TURN
     rise = points[:, None, :, 2] - stats.heights / body.size  # (samples, walking or standing, points)
+    plants = _plants(clip, even, stats.foot)
     traits = Traits(
         going=at_rows(clip, travel_of(clip, body.size).moving, rows) | turning,
         beating=np.zeros(len(rows), bool),
@@ -153,6 +174,7 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
         speed=speed,
         direction=velocity / (speed[:, None] + AIMLESS / stats.stride),
         turn=turn,
+        plant=_plant_seconds(plants, even),
         restlessness=smooth(_root_mean_square(norm(rate_of(points, sample_rate))), sigma),
         lowered=smooth(_root_mean_square(np.minimum(rise, 0)).min(axis=1), sigma),
         raised=smooth(_root_mean_square(np.maximum(rise, 0)).min(axis=1), sigma),
@@ -163,7 +185,9 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
         reserved=at_rows(clip, style.reserved, rows),
     )
     leads = _leads(body, clip, even, stats.foot, stats.sway)
-    phase = stride_phase(leads, traits.going, stats.stride * sample_rate)
+    phase = stride_phase(
+        leads, traits.going, stats.stride * sample_rate, plants[:, 0], sample_rate / clip.fps
+    )
     phase_track = PhaseTrack(clip, phase[even.inside], traits[even.inside])
     for beat in _footless_beats(body, phase_track, style):
         phase_track = _with_beat(phase_track, beat)
@@ -173,10 +197,8 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
 def _footless_beats(body: Body, phase_track: PhaseTrack, style: ClipStyle) -> list[Beat]:
     """The beats where there are no footfalls to count: on the spot, or travelling with no foot planted."""
     clip, rows = phase_track.clip, np.arange(phase_track.clip.last + 1.0)
-    footless, insisted = (
-        ~respaced(phase_track.traits.going, len(rows)),
-        at_rows(clip, style.called_beat, rows),
-    )
+    footless = ~respaced(phase_track.traits.going, len(rows))
+    insisted = at_rows(clip, style.called_beat, rows)
     for start, stop in runs(~footless):
         footless[start:stop] = clip.glides or not clip.contacts[start:stop].any()
     footless |= insisted | _treads(clip)
@@ -191,21 +213,16 @@ def _treads(clip: Clip) -> bool:
 
 def _with_beat(phase_track: PhaseTrack, beat: Beat) -> PhaseTrack:
     """With the beat's phase in its place, and whole cycles added so that the phase keeps rising."""
-    clip, rows, phase, traits = (
-        phase_track.clip,
-        phase_track.rows,
-        phase_track.phase.copy(),
-        phase_track.traits,
-    )
+    clip, rows, traits = phase_track.clip, phase_track.rows, phase_track.traits
     inside = (rows > beat.rows[0] - 1) & (rows < beat.rows[-1] + 1)
     if not inside.any():
         return phase_track
     [(start, stop)], own = runs(inside), np.interp(rows[inside], beat.rows, beat.phase)
-    if not clip.feet.shape[1]:  # on the move, its sway says where a cycle begins, as in its other clips
-        own += np.angle(np.exp(2j * np.pi * (phase[inside] - own))[traits.going[inside]].sum()) / (2 * np.pi)
+    phase, going = phase_track.phase.copy(), traits.going & ~(inside & _treads(clip))
+    # On the move, the swing of a foot or the sway still says where a cycle begins, as in the other clips.
+    own += np.angle(np.exp(2j * np.pi * (phase[inside] - own))[going[inside]].sum()) / (2 * np.pi)
     phase[inside] = own + np.ceil(phase[max(start - 1, 0)] - own[0])
     phase[stop:] += np.ceil(phase[stop - 1] - phase[stop : stop + 1])
-    going = traits.going & ~(inside & _treads(clip))
     beating = inside & ~going
     # However flat a swimmer lies, it does not rest there.
     is_afloat = (~at_rows(clip, clip.contacts, rows[inside]).any(axis=1)).mean() > AFLOAT_SHARE
