@@ -28,12 +28,7 @@ def essential(nodes: Nodes, candidates: Edges, tick_cost: float) -> Steps[Edges]
     """Those of `candidates` that lie on a shortest path. Both are sorted by source and target."""
     edges = candidates[(yield from unbeaten_by_neighbours(nodes, candidates, tick_cost))]
     edges = yield from _prune_by_hubs(nodes, edges, tick_cost)
-    count, (forward, backward) = len(nodes), matrices(nodes, edges, tick_cost)
-    # A costly edge has one end far from everything else, and a search from that end stays small.
-    from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
-    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK
-    kept = yield from unbeaten_by_search(nodes, edges, tick_cost, (forward, backward), from_source, sharing)
-    return edges[kept]
+    return (yield from _prune_by_search(nodes, edges, tick_cost))
 
 
 def unbeaten_by_neighbours(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Flags]:
@@ -73,20 +68,16 @@ def _prune_by_hubs(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]
     return edges[kept]
 
 
-def unbeaten_by_search(
-    nodes: Nodes,
-    edges: Edges,
-    tick_cost: float,
-    both_ways: tuple[csr_matrix, csr_matrix],
-    from_source: Flags,
-    sharing: int,
-) -> Steps[Flags]:
-    """(edges,): the shortest paths of the graph whose `matrices` are `both_ways`.
+def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]:
+    """The edges that are shortest paths.
 
-    Each is searched for from its source or its target. So many neighbouring nodes may be `sharing` one
-    search, from a node that they play on to. That misses a few detours, and so keeps a few edges more.
+    A costly edge has one end far from everything else, and a search from that end stays small. In a large
+    graph neighbouring nodes share one search, from a node that they play on to. That misses a few detours,
+    and so keeps a few edges more.
     """
-    forward, backward = both_ways
+    count, (forward, backward) = len(nodes), matrices(nodes, edges, tick_cost)
+    from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
+    sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK  # nodes to a search
     # Ticks to the shared node: on from a source, or back from a target.
     shift = np.where(from_source, -nodes.tick[edges.source] % sharing, -(nodes.tick[edges.target] % sharing))
     root = nodes.later(np.where(from_source, edges.source, edges.target), shift)
@@ -96,7 +87,7 @@ def unbeaten_by_search(
     for matrix, side, done in ((forward, from_source, 0.5), (backward, ~from_source, 0.75)):
         own = side & (root >= 0) & (to_beat > 0)
         kept[own] = yield from _none_cheaper(matrix, root[own], goal[own], to_beat[own], done)
-    return kept
+    return edges[kept]
 
 
 def _none_cheaper(matrix: csr_matrix, root: Ints, goal: Ints, cost: Floats, done: float) -> Steps[Flags]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis.nodes import Nodes
-from ...arrays import Flags
+from ...arrays import Flags, Ints
 from ...identity import ClipId
 from ...steps import Steps
 from .blends import make_strip, warp_starts
@@ -54,7 +54,7 @@ def candidate_edges(nodes: Nodes, alpha: float, *, complete: bool) -> Steps[Edge
     """The transitions from every start if `complete`, and otherwise from the promising ones."""
     strip = make_strip(nodes)
     if complete:
-        starts = np.arange(len(nodes) ** 2)
+        starts: Ints = np.arange(len(nodes) ** 2)
     else:
         promising, _ = yield from promising_starts(Junctions(nodes, 1), strip, THOROUGH)
         starts = with_neighbours(nodes, promising)

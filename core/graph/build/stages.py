@@ -2,7 +2,8 @@
 
 A stage joins its *fresh* clips to each other and to the earlier ones, and depends on no later clip. So after
 a clip is added only the last stage is new, and the graph is still the one that a first build would give.
-An edge is not tried again against the detours of later stages, which leaves a few edges more.
+An edge is tried only against the detours through a few hubs of its own stage, which leaves more edges than
+the shortest paths need.
 """
 
 import hashlib
@@ -17,17 +18,18 @@ from ...arrays import Flags, Floats, Ints
 from ...steps import Progress, Steps, as_part
 from .blends import Strip, make_strip, warp_starts
 from .candidates import NO_RECORDS, Effort, Records, Starts, promising_starts
-from .edges import NO_EDGES, TIE, Edges, cheapest_of, joined, ranks_within
-from .essential import matrices, unbeaten_by_neighbours, unbeaten_by_search
+from .edges import NO_EDGES, Edges, cheapest_of, joined, ranks_within
+from .essential import matrices, unbeaten_by_neighbours
 from .junctions import Junctions
 
 LEAST_FRESH, FRESH_SHARE = 1000, 0.1  # a stage ends once it has so many nodes, and this share of those before
-LEAVING, ARRIVING, REGIONS = 0.8, 0.4, 250  # see `Effort`; the first two are for each node a second
+LEAVING, ARRIVING, REGIONS = 1.2, 0.6, 300  # see `Effort`; the first two are for each node a second
 SURE = 3  # starts from each fresh junction, and into each, that are warped whatever the detours
 FRESH_HUBS, OTHER_HUBS = 12, 4  # the junctions through which detours are tried
-HOPE = 0.7  # of its estimate: what a start's warp may cost at best
 NEAR, NEAR_SECONDS = 0.04, 0.4  # a start with a lower estimate needs no segment longer than this
-SHARING = 12  # junctions to a search for detours
+# An edge stays if it costs up to this many times its detour. The searches pay for each transition, and for
+# each moment of another behaviour, so a direct edge is worth more to them than its cost tells.
+DIRECT = 1.5
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,11 @@ def staged_edges(nodes: Nodes, tick_cost: float, known: KnownStages) -> Steps[Ed
     numbers = [clip.number for clip in nodes.clips]
     order = np.argsort([numbers.index(number) for number in numbers], kind="stable")
     edges, records, used = NO_EDGES, NO_RECORDS, KnownStages()
-    digest = hashlib.sha256(np.array([tick_cost, nodes.rate]))
+    digest = hashlib.sha256(np.array([tick_cost, nodes.rate]).tobytes())
     for first, end in _stages(nodes.counts[order]):
         fresh = nodes.of_clips(order[first:end])
         for values in (fresh.counts, fresh.cyclic, fresh.features):
-            digest.update(values)
+            digest.update(values.tobytes())
         if (key := digest.digest()) not in known:
             so_far = nodes.of_clips(order[:end])
             shares = (len(so_far) - len(fresh)) / len(nodes), len(so_far) / len(nodes)
@@ -84,7 +86,7 @@ def _stage(nodes: Nodes, earlier: Edges, records: Records, tick_cost: float) -> 
     coarse, step_cost, old = junctions.as_nodes, stride * tick_cost, junctions.between(earlier, tick_cost)
     first_fresh = int(junctions.members[:fresh].sum())
 
-    # The best starts give a first graph. Any other is warped only if it could beat a detour in that one.
+    # The best starts give a first graph. Any other is warped only if its detour there is not far cheaper.
     source, target = junctions.following[starts.a], junctions.following[nodes.later(starts.b, shortest)]
     is_sure = (starts.a >= fresh) & (ranks_within(starts.a, starts.estimate) < SURE)
     is_sure |= (starts.b >= fresh) & (ranks_within(target + 1, starts.estimate) < SURE)
@@ -92,18 +94,13 @@ def _stage(nodes: Nodes, earlier: Edges, records: Records, tick_cost: float) -> 
     detours = yield from _Detours.among(
         coarse, joined([old, junctions.between(edges, tick_cost)]), step_cost, first_fresh
     )
-    is_hopeful = ~is_sure & (HOPE * starts.estimate < detours.cost(source, target))
+    is_hopeful = ~is_sure & (starts.estimate < DIRECT * detours.cost(source, target))
     more = yield from _warped(nodes, strip, starts[is_hopeful], tick_cost)
     edges = _best(junctions, joined([edges, more]), tick_cost)
 
     new = junctions.between(edges, tick_cost)
-    kept: Flags = new.cost * (1 - TIE) <= detours.cost(new.source, new.target)
+    kept: Flags = new.cost <= DIRECT * detours.cost(new.source, new.target)
     kept[kept] = yield from unbeaten_by_neighbours(coarse, new[kept], step_cost)
-    edges, new = edges[kept], new[kept]
-    both_ways = matrices(coarse, joined([old, new]), step_cost)
-    kept = yield from unbeaten_by_search(
-        coarse, new, step_cost, both_ways, new.source >= first_fresh, SHARING
-    )
     return Stage(edges[kept], records)
 
 
