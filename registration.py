@@ -14,7 +14,8 @@ from .scene.properties import overrides
 
 # Handlers run in this order too: an opened file is forgotten, tidied, migrated and only then watched.
 MODULES = {
-    "scene.properties": "rows character notes layers result retarget surface graph transfer overrides",
+    "scene.properties": "rows character notes layers result retarget surface graph transfer following "
+    "overrides",
     "scene": "manifold.preferences session staging storage.migrations",
     "operators": "importing clips retargeting anatomy plants paths drawing loops meshes graph cues synthesis "
     "crowd transfer manifold results live animating adding_cues dragging notes layers",

@@ -116,7 +116,8 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     if approved:
         spec = replace(spec, plan=continued(approved, spec.plan, rest), kept=None)
 
-    first, kept, size = setup.start_frame, spec.kept or slice(None), course.size
+    first = setup.start_frame if spec.first_frame is None else spec.first_frame
+    kept, size = spec.kept or slice(None), course.size
     course = replace(course, first_frame=first - (kept.start or 0))
     holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
     plan = yield from with_layers(

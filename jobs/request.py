@@ -72,6 +72,7 @@ class OutputSpec:
     shown_track: Track | None = None  # where to stand the solved poses, if not on the plan's track
     arrays: Mapping[str, Floats] = field(default_factory=dict)  # more for the result's record
     finish: Callable[[ID], None] | None = None  # stores what else the job has worked out, given the result
+    first_frame: int | None = None  # if it must keep time with something else, and not start where results do
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ..scene.character import Character
 from ..scene.kinds import character_of
 from ..scene.library import Library
 from ..scene.manifold.repertoires import load_repertoires
+from ..scene.manifold.sources import load_motion
 from ..scene.properties.transfer import manifold_of
 from ..scene.storage.manifolds import store_clip_chart
 from ..scene.terrain import Ground
@@ -102,8 +103,7 @@ def read_phase(obj: Object, clip: str | None = None) -> Steps[ClipPhase]:
     """A clip's phase, and with a manifold its codes. It needs no torch, and the viewport can then show it."""
     character = character_of(obj)
     source = character.source(clip)
-    own = yield from load_repertoires(Library(character))
-    read = own.clip(source)
+    own, read = yield from load_motion((yield from load_repertoires(Library(character))), source)
     phase_track = yield from (own.learned or own.footfalls).phase_track(read)
     rows, phase, code, chart_code = phase_track.rows, phase_track.phase, None, None
     frequency = rate_of(phase, phase_track.sample_rate)

@@ -1,6 +1,6 @@
-"""Transfer: a target performs a source's clip. Retrieval shares the way that its result is stored."""
+"""Transfer: a target performs a source's motion. Retrieval shares the way that its result is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
@@ -8,19 +8,26 @@ from typing import Any, Self
 import numpy as np
 from bpy.types import ID, Object
 
+from ..core.analysis.behaviours import plain_label
 from ..core.errors import RestrideError
 from ..core.manifold.learned import CODE_WEIGHT, LearnedOptions, LearnedRepertoire, plan_learned_transfer
 from ..core.motion.course import Course
 from ..core.steps import Steps
+from ..core.transfer.meaning import Pair, behaviours_of
 from ..core.transfer.planning import TRAVELS, plan_transfer
+from ..core.transfer.repertoire import Repertoire
 from ..core.transfer.stitching import MatchedPlan
 from ..scene.blocks.evaluation import describe, exists
 from ..scene.character import Character
+from ..scene.following import Following, lanes_of, listed_following, store_following
 from ..scene.kinds import character_list, character_of
 from ..scene.library import Library
 from ..scene.manifold.repertoires import load_repertoires
+from ..scene.manifold.sources import load_motion
+from ..scene.properties.following import LONGEST_DELAY, SIDES
 from ..scene.properties.transfer import chart_of, manifold_of
 from ..scene.results import Result
+from ..scene.showing import Shot, playing_of
 from ..scene.storage.manifolds import store_clip_chart, write_chart
 from ..scene.terrain import Ground
 from .delivery import Delivery, commit, prepare
@@ -29,6 +36,9 @@ from .request import OutputSpec, Request, Setup
 
 PHASES = ("AUTO", "LEARNED", "FOOTFALLS")
 MOST_CODE_WEIGHT = 1000
+MOST_NAMES = 16  # in a refusal
+LONGEST_DISTANCE = 1e9  # world units
+OTHER_PACE = 0.02  # a clip's frame rate that is further from the scene's, as a share of it, shows
 
 
 @dataclass(frozen=True)
@@ -64,8 +74,11 @@ class TransferTo(Request):
 
     target: Library
     source: Library
-    clip: int  # its number in the source
+    clip: int | None  # its number in the source; None for whatever that is playing
+    motion: int | Shot  # what that comes to now
     settings: LearnedOptions
+    following: Following
+    lane: int  # beside the source: 1 for the nearest on the left, -1 on the right, and so on outwards
     phase: str
     manifolds: tuple[str, str]  # the source's and the target's
 
@@ -73,27 +86,52 @@ class TransferTo(Request):
     def restore(
         cls, character: Character, setup: Setup, partner: Object, options: dict[str, Any]
     ) -> Self | None:
-        return cls.of(character, setup, character_of(partner), options) if exists(partner) else None
+        if not exists(partner):
+            return None
+        return cls.of(character, setup, character_of(partner), options, listed_following(character.obj))
 
     @classmethod
-    def of(cls, target: Character, setup: Setup, source: Character, options: dict[str, Any]) -> Self:
-        start, other = source.origin(), target.origin()
-        apart = (other[0] - start[0], other[1] - start[1]) if start and other else (0.0, 0.0)
+    def of(
+        cls, target: Character, setup: Setup, source: Character, options: dict[str, Any], following: Following
+    ) -> Self:
+        start, other, lane = source.origin(), target.origin(), options.get("lane", 1)
         settings = LearnedOptions(
-            options["travel"], options["swap_sides"], apart, code_weight=options["code_weight"]
+            travel=options["travel"],
+            swap_sides=options["swap_sides"],
+            code_weight=options["code_weight"],
+            pairs=tuple(Pair(*map(plain_label, pair)) for pair in following.pairs),
         )
-        manifolds = manifold_of(source.obj), manifold_of(target.obj)
-        clip, phase = options["clip"], options["phase"]
-        return cls(target, setup, Library(target), Library(source), clip, settings, phase, manifolds)
+        if settings.travel == "BESIDE":
+            side = {"LEFT": abs(lane), "RIGHT": -abs(lane)}.get(following.side, lane)
+            settings = replace(settings, side=side, distance=following.distance, delay=following.delay)
+        elif start and other:
+            settings = replace(settings, apart=(other[0] - start[0], other[1] - start[1]))
+        clip = motion = options["clip"]
+        if clip is None:
+            playing = playing_of(source.obj)
+            motion = playing if isinstance(playing, Shot) else source.source(playing and playing.name).number
+        return cls(
+            character=target,
+            setup=setup,
+            target=Library(target),
+            source=Library(source),
+            clip=clip,
+            motion=motion,
+            settings=settings,
+            following=following,
+            lane=lane,
+            phase=options["phase"],
+            manifolds=(manifold_of(source.obj), manifold_of(target.obj)),
+        )
 
     @property
     def options(self) -> dict[str, Any]:
         asked = {name: getattr(self.settings, name) for name in ("travel", "swap_sides", "code_weight")}
-        return {"clip": self.clip, "phase": self.phase, **asked}
+        return {"clip": self.clip, "phase": self.phase, "lane": self.lane, **asked}
 
     @property
     def key(self) -> str:
-        return f"{self.job}: {self.clip}"
+        return f"{self.job}: {'playing' if self.clip is None else self.clip}"
 
     @property
     def partner(self) -> Object:
@@ -101,18 +139,33 @@ class TransferTo(Request):
 
     @property
     def name(self) -> str:
+        if self.clip is None:
+            return f"Following {self.partner.name}"
         return f"{self.source.character.numbered(self.clip).name} from {self.partner.name}"
+
+    def show_in_sidebar(self) -> None:
+        store_following(self.character.obj, self.following)
 
     @property
     def cast(self) -> list[Character]:
         return [self.character, self.source.character]
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
-        source = yield from load_repertoires(self.source)
+        library = yield from load_repertoires(self.source)
         target = yield from load_repertoires(self.target)
         leader, follower = f"'{self.partner.name}'", f"'{self.character.obj.name}'"
-        entry = self.source.character.numbered(self.clip)
-        clip = source.clip(entry)
+        motion = self.motion if isinstance(self.motion, Shot) else self.source.character.numbered(self.motion)
+        source, clip = yield from load_motion(library, motion)
+        # The scene shows one of the source's frames on each of its own, whatever their rate.
+        first = round(clip.first_frame) if self.clip is None else course.first_frame
+        pace, notes = course.fps / (clip.fps * clip.frame_step), self._unknown_pairs(library.footfalls)
+        course = replace(course, fps=course.fps / pace, first_frame=first)
+        settings = replace(self.settings, delay=self.settings.delay * pace)
+        if abs(pace - 1) > OTHER_PACE:
+            notes.append(
+                f"Clip '{clip.name}' plays at {pace:.0%} of its pace in this scene, and so does {follower}, "
+                f"to stay in step. For the true pace, set the scene to {course.fps:.4g} frames a second."
+            )
         shared = source.learned and target.learned and len(set(self.manifolds)) == 1
         unlearned = f"No manifold has been learned for {leader} and {follower}"
         reason = source.trouble or target.trouble or unlearned
@@ -120,26 +173,38 @@ class TransferTo(Request):
             raise RestrideError(f"{reason}. Use Learn Manifold on both together.")
         learned = target.learned if shared and self.phase != "FOOTFALLS" else None
         if learned:
-            planning = plan_learned_transfer(source.learned, clip, learned, course, self.settings)
+            planning = plan_learned_transfer(source.learned, clip, learned, course, settings)
         else:
-            planning = plan_transfer(source.footfalls, clip, target.footfalls, course, self.settings)
+            planning = plan_transfer(source.footfalls, clip, target.footfalls, course, settings)
         try:
             matched = yield from planning
         except RestrideError as error:
             raise RestrideError(f"{follower} cannot follow {leader}. {error}") from error
-        spec = yield from matched_spec(self.target, matched, learned, self.setup.start_frame)
-        if not shared and self.phase == "AUTO":
-            note = f"{reason}, so the untrained phase, from the footfalls, was used."
-            spec = replace(spec, plan=replace(spec.plan, warnings=(note, *spec.plan.warnings)))
+        spec = yield from matched_spec(self.target, matched, learned, first)
+        if (source.trouble or target.trouble) and self.phase == "AUTO":
+            notes.insert(0, f"{reason}, so the untrained phase, from the footfalls, was used.")
+        spec = replace(
+            spec, plan=replace(spec.plan, warnings=(*notes, *spec.plan.warnings)), first_frame=first
+        )
+        if isinstance(motion, Shot):
+            return spec
         phase_track = yield from (source.learned or source.footfalls).phase_track(clip)
         code = source.learned and (yield from source.learned.codes([phase_track]))
 
         def finish(result: ID) -> None:
             spec.finish(result)
-            self.source.character.remember(entry, clip)
+            self.source.character.remember(motion, clip)
             store_clip_chart(self.partner, phase_track, code)
 
         return replace(spec, finish=finish)
+
+    def _unknown_pairs(self, source: Repertoire) -> list[str]:
+        known = behaviours_of(source)
+        return [
+            f"'{self.partner.name}' has no behaviour or clip '{theirs}', so its pair was not used."
+            for theirs, _ in self.settings.pairs
+            if theirs not in known
+        ]
 
 
 @Job
@@ -149,30 +214,76 @@ def transfer(
     clip: str | None = None,
     *,
     travel: str = "SCALED",
+    side: str | None = None,
+    distance: float | None = None,
+    delay: float | None = None,
+    pairs: Mapping[str, str] | None = None,
     swap_sides: bool = False,
     phase: str = "AUTO",
     code_weight: float = CODE_WEIGHT,
     lock_feet: bool = True,
     ground: Ground | None = None,
 ) -> Steps[PhaseResult | list[PhaseResult]]:
-    """The target performs the source's clip with its own motion. A list of targets gives a list of results.
+    """The target performs the source's motion with its own. A list of targets gives a list of results.
 
-    `travel`: "SCALED" is the source's path at the target's size, "SAME" the very same path. `phase`: "AUTO"
-    uses a manifold if the two share one and else their footfalls; "LEARNED" and "FOOTFALLS" insist.
-    `code_weight` is how much a manifold's codes count beside its phase; 0 leaves them out.
+    With no `clip`, that is what the source is playing, shot included, and the result has the same frames.
+    `travel`: "SCALED" is the source's path at the target's size, "SAME" the very same path, and "BESIDE" one
+    that is `distance` to its "LEFT" or "RIGHT" `side`, and `delay` seconds behind. `pairs` gives the target's
+    answer to each behaviour or clip of the source. These four are stored on the target; None leaves them.
+
+    `phase`: "AUTO" uses a manifold if the two share one and else their footfalls; "LEARNED" and "FOOTFALLS"
+    insist. `code_weight` is how much a manifold's codes count beside its phase; 0 leaves them out.
     """
     check_choice("travel", travel, TRAVELS)
     check_choice("phase", phase, PHASES)
     if not isinstance(code_weight, Real) or not 0 <= float(code_weight) <= MOST_CODE_WEIGHT:
         raise RestrideError(f"code_weight is {code_weight!r}, and must be from 0 to {MOST_CODE_WEIGHT}.")
-    targets = character_list(target)
+    given, targets = _given_following(side, distance, delay, pairs), character_list(target)
     if not targets or source in targets:
         raise RestrideError(f"{describe(source)} needs another character as its target.")
     leader, deliveries = character_of(source), []
     asked = {"travel": travel, "swap_sides": bool(swap_sides), "code_weight": float(code_weight)}
-    options = {"clip": leader.source(clip).number, "phase": phase, **asked}
-    for character in map(character_of, targets):
-        request = TransferTo.of(character, Setup.of(character, ground, lock_feet), leader, options)
+    options = {"clip": None if clip is None else leader.source(clip).number, "phase": phase, **asked}
+    followings = [listed_following(obj)._replace(**given) for obj in targets]
+    for obj, following, lane in zip(targets, followings, lanes_of(followings), strict=True):
+        character = character_of(obj)
+        setup = Setup.of(character, ground, lock_feet)
+        request = TransferTo.of(character, setup, leader, options | {"lane": lane}, following)
+        if pairs:
+            yield from _check_pairs(request)
         deliveries.append((yield from prepare(request)))
     results = commit_matched(deliveries)
     return results[0] if isinstance(target, Object) else results
+
+
+def _given_following(side: Any, distance: Any, delay: Any, pairs: Any) -> dict[str, Any]:
+    """The fields of a `Following` that the caller has set, rounded as storing them will."""
+    given: dict[str, Any] = {}
+    if side is not None:
+        check_choice("side", side, tuple(each[0] for each in SIDES))
+        given["side"] = side
+    for name, value, most in (("distance", distance, LONGEST_DISTANCE), ("delay", delay, LONGEST_DELAY)):
+        if value is None:
+            continue
+        if not isinstance(value, Real) or not 0 <= float(value) <= most:
+            raise RestrideError(f"{name} is {value!r}, and must be from 0 to {most:g}.")
+        given[name] = float(np.float32(float(value)))
+    if pairs is not None:
+        names = [*pairs, *pairs.values()] if isinstance(pairs, Mapping) else [None]
+        if not all(isinstance(name, str) and name.strip() for name in names):
+            raise RestrideError(f'pairs is {pairs!r}, and must be names such as {{"wave": "bark"}}.')
+        given["pairs"] = tuple(pairs.items())
+    return given
+
+
+def _check_pairs(request: TransferTo) -> Steps[None]:
+    """A stored pair may be meant for another source, but a name that the caller gives must exist."""
+    for library, names in zip(
+        (request.source, request.target), zip(*request.settings.pairs, strict=True), strict=True
+    ):
+        known = behaviours_of((yield from load_repertoires(library)).footfalls)
+        if unknown := [name for name in names if name not in known]:
+            listed = ", ".join(known[:MOST_NAMES]) + ", ..." * (len(known) > MOST_NAMES)
+            raise RestrideError(
+                f"'{library.character.obj.name}' has no behaviour or clip '{unknown[0]}'. It has {listed}."
+            )

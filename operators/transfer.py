@@ -1,18 +1,20 @@
-"""The Transfer button."""
+"""The buttons of the Transfer panel."""
 
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
 from ..scene.manifold.selection import targets_of
-from ..scene.properties.character import settings_of
+from ..scene.properties.character import selected_clip, settings_of
+from ..scene.properties.following import following_of
+from ..scene.properties.rows import remove_row
 from ..scene.properties.transfer import RESTRIDE_PG_phase, phase_of
 from ..scene.selection import active_character, ground_of
-from .base import JobOperator, api, clip_property
+from .base import CharacterOperator, JobOperator, api, clip_property
 
 if TYPE_CHECKING:
     from ..jobs.transfer import PhaseResult
@@ -27,7 +29,7 @@ def panel_property(name: str) -> Any:
 
 
 class RESTRIDE_OT_transfer(JobOperator):
-    """The target performs the selected clip with its own motion, keeping step with this character"""
+    """The target performs what this character is playing, with its own motion and in step"""
 
     bl_idname = "restride.transfer"
     bl_label = "Transfer"
@@ -36,7 +38,7 @@ class RESTRIDE_OT_transfer(JobOperator):
         description="The name of an object. Empty: the chosen and the selected ones",
         options={"SKIP_SAVE", "HIDDEN"},
     )
-    clip: clip_property()
+    clip: clip_property(description="Empty: what the character is playing")
     travel: panel_property("travel")
     swap_sides: panel_property("swap_sides")
 
@@ -52,10 +54,46 @@ class RESTRIDE_OT_transfer(JobOperator):
         options = self.given(travel=stored.travel, swap_sides=stored.swap_sides)
         options["ground"] = next(filter(None, map(ground_of, [*objs, source])), None)
         options["lock_feet"] = all(settings_of(obj).lock_feet for obj in objs)
-        return (yield from api().transfer.steps(source, targets, self.clip or None, **options))
+        selected = selected_clip(source) if stored.use_selected_clip else None
+        clip = self.clip or (selected.name if selected else None)
+        return (yield from api().transfer.steps(source, targets, clip, **options))
 
     def done(self, context: Context, result: list["PhaseResult"]) -> None:
         for each in result:
             super().done(context, each)
             if each.phase == "LEARNED":
                 self.report({"INFO"}, f"'{each.object.name}' follows on the learned manifold")
+
+
+class PairOperator(CharacterOperator):
+    target: StringProperty(description="The name of the character that answers", options={"HIDDEN"})
+
+    def pairs(self) -> Any:
+        if (obj := bpy.data.objects.get(self.target)) is None:
+            raise RestrideError(f"There is no object '{self.target}'.")
+        return following_of(obj).pairs
+
+
+class RESTRIDE_OT_add_pair(PairOperator):
+    """Choose what this target answers a behaviour or a clip of the source with, such as a wave with a bark"""
+
+    bl_idname = "restride.add_pair"
+    bl_label = "Pair Behaviours"
+
+    def run(self, context: Context) -> None:
+        self.pairs().add()
+
+
+class RESTRIDE_OT_remove_pair(PairOperator):
+    """Remove this pair"""
+
+    bl_idname = "restride.remove_pair"
+    bl_label = "Remove Pair"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: IntProperty(description="Which of the target's pairs", min=0)
+
+    def run(self, context: Context) -> None:
+        if self.index >= len(self.pairs()):
+            raise RestrideError("There is no such pair.")
+        remove_row(self.pairs(), self.index)

@@ -28,6 +28,7 @@ from .blocks.locked_keys import LockedKeys
 from .clips import ClipSource, entry_for, listed, next_number, unused_name
 from .properties.character import settings_of
 from .properties.rows import set_lines, set_rows, store
+from .showing import Shot
 from .staging import guard
 from .storage import FORMAT
 
@@ -142,6 +143,10 @@ class Character(ABC):
     @abstractmethod
     def read(self, source: ClipSource) -> Steps[Clip]:
         """Likewise cached."""
+
+    @abstractmethod
+    def read_shot(self, shot: Shot) -> Steps[tuple[Body, Clip]]:
+        """As the scene shows it, with a row for each frame, and the body that it is of. Needs `body`."""
 
     @abstractmethod
     def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:

@@ -15,6 +15,7 @@ from .clips import ClipSource
 from .properties.graph import graph_settings
 from .properties.rows import rows
 from .session import cached
+from .showing import is_shot
 
 
 @dataclass(eq=False)
@@ -22,6 +23,7 @@ class Library:
     character: Character
     clips: dict[int, Clip] = field(default_factory=dict)  # by number; filled by `load`
     left_out: dict[int, str] = field(default_factory=dict)  # why each broken clip cannot be read
+    shots: set[int] = field(default_factory=set)  # the listed results, which only repeat the other clips
 
     def __post_init__(self) -> None:
         self.character.source()
@@ -32,9 +34,15 @@ class Library:
         if self.clips:
             return
         yield from character.load()
+        shots = (each for each in character.sources if is_shot(each.action or each.object))
+        self.shots = {source.number for source in shots if not source.behaviour.strip()}
+        if len(self.shots) == len(character.sources):
+            self.shots.clear()
         for index, source in enumerate(character.sources):
             yield Progress(f"Reading the clips of '{character.obj.name}'", index / len(character.sources))
             character.source(source.name)  # two clips of one name are refused
+            if source.number in self.shots:
+                continue
             try:
                 self.clips[source.number] = yield from character.clip(source)
             except RestrideError as error:
@@ -68,6 +76,11 @@ class Library:
     def clip(self, source: ClipSource) -> Clip:
         if source.number in self.left_out:
             raise RestrideError(self.left_out[source.number])
+        if source.number in self.shots:
+            raise RestrideError(
+                f"Clip '{source.name}' is a result, so no new motion is made from it. "
+                "Give it a behaviour label to use it all the same."
+            )
         return self.clips[source.number]
 
     def tags(self) -> tuple[Tag, ...]:

@@ -16,6 +16,7 @@ from ..storage import FORMAT, read_arrays
 from .rows import Group, Owner, RESTRIDE_PG_arrays
 
 TRAVELS = (
+    ("BESIDE", "Beside", "To one side of the source, in whichever gait keeps up", 2),
     ("SCALED", "Scaled", "The source's path, scaled to the target's size", 0),
     ("SAME", "Same", "The very same path", 1),
 )
@@ -58,11 +59,14 @@ class RESTRIDE_PG_phase(PropertyGroup):
 
     target: PointerProperty(
         name="Target",
-        description="The character that performs this one's clip. Other selected characters do so too",
+        description="The character that performs this one's motion. Other selected characters do so too",
         type=Object,
         poll=_may_be_target,
     )
-    travel: EnumProperty(name="Travel", description="Where the target goes", items=TRAVELS)
+    travel: EnumProperty(name="Travel", description="Where the target goes", items=TRAVELS, default="BESIDE")
+    use_selected_clip: BoolProperty(
+        name="Selected Clip", description="Perform the selected clip, and not what this character is playing"
+    )
     swap_sides: BoolProperty(
         name="Swap Sides", description="The target's right foot keeps time with the source's left"
     )

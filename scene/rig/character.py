@@ -34,6 +34,8 @@ from ..properties.character import settings_of
 from ..properties.result import is_result, record_of
 from ..properties.retarget import mapped_legs
 from ..properties.rows import store
+from ..showing import Shot
+from ..staging import scene_rate
 from . import baking, building, corrections, doubles, extras, reading, renaming, results, skimming, sources
 from .carrying import carried_target
 from .channels import Standing, fitting_slot, keyed_paths, standing_of
@@ -206,6 +208,12 @@ class RigCharacter(Character):
 
         inputs = (self.body, self.motion_checksum(source), source.floor, source.name)
         return (yield from session.cached(self.obj, ("clip", source.number), inputs, make))
+
+    def read_shot(self, shot: Shot) -> Steps[tuple[Skeleton, Clip]]:
+        shown = self if shot.object == self.obj else type(self)(shot.object)  # a baked copy has fewer bones
+        yield from shown.load()
+        take = yield from reading.read_shown(shown.obj, shot.name, shot.frames, scene_rate())
+        return shown.body, shown.body.read(take)
 
     def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:
         take = yield from reading.read_take(self.obj, source, standing_of(self.obj))

@@ -100,6 +100,12 @@ def solo(stage: ScratchScene, obj: Object) -> None:
     animation = copy.animation_data_create()
     animation.use_tweak_mode = animation.use_nla = False
     animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+    _pose(stage, obj)
+
+
+def _pose(stage: ScratchScene, obj: Object) -> None:
+    """Let the stand-in move, even if the user's armature is in Rest Position or Edit Mode."""
+    copy = stage.stand_ins[obj]
     if obj.data.pose_position == "REST" or obj.data.is_editmode:
         copy.data = stage.own(obj.data.copy())
         copy.data.pose_position = "POSE"
@@ -187,6 +193,16 @@ def read_take(obj: Object, source: ClipSource, standing: Standing) -> Steps[Bone
         matrices = yield from evaluate(stage, obj, frames, source.name)
     step = float(frames[1] - frames[0]) if len(frames) > 1 else 1.0
     return BoneRecording(source.name, source.fps / step, matrices, float(frames[0]), step, source.first_name)
+
+
+def read_shown(obj: Object, name: str, frames: tuple[int, int], fps: float) -> Steps[BoneRecording]:
+    """From the first to the last of `frames`, with all the layers that the armature plays."""
+    first, last = frames[0], max(frames)
+    check_size(f"'{name}'", last - first + 1, len(obj.pose.bones))
+    with scratch_scene([obj]) as stage:
+        _pose(stage, obj)
+        matrices = yield from evaluate(stage, obj, np.arange(first, last + 1.0), name)
+    return BoneRecording(name, fps, matrices, float(first))
 
 
 def surveyed(sources: list[ClipSource]) -> list[ClipSource]:

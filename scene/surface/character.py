@@ -32,6 +32,7 @@ from ..properties.rows import set_rows, store
 from ..properties.surface import surface_settings
 from ..rig.channels import standing_of
 from ..rig.trees.finding import needs_rig, rig_first
+from ..showing import Shot
 from ..staging import link, made, scene_rate
 from . import imported, movers, results
 from .files import Folder
@@ -203,6 +204,12 @@ class SurfaceCharacter(Character):
         if source.number in self._reading.refusals:
             raise RestrideError(self._reading.refusals[source.number])
         return self._reading.clips[source.number]
+
+    def read_shot(self, shot: Shot) -> Steps[tuple[Surface, Clip]]:
+        source = ClipSource(shot.name, scene_rate(), object=shot.object, frames=shot.frames)
+        reader = MeshReader(source, shot.object, None)
+        recording = yield from reader.record(self.body.space.topology.faces, f"'{self.obj.name}'")
+        return self.body, (yield from self.body.read(recording, None))
 
     def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:
         clip = yield from self.read(source)

@@ -41,7 +41,7 @@ def test_the_target_takes_the_sources_path_over_the_same_frames(pair, travel):
     ours, theirs = cast.motion(result), Recorded(person).clip("Turn Left")[2]
     assert (result.object, result.frame_start, len(ours.hips)) == (dog, 1, len(theirs))
     assert result.phase == "FOOTFALLS"
-    assert "untrained" in result.warnings[0]
+    assert not any("manifold" in warning for warning in result.warnings)
     scale, shift = (ours.size / person.restride.size, [2, 0, 0]) if travel == "SCALED" else (1, 0)
     wanted = theirs[0] + shift + scale * (theirs - theirs[0])
     assert np.linalg.norm((ours.hips - wanted)[:, :2], axis=1).max() < 0.1
