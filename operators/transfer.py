@@ -69,9 +69,9 @@ class PairOperator(CharacterOperator):
     target: StringProperty(description="The name of the character that answers", options={"HIDDEN"})
 
     def pairs(self) -> Any:
-        if (obj := bpy.data.objects.get(self.target)) is None:
+        if self.target not in bpy.data.objects:
             raise RestrideError(f"There is no object '{self.target}'.")
-        return following_of(obj).pairs
+        return following_of(bpy.data.objects[self.target]).pairs
 
 
 class RESTRIDE_OT_add_pair(PairOperator):

@@ -28,7 +28,6 @@ NO_GAIT = re.compile(
     "fly|glide|climb|crawl|crouch|sneak|push|sit|lie$|lay$|sleep|dance|eat"
 )
 FALL_WORDS = {"death", "dead", "die", "dying", "fall", "collapse", "knockdown"}
-LEAP_WORDS = {"jump", "jumping", "leap", "hop", "pounce"}
 BEAT_WORDS = re.compile("fly|flap|hover|swim|paddl|tread|danc")
 GESTURE_WORDS = re.compile("attack|hit$|hurt|punch|kick|shoot|throw|reload|pick|jump|roll|dodge|death")
 FILLERS = {"loop", "cycle", "fwd", "forward", "forwards", "anim", "action", "take", "normal", "inplace"}
@@ -54,10 +53,6 @@ def name_hints(names: Sequence[str]) -> list[NameHint]:
 
 def names_a_fall(name: str) -> bool:
     return bool(_words(name) & FALL_WORDS)
-
-
-def names_a_leap(name: str) -> bool:
-    return bool(_words(name) & LEAP_WORDS)
 
 
 def names_a_beat(name: str) -> bool:

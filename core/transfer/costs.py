@@ -32,6 +32,7 @@ RESTLESS_WEIGHT = 2.5  # per body size per stride above `CALM`
 RESTLESS_RANGE = 2.0  # times a restless source's restlessness, which then takes the place of `CALM`
 TOO_CALM_COST = 1.5  # of a calm stand, where the source is restless
 OTHER_ACT_COST = 12.0  # of another posture, of a leap unasked, or of anything but a paired behaviour
+CLEAR_LEAP = 75  # the percentile of a body's leaps that is high enough. The low ones are bounds and stumbles
 LEAP_WEIGHT = 4.0  # per factor of e too low, and per squared logarithm of the ratio of the flights' times
 FROZEN_COST = 0.3  # of a stand that does not move at all
 # A row for each `Gait` of the source, and a column for each of the target: idle, walk, run, other.
@@ -105,5 +106,5 @@ def trait_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floa
 
 def leap_cost(heights: Floats, seconds: Floats, wanted_height: float, wanted_seconds: float) -> Floats:
     """For each of the target's leaps. One that is low for that body is a poor answer to any leap."""
-    too_low = np.maximum(np.log(max(wanted_height, float(np.median(heights))) / heights), 0)
+    too_low = np.maximum(np.log(max(wanted_height, float(np.percentile(heights, CLEAR_LEAP))) / heights), 0)
     return LEAP_WEIGHT * (too_low + np.log(seconds / wanted_seconds) ** 2)

@@ -196,9 +196,14 @@ def _possible_postures(
         if not has.any():
             rests = (postures == posture) & ~paired & ~travels
             text = f"the source is low down, and the target has no clip in which it {VERBS[posture]}"
-            shortfalls[text] = rests & (wanted.posture == posture)
+            shortfalls[text + _but_reserved(own.posture == posture)] = rests & (wanted.posture == posture)
             postures[rests] = higher
     return postures, shortfalls
+
+
+def _but_reserved(places: Flags) -> str:
+    """To end a warning that the target lacks something, if it has that at these `places` after all."""
+    return ", except under a label of its own, which needs a pair" if places.any() else ""
 
 
 def _trips(going: Flags, steps: Floats) -> Flags:
@@ -257,17 +262,22 @@ def _leaps(air: Floats, database: MotionDatabase, fps: float) -> tuple[list[Even
     flights = [(a, b) for a, b in runs((own.air > 0) & ~own.reserved).tolist() if database.own_lap[a]]
     if not flights:
         text = "the source leaps, and the target has no clip that shows a leap from take-off to landing"
-        return [], {text: maximum_filter1d(air > 0, 2 * margin + 1)}
-    tops = np.array([start + own.air[start:stop].argmax() for start, stop in flights])
-    owner = database.owner[tops]
+        return [], {text + _but_reserved(own.air > 0): maximum_filter1d(air > 0, 2 * margin + 1)}
+    tops = np.array([start + _top(own.air[start:stop]) for start, stop in flights])
+    owner, heights = database.owner[tops], np.array([own.air[start:stop].max() for start, stop in flights])
     seconds = np.diff(flights)[:, 0] / database.sample_rate[owner]
     places, events = np.array([database.first[owner], tops, database.last[owner]]), []
     for start, stop in runs(air > 0).tolist():
-        top = start + int(air[start:stop].argmax())
-        costs = leap_cost(own.air[tops], seconds, air[top], (stop - start) / fps)
+        top = start + _top(air[start:stop])
+        costs = leap_cost(heights, seconds, air[start:stop].max(), (stop - start) / fps)
         frames = max(start - margin, 0), top, min(stop + margin, len(air) - 1)
         events.append(_aligned(frames, places, costs, database, fps))
     return events, {}
+
+
+def _top(flight: Floats) -> int:
+    """The sample at its middle, by its heights. Their greatest may be only a tuck of the feet."""
+    return round(float(np.average(np.arange(len(flight)), weights=flight**2)))
 
 
 def _halfway(moments: Ints, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints]:

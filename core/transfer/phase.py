@@ -141,7 +141,7 @@ def _plants(clip: Clip, even: EvenRows, foot: int) -> Floats:
     One that the first row cuts off is left out, and one that the last cuts off never ends.
     """
     rows = np.arange(np.floor(even.rows[0]), even.rows[-1] + 1)
-    plants = runs(at_rows(clip, clip.contacts[:, foot : foot + 1].any(axis=1), rows))
+    plants = runs(at_rows(clip, clip.contacts[:, foot : foot + 1].sum(axis=1) > 0, rows))
     edges = np.append(rows, np.inf)[plants[plants[:, 0] > 0]] - 0.5
     return (edges - even.rows[0]) * even.sample_rate / clip.fps
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from ..analysis.acts.postures import PostureKind
 from ..analysis.gaits import Gait
 from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm, wrapped
@@ -11,11 +13,13 @@ from ..maths.signals import runs
 from ..motion.clip import Track
 from ..motion.course import Course
 from .database import MotionDatabase
-from .phase import Traits
+from .phase import SAMPLES_PER_STRIDE, Traits
 
 SHORTEST = 0.6  # strides; anything briefer is a change of gait
 MOST_SPANS = 3  # in one warning
 OTHER_DIRECTION = 0.9  # between two `Traits.direction`s: about 60 degrees
+SAME_DIRECTION = 0.5  # likewise: about 30 degrees
+ON_THE_SPOT = 0.3  # body sizes per stride
 OTHER_FACING = 1.0  # radians
 OFF_PATH = 0.5  # body sizes
 
@@ -39,12 +43,22 @@ def missing_motion(
     goes_askew = wanted.going & own.going & (norm(own.direction - wanted.direction) > OTHER_DIRECTION)
     faces_away = stands & (np.abs(wrapped(wanted_track.yaw - track.yaw)) > OTHER_FACING)
     gap = norm((wanted_track.position - track.position)[:, :2])
-    off_path = gap > OFF_PATH * size
+    off_path = (gap > OFF_PATH * size) & (own.posture == PostureKind.STAND)  # each body lies down its own way
+    # A warning blames the clips only if they are to blame.
+    every = database.traits
+    ways = every.direction[every.going & database.own_lap & ~every.reserved]
+    like = KDTree(ways).query_ball_point(wanted.direction[goes_askew], SAME_DIRECTION, return_length=True)
+    lacks_steps = np.zeros_like(goes_askew)
+    lacks_steps[goes_askew] = like < SAMPLES_PER_STRIDE
+    can_pivot = (every.going & (every.speed * database.stride < ON_THE_SPOT)).sum() >= SAMPLES_PER_STRIDE
+    why_away = "none of its turns on the spot fitted" if can_pivot else "it cannot turn on the spot"
     return {
         "the target holds one pose: it has no clip in which it stands": frozen,
-        "the source goes backwards or sideways, and the target has no such steps": goes_askew,
-        "the target faces another way than the source: it cannot turn on the spot": faces_away,
-        f"the target is off the path by up to {gap.max():.3g} units: it has no such step": off_path,
+        "the source goes backwards or sideways, and the target has no such steps": lacks_steps,
+        "the target steps another way than the source: its steps that way did not fit": goes_askew
+        & ~lacks_steps,
+        f"the target faces another way than the source: {why_away}": faces_away,
+        f"the target is off the path by up to {gap.max():.3g} units: none of its steps fitted": off_path,
     }
 
 

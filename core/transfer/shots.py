@@ -1,6 +1,7 @@
 """A shot as a source: motion that is read from the screen, and is no part of its character's library."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from ..motion.clip import Clip
 from ..steps import Steps
 from .repertoire import Repertoire, read_repertoire
 from .sampling import nearest
-from .style import ClipStyle
 
 
 class Excerpt(NamedTuple):
@@ -29,23 +29,24 @@ def read_shot(library: Repertoire, body: Body, shot: Clip, excerpts: Sequence[Ex
     Where it plays an excerpt, it does what the library says that those frames do, the user's labels included.
     """
     alone = yield from read_repertoire((yield from analyse(body, [shot])))
-    own, by_number = alone.styles[shot], {clip.number: clip for clip in library.clips}
-    gait, posture, air, restless = (each.copy() for each in (own.gait, own.posture, own.air, own.restless))
+    own, by_number = deepcopy(alone.styles[shot]), {clip.number: clip for clip in library.clips}
     frames, named = shot.frame_at(np.arange(shot.last + 1.0)), dict[str, Flags]()
     for excerpt in (each for each in excerpts if each.clip in by_number):
         clip = by_number[excerpt.clip]
         style, rows = library.styles[clip], (frames >= excerpt.frames[0]) & (frames <= excerpt.frames[1])
         if excerpt.clip_frames is None:
-            behaviours = {name: flags.all() for name, flags in style.named.items()}
+            behaviours = {name: np.full(rows.sum(), flags.all()) for name, flags in style.named.items()}
         else:
             played = np.interp(frames[rows], excerpt.frames, list(map(clip.row_at, excerpt.clip_frames)))
             at = nearest(played, clip.last + 1)
-            gait[rows], air[rows] = style.gait[at], style.air[at]
+            own.gait[rows], own.air[rows] = style.gait[at], style.air[at]
+            own.may_beat[rows] = style.called_beat[at] if style.is_gesture else style.may_beat[at]
+            own.called_beat[rows] = style.called_beat[at]
             # A tweak or a layer may add a crouch or a wave to what the clip does.
-            posture[rows] = np.maximum(posture[rows], style.posture[at])
-            restless[rows] |= style.restless[at]
+            own.posture[rows] = np.maximum(own.posture[rows], style.posture[at])
+            own.restless[rows] |= style.restless[at]
             behaviours = {name: flags[at] for name, flags in style.named.items()}
         for name, flags in behaviours.items():
             named.setdefault(name, np.zeros(len(frames), bool))[rows] |= flags
-    style = ClipStyle(gait, own.distance, posture, air, restless, own.reserved, named)
-    return Repertoire(body, {shot: style}, library.stats if body is library.body else alone.stats)
+    stats = library.stats if body is library.body else alone.stats
+    return Repertoire(body, {shot: own._replace(named=named)}, stats)

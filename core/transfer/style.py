@@ -6,13 +6,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..analysis.acts.beats import BEAT, find_gestures
-from ..analysis.acts.leaps import LEAP_LABELS, LOWEST_LEAP, lowest_leap, read_leaps
+from ..analysis.acts.leaps import LEAP_LABELS, read_leaps
 from ..analysis.acts.postures import POSTURE_LABELS, PostureKind, read_postures
 from ..analysis.behaviours import plain_label
 from ..analysis.gaits import GAITS, Gait
 from ..analysis.kinematics import STRIDE
 from ..analysis.library import Analysis
-from ..analysis.names import names_a_fall, names_a_leap
+from ..analysis.names import names_a_fall
 from ..analysis.travel import travel_of
 from ..arrays import Flags, Floats, Ints
 from ..maths.rotations import norm
@@ -68,13 +68,11 @@ def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
     if ((postures == PostureKind.LIE) & ~dying & ~reserved).any():
         reserved |= dying & ~behaviours.labelled
     distance, calm = _style_distance(analysis, postures, overruled), _calm_speed(analysis)
-    running = {clip: behaviours.gait[own] == Gait.RUN for clip, own in at_rows.items()}
-    lowest = lowest_leap(body, analysis.upright, running)
+    striding = np.isin(behaviours.gait, (Gait.WALK, Gait.RUN)) & ~labelled(*LEAP_LABELS)
 
     styles, gestures = {}, dict(zip(analysis.clips, find_gestures(body, analysis.clips), strict=True))
     for clip, own in at_rows.items():
-        called_leap = labelled(*LEAP_LABELS)[own] | names_a_leap(clip.first_name or clip.name)
-        air = read_leaps(body, clip, analysis.upright, np.where(called_leap, LOWEST_LEAP, lowest))
+        air = read_leaps(body, clip, analysis.upright, striding[own], bool(nodes.cyclic[own[0]]))
         named = {plain_label(clip.name): np.ones(len(own), bool)}
         named = {name: rows for name, rows in named.items() if name not in behaviours.named}
         for name, behaviour in behaviours.named.items():

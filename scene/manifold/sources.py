@@ -1,6 +1,5 @@
 """The motion that a transfer answers: a clip of the source's library, or a shot that stays out of it."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 
 from bpy.types import ID
@@ -26,8 +25,8 @@ def load_motion(own: Repertoires, motion: ClipSource | Shot) -> Steps[tuple[Repe
     """The clip, and repertoires that hold it."""
     character = own.library.character
     if isinstance(motion, Shot):
-        inputs: Hashable = (character.body, deep_checksum([motion.object]), motion.frames, scene_rate())
-        body, clip = yield from cached(character.obj, "shot", inputs, lambda: character.read_shot(motion))
+        shown = (character.body, deep_checksum([motion.object]), motion.frames, scene_rate())
+        body, clip = yield from cached(character.obj, "shot", shown, lambda: character.read_shot(motion))
         layers = listed_layers(character).upper_bodies if motion.result else ()
         overlays = [Excerpt((each.start, each.end), each.source.number, None) for each in layers]
         excerpts = [*_excerpts(motion.result), *overlays]

@@ -13,7 +13,7 @@ SIDES = (
     ("LEFT", "Left", "On the source's left", 1),
     ("RIGHT", "Right", "On the source's right", 2),
 )
-DETECTED = ("idle", "walk", "run", "sit", "lie", "leap", "restless")
+DETECTED = ("idle", "walk", "run", "sit", "lie", "leap", "beat", "restless")
 LONGEST_DELAY = 60.0  # seconds
 
 

@@ -1,4 +1,4 @@
-"""Leaps: flights that are well above those of the body's own run."""
+"""Leaps: flights that are high, and that are not those of a gait, which come with every stride."""
 
 import numpy as np
 
@@ -6,43 +6,35 @@ from ...arrays import Flags, Floats
 from ...maths.signals import runs
 from ...motion.body import Body
 from ...motion.clip import Clip
+from ..kinematics import CLEARANCE
 from .postures import UprightPose, lowest_foot, top_of
 
 LEAP = "leap"
 LEAP_LABELS = (LEAP, "jump", "hop")
 OFF_THE_FLOOR = 0.1  # body sizes
-LOWEST_LEAP = 0.25  # body sizes
-ABOVE_RUNNING = 1.4  # times the height of the usual flight of a run
-ROLLING = 0.75  # of its standing top: in a roll the feet go up too, but the body comes down this far
-MOST_PLANTED = 0.3  # of a flight: with a foot planted for longer, the body stands on something
 LONGEST_FLIGHT = 1.5  # seconds; a body that stays up for longer has climbed, or has wings
+LONGEST_HANG = 0.2  # seconds of a flight: with a foot still for longer, the body stands on something
+ROLLING = 0.75  # of its standing top: in a roll the feet go up too, but the body comes down this far
+# A gait has so many flights within so many seconds of one, each at least this share of its height.
+GAIT_FLIGHTS, GAIT_WINDOW, ALIKE = 3, 2.0, 0.7
 
 
-def _flights(heights: Floats, fps: float) -> list[slice]:
-    """The rows of each flight that the clip shows from take-off to landing."""
-    return [
-        slice(start, stop)
-        for start, stop in runs(heights > OFF_THE_FLOOR).tolist()
-        if start > 0 and stop < len(heights) and stop - start < LONGEST_FLIGHT * fps
-    ]
+def read_leaps(body: Body, clip: Clip, upright: UprightPose, striding: Flags, is_cycle: bool) -> Floats:
+    """(rows,): how far the lowest foot is up, in body sizes, during each leap; else 0.
 
-
-def lowest_leap(body: Body, upright: UprightPose, running: dict[Clip, Flags]) -> float:
-    """In body sizes, from the (rows,) on which each clip runs."""
-    tops = []
-    for clip, rows in running.items():
-        heights = lowest_foot(body, clip) - upright.foot_height
-        tops += [heights[each].max() for each in _flights(heights, clip.fps) if rows[each].all()]
-    return max(LOWEST_LEAP, ABOVE_RUNNING * float(np.median(tops or [0])))
-
-
-def read_leaps(body: Body, clip: Clip, upright: UprightPose, lowest: Floats) -> Floats:
-    """(rows,): how far the lowest foot is up, in each flight that passes the (rows,) `lowest`; else 0."""
+    `striding` are the rows that walk or run. A leap counts only if the clip shows take-off and landing.
+    """
     heights = lowest_foot(body, clip) - upright.foot_height
-    air = np.zeros(len(heights))
-    for flight in _flights(heights, clip.fps):
-        rolls = top_of(body.points(clip)[flight]).min() / body.size < ROLLING * upright.top
-        perches = clip.contacts[flight].any(axis=1).mean() > MOST_PLANTED
-        if not (rolls or perches) and (heights[flight] > lowest[flight]).any():
-            air[flight] = heights[flight]
+    air, flights = np.zeros(len(heights)), runs(heights > OFF_THE_FLOOR)
+    tops = np.array([heights[start:stop].max() for start, stop in flights])
+    repeats = is_cycle and clip.seconds < GAIT_WINDOW
+    for (start, stop), top in zip(flights, tops, strict=True):
+        if top < CLEARANCE or start == 0 or stop == len(air) or stop - start > LONGEST_FLIGHT * clip.fps:
+            continue
+        alike = (np.abs(flights[:, 0] - start) < GAIT_WINDOW * clip.fps) & (tops > ALIKE * top)
+        is_gait = striding[start:stop].all() and (repeats or alike.sum() >= GAIT_FLIGHTS)
+        rolls = top_of(body.points(clip)[start:stop]).min() / body.size < ROLLING * upright.top
+        perches = np.count_nonzero(clip.contacts[start:stop].sum(axis=1)) > LONGEST_HANG * clip.fps
+        if not (is_gait or rolls or perches):
+            air[start:stop] = heights[start:stop]
     return air

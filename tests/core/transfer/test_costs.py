@@ -59,6 +59,7 @@ def owners(source, candidates, cost=lambda own, rate, wanted: 0 * own.speed):
         pytest.param("Walk", {"speed": 1.3}, {"speed": 1.0}, id="too slow"),
         pytest.param("Walk", {"speed": 1.3}, {"speed": 1.6}, id="too fast"),
         pytest.param("Walk", {"style_distance": 0.0}, {"style_distance": 0.1}, id="odd style"),
+        pytest.param("Walk", {"plant": 0.2}, {"plant": 0.1}, id="fleeting plants"),
         pytest.param("Idle", {"lowered": 0.0}, {"lowered": 0.1}, id="crouching unasked"),
         pytest.param("Idle", {"raised": 0.0}, {"raised": 0.1}, id="reaching unasked"),
         pytest.param("Idle", {"lowered": 0.3}, {"lowered": 0.0}, id="staying up"),

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restride.core.transfer.footfalls import footfalls, rising, stride_phase
+from restride.core.transfer.footfalls import footfalls, on_landings, rising, stride_phase
 
 
 @given(st.lists(st.floats(14, 34), min_size=3, max_size=8))
@@ -31,3 +31,8 @@ def test_the_phase_rises_on_any_signal(seed):
 def test_jitter_is_no_footfall_and_a_rising_phase_is_left_alone():
     assert not len(footfalls(0.01 * np.sin(np.arange(100.0))))
     assert rising(np.arange(5.0)) == pytest.approx(np.arange(5.0))
+
+
+def test_a_footfall_moves_to_its_landing_and_keeps_its_fraction_of_a_row():
+    falls, landings = np.array([10.2, 30.4, 50.1, 70.3]), np.array([12.0, 32.0, 56.0])
+    assert on_landings(falls, landings, 24, 1) == pytest.approx([12.0, 32.2, 55.5, 72.1])

@@ -1,0 +1,126 @@
+"""Postures, leaps, restlessness and pairs, between the sample bodies."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from restride.core.analysis.acts.postures import PostureKind
+from restride.core.steps import finish
+from restride.core.transfer.meaning import Pair
+from support import libraries
+from support.acts import cast, leaping, lying
+from support.transfers import FPS, backwards, clip_of, played, repertoire, transfer
+
+
+def heights(done, body):
+    """(frames,): of the hips, in body sizes."""
+    return body.posed_points(finish(body.perform(done.plan, lock_feet=True)))[:, 0, 2] / body.size
+
+
+def postures_of(kind, clip):
+    own = cast(kind, clip)
+    return set(own.styles[own.clips[-1]].posture)
+
+
+def test_postures_are_judged_for_each_body_and_need_no_names():
+    crouch = replace(libraries.skeleton("biped")[1]["Crouch"], name="Take 1")
+    assert postures_of("biped", crouch) == {PostureKind.STAND, PostureKind.SIT}
+    for kind in ("biped", "quadruped"):
+        assert postures_of(kind, lying(kind, 1, 5)) == {PostureKind.STAND, PostureKind.LIE}
+
+
+def test_the_dog_lies_down_and_gets_up_with_the_person_by_its_own_ways():
+    dog = cast("quadruped", lying("quadruped", 2, 4.5))
+    done = transfer(cast("biped", lying("biped", 1.5, 7, seconds=9)), "Rest", dog)
+    down = np.flatnonzero(heights(done, dog.body) < 0.7) / FPS
+    assert (down[0], down[-1]) == pytest.approx((1.5, 7), abs=0.3)
+    assert np.diff(down).max() < 0.1
+    assert not done.plan.weight[[round(1.5 * FPS), 7 * FPS]].any()
+    assert done.plan.warnings == ()
+
+
+def test_a_posture_that_the_clips_only_reach_is_held_and_a_missing_way_is_said():
+    dog = cast("quadruped", lying("quadruped", 1.5, 99, seconds=2.1))
+    done = transfer(cast("biped", lying("biped", 1.5, 7, seconds=9)), "Rest", dog)
+    assert np.ptp(heights(done, dog.body)[3 * FPS : 6 * FPS]) < 0.02
+    assert "no clip that goes from lying to standing" in done.plan.warnings[0]
+
+
+def test_a_target_that_cannot_lie_sits_and_says_so():
+    person = repertoire("biped")
+    done = transfer(cast("quadruped", lying("quadruped", 1, 5)), "Rest", person)
+    assert heights(done, person.body)[2 * FPS : 4 * FPS].max() < 0.68
+    assert any("no clip in which it lies." in warning for warning in done.plan.warnings)
+
+
+def test_a_death_is_the_way_to_lie_only_if_there_is_no_other():
+    source, death = cast("biped", lying("biped", 1.5, 99)), lying("quadruped", 1.5, 99, name="Death")
+    assert "Death" in played(transfer(source, "Rest", cast("quadruped", death)))
+    asleep = lying("quadruped", -9, 99, name="Asleep")
+    assert played(transfer(source, "Rest", cast("quadruped", death, asleep))) == {"Idle", "Asleep"}
+
+
+def test_a_label_of_its_own_keeps_a_posture_for_pairs_and_the_warning_knows_it():
+    source = cast("biped", lying("biped", 1, 5))
+    dog = cast("quadruped", lying("quadruped", 1, 5), labels=[("Rest", "play dead")])
+    done = transfer(source, "Rest", dog)
+    assert "Rest" not in played(done)
+    assert any("needs a pair" in warning for warning in done.plan.warnings)
+
+
+def test_the_top_of_a_leap_meets_the_sources_and_no_walk_gets_one():
+    source = cast("biped", leaping("biped", (2.4,)))
+    dog = cast("quadruped", leaping("quadruped", (1.3,), 0.3, name="Skip"), leaping("quadruped", (1.5,)))
+    done = transfer(source, "Bound", dog)
+    lowest = finish(dog.body.perform(done.plan, lock_feet=True)).feet[..., 2].min(axis=1) / dog.body.size
+    assert lowest.argmax() / FPS == pytest.approx(2.4, abs=0.07)
+    assert lowest.max() > 0.45
+    assert transfer(source, "Walk", dog).plan.feet()[..., 2].min(axis=1).max() < 0.1 * dog.body.size
+    assert any("leaps" in each for each in transfer(source, "Bound", repertoire("quadruped")).plan.warnings)
+
+
+def test_flights_that_come_with_every_stride_are_a_gait_and_no_leaps():
+    hopping = leaping("quadruped", tuple(np.arange(0.5, 4, 0.7)), 0.3, name="Walk")
+    own = cast("quadruped", hopping, names=("Idle",))
+    assert not own.styles[clip_of(own, "Walk")].air.any()
+
+
+def test_a_restless_source_gets_a_restless_stand_or_a_warning():
+    source = cast("biped", names=("Idle", "Walk", "Wave"))
+    assert "Wave" in played(transfer(source, "Wave", source))
+    assert played(transfer(source, "Idle", source)) == {"Idle"}
+    assert any("restless" in each for each in transfer(source, "Wave", cast("quadruped")).plan.warnings)
+
+
+def test_a_paired_gesture_plays_whole():
+    person = repertoire("biped")
+    done = transfer(person, "Wave", person, pairs=(Pair("wave", "crouch"),))
+    hips = heights(done, person.body)
+    assert hips.argmin() / FPS == pytest.approx(1.5, abs=0.4)
+    assert min(hips[[0, -1]]) > 0.95 > 0.65 > hips.min()
+
+
+@pytest.mark.parametrize(
+    ("clip", "pair", "answer"),
+    [("Crouch", Pair("sit", "lie"), "Rest"), ("Walk", Pair("walk", "run"), "Run")],
+)
+def test_a_detected_behaviour_can_be_paired(clip, pair, answer):
+    dog = cast("quadruped", lying("quadruped", 1.5, 4.5), names=("Idle", "Walk", "Run"))
+    assert answer not in played(transfer(repertoire("biped"), clip, dog))
+    assert answer in played(transfer(repertoire("biped"), clip, dog, pairs=(pair,)))
+
+
+def test_a_pair_that_would_stop_the_travel_is_left_out_and_said():
+    done = transfer(repertoire("biped"), "Walk", cast("quadruped"), pairs=(Pair("walk", "idle"),))
+    assert played(done) == {"Walk"}
+    assert any("only on the spot" in warning for warning in done.plan.warnings)
+
+
+def test_steps_that_the_target_has_are_never_said_to_be_missing():
+    source = cast("biped", backwards(libraries.skeleton("biped")[1]["Walk"]))
+    lacking = "the target has no such steps"
+    assert any(lacking in each for each in transfer(source, "Backwards", cast("quadruped")).plan.warnings)
+    dog = cast("quadruped", backwards(libraries.skeleton("quadruped")[1]["Walk"]))
+    warnings = transfer(source, "Backwards", dog, pairs=(Pair("backwards", "walk"),)).plan.warnings
+    assert not any(lacking in each for each in warnings + transfer(source, "Backwards", dog).plan.warnings)
