@@ -16,7 +16,6 @@ from ..motion.course import Course
 from ..motion.plan import Plan
 from ..motion.route import as_recorded
 from ..steps import Steps
-from .beside import USUAL_DISTANCE, delayed, track_beside
 from .costs import OTHER_ACT_COST, STYLE_WEIGHT, gait_cost, manner_cost, travel_cost
 from .database import MotionDatabase
 from .matching import MatchQuery, match
@@ -25,7 +24,7 @@ from .phase import SMALLEST_TURN, PhaseTrack
 from .repertoire import Repertoire
 from .sampling import nearest, respaced
 from .shortfalls import missing_gaits, missing_motion, uneven_cycles, warnings_of
-from .source_path import tie_to_source_path
+from .source_path import USUAL_DISTANCE, delayed, tie_to_source_path, track_beside
 from .stitching import MatchedPlan, stitch
 from .tempo import choose_tempo
 

@@ -15,7 +15,7 @@ from .repertoire import Repertoire, read_repertoire
 from .sampling import nearest
 
 
-class Excerpt(NamedTuple):
+class ShotPart(NamedTuple):
     """Frames of a shot on which a clip of the library plays."""
 
     frames: tuple[float, float]  # the first and the last
@@ -23,21 +23,21 @@ class Excerpt(NamedTuple):
     clip_frames: tuple[float, float] | None  # its own; None if only its arms and chest play
 
 
-def read_shot(library: Repertoire, body: Body, shot: Clip, excerpts: Sequence[Excerpt]) -> Steps[Repertoire]:
+def read_shot(library: Repertoire, body: Body, shot: Clip, parts: Sequence[ShotPart]) -> Steps[Repertoire]:
     """The repertoire of the one clip `shot`. `body` is the library's, or that of a baked copy.
 
-    Where it plays an excerpt, it does what the library says that those frames do, the user's labels included.
+    Where it plays a part, it does what the library says that those frames do, the user's labels included.
     """
     alone = yield from read_repertoire((yield from analyse(body, [shot])))
     own, by_number = deepcopy(alone.styles[shot]), {clip.number: clip for clip in library.clips}
     frames, named = shot.frame_at(np.arange(shot.last + 1.0)), dict[str, Flags]()
-    for excerpt in (each for each in excerpts if each.clip in by_number):
-        clip = by_number[excerpt.clip]
-        style, rows = library.styles[clip], (frames >= excerpt.frames[0]) & (frames <= excerpt.frames[1])
-        if excerpt.clip_frames is None:
+    for part in (each for each in parts if each.clip in by_number):
+        clip = by_number[part.clip]
+        style, rows = library.styles[clip], (frames >= part.frames[0]) & (frames <= part.frames[1])
+        if part.clip_frames is None:
             behaviours = {name: np.full(rows.sum(), flags.all()) for name, flags in style.named.items()}
         else:
-            played = np.interp(frames[rows], excerpt.frames, list(map(clip.row_at, excerpt.clip_frames)))
+            played = np.interp(frames[rows], part.frames, list(map(clip.row_at, part.clip_frames)))
             at = nearest(played, clip.last + 1)
             own.gait[rows], own.air[rows] = style.gait[at], style.air[at]
             own.may_beat[rows] = style.called_beat[at] if style.is_gesture else style.may_beat[at]

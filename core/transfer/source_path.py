@@ -1,4 +1,4 @@
-"""Tie the target's own travel to the source's path. The adjustments then bend it onto that path."""
+"""Tie the target's own travel to the source's path, or to one beside it. The adjustments then bend it."""
 
 from dataclasses import replace
 
@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..adjust.heights import level
+from ..analysis.travel import STEP_SWAY, read_travel
 from ..arrays import Flags, Floats
+from ..maths.polyline import floor_distances
 from ..maths.rotations import turned
 from ..maths.signals import rate_of, running_sum, smooth
 from ..motion.clip import Track
@@ -20,6 +22,11 @@ SLACK = 0.3  # strides by which the target may start and stop before or after th
 LEAST_SPEED = 1e-4  # body sizes per second, so that a standing target can still be given a share of the path
 CLEAR_SHARE = 0.25  # of the fastest travel nearby: slower travel has no clear direction
 CLEAR_WINDOW = 3.0  # strides that count as nearby
+# Beside the source:
+USUAL_DISTANCE = 0.55  # of the two bodies' sizes together
+ROUNDING = 1.5  # distances of travel over which the target goes round a corner, so that it never backs up
+CELLS = 8  # to each distance of travel
+CREEPING = 0.1  # the source's sizes a second: any slower, and the two count as going alike
 
 
 def tie_to_source_path(plan: Plan, going: Flags, wanted: Track, size: float, stride: float) -> Plan:
@@ -66,3 +73,32 @@ def _while_going(turn: Floats, going: Flags, sigma: float) -> Floats:
     if not going.any():
         return np.full(len(turn), np.median(turn))
     return smooth(turn[going], sigma)[np.maximum(np.cumsum(going) - 1, 0)]
+
+
+def track_beside(track: Track, offset: float, fps: float, size: float) -> tuple[Track, Floats]:
+    """The track `offset` to the left, and its (frames,) speed over the source's. `size` is the source's.
+
+    The side is that of the way the source faces. It swings round only while the source travels, so a turn
+    on the spot leaves the target where it is.
+    """
+    travel = read_travel(track, fps, size)
+    steady = smooth(travel.points, STEP_SWAY * fps)
+    gone, facing = floor_distances(steady), np.full(len(track), track.yaw[0])
+    if travel.moving.any() and offset:
+        grid = np.linspace(0, gone[-1], min(round(CELLS * gone[-1] / abs(offset)), len(track)) + 2)
+        along = np.interp(grid, gone[travel.moving], track.yaw[travel.moving])
+        sigma = min(ROUNDING * abs(offset) / max(grid[1], 1e-30), len(grid))
+        facing = np.interp(gone, grid, gaussian_filter1d(along, sigma, mode="nearest"))
+    side = offset * 1j * np.exp(1j * facing)
+    theirs, swing = rate_of(steady[:, 0] + 1j * steady[:, 1], fps), rate_of(side, fps)
+    ratio = 1 + swing * theirs.conj() / np.maximum(np.abs(theirs), CREEPING * size) ** 2
+    position = track.position + np.column_stack([side.real, side.imag, np.zeros(len(track))])
+    return Track(position, track.yaw + np.unwrap(np.angle(ratio))), np.abs(ratio)
+
+
+def delayed(track: Track, frames: int, fps: float, size: float) -> Track:
+    """With so many frames before it: of waiting or, if the source starts under way, of catching up."""
+    travel = read_travel(track, fps, size)
+    step = rate_of(smooth(travel.points, STEP_SWAY * fps), 1)[0] * [1, 1, 0] * travel.moving[0]
+    before = track.position[0] + np.arange(-frames, 0)[:, None] * step
+    return Track(np.vstack([before, track.position]), np.pad(track.yaw, (frames, 0), "edge"))

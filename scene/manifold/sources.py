@@ -10,7 +10,7 @@ from ...core.motion.body import Body
 from ...core.motion.clip import Clip
 from ...core.steps import Steps
 from ...core.transfer.repertoire import Repertoire, has_phase
-from ...core.transfer.shots import Excerpt, read_shot
+from ...core.transfer.shots import ShotPart, read_shot
 from ..blocks.checksums import deep_checksum
 from ..clips import ClipSource
 from ..layers import listed_layers
@@ -28,41 +28,39 @@ def load_motion(own: Repertoires, motion: ClipSource | Shot) -> Steps[tuple[Repe
         shown = (character.body, deep_checksum([motion.object]), motion.frames, scene_rate())
         body, clip = yield from cached(character.obj, "shot", shown, lambda: character.read_shot(motion))
         layers = listed_layers(character).upper_bodies if motion.result else ()
-        overlays = [Excerpt((each.start, each.end), each.source.number, None) for each in layers]
-        excerpts = [*_excerpts(motion.result), *overlays]
+        overlays = [ShotPart((each.start, each.end), each.source.number, None) for each in layers]
+        parts = [*_parts(motion.result), *overlays]
     elif motion.number in own.library.shots:
         body, clip = character.body, (yield from character.clip(motion))
-        excerpts = _excerpts(motion.action or motion.object)
+        parts = _parts(motion.action or motion.object)
     else:
         return own, own.clip(motion)
     if not has_phase(clip):
         raise RestrideError(TOO_SHORT.format(motion.name))
-    inputs = (own.footfalls, own.learned, clip, tuple(excerpts))
-    made = cached(
-        character.obj, "shot's repertoires", inputs, lambda: _repertoires(own, body, clip, excerpts)
-    )
+    inputs = (own.footfalls, own.learned, clip, tuple(parts))
+    made = cached(character.obj, "shot's repertoires", inputs, lambda: _repertoires(own, body, clip, parts))
     footfalls, learned = yield from made
     return replace(own, footfalls=footfalls, learned=learned), clip
 
 
 def _repertoires(
-    own: Repertoires, body: Body, clip: Clip, excerpts: list[Excerpt]
+    own: Repertoires, body: Body, clip: Clip, parts: list[ShotPart]
 ) -> Steps[tuple[Repertoire, LearnedRepertoire | None]]:
-    footfalls = yield from read_shot(own.footfalls, body, clip, excerpts)
+    footfalls = yield from read_shot(own.footfalls, body, clip, parts)
     if own.learned and own.learned.model.fits(body):
         return footfalls, LearnedRepertoire(footfalls, own.learned.model)
     return footfalls, None
 
 
-def _excerpts(result: ID | None) -> list[Excerpt]:
+def _parts(result: ID | None) -> list[ShotPart]:
     """Each half of a blend counts as the frame of a clip that it starts or ends with."""
     found = []
     for span in record_of(result).spans if result else ():
         (first, last), (start, end) = span.frames, span.clip_frames
         if span.into:
             middle = (first + last) / 2
-            found.append(Excerpt((first, middle), span.name_link.number, (start, start)))
-            found.append(Excerpt((middle, last), span.into_link.number, (end, end)))
+            found.append(ShotPart((first, middle), span.name_link.number, (start, start)))
+            found.append(ShotPart((middle, last), span.into_link.number, (end, end)))
         else:
-            found.append(Excerpt((first, last), span.name_link.number, (start, end)))
+            found.append(ShotPart((first, last), span.name_link.number, (start, end)))
     return found

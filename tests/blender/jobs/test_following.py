@@ -39,9 +39,7 @@ def to_the_left(source, result):
 
 
 def test_the_dog_stays_beside_a_shot_that_walks_stops_and_runs():
-    person, dog = cast.person(), cast.dog()
-    for each in (*person.children, *dog.children):
-        each.modifiers.clear()
+    person, dog = (bare(each, "Walk", "Idle", "Run") for each in (cast.person(), cast.dog()))
     person.restride.start_frame = 20
     cues = [(0, "walk"), (0.35, "idle", 1.5), (0.35, "walk"), (0.55, "run")]
     shot = api.synthesize(person, curves.s_curve(16), behaviours=cues)

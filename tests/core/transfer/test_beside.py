@@ -5,7 +5,7 @@ import pytest
 
 from restride.core.maths.signals import running_sum
 from restride.core.motion.clip import Track
-from restride.core.transfer.beside import delayed, track_beside
+from restride.core.transfer.source_path import delayed, track_beside
 
 
 def walked(yaw, speed):
