@@ -19,6 +19,7 @@ from ..core.transfer.repertoire import Repertoire
 from ..core.transfer.stitching import MatchedPlan
 from ..scene.blocks.evaluation import describe, exists
 from ..scene.character import Character
+from ..scene.clips import ClipSource
 from ..scene.following import Following, lanes_of, listed_following, store_following
 from ..scene.kinds import character_list, character_of
 from ..scene.library import Library
@@ -76,6 +77,7 @@ class TransferTo(Request):
     source: Library
     clip: int | None  # its number in the source; None for whatever that is playing
     motion: int | Shot  # what that comes to now
+    made_for: int | str  # the clip's number or "shot", when the result was first made
     settings: LearnedOptions
     following: Following
     lane: int  # beside the source: 1 for the nearest on the left, -1 on the right, and so on outwards
@@ -117,6 +119,7 @@ class TransferTo(Request):
             source=Library(source),
             clip=clip,
             motion=motion,
+            made_for=options.get("made_for", "shot" if isinstance(motion, Shot) else motion),
             settings=settings,
             following=following,
             lane=lane,
@@ -127,11 +130,11 @@ class TransferTo(Request):
     @property
     def options(self) -> dict[str, Any]:
         asked = {name: getattr(self.settings, name) for name in ("travel", "swap_sides", "code_weight")}
-        return {"clip": self.clip, "phase": self.phase, "lane": self.lane, **asked}
+        return {"clip": self.clip, "phase": self.phase, "made_for": self.made_for, "lane": self.lane, **asked}
 
     @property
     def key(self) -> str:
-        return f"{self.job}: {'playing' if self.clip is None else self.clip}"
+        return f"{self.job}: {self.made_for}"
 
     @property
     def partner(self) -> Object:
@@ -139,9 +142,11 @@ class TransferTo(Request):
 
     @property
     def name(self) -> str:
-        if self.clip is None:
-            return f"Following {self.partner.name}"
-        return f"{self.source.character.numbered(self.clip).name} from {self.partner.name}"
+        return f"{self.performed.name} from {self.partner.name}"
+
+    @property
+    def performed(self) -> ClipSource | Shot:
+        return self.motion if isinstance(self.motion, Shot) else self.source.character.numbered(self.motion)
 
     def show_in_sidebar(self) -> None:
         store_following(self.character.obj, self.following)
@@ -154,7 +159,7 @@ class TransferTo(Request):
         library = yield from load_repertoires(self.source)
         target = yield from load_repertoires(self.target)
         leader, follower = f"'{self.partner.name}'", f"'{self.character.obj.name}'"
-        motion = self.motion if isinstance(self.motion, Shot) else self.source.character.numbered(self.motion)
+        motion = self.performed
         source, clip = yield from load_motion(library, motion)
         # The scene shows one of the source's frames on each of its own, whatever their rate.
         first = round(clip.first_frame) if self.clip is None else course.first_frame

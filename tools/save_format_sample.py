@@ -87,7 +87,7 @@ bpy.data.orphans_purge(do_recursive=True)
 scene.frame_start = 11
 
 api.learn_manifold([person, dog], steps=30)
-api.transfer(person, dog, "Walk")
+api.transfer(person, dog, "Walk", travel="BESIDE", side="RIGHT", distance=1, pairs={"idle": "Walk"})
 dog.restride.bake_copy = True
 api.follow_path(dog, line("Dog's Line", 2, 1))
 dog.restride_notes.no_step = bpy.data.collections.new("Puddles")
