@@ -23,7 +23,7 @@ from .essential import matrices, unbeaten_by_neighbours
 from .junctions import Junctions
 
 LEAST_FRESH, FRESH_SHARE = 1000, 0.1  # a stage ends once it has so many nodes, and this share of those before
-LEAVING, ARRIVING, REGIONS = 1.2, 0.6, 300  # see `Effort`; the first two are for each node a second
+LEAVING, ARRIVING, REGIONS = 0.8, 0.4, 300  # see `Effort`; the first two are for each node a second
 SURE = 3  # starts from each fresh junction, and into each, that are warped whatever the detours
 FRESH_HUBS, OTHER_HUBS = 12, 4  # the junctions through which detours are tried
 NEAR, NEAR_SECONDS = 0.04, 0.4  # a start with a lower estimate needs no segment longer than this
