@@ -83,6 +83,7 @@ def import_model(path: Path) -> ModelFile:
             if path.suffix.lower() == ".fbx":
                 compat.import_fbx(str(path))
             else:
+                compat.mend_context()
                 bpy.ops.import_scene.gltf(filepath=str(path))
         except (RuntimeError, AttributeError) as error:  # the second: that importer's add-on is off
             raise RestrideError(f"Cannot import '{path}': {str(error).strip().splitlines()[-1]}") from error
@@ -181,6 +182,7 @@ def _export_selected(path: Path, *, by_track: bool) -> None:
                 bake_anim_simplify_factor=0,
             )
         else:
+            compat.mend_context()
             bpy.ops.export_scene.gltf(
                 filepath=str(path),
                 export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",

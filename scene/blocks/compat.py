@@ -90,3 +90,13 @@ def import_fbx(path: str) -> None:
     """Import with the importer of Blender's own menu, which since 5.0 reads ASCII files too."""
     importer = bpy.ops.wm.fbx_import if bpy.app.version >= (5, 0, 0) else bpy.ops.import_scene.fbx
     importer(filepath=path)
+
+
+def mend_context() -> None:
+    """Keep the glTF importer and exporter from writing into a scene that has been freed.
+
+    In Blender 4.3, reading `bpy.context.tool_settings` or `layer_collection` makes the scene the owner of
+    `bpy.context.window` for good, also after another file is opened. Both add-ons set that window's scene,
+    which tags its owner. Reading one of the two again makes the present scene the owner.
+    """
+    _ = bpy.context.tool_settings

@@ -12,6 +12,7 @@ def reset():
     if not addon_utils.check(MODULE)[1]:
         enable()
     bpy.context.scene.render.fps = 30
+    _ = bpy.context.tool_settings  # for tests that use glTF themselves; see compat.mend_context
     return bpy.context.scene
 
 

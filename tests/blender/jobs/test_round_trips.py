@@ -55,6 +55,17 @@ def test_files_of_one_clip_each_become_one_character(tmp_path, suffix):
         assert walk.slide() < 2
 
 
+def test_gltf_files_are_written_and_read_with_no_other_scene_as_the_windows_owner(tmp_path):
+    """Blender 4.3 writes into that owner, and crashes later if it has been freed."""
+    obj, other, path = cast.only(cast.person(), "Walk"), bpy.data.scenes.new("Other"), tmp_path / "walk.glb"
+    api.follow_path(obj, curves.s_curve(1))
+    for job in (lambda: api.export_result(obj, path), lambda: api.import_clips(path)):
+        with bpy.context.temp_override(scene=other):
+            assert bpy.context.tool_settings == other.tool_settings
+        job()
+        assert bpy.context.window.id_data != other
+
+
 def test_a_file_that_is_no_model_is_refused_by_name(tmp_path):
     (tmp_path / "broken.glb").write_bytes(b"glTF not really")
     with unchanged(), pytest.raises(api.RestrideError, match=r"broken\.glb"):
