@@ -125,7 +125,8 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     )
     plan = plan if approved else adjust(plan, course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
-    solved = yield from _perform(request, notes, plan, course)
+    preview = character.preview(plan, earlier) if draft else None
+    solved = preview or (yield from _perform(request, notes, plan, course))
     plan, glides = solved.plan, any(clip.glides for clip in plan.clips)
     if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any() and not glides:
         lacking = "foot plants" if solved.contacts.shape[1] else "legs"

@@ -125,7 +125,7 @@ def _update(obj: Object, result: int, dragging: bool) -> Steps[Result | None]:
     if not status or not status.is_stale or why_waiting(obj, link):
         return None
     request = request_of(obj, link)
-    if dragging and (status.answers.startswith(status.inputs) or not request.character.follows_drags):
+    if dragging and status.answers.startswith(status.inputs):
         return None
     return (yield from deliver(request, Purpose.DRAFT if dragging else Purpose.LIVE))
 

@@ -19,6 +19,7 @@ from ..core.motion.body import Body, Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Weight
 from ..core.motion.holds import TargetPlaces
+from ..core.motion.plan import Plan
 from ..core.path.game_loops import GameLoop
 from ..core.steps import Steps, finish
 from . import session
@@ -77,7 +78,6 @@ class Character(ABC):
     """Cheap to make, and good for one job: it holds Blender data, which undo may take away."""
 
     body: Body  # set by `load`
-    follows_drags = True  # whether a result is quick enough to write on every move of the mouse
 
     def __init__(self, obj: Object) -> None:
         self.obj = obj
@@ -164,6 +164,10 @@ class Character(ABC):
     def may_travel(self, source: ClipSource) -> bool:
         """A quick guess, which spares `read` for most clips that go nowhere."""
         return True
+
+    def preview(self, plan: Plan, result: ID | None) -> Performance | None:
+        """For a draft over `result`: a rough performance that is quicker than the body's, if there is one."""
+        return None
 
     @abstractmethod
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:

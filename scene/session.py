@@ -77,7 +77,7 @@ def keep(owner: ID, name: Hashable, inputs: Hashable, value: Any) -> None:
 
 
 def memo(owner: ID, name: Hashable) -> dict[Any, Any]:
-    """A dictionary that lasts as cached values do. Its keys must tell all that their values are made from."""
+    """A dictionary that lasts as cached values do. Whoever reads it must check that an entry still holds."""
     found: dict[Any, Any] = _shelf(owner).setdefault(name, (None, {}))[1]
     return found
 

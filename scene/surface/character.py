@@ -6,7 +6,7 @@ from typing import Self
 
 import bpy
 import numpy as np
-from bpy.types import Action, Key, Object
+from bpy.types import ID, Action, Key, Object
 
 from ...core.arrays import Flags, Floats
 from ...core.bodies.surface.body import Surface, SurfacePerformance, make_surface
@@ -16,6 +16,8 @@ from ...core.errors import RestrideError
 from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
 from ...core.motion.holds import TargetPlaces
+from ...core.motion.plan import Plan
+from ...core.motion.replay import Replay
 from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session
@@ -53,7 +55,6 @@ class _Reading:
 
 class SurfaceCharacter(Character):
     body: Surface
-    follows_drags = False
 
     @classmethod
     def from_files(cls, path: Path, scale: float, up: str | None) -> Steps[Object]:
@@ -247,11 +248,19 @@ class SurfaceCharacter(Character):
         ]
         store_diagram(self.obj, Diagram(soles, []))
 
+    def preview(self, plan: Plan, result: ID | None) -> Performance | None:
+        written = results.last_written(self.obj, result) if isinstance(result, Object) else None
+        return written.performed.replayed(plan) if written else None
+
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
+        if isinstance(whole, Replay):
+            earlier, played = destination.earlier, whole[kept]
+            assert isinstance(earlier, Object)
+            return Output(earlier, None, lambda: results.write_replay(self.obj, earlier, played, destination))
         assert isinstance(whole, SurfacePerformance)
         performance, faces = whole[kept], self.body.space.topology.faces
         result, commit = yield from results.write_object(
-            performance, faces, lambda: self._lookalike(destination.name), destination
+            self.obj, performance, faces, lambda: self._lookalike(destination.name), destination
         )
         return Output(result, results.written_soles(result, performance), commit)
 

@@ -1,6 +1,7 @@
 """A surface's performance as an object with shape keys."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object, ShapeKey
@@ -8,7 +9,9 @@ from bpy.types import Object, ShapeKey
 from ...core.arrays import Floats
 from ...core.bodies.surface.body import SurfacePerformance
 from ...core.bodies.surface.faces import Faces
+from ...core.motion.replay import Performed, Replay
 from ...core.steps import Steps
+from .. import session
 from ..blocks.checksums import checksum
 from ..blocks.keys import Channel, edit_of, would_overwrite, written_addresses
 from ..character import Destination, check_may_make, writing
@@ -19,8 +22,39 @@ from .meshes import faces_of, set_positions
 from .shapekeys import KeyToWrite, actions_of, named_keys, shape_points, value_path
 
 
+@dataclass(frozen=True)
+class Written:
+    """What a result's shape keys were last written for. A draft plays them again, in another order."""
+
+    fingerprint: str
+    performed: Performed
+    channels: list[Channel]  # of the shape keys
+
+
+def last_written(character: Object, result: Object) -> Written | None:
+    """None after the file is opened, or if an undo has brought other shapes back."""
+    written: Written | None = session.memo(character, "written").get(result.session_uid)
+    return written if written and written.fingerprint == record_of(result).fingerprint else None
+
+
+def write_replay(character: Object, result: Object, played: Replay, destination: Destination) -> None:
+    """Only the curves change."""
+    written = last_written(character, result)
+    assert written
+    shape = [
+        each._replace(values=each.values[played.shown]) if len(each.values) > 1 else each
+        for each in written.channels
+    ]
+    travel = shapekeys.travel_channels(played.plan.track)
+    shapekeys.animate(result, shape, travel, destination.first_frame, draft=True)
+
+
 def write_object(
-    performance: SurfacePerformance, faces: Faces, new_object: Callable[[], Object], destination: Destination
+    character: Object,
+    performance: SurfacePerformance,
+    faces: Faces,
+    new_object: Callable[[], Object],
+    destination: Destination,
 ) -> Steps[tuple[Object, Callable[[], None]]]:
     """The result, and its `commit`. `new_object` makes one that looks like the character."""
     motion = named_keys("Pose", performance.shapes) + named_keys("Hold", performance.holds)
@@ -41,6 +75,8 @@ def write_object(
         _remove_keys(obj, surplus)
         obj.location, obj.rotation_euler.z = track.position[0], track.yaw[0]
         note_shapes(obj)
+        written = Written(record_of(obj).fingerprint, Performed(performance), shape)
+        session.memo(character, "written")[obj.session_uid] = written
 
     return obj, (yield from writing(obj, write(), destination))
 

@@ -85,7 +85,9 @@ def travel_channels(track: Track) -> list[Channel]:
     ]
 
 
-def animate(obj: Object, shape: list[Channel], travel: list[Channel], first_frame: int) -> None:
+def animate(
+    obj: Object, shape: list[Channel], travel: list[Channel], first_frame: int, *, draft: bool = False
+) -> None:
     """Key the shape keys and the object so that exporters see the two as one animation.
 
     That takes one action with two slots or, before there were slots, two NLA tracks of one name.
@@ -96,7 +98,7 @@ def animate(obj: Object, shape: list[Channel], travel: list[Channel], first_fram
     for owners in sharing_an_action:
         name = f"{obj.name} Shape" if travel and obj not in owners else obj.name
         action = next(filter(None, map(active_action, owners)), None) or made(bpy.data.actions.new(name))
-        write_result_channels(action, {owner: parts[owner] for owner in owners}, first_frame)
+        write_result_channels(action, {owner: parts[owner] for owner in owners}, first_frame, draft=draft)
         for owner in owners:
             is_new = active_action(owner) != action
             if is_new:

@@ -22,7 +22,8 @@ from .anatomy import Recording, SurfaceAnatomy, read_anatomy
 from .descriptor import Descriptor, make_descriptor
 from .faces import Faces
 from .holding import FootPatches, bearing, bearing_point, foot_patches, hold_feet, sole_points
-from .shapes import TOLERANCE, Shapes, compress
+from .mixture import mixture_of
+from .shapes import TOLERANCE, Shapes, compress, normalised
 from .space import PoseSpace
 from .symmetry import find_partners
 from .topology import read_topology
@@ -143,14 +144,10 @@ class Surface:
         )
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[SurfacePerformance]:
-        def pose(frame: int) -> Floats:
-            alone = plan[frame : frame + 1]
-            return alone.mixed(lambda clip, rows: clip.sample(clip.poses, rows), self._blend)[0]
-
         topology, anatomy, contacts = self.space.topology, self.anatomy, plan.contacts()
         on_foot = np.isin(topology.node, np.concatenate(anatomy.feet))
         tolerances = self.tolerance * anatomy.height * np.where(on_foot, FOOT_TOLERANCE, 1)
-        shapes = yield from compress(pose, len(plan), tolerances, "Making the poses")
+        shapes = yield from self._shapes(plan, tolerances)
         yield Progress("Holding the feet", 0)
         holds, wanted = hold_feet(self._foot_patches, anatomy, plan, shapes, contacts & lock_feet)
         if not (lock_feet or plan.holds):
@@ -162,6 +159,23 @@ class Surface:
         return SurfacePerformance(
             plan, self.size, feet, contacts, soles, shares, miss, shapes, holds, float(tolerances.max())
         )
+
+    def _shapes(self, plan: Plan, tolerances: Floats) -> Steps[Shapes]:
+        """The plan's poses, before any foot is held."""
+        mixture = mixture_of(plan)
+
+        def part(index: int) -> Floats:
+            if index < len(mixture.rows):
+                clip, row = mixture.rows[index]
+                return plan.clips[clip].poses[row]
+            frame = mixture.frames[index - len(mixture.rows)]
+            alone = plan[frame : frame + 1]
+            return alone.mixed(lambda clip, rows: clip.sample(clip.poses, rows), self._blend)[0]
+
+        count = mixture.shares.shape[1]
+        parts = yield from compress(part, count, tolerances / mixture.gain, "Making the poses")
+        weights = (mixture.shares @ parts.weights).astype(np.float32)
+        return normalised(parts.base, parts.keys, weights, parts.error * mixture.gain)
 
     def _blend(self, firsts: Floats, seconds: Floats, weights: Floats) -> Floats:
         """(frames, vertices, 3): each pair of poses blended by its weight."""

@@ -163,3 +163,27 @@ def test_a_four_legged_mesh_climbs_a_ramp_on_its_soles():
     points = played(result)
     assert np.abs((points[..., 2] - 0.2 * points[..., 0]).min(axis=1)).max() < 0.01
     assert result.object.rotation_euler.y < -0.1
+
+
+def test_a_drag_plays_the_same_shapes_on_the_new_path_and_the_release_solves_it(walker):
+    curve = curves.s_curve(8, kind=curves.nurbs, count=8)
+    made = api.follow_path(walker, curve).object
+    keys = [evaluated.read(key.points, "co", 3) for key in made.data.shape_keys.key_blocks]
+    for pull in (1.0, 0.5):
+        api.drag_path(curve, 0.5, (0, pull))
+        draft = api.update_live(walker, dragging=True)
+    assert draft.object == made
+    now = (evaluated.read(key.points, "co", 3) for key in made.data.shape_keys.key_blocks)
+    assert all(np.array_equal(*both) for both in zip(keys, now, strict=True))
+    shown = played(draft)
+    solved = played(api.update_live(walker))
+    assert np.linalg.norm(shown - solved, axis=-1).mean(axis=1).max() < 0.05  # half a frame of a swing
+    assert np.array_equal(played(api.follow_path(walker, curve)), solved)
+
+
+def test_a_drag_that_needs_new_poses_works_them_out(walker):
+    curve = curves.poly([(0, 0), (0.6, 0)])
+    api.follow_path(walker, curve)
+    api.drag_path(curve, 1.0, (4, 0))
+    shown = played(api.update_live(walker, dragging=True))
+    assert np.abs(shown - played(api.update_live(walker))).max() < 1e-3
