@@ -49,25 +49,44 @@ def write_capture(folder):
     return walk.shape[1], FRAMES / (len(walk) - 1) * np.linalg.norm(stride)
 
 
-def work(folder, length):
-    for name, steps in (
-        ("Import a capture", lambda: api.import_clips.steps(folder)),
-        (
-            "Steer a capture",
-            lambda: api.follow_path.steps(bpy.data.objects[folder.name], curves.s_curve(length)),
-        ),
-    ):
-        times = [time.perf_counter(), *(time.perf_counter() for _ in steps()), time.perf_counter()]
-        harness.report(name, size, times[-1] - times[0])
-        harness.report(f"{name}: longest wait for progress", size, np.diff(times).max())
-    evaluated.vertices(bpy.data.objects[folder.name].restride.results[0].object, [100])
+def blenders_own(folder):
+    """The seconds that Blender's importer takes over the same files. Removing its meshes is not counted."""
+    total = 0
+    for path in folder.iterdir():
+        start = time.perf_counter()
+        bpy.ops.wm.ply_import(filepath=str(path))
+        total += time.perf_counter() - start
+        bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes])
+    return total
+
+
+def timed(name, steps, baseline=None):
+    times = [time.perf_counter(), *(time.perf_counter() for _ in steps), time.perf_counter()]
+    total, wait = times[-1] - times[0], np.diff(times).max()
+    if baseline:
+        met = total <= 2 * baseline
+        harness.report(
+            name, size, total, baseline=("wm.ply_import", baseline), target="2 x its time", met=met
+        )
+    else:
+        harness.report(name, size, total)
+    harness.report(f"{name}: longest wait for progress", size, wait, target="1 s", met=wait <= 1)
+
+
+def work(folder, length, baseline):
+    timed("Import a capture", api.import_clips.steps(folder), baseline)
+    obj = bpy.data.objects[folder.name]
+    timed("Steer a capture", api.follow_path.steps(obj, curves.s_curve(length)))
+    evaluated.vertices(obj.restride.results[0].object, [100])
 
 
 with tempfile.TemporaryDirectory() as scratch:
     count, length = write_capture(Path(scratch))
     size = f"{FRAMES:,} frames, {count:,} vertices"
     session.reset()
-    peak = harness.peak_megabytes(lambda: work(Path(scratch), 1.1 * length))
+    theirs = blenders_own(Path(scratch))
+    session.reset()
+    _, peak = harness.once(lambda: work(Path(scratch), 1.1 * length, theirs))
 harness.report(
     "Import and steer a capture",
     size,

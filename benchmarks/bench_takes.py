@@ -1,7 +1,9 @@
 """The wait for a take, against version 0.1.0: the first from a library, and the next after one more clip.
 
-It runs on both versions, so it uses only the public calls.
+It runs on both versions, so it times only the public calls.
 """
+
+import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
@@ -31,6 +33,18 @@ def takes(name, files, length, last):
     seconds, _ = harness.once(take)
     harness.compare("Take after one more clip", name, seconds, times=8)
     harness.compare("Adding that clip, and the take", name, adding + seconds)
+    if not harness.is_earlier():
+        check_against_a_first_take(obj, take)
+
+
+def check_against_a_first_take(obj, take):
+    from support import cast
+
+    warm = cast.key_values(obj.animation_data.action)
+    cast.forget()
+    obj.restride_graph.pop("graph", None)
+    take()
+    assert np.array_equal(cast.key_values(obj.animation_data.action), warm)
 
 
 if data := harness.data():

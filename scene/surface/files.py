@@ -9,10 +9,11 @@ import numpy as np
 from bpy.types import Mesh
 
 from ...core.arrays import Floats
-from ...core.bodies.surface.faces import check_size
+from ...core.bodies.surface.faces import Faces, check_size
 from ...core.errors import RestrideError
 from ...core.formats.folders import check_file, list_frames
 from ...core.formats.objfile import ObjReader, written_colours
+from ...core.formats.plyfile import PlyFrame, read_binary_ply
 from ..blocks.evaluation import positions
 from ..rig.building import upright
 from ..staging import importing, made, remove
@@ -29,6 +30,7 @@ class Folder:
         self._is_obj, self._reader = self.files[0].suffix.lower() == ".obj", ObjReader()
         self._into_scene = scale * upright(up or ("Y" if self._is_obj else "Z")).T
         self._colours: str | bytes | None = None  # the first frame's, until another's are seen to differ
+        self._last_imported: tuple[PlyFrame, Faces] | None = None  # a binary PLY file, and its faces
         self.faces = self._read(self.files[0]).faces
         if not len(self.faces.sizes):
             raise RestrideError(f"'{self.files[0]}' has no faces. Restride needs a surface, not points.")
@@ -63,9 +65,19 @@ class Folder:
         if self._is_obj:
             self._compare_colours(path, lambda: written_colours(path))
             return MeshFrame(*self._reader.frame(path))
+        table, last = read_binary_ply(path), self._last_imported
+        if table and last and self._is_alike(table, last[0]):
+            return MeshFrame(table.points, last[1])
         with _imported(bpy.ops.wm.ply_import, path) as mesh:
             self._compare_colours(path, lambda: colours_of(mesh).tobytes())
-            return MeshFrame(positions(mesh), faces_of(mesh))
+            frame = MeshFrame(positions(mesh), faces_of(mesh))
+        if table and np.array_equal(table.points, frame.points):
+            self._last_imported = table, frame.faces
+        return frame
+
+    def _is_alike(self, table: PlyFrame, other: PlyFrame) -> bool:
+        """Whether the importer would find the same faces, and nothing new about the colours."""
+        return table.layout == other.layout and (not self._colours or table.colours == other.colours)
 
     def _compare_colours(self, path: Path, read: Callable[[], str | bytes]) -> None:
         if self._colours is None:

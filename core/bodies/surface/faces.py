@@ -37,6 +37,8 @@ class Faces:
 
     def difference(self, other: "Faces") -> str:
         """How `other` differs, as the end of a sentence. Empty if it has the same faces, in any order."""
+        if other is self:
+            return ""
         if other.vertex_count != self.vertex_count:
             return f"has {other.vertex_count:,} vertices instead of {self.vertex_count:,}"
         if len(other.sizes) != len(self.sizes):

@@ -13,6 +13,7 @@ from ...maths.rotations import norm
 from ...maths.sampling import trajectories
 from .faces import Faces
 
+WELD_AXES = 4
 WELD_DISTANCE = 1e-5  # of the mesh's extent
 THINNEST = 0.005  # by which two sides of a rest triangle exceed the third, as a share of its mean side
 LINK_CANDIDATES = 4000  # vertices that may carry a link
@@ -94,7 +95,11 @@ def _weld(places: Floats, tolerance: float) -> Ints:
     # Exact duplicates go first: a part that is collapsed to a point would give the tree every pair within it.
     as_bytes = np.ascontiguousarray(places).view(f"V{places.itemsize * places.shape[1]}").ravel()
     _, distinct, same_as = np.unique(as_bytes, return_index=True, return_inverse=True)
-    pairs = cKDTree(places[distinct]).query_pairs(tolerance, output_type="ndarray")
+    # A tree is slow in many dimensions. Along a few principal axes, two vertices are never further apart.
+    own = places[distinct]
+    axes = np.linalg.eigh(own.T @ own)[1][:, -WELD_AXES:]
+    pairs = cKDTree(own @ axes).query_pairs(tolerance, output_type="ndarray")
+    pairs = pairs[norm(own[pairs[:, 0]] - own[pairs[:, 1]]) <= tolerance]
     group = components(len(distinct), pairs)[same_as]
     # Number the nodes in the vertices' own order, which keeps neighbours close in memory.
     return np.argsort(np.argsort(np.unique(group, return_index=True)[1]))[group]

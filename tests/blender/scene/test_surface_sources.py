@@ -1,12 +1,14 @@
 """Reading mesh sequences: folders of frames, and objects that move by any means."""
 
+import struct
+
 import bpy
 import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.scene.surface import imported
+from bl_ext.user_default.restride.scene.surface import files, imported
 from support import curves, evaluated, meshes
 from support.snapshot import unchanged
 
@@ -122,6 +124,24 @@ def test_colours_that_change_get_a_note(tmp_path, suffix, flashes):
     assert [f"colours of '{tmp_path.name}' change" in note and f"4{suffix}" in note for note in notes] == [
         True
     ] * flashes
+
+
+def test_binary_frames_go_through_the_importer_only_when_more_than_their_places_change(tmp_path, monkeypatch):
+    header = (
+        "ply\nformat binary_little_endian 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+        "property float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\n"
+        "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+    frames = [[(0, 0, 0), (1, 0, 0), (0, frame, 1)] for frame in range(1, 8)]
+    for number, frame in enumerate(frames, 1):
+        table = b"".join(struct.pack("<3f3B", *place, 9 * max(number, 3), 0, 0) for place in frame)
+        (tmp_path / f"{number}.ply").write_bytes(header.encode() + table + struct.pack("<B3i", 3, 0, 1, 2))
+    imported, importer = set(), files._imported
+    monkeypatch.setattr(files, "_imported", lambda how, path: imported.add(path.name) or importer(how, path))
+    obj = api.import_clips(tmp_path)
+    assert imported == {"1.ply", "4.ply"}
+    assert ["4.ply" in line.name for line in obj.restride.clips[0].file_notes] == [True]
+    assert np.allclose(evaluated.vertices(obj, range(1, 8)), frames)
 
 
 OTHER_FACES = [BAR_FACES[0][::-1], *BAR_FACES[1:]]
