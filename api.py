@@ -10,7 +10,7 @@ from .core.motion.quality import Quality
 from .jobs.anatomy import reset_parts, set_part
 from .jobs.animating import animate
 from .jobs.clips import add_actions, add_basic_clips, add_clip, add_clips, detect, play_clip, retarget
-from .jobs.crowd import synthesize_crowd
+from .jobs.crowd import scatter_crowd, synthesize_crowd, update_crowd
 from .jobs.cues import listed_request
 from .jobs.graph import build_graph, label_clip
 from .jobs.importing import import_clips, propose_scale
@@ -32,10 +32,12 @@ from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
 from .jobs.retargeting import map_chain, redo_clips
 from .jobs.retrieval import ClipPhase, read_phase, retrieve
 from .jobs.rigging import rig_objects
+from .jobs.routing import route_round
 from .jobs.samples import add_sample_scene
 from .jobs.survey import survey_clips
 from .jobs.synthesis import ban_transition, pin_pose, synthesize
 from .jobs.takes import split_takes
+from .jobs.taking_out import take_out
 from .jobs.transfer import PhaseResult, transfer
 from .scene.results import Result, Span
 from .scene.rig.building import add_root_bone
@@ -106,13 +108,17 @@ __all__ = [
     "retarget",
     "retrieve",
     "rig_objects",
+    "route_round",
+    "scatter_crowd",
     "set_part",
     "split_takes",
     "step_at",
     "survey_clips",
     "synthesize",
     "synthesize_crowd",
+    "take_out",
     "transfer",
+    "update_crowd",
     "update_live",
     "write_cache",
 ]

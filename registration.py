@@ -14,12 +14,12 @@ from .scene.properties import overrides
 
 # Handlers run in this order too: an opened file is forgotten, tidied, migrated and only then watched.
 MODULES = {
-    "scene.properties": "rows character notes layers result retarget surface graph transfer overrides",
+    "scene.properties": "rows character notes layers result retarget surface graph crowd transfer overrides",
     "scene": "manifold.preferences session staging storage.migrations",
     "operators": "importing clips retargeting anatomy plants paths drawing loops meshes graph cues synthesis "
     "crowd transfer manifold results live animating adding_cues dragging notes layers",
-    "panels": "animating clips anatomy retargeting paths shot layers holds results exporting loops advanced "
-    "synthesis graph meshes transfer manifold "
+    "panels": "animating clips anatomy retargeting paths shot layers holds crowd results exporting loops "
+    "advanced synthesis graph meshes transfer manifold "
     "anatomy_overlay cue_overlay overlay manifold_overlay timeline",
 }
 

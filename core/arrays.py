@@ -8,4 +8,5 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Places = NDArray[np.complexfloating[Any, Any]]  # on the floor, as X + iY
 Numbers = Floats | Ints | Flags

@@ -26,3 +26,16 @@ def finish(steps: Steps[T]) -> T:
         except StopIteration as done:
             result: T = done.value
             return result
+
+
+def reporting(steps: Steps[T], progress: Progress) -> Steps[T]:
+    """The same work, with one report in place of its own."""
+    try:
+        while True:
+            next(steps)
+            yield progress
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    finally:
+        steps.close()

@@ -1,90 +1,164 @@
-"""Many characters on many curves, from one graph."""
+"""Crowds: many walkers, on lanes or scattered over an area, who keep clear of obstacles and of each other."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, replace
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from bpy.types import Object
+import numpy as np
+from bpy.types import Collection, Object
 
+from ..core.crowd.planning import plan_crowd
+from ..core.crowd.variety import Variety, cast_for
+from ..core.crowd.wandering import Area
 from ..core.errors import RestrideError
-from ..core.steps import Progress, Steps, T
-from ..scene.blocks.evaluation import exists
+from ..core.graph.search.journey import usual_gait
+from ..core.graph.search.request import SearchRequest
+from ..core.maths.spline import fit_within
+from ..core.motion.route import check_length
+from ..core.steps import Progress, Steps, reporting
+from ..scene import crowds, session, walkers
+from ..scene.blocks.evaluation import describe
 from ..scene.character import Character
-from ..scene.curves import read_path
+from ..scene.crowds import Member
+from ..scene.curves import new_curve, read_path
 from ..scene.kinds import character_of
+from ..scene.obstacles import check_obstacles, read_obstacles
+from ..scene.properties.crowd import crowd_settings
+from ..scene.properties.result import record_of
 from ..scene.properties.rows import store
-from ..scene.results import Result
-from ..scene.rig.doubles import note_double, original_of
-from ..scene.terrain import Ground
+from ..scene.results import Result, why_kept
+from ..scene.rig.doubles import original_of
+from ..scene.staging import link_into
+from ..scene.terrain import Ground, read_terrain
+from .crowd_member import CrowdMember
 from .cues import Rows, make_request
-from .delivery import commit, prepare
-from .graph import GraphSource
-from .job import Job, check_whole
+from .delivery import commit, prepare, read_course, restore
+from .graph import GraphSource, OpenGraph
+from .job import Job, as_numbers, check_whole
 from .request import Setup
-from .synthesis import Synthesis
+
+Cast = Object | Iterable[Object]
+Bounds = float | Sequence[float]  # the least and the most, or one value for all
+
+USUAL = Variety()
+MOST_WALKERS = 10_000
+DENSE_CROWD = 100  # walkers: a larger crowd gets fewer keys above the legs, to save memory
+FACTORS = (0.1, 10.0)  # the least and the most of a pace or a size
+LONGEST_DELAY = 3600.0  # seconds
+SPARE_WAY, SHORTEST_WAY = 1.2, 3.0  # of a scattered walker's path: times what it needs, and body sizes more
+PATH_FIT = 0.05  # body sizes
 
 
 @dataclass(frozen=True)
-class CrowdMember(Synthesis):
-    """One curve's request. Its `character` is a copy of the leader, unless results are objects anyway."""
+class _Casting:
+    """The checked arguments that all the walkers of a job share."""
 
-    job = "synthesize_crowd"
-    takes_notes = False
+    sources: list[GraphSource]  # one for each of the cast
+    weights: list[float]
+    variety: Variety
+    setup: Setup  # the first character's
 
     @classmethod
-    def restore(
-        cls, character: Character, setup: Setup, partner: Object | None, options: dict[str, Any]
-    ) -> Self | None:
-        original = original_of(character.obj)
-        if not exists(partner) or not (original or options["own_clips"]):
-            return None
-        leader = character_of(original) if original else character
-        behaviours, markers, frames, seed = options["cues"]
-        search = make_request(leader, behaviours, (), markers, frames, seed, setup, None)
-        return cls(leader.crowd_member(partner), setup, GraphSource.of(leader), partner, search, frames)
+    def of(
+        cls,
+        cast: Cast,
+        weights: Any,
+        ranges: tuple[Bounds, Bounds, Bounds],
+        ground: Any,
+        lock_feet: bool,
+        obstacles: Any,
+    ) -> Self:
+        listed = list(cast) if isinstance(cast, Iterable) and not isinstance(cast, str | Object) else [cast]
+        if not listed:
+            raise RestrideError("A crowd needs a character, or a list of them.")
+        objects = [original_of(each.obj) or each.obj for each in map(character_of, listed)]
+        shares = as_numbers("weights", np.ones(len(listed)) if weights is None else weights, (len(listed),))
+        if shares.min() < 0 or not shares.any():
+            raise RestrideError("No weight of a cast may be below zero, and one must be above it.")
+        check_obstacles(obstacles)
+        sources = {obj: GraphSource.of(character_of(obj)) for obj in objects}
+        pace, delay, size = ranges
+        variety = Variety(
+            _range("pace", pace, FACTORS),
+            _range("delay", delay, (0, LONGEST_DELAY)),
+            _range("size", size, FACTORS),
+        )
+        setup = Setup.of(sources[objects[0]].library.character, ground, lock_feet)
+        return cls(
+            [sources[obj] for obj in objects], shares.tolist(), variety, replace(setup, obstacles=obstacles)
+        )
 
     @property
-    def options(self) -> dict[str, Any]:
-        search = self.search
-        behaviours = [(each.share, each.label, each.seconds or 0) for each in search.stretches]
-        cues = [behaviours, list(map(astuple, search.markers)), search.frames, search.seed]
-        return {"cues": cues, "own_clips": not self._is_copy}
+    def leaders(self) -> list[Object]:
+        return [source.library.character.obj for source in self.sources]
 
-    @property
-    def _is_copy(self) -> bool:
-        return self.character.obj != self.cast[0].obj
+    def source_for(self, seed: int) -> GraphSource:
+        return self.sources[cast_for(seed, self.weights)]
 
-    @property
-    def partner(self) -> Object | None:
-        return self.curve
+    def request(self, curve: Object, search: SearchRequest, crowd: Collection, count: int) -> CrowdMember:
+        """`search` starts on the first character's start frame. A walker whose own was moved stays so."""
+        source = self.source_for(search.seed)
+        leader, start = source.library.character, self.setup.start_frame
+        member = leader.crowd_member(curve)
+        first = start + _moved_by(member) if member is not leader else leader.settings.start_frame
+        setup = replace(
+            Setup.of(member, self.setup.ground, self.setup.lock_feet),
+            start_frame=first,
+            weight=Setup.of(leader, None, layers=False).weight,
+            obstacles=self.setup.obstacles,
+        )
+        markers = tuple(replace(each, frame=each.frame + first - start) for each in search.markers)
+        return CrowdMember(
+            member,
+            setup,
+            source,
+            curve,
+            replace(search, first_frame=first, markers=markers),
+            search.frames,
+            traits=self.variety.traits(search.seed),
+            is_sparse=count > DENSE_CROWD,
+            crowd=crowd,
+            crowd_start=start,
+        )
 
-    @property
-    def name(self) -> str:
-        return f"{self.cast[0].obj.name} on {self.curve.name}"
+    def collection(self, earlier: list[Member]) -> Collection:
+        """That of the walkers who are there already, or a new one. The job's new objects go into it."""
+        crowd = next((each.link.crowd for each in earlier if each.link.crowd), None)
+        crowd = crowd or walkers.new_crowd(f"{self.leaders[0].name} Crowd")
+        link_into(crowd)
+        return crowd
 
-    @property
-    def is_take(self) -> bool:
-        return self._is_copy
 
-    @property
-    def follows_sidebar(self) -> bool:
-        return self._is_copy
+def _range(name: str, given: Bounds, limits: tuple[float, float]) -> tuple[float, float]:
+    least, most = np.broadcast_to(as_numbers(name, given, (), (2,)), 2).astype(np.float32).tolist()
+    if not np.float32(limits[0]) <= least <= most <= limits[1]:
+        raise RestrideError(
+            f"{name} is {least:g} to {most:g}, and must be a least and then a most, "
+            f"from {limits[0]:g} to {limits[1]:g}."
+        )
+    return least, most
 
-    @property
-    def cast(self) -> list[Character]:
-        return [self.graph.library.character, self.character]
 
-    def show_in_sidebar(self) -> None:
-        if self._is_copy:
-            store(self.character.settings, curve=self.curve, **self.setup.weight._asdict())
-            note_double(self.cast[0].obj, self.curve, self.character.obj)
+def _moved_by(member: Character) -> int:
+    """The frames by which the user has moved a walker's start from its crowd's."""
+    for earlier in crowds.members_of(member.obj):
+        options = json.loads(record_of(earlier.result).options or "{}")
+        return int(member.settings.start_frame - options.get("start", member.settings.start_frame))
+    return 0
 
 
 @Job
 def synthesize_crowd(
-    obj: Object,
+    obj: Cast,
     curves: Iterable[Object],
     *,
+    obstacles: Ground | None = None,
+    weights: Sequence[float] | None = None,
+    pace: Bounds = USUAL.paces,
+    delay: Bounds = USUAL.delays,
+    size: Bounds = USUAL.scales,
     behaviours: Rows = (),
     markers: Rows = (),
     frames: int | None = None,
@@ -92,48 +166,164 @@ def synthesize_crowd(
     lock_feet: bool = True,
     ground: Ground | None = None,
 ) -> Steps[list[Result]]:
-    """`synthesize` for each curve, each result on an object of its own. The character is left alone.
+    """A walker on each curve, who keeps clear of the others, of `obstacles` and of the scene's other shots.
 
-    `seed` is one for each curve, or the first of consecutive ones. Running it again updates the results.
+    `obj` is a character or a list of them, with `weights` for how often each is cast. They are left alone.
+    `pace` and `size`, against the character's, and `delay`, in seconds, are each a least and a most. `seed`
+    is one for each curve, or the first of consecutive ones. The cues are those of `synthesize`. Running it
+    again updates the walkers on these curves.
     """
-    leader = character_of(obj)
+    casting = _Casting.of(obj, weights, (pace, delay, size), ground, lock_feet, obstacles)
     listed = list(curves) if isinstance(curves, Iterable) else []
     for curve in listed:
         read_path(curve)  # before a long build
     if not listed or len(set(listed)) < len(listed):
         raise RestrideError("A crowd needs a list of curves, with none in it twice.")
-    behaviours, markers = (  # they are read more than once
-        list(rows) if isinstance(rows, Iterable) else rows for rows in (behaviours, markers)
-    )
     if not isinstance(seed, Iterable):
         seed = range(check_whole("seed", seed), seed + len(listed))
-    setup = Setup.of(leader, ground, lock_feet)
-    seeds = [make_request(leader, behaviours, (), markers, frames, each, setup, None).seed for each in seed]
+    seeds = [check_whole("seed", each) for each in seed]
     if len(seeds) != len(listed):
         raise RestrideError(f"There are {len(listed)} curves and {len(seeds)} seeds. Give one seed for each.")
-    graph = GraphSource.of(leader)
-    yield from graph.open()
-    members, deliveries = [leader.crowd_member(curve) for curve in listed], []
-    for index, (member, curve) in enumerate(zip(members, listed, strict=True)):
-        own = replace(Setup.of(member, ground, lock_feet), weight=setup.weight)
-        progress = Progress(f"Solving {index + 1} of {len(listed)}", index / len(listed))
-        try:
-            search = make_request(leader, behaviours, (), markers, frames, seeds[index], own, None)
-            request = CrowdMember(member, own, graph, curve, search, frames)
-            deliveries.append((yield from _reporting(prepare(request), progress)))
-        except RestrideError as error:
-            raise RestrideError(f"On curve '{curve.name}': {error}") from error
-    return commit(deliveries)
+    search = make_request(
+        casting.sources[0].library.character, behaviours, (), markers, frames, 0, casting.setup, None
+    )
+    graphs = yield from _opened(map(casting.source_for, seeds))
+
+    lanes, leaders = set(listed), casting.leaders
+    on_lanes = [each for each in crowds.all_members() if each.link.partner in lanes]
+    crowd = casting.collection([each for each in on_lanes if each.leader in leaders])
+    earlier = [each for each in on_lanes if each.leader in leaders or each.link.crowd == crowd]
+    requests = [
+        casting.request(curve, replace(search, seed=own), crowd, len(listed))
+        for curve, own in zip(listed, seeds, strict=True)
+    ]
+    return (yield from _deliver(requests, graphs, earlier))
 
 
-def _reporting(steps: Steps[T], progress: Progress) -> Steps[T]:
-    """The same work, with one report in place of its own."""
+@Job
+def scatter_crowd(
+    cast: Cast,
+    area: Object,
+    count: int,
+    *,
+    frames: int,
+    seed: int = 0,
+    obstacles: Ground | None = None,
+    weights: Sequence[float] | None = None,
+    pace: Bounds = USUAL.paces,
+    delay: Bounds = USUAL.delays,
+    size: Bounds = USUAL.scales,
+    lock_feet: bool = True,
+) -> Steps[list[Result]]:
+    """`count` walkers who wander over the mesh `area` for so many `frames`, each on a new curve of its own.
+
+    The rest is as in `synthesize_crowd`. Running it again replaces the walkers of this cast on this area,
+    but for those that the user has changed.
+    """
+    if not isinstance(area, Object) or session.is_deleted(area):
+        raise RestrideError(f"An area is a mesh object, and {describe(area)} is not.")
+    casting = _Casting.of(cast, weights, (pace, delay, size), area, lock_feet, obstacles)
+    count, frames = check_whole("count", count, 1, MOST_WALKERS), check_whole("frames", frames, 2)
+    check_length(frames)
+    setup, random = casting.setup, np.random.default_rng(check_whole("seed", seed))
+    floor = Area(read_terrain(area, setup.frame), read_obstacles(obstacles, setup.frame))
+    seeds = (random.integers(2**30) + np.arange(count)).tolist()
+    graphs = yield from _opened(map(casting.source_for, seeds))
+
+    here = [
+        each
+        for each in crowds.all_members()
+        if each.link.crowd and crowd_settings(each.link.crowd).area == area
+    ]
+    crowd = casting.collection([each for each in here if each.leader in casting.leaders])
+    starts, requests = np.zeros((0, 3)), []
+    for index, own in enumerate(seeds):
+        yield Progress("Drawing the paths", index / count)
+        graph, traits = (
+            graphs[casting.source_for(own).library.character.obj].search_graph,
+            casting.variety.traits(own),
+        )
+        way = SPARE_WAY * traits.pace * usual_gait(graph).pace * frames / setup.fps + SHORTEST_WAY
+        shown_size = traits.scale * graph.size
+        path = floor.wander(way * shown_size, shown_size, starts, random)
+        if path is None:
+            raise RestrideError(
+                f"'{area.name}' has room for only {index} of {count} walkers whose hips are {shown_size:.3g} "
+                "high. Ask for fewer, or give a larger area."
+            )
+        starts = np.vstack([starts, path[:1]])
+        curve = new_curve(f"{area.name} Path {index + 1}", fit_within(path, PATH_FIT * shown_size))
+        walkers.claim_lane(curve)
+        search = SearchRequest(setup.fps, setup.start_frame, seed=own)
+        requests.append(replace(casting.request(curve, search, crowd, count), cut=frames))
+    results = yield from _deliver(requests, graphs, [each for each in here if each.link.crowd == crowd])
+    store(crowd_settings(crowd), area=area)
+    return results
+
+
+@Job
+def update_crowd(crowd: Collection) -> Steps[list[Result]]:
+    """Plan all the walkers of a crowd's collection together again, on their curves as those are now.
+
+    One whose result the user has edited or set to Keep stays as it is, and the others go round it.
+    """
+    is_collection = isinstance(crowd, Collection) and not session.is_deleted(crowd)
+    members = [each for each in crowds.all_members() if is_collection and each.link.crowd == crowd]
+    requests, sources = list[CrowdMember](), dict[Object, GraphSource]()
+    for member in members:
+        character = character_of(member.obj)
+        request = restore(CrowdMember, character, member.link)
+        if isinstance(request, CrowdMember) and not why_kept(character, member.result):
+            requests.append(replace(request, graph=sources.setdefault(member.leader, request.graph)))
+    if not requests:
+        raise RestrideError(
+            f"A crowd is a collection with walkers that can be solved again, and {describe(crowd)} is not."
+        )
+    link_into(crowd)
+    return (yield from _deliver(requests, (yield from _opened(sources.values())), []))
+
+
+def _opened(sources: Iterable[GraphSource]) -> Steps[dict[Object, OpenGraph]]:
+    """By their characters. The job holds them, since a large cast does not fit in the session's cache."""
+    graphs = {}
+    for source in sources:
+        if (obj := source.library.character.obj) not in graphs:
+            graphs[obj] = yield from source.open()
+    return graphs
+
+
+def _deliver(
+    requests: list[CrowdMember], graphs: dict[Object, OpenGraph], earlier: list[Member]
+) -> Steps[list[Result]]:
+    """Plan them together, and solve each. Those of `earlier` that they do not update are removed."""
+    updated = {request.earlier for request in requests}
+    left_over = [each for each in earlier if each.result not in updated and walkers.is_untouched(each)]
+    crowd = []
+    for request in requests:
+        with _on_curve(request):
+            course = yield from read_course(request)
+        crowd.append(request.walker(graphs[request.cast[0].obj].search_graph, course))
+    shots = walkers.read_shots([*updated, *(each.result for each in left_over)])
+    walks, deliveries = (yield from plan_crowd(crowd, shots)), []
+    for index, (request, walk) in enumerate(zip(requests, walks, strict=True)):
+        progress = Progress(f"Solving {index + 1} of {len(requests)}", index / len(requests))
+        with _on_curve(request):
+            deliveries.append((yield from reporting(prepare(replace(request, walk=walk)), progress)))
+    # A link is a pointer into a list, which adding to that list may move.
+    doomed = {each.result for each in left_over}
+    results = commit(deliveries)
+    for opened in graphs.values():
+        opened.save()
+    walkers.remove_walkers(
+        [each for each in crowds.all_members() if each.result in doomed and walkers.is_untouched(each)]
+    )
+    crowds.note_shots(requests[0].crowd)
+    return results
+
+
+@contextmanager
+def _on_curve(request: CrowdMember) -> Iterator[None]:
     try:
-        while True:
-            next(steps)
-            yield progress
-    except StopIteration as done:
-        result: T = done.value
-        return result
-    finally:
-        steps.close()
+        yield
+    except RestrideError as error:
+        raise RestrideError(f"On curve '{request.curve.name}': {error}") from error

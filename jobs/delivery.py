@@ -7,11 +7,17 @@ from enum import Enum, auto
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import ID, Object
 
 from ..core.adjust.footprints import perform_with_steps
 from ..core.adjust.pipeline import adjust
 from ..core.adjust.splicing import continued, remaining
+from ..core.crowd.collisions import Collision, with_obstacles
+from ..core.crowd.obstacles import FloorPlan
+from ..core.crowd.outline import Outline
+from ..core.crowd.sizes import own_course, with_own_targets
+from ..core.crowd.traffic import Trail
 from ..core.errors import RestrideError
 from ..core.maths.polyline import make_path
 from ..core.motion.approved import plan_arrays
@@ -19,6 +25,7 @@ from ..core.motion.body import Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.motion.cues import placed
+from ..core.motion.footprint import footprint_of
 from ..core.motion.plan import Plan
 from ..core.motion.quality import Quality, Trouble, assess, troubles
 from ..core.motion.review import review
@@ -32,6 +39,7 @@ from ..scene.holds import read_holds
 from ..scene.kinds import character_of
 from ..scene.layers import with_layers
 from ..scene.notes import Notes, store_steps
+from ..scene.obstacles import read_obstacles, set_obstacles
 from ..scene.properties.result import record_of
 from ..scene.properties.rows import store
 from ..scene.results import Result
@@ -108,7 +116,7 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
         each.refresh()
     guard(f"A setting of '{character.obj.name}'", lambda: session.edit_counts[character.obj.session_uid])
     inputs = guard(f"Something that '{request.name}' is made from", request.checksum)
-    course = yield from _read_course(request)
+    course = yield from read_course(request)
     notes, drawn = setup.notes if request.takes_notes else Notes(), course.path
     approved, keys = (yield from notes.lock.read(character, setup.fps)) if notes.lock else (None, None)
     rest = remaining(course, approved) if approved else course
@@ -116,13 +124,14 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     if approved:
         spec = replace(spec, plan=continued(approved, spec.plan, rest), kept=None)
 
-    first, kept, size = setup.start_frame, spec.kept or slice(None), course.size
-    course = replace(course, first_frame=first - (kept.start or 0))
+    first, kept, scale = setup.start_frame + spec.delay, spec.kept or slice(None), request.scale
+    in_world, size = course, scale * course.size
+    course = own_course(replace(course, first_frame=first - (kept.start or 0)), scale)
     holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
     plan = yield from with_layers(
         character, setup.layers, replace(spec.plan, holds=holds), course.first_frame
     )
-    plan = plan if approved else adjust(plan, course)
+    plan = plan if approved else adjust(with_own_targets(plan, scale), course)
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
     solved = yield from _perform(request, notes, plan, course)
     plan, glides = solved.plan, any(clip.glides for clip in plan.clips)
@@ -135,9 +144,26 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     flaws = [] if draft else review(character.body, solved[kept], first)
     warnings += [*plan.warnings, *solved.notes, *(each.message for each in (*faults[:MOST_WARNINGS], *flaws))]
 
+    outline = Outline.of(footprint_of(plan, course.size), course.size).scaled(scale)
+    solved = solved if scale == 1 else solved.scaled(scale)
+    hits = (
+        []
+        if draft
+        else _obstacles_hit(setup, in_world, Trail.of(request.name, solved.plan[kept], first, outline))
+    )
+    hits += spec.collisions
+    warnings += [each.cue.message for each in hits]
+
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
     destination = Destination(
-        request.name, first, earlier, live=purpose != Purpose.JOB, draft=draft, locked=keys
+        request.name,
+        first,
+        earlier,
+        live=purpose != Purpose.JOB,
+        draft=draft,
+        locked=keys,
+        scale=scale,
+        is_sparse=spec.is_sparse,
     )
     output = yield from character.write(shown, kept, destination)
     if output.moves_object:
@@ -150,11 +176,24 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
         quality = assess(written, first)
     warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
     spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
-    said, unmet = tuple(dict.fromkeys(warnings)), placed(plan.unmet, drawn)
+    said, unmet = tuple(dict.fromkeys(warnings)), placed([*plan.unmet, *(each.cue for each in hits)], drawn)
     summary = Result(character.obj, first, last, spans, quality, said, unmet=unmet)
-    if request.takes_notes:
-        spec = replace(spec, arrays={**spec.arrays, **plan_arrays(solved)})
-    return Delivery(request, inputs, spec, output, shown, summary, flaws + faults)
+    arrays = {
+        **spec.arrays,
+        "outline": np.array(outline),
+        **(plan_arrays(solved) if request.takes_notes else {}),
+    }
+    found = [*(each.trouble for each in hits), *flaws, *faults]
+    return Delivery(
+        request, inputs, replace(spec, arrays=arrays), output, shown.without_poses(), summary, found
+    )
+
+
+def _obstacles_hit(setup: Setup, course: Course, trail: Trail) -> list[Collision]:
+    obstacles = course.path and read_obstacles(setup.obstacles, setup.frame)
+    if not obstacles:
+        return []
+    return with_obstacles(trail, FloorPlan(obstacles, course.terrain, trail.hips, course.size))
 
 
 def _perform(request: Request, notes: Notes, plan: Plan, course: Course) -> Steps[Performance]:
@@ -171,7 +210,7 @@ def _perform(request: Request, notes: Notes, plan: Plan, course: Course) -> Step
     )
 
 
-def _read_course(request: Request) -> Steps[Course]:
+def read_course(request: Request) -> Steps[Course]:
     """A crowd's member has the body of the character that it is a copy of."""
     setup, owner = request.setup, request.cast[0]
     spline = request.followed_curve and read_path(request.followed_curve, setup.frame)
@@ -259,8 +298,9 @@ def _store_request(request: Request, result: ID) -> None:
     if request.follows_sidebar:
         store(settings, lock_feet=setup.lock_feet)
         set_ground(obj, setup.ground)
+        set_obstacles(obj, setup.obstacles)
     else:
-        store(link, ground=setup.ground)
+        store(link, ground=setup.ground, obstacles=setup.obstacles)
     store(settings, own_start=setup.start_frame, has_start=True)
     if request.takes_notes:
         store_steps(obj, setup.notes.steps)
@@ -277,6 +317,7 @@ def restore(kind: type[Request], character: Character, link: Any) -> Request | N
     options, settings = json.loads(record_of(result_of(link)).options or "{}"), character.settings
     if "lock_feet" in options:
         setup = Setup.of(character, existing_ground(link.ground), options["lock_feet"])
+        setup = replace(setup, obstacles=existing_ground(link.obstacles))
     else:
         setup = Setup.of(character, ground_of(character.obj), settings.lock_feet)
     setup = replace(

@@ -17,7 +17,7 @@ from ..scene.properties.result import job_of, record_of
 from ..scene.results import Result, why_kept
 from ..scene.selection import current_link, has_clips, result_of
 from ..scene.staging import editing_mode
-from .crowd import CrowdMember
+from .crowd_member import CrowdMember
 from .delivery import STAMP, Purpose, deliver, restore, stamped
 from .job import Job
 from .loops import JoinClips, MakeLoop

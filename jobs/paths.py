@@ -10,8 +10,7 @@ from bpy.types import Object
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
 from ..core.maths.polyline import floor_distances
-from ..core.maths.signals import interpolate
-from ..core.maths.spline import fit_spline
+from ..core.maths.spline import fit_within
 from ..core.motion.course import Course
 from ..core.path.editing import TIES, Fitting
 from ..core.path.following import TIMINGS, follow, goes_nowhere, own_path
@@ -77,15 +76,9 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
         raise RestrideError(
             f"The stroke is too short for '{obj.name}', whose hips are {size:.3g} high. Draw further."
         )
-    at = np.linspace(0, 1, 1000)
-    even = interpolate(at * along[-1], along, stroke)
     # A hand shakes by a share of the picture, not of the character.
     tolerance = max(0.05 * size, 0.006 * np.ptp(stroke, axis=0).max())
-    for spans in (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128):
-        spline = fit_spline(even, at, spans)
-        if np.abs(spline.at(at) - even).max() < tolerance:
-            break
-    curve = new_curve(f"{obj.name} Path", spline)
+    curve = new_curve(f"{obj.name} Path", fit_within(stroke, tolerance))
     character.settings.curve = curve
     return curve
 

@@ -13,6 +13,7 @@ import bpy
 from bpy.types import ID, Collection, Object
 
 from ..core.arrays import Floats
+from ..core.crowd.collisions import Collision
 from ..core.motion.clip import Clip, Track
 from ..core.motion.course import Course, Weight
 from ..core.motion.plan import Plan
@@ -24,6 +25,7 @@ from ..scene.clips import ClipSource
 from ..scene.holds import HoldSetting, listed_holds
 from ..scene.layers import LayerSettings, listed_layers
 from ..scene.notes import Notes, listed_notes
+from ..scene.selection import obstacles_of
 from ..scene.staging import scene_rate
 from ..scene.terrain import Ground, scenery_of
 
@@ -40,6 +42,7 @@ class Setup:
     layers: LayerSettings
     weight: Weight
     notes: Notes
+    obstacles: Ground | None
     # The curve and the ground are read on this frame. Live keeps it, so that scrubbing changes nothing.
     frame: float = field(compare=False)
 
@@ -58,6 +61,7 @@ class Setup:
             listed_layers(character) if layers else LayerSettings(),
             weight,
             listed_notes(character.obj),
+            obstacles_of(character.obj),
             frame,
         )
 
@@ -72,6 +76,9 @@ class OutputSpec:
     shown_track: Track | None = None  # where to stand the solved poses, if not on the plan's track
     arrays: Mapping[str, Floats] = field(default_factory=dict)  # more for the result's record
     finish: Callable[[ID], None] | None = None  # stores what else the job has worked out, given the result
+    delay: int = 0  # frames from the start frame to its first
+    collisions: tuple[Collision, ...] = ()  # with other characters
+    is_sparse: bool = False  # whether to leave out keys that hardly show
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,11 @@ class Request(ABC):
     def cast(self) -> list[Character]:
         """All the characters that it reads. The first owns the clips that play."""
         return [self.character]
+
+    @property
+    def scale(self) -> float:
+        """The result's size against the character's. `choose` plans for the character's own."""
+        return 1.0
 
     @abstractmethod
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:

@@ -10,7 +10,13 @@ from .colours import RED, behaviour_colour, cue_colour
 from .shapes import draw_arrow, draw_caption, draw_dot, draw_line, draw_rings, flat, overlays_are_on
 
 STOP_RING = 0.35  # body sizes
-UNMET_CAPTIONS = {"STEP": "step not met", "NO_STEP": "steps here", "LOCK": "lock not met"}
+UNMET_CAPTIONS = {
+    "STEP": "step not met",
+    "NO_STEP": "steps here",
+    "LOCK": "lock not met",
+    "OBSTACLE": "hits an obstacle",
+    "CHARACTER": "hits someone",
+}
 
 
 def draw_on_floor() -> None:

@@ -34,9 +34,7 @@ class RESTRIDE_PT_graph(CharacterPanel):
         row = layout.row(align=True)
         row.prop(settings, "frames")
         row.prop(settings, "seed")
-        column = layout.column(align=True)
-        column.operator("restride.synthesize", icon="PLAY")
-        column.operator("restride.synthesize_crowd", icon="COMMUNITY")
+        layout.operator("restride.synthesize", icon="PLAY")
 
 
 class RESTRIDE_PT_graph_bans(CharacterPanel):

@@ -46,6 +46,8 @@ class Destination:
     live: bool = False  # nothing new may be made
     draft: bool = False  # it is not measured
     locked: LockedKeys | None = None  # the keys that it must begin with
+    scale: float = 1.0  # the performance is so many times as large as the character
+    is_sparse: bool = False  # keys that hardly show may be left out
 
 
 @dataclass(frozen=True)
@@ -181,8 +183,12 @@ class Character(ABC):
         """Where the object stands on the floor. None if its clips move it, so that this says nothing."""
 
     @abstractmethod
-    def crowd_member(self, curve: Object) -> Self:
-        """Who gets a crowd's result for this curve. It has this character's clips."""
+    def crowd_member(self, curve: Object, known: "Character | None" = None) -> Self:
+        """Who gets a crowd's result for this curve, which may be `known`. It has this character's clips."""
+
+    @abstractmethod
+    def release(self, member: "Character", result: ID, scale: float) -> Object:
+        """A character like this one, `scale` times as large, that can own a crowd member's result."""
 
     @abstractmethod
     def held_part(self, bone: str, foot: int) -> tuple[int | None, int]:

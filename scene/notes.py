@@ -89,3 +89,10 @@ def store_lock(obj: Object, frames: int, plan: dict[str, Floats], keys: LockedKe
     store(stored, text=arrays_as_text(stored) if obj.override_library else "")
     channels = json.dumps([keys.setting, keys.channels]) if keys else ""
     store(stored, fps=scene_rate(), frames=frames, channels=channels, checksum=f"{checksum(*parts):08x}")
+
+
+def forget_notes(copy: Object) -> None:
+    """A copy of a character takes other steps, so it has no use for the lock and the moved ones."""
+    if has_notes(copy):
+        store_lock(copy, 0, {}, None)
+        store_steps(copy, ())

@@ -185,4 +185,5 @@ def write_record(
         for start, stop in runs(planted)
     ]
     own = {"trail": np.column_stack([first + shown, trail[shown]]), "plants": np.reshape(plants, (-1, 6))}
+    own["trail yaw"] = performance.plan.track.yaw[shown]
     write_arrays(record, {**own, **arrays})

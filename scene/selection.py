@@ -11,6 +11,7 @@ from .blocks.evaluation import exists
 from .blocks.playing import active_action
 from .kinds import has_bones, has_vertices, rig_of
 from .properties.character import settings_of
+from .properties.crowd import crowd_settings
 from .properties.notes import has_notes, notes_of
 from .properties.result import is_result
 from .properties.rows import Group
@@ -123,6 +124,16 @@ def ground_of(obj: Object) -> Object | Collection | None:
     """The character's ground, unless it was deleted."""
     settings = settings_of(obj)
     return existing_ground(settings.ground_collection if settings.use_ground_collection else settings.ground)
+
+
+def obstacles_of(obj: Object) -> Object | Collection | None:
+    """The character's obstacles, unless they were deleted. Asking leaves no settings on one that has none."""
+    if not obj.is_property_set("restride_crowd"):
+        return None
+    settings = crowd_settings(obj)
+    return existing_ground(
+        settings.obstacle_collection if settings.use_obstacle_collection else settings.obstacle
+    )
 
 
 def existing_ground(ground: Object | Collection | None) -> Object | Collection | None:

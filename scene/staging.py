@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID, Object
+from bpy.types import ID, Collection, Object
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps
@@ -37,6 +37,7 @@ class Transaction:
     def __init__(self) -> None:
         self.look: session.Look = _running[-1].look if _running else session.Look(trusts=False, is_job=True)
         self.made: list[ID] = []
+        self.collection: Collection | None = None  # for its new objects, if not the active one
         self.guards: list[tuple[str, Callable[[], Any], Any]] = []  # a name, a reading and its first value
         self._steps: Steps[Any] | None = None
         self._in_doubt = False  # whether Blender has reported an input since the last step
@@ -224,8 +225,16 @@ def select_only(objects: list[Object]) -> None:
         obj.select_set(True)
 
 
+def link_into(collection: Collection) -> None:
+    """From now on, the running job's new objects go into this collection."""
+    _running[-1].collection = collection
+
+
 def link(obj: Object) -> None:
-    """Into the active collection or, if that is hidden or from a library, the scene's own."""
+    """Into the job's collection, or the active one or, if that is hidden or from a library, the scene's."""
+    if _running and _running[-1].collection:
+        _running[-1].collection.objects.link(obj)
+        return
     active = bpy.context.view_layer.active_layer_collection
     usable = active.is_visible and not (active.collection.library or active.collection.override_library)
     (active.collection if usable else bpy.context.scene.collection).objects.link(obj)

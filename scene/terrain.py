@@ -66,11 +66,10 @@ def ground_tree(ground: Ground) -> BVHTree:
 
 def read_terrain(ground: Ground, frame: float | None = None) -> Terrain:
     """The ground on `frame`, by default the current one, with modifiers and instances."""
-    scenery = scenery_of(ground)
+    scenery_of(ground)  # which refuses anything else
 
     def read() -> Terrain:
-        influences(scenery_of(ground))  # an edit to any of these drops this reading
-        triangles = _triangles_of(scenery, frame)
+        triangles = read_triangles(ground, frame)
         if not len(triangles) or not np.isfinite(triangles).all():
             raise RestrideError(
                 f"Ground '{ground.name}' has no faces to walk on. Choose a mesh, or clear Ground."
@@ -86,8 +85,10 @@ def read_terrain(ground: Ground, frame: float | None = None) -> Terrain:
     return session.reading(("terrain", ground.session_uid, frame), read)
 
 
-def _triangles_of(scenery: list[Object], frame: float | None) -> Floats:
+def read_triangles(ground: Ground, frame: float | None) -> Floats:
     """(triangles, 3, 3) in the world. A hidden stand-in for a heavy landscape is still ground."""
+    scenery = scenery_of(ground)
+    influences(scenery)  # an edit to any of these drops the reading that is under way
     on_screen = [obj for obj in scenery if is_on_screen(obj, frame)]
     placed = _placed_meshes(on_screen, bpy.context.evaluated_depsgraph_get(), 0)
     if unseen := sorted(set(scenery) - set(on_screen), key=scenery.index):

@@ -64,6 +64,10 @@ class Path:
         """Rise per unit of distance."""
         return np.interp(distance, self.along, self._tangents[:, 2], left=0, right=0)
 
+    def scaled(self, factor: float) -> "Path":
+        """About the origin."""
+        return Path(factor * self.points, factor * self.length, self.parameters, factor * self.distances)
+
     def is_closed(self, size: float) -> bool:
         return bool(norm(self.points[-1] - self.points[0]) <= CLOSED_GAP * size)
 

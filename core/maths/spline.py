@@ -8,8 +8,11 @@ from scipy.interpolate import BSpline
 from scipy.sparse.linalg import spsolve
 
 from ..arrays import Floats, Ints
+from .polyline import floor_distances
+from .signals import interpolate
 
 SAMPLES_PER_SPAN, FEWEST_SAMPLES = 48, 1024
+FITTED_SAMPLES, SAMPLES_PER_FITTED_SPAN = 1000, 4  # at least
 STIFFNESS = 1e-3  # the weight of bending in a fit, against the samples of one span
 
 
@@ -73,3 +76,14 @@ def fit_spline(points: Floats, at: Floats, spans: int) -> Spline:
     normal = basis.T @ basis + STIFFNESS * len(points) / spans * (bending.T @ bending)
     middle = points.mean(axis=0)
     return uniform_cubic(spsolve(sparse.csc_array(normal), basis.T @ (points - middle)) + middle)
+
+
+def fit_within(points: Floats, tolerance: float) -> Spline:
+    """A uniform cubic with few control points, within `tolerance` of the line through (samples, 3) points."""
+    along, at = floor_distances(points), np.linspace(0, 1, max(len(points), FITTED_SAMPLES))
+    even, spans = interpolate(at * along[-1], along, points), 1
+    while True:
+        spline = fit_spline(even, at, spans)
+        spans = max(round(spans * 2**0.5), spans + 1)
+        if np.abs(spline.at(at) - even).max() < tolerance or spans * SAMPLES_PER_FITTED_SPAN > len(at):
+            return spline

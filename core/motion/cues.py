@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # the sidebar needs this module before SciPy is loaded
 
 
 class UnmetCue(NamedTuple):
-    kind: str  # GAIT, SPEED, MARKER, FACING, STEP, NO_STEP or LOCK
+    kind: str  # GAIT, SPEED, MARKER, FACING, STEP, NO_STEP, LOCK, OBSTACLE or CHARACTER
     message: str
     share: float = -1.0  # of the curve, as the cue was given; below zero for one that is not on the curve
     place: tuple[float, float, float] = (0.0, 0.0, 0.0)  # in the world

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..maths.signals import smoothstep
 from .plan import Plan
 
@@ -21,6 +22,11 @@ class Footprint(NamedTuple):
 
 def footprint_of(plan: Plan, size: float) -> Footprint:
     feet = plan[:: len(plan) // 100 + 1].mixed(lambda clip, rows: clip.sample(clip.feet, rows)).mean(axis=0)
+    return footprint_around(feet, size)
+
+
+def footprint_around(feet: Floats, size: float) -> Footprint:
+    """From the (feet, 3) mean places of the feet, in the track's space."""
     if not len(feet):
         return Footprint(0.0, 0.0, 0.0, 0.0)
     # One side's foot is always ahead of the other's, so sorted pairs are averaged.

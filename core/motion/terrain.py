@@ -69,6 +69,12 @@ class Terrain:
         parts = [self._nearest(flat[start : start + BATCH], size) for start in range(0, len(flat), BATCH)]
         return np.concatenate([np.zeros(0), *parts]).reshape(points.shape[:-1])
 
+    def encloses(self, point: Floats) -> bool:
+        """Whether a (3,) point is inside a solid: the first face above it is one that faces up."""
+        _, heights, faces_up = self._hits(point[None])
+        above = heights > point[2]
+        return bool(above.any() and faces_up[above][heights[above].argmin()] and (~faces_up[~above]).any())
+
     def _hits(self, points: Floats) -> _Hits:
         tree = KDTree(points[:, :2])
         owner, face = [np.zeros(0, int)], [np.zeros(0, int)]

@@ -71,7 +71,7 @@ def _is_curve(_owner: Group, obj: Object) -> bool:
     return obj.type == "CURVE"
 
 
-def _is_mesh(_owner: Group, obj: Object) -> bool:
+def is_mesh(_owner: Group, obj: Object) -> bool:
     return obj.type == "MESH"
 
 
@@ -187,6 +187,8 @@ class RESTRIDE_PG_result_link(PropertyGroup):
     key: StringProperty(description="The job, and the numbers of its clips")
     partner: PointerProperty(description="A transfer's source, or the curve of a crowd's member", type=Object)
     ground: PointerProperty(description="Of a result that does not walk on the character's own", type=ID)
+    obstacles: PointerProperty(description="Likewise", type=ID)
+    crowd: PointerProperty(description="Of a crowd's member: the crowd's collection", type=Collection)
     serial: IntProperty(description="Higher for a later take; 0 for a result that stands beside the takes")
     action: PointerProperty(type=Action)
     object: PointerProperty(type=Object)
@@ -275,7 +277,7 @@ class RESTRIDE_PG_character(PropertyGroup):
         name="Ground",
         description="A mesh to walk on. With none, the curve's own height is the ground",
         type=Object,
-        poll=_is_mesh,
+        poll=is_mesh,
         update=edited,
     )
     ground_collection: PointerProperty(

@@ -38,7 +38,9 @@ class RESTRIDE_PG_trouble(Row, PropertyGroup):
 class RESTRIDE_PG_unmet_cue(Row, PropertyGroup):
     """An `UnmetCue`. Its message is in `name`."""
 
-    kind: StringProperty(description="GAIT, SPEED, MARKER, FACING, STEP, NO_STEP or LOCK")
+    kind: StringProperty(
+        description="GAIT, SPEED, MARKER, FACING, STEP, NO_STEP, LOCK, OBSTACLE or CHARACTER"
+    )
     share: FloatProperty(description="Of the curve, as the cue was given; below zero if it is not on it")
     place: FloatVectorProperty(description="In the world")
 

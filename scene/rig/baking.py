@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...core.arrays import Floats
 from ...core.bodies.skeleton.body import Skeleton
 from ...core.steps import Progress, Steps
 from ..blocks import compat
@@ -129,9 +130,12 @@ def copy_of_skin(obj: Object, mesh: Object, copy: Object) -> Object:
     twin: Object = made(mesh.copy())
     point_at_copies(twin, {obj: copy})
     if mesh.parent != obj:
-        twin.parent, twin.parent_type = copy, "OBJECT"
-        twin.matrix_parent_inverse = (
-            Matrix(rest_offset(obj, mesh).tolist()) @ mesh.matrix_basis.inverted_safe()
-        )
+        hang_from(twin, copy, rest_offset(obj, mesh))
     link(twin)
     return twin
+
+
+def hang_from(skin: Object, rig: Object, offset: Floats) -> None:
+    """Make the rig its parent. `offset` is (4, 4), from the skin's space to the rig's."""
+    skin.parent, skin.parent_type = rig, "OBJECT"
+    skin.matrix_parent_inverse = Matrix(offset.tolist()) @ skin.matrix_basis.inverted_safe()

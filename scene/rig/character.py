@@ -41,7 +41,7 @@ from .controls import find_controls, turnable_bones
 from .game_copy import game_copy
 from .measuring import written_soles
 from .placing import standing_place
-from .reducing import USUAL_TOLERANCE, reduced
+from .reducing import USUAL_TOLERANCE, reduced, thinned
 from .retarget.origins import read_origins
 from .root_motion import choose_travel, read_place, roots_of, stage_result
 from .structure import moved_meshes, read_rig, rest_matrices, structure_checksum
@@ -118,14 +118,18 @@ class RigCharacter(Character):
         x, y = standing_place(self.obj, standing_of(self.obj))[:2, 3].tolist()
         return x, y
 
-    def crowd_member(self, curve: Object) -> Self:
-        member = type(self)(doubles.double_for(self.obj, curve, self.sources))
+    def crowd_member(self, curve: Object, known: Character | None = None) -> Self:
+        member = type(self)(known.obj if known else doubles.double_for(self.obj, curve, self.sources))
         shared = {mesh.data.shape_keys for mesh in moved_meshes(member.obj)}  # writing these would move both
         member.sources = [
             replace(source, companions=tuple(each for each in source.companions if each.keys not in shared))
             for source in self.sources
         ]
         return member
+
+    def release(self, member: Character, result: Any, scale: float) -> Object:
+        doubles.release_double(self.obj, member.obj, result, scale)
+        return member.obj
 
     @property
     def overrides(self) -> Overrides:
@@ -267,6 +271,7 @@ class RigCharacter(Character):
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SkeletonPerformance)
         obj, body, standing, performance = self.obj, self.body, self._standing_for(destination), whole[kept]
+        standing = standing if destination.scale == 1 else doubles.at_scale(standing, destination.scale)
         plan, first, notes = performance.plan, destination.first_frame, list[str]()
         frames, played = (
             range(first, first + len(plan)),
@@ -314,8 +319,9 @@ class RigCharacter(Character):
         if as_copy:
             result, channels, standing, commit = yield from baking.baked_copy(obj, body, staging, destination)
         else:
+            written = thinned(obj, body, channels, first) if destination.is_sparse else channels
             result, commit = yield from results.write_action(
-                obj, channels, faces, frames, standing, destination
+                obj, written, faces, frames, standing, destination
             )
             if obj.data.pose_position == "REST":
                 notes.append(

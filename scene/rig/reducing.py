@@ -8,7 +8,7 @@ from bpy.types import Action, Object
 from ...core.arrays import Flags, Floats
 from ...core.bodies.skeleton.body import Skeleton
 from ...core.bodies.skeleton.rig import lineage, subtrees
-from ...core.maths.reduction import needed_keys
+from ...core.maths.reduction import linear_keys, needed_keys
 from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
 from ..blocks import compat
@@ -21,6 +21,7 @@ from .channels import bone_paths, standing_of
 
 USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
+THINNING = 0.003  # how far a thinned rotation may be from its keys: a third of a degree, in a quaternion
 
 
 def _planted(result: Action, frames: Floats, feet: int) -> Flags:
@@ -94,3 +95,19 @@ def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> St
             if (norm(shown - wanted).max(axis=0) <= allowed).all():
                 break
     return copy
+
+
+def thinned(obj: Object, body: Skeleton, channels: list[Channel], first_frame: int) -> list[Channel]:
+    """With fewer linear keys for the turns of bones that move no foot. It is far quicker than `reduced`."""
+    if body.rig.driven.any():  # then any control may move one
+        return channels
+    legs = [leg.toe for leg in body.anatomy.legs]
+    exact = {bone for end in (body.anatomy.hips, *legs) for bone in lineage(body.rig.parents, end)}
+    free = (bone for index, bone in enumerate(obj.pose.bones) if index not in exact)
+    paths = {bone.path_from_id(name) for bone in free for name in ("rotation_quaternion", "rotation_euler")}
+
+    def thin(channel: Channel) -> Channel:
+        rows = linear_keys(channel.values, THINNING)
+        return channel._replace(values=channel.values[rows], frames=first_frame + rows.astype(float))
+
+    return [thin(each) if each.path in paths and len(each.values) > 2 else each for each in channels]

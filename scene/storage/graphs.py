@@ -59,6 +59,13 @@ def store_graph(obj: Object, graph: Graph) -> None:
     write_arrays(settings.graph, {"signature": _signature(graph.nodes), **arrays})
 
 
+def copy_graph(obj: Object, copy: Object) -> None:
+    """A copy of a character with the same clips need not build its own."""
+    stored, own = graph_settings(obj).graph, graph_settings(copy).graph
+    store(own, layout=stored.layout)
+    write_arrays(own, read_arrays(stored))
+
+
 def forget_graph(obj: Object) -> None:
     settings = graph_settings(obj)
     write_arrays(settings.graph, {})

@@ -116,8 +116,11 @@ class SurfaceCharacter(Character):
         place = world_matrix(self.obj).translation
         return place.x, place.y
 
-    def crowd_member(self, curve: Object) -> Self:
+    def crowd_member(self, curve: Object, known: Character | None = None) -> Self:
         return self
+
+    def release(self, member: Character, result: Object, scale: float) -> Object:
+        return results.own_character(self.obj, result, scale)
 
     def body_checksum(self) -> int:
         settings, group = self.settings, surface_settings(self.obj).ignored

@@ -12,8 +12,11 @@ from ...core.steps import Steps
 from ..blocks.checksums import checksum
 from ..blocks.keys import Channel, edit_of, would_overwrite, written_addresses
 from ..character import Destination, check_may_make, writing
+from ..notes import forget_notes
+from ..properties.character import settings_of
 from ..properties.result import record_of
 from ..properties.rows import store
+from ..staging import link, made
 from . import shapekeys
 from .meshes import faces_of, set_positions
 from .shapekeys import KeyToWrite, actions_of, named_keys, shape_points, value_path
@@ -128,3 +131,16 @@ def written_soles(obj: Object, performance: SurfacePerformance) -> Floats:
     local = (track.to_local(performance.soles) * obj.scale[:] * obj.delta_scale[:]).astype(np.float32)
     axes, position = track.axes.astype(np.float32), track.position.astype(np.float32)
     return (np.einsum("nij,nfpj->nfpi", axes, local) + position[:, None, None]).astype(float)
+
+
+def own_character(obj: Object, result: Object, scale: float) -> Object:
+    """A copy of a character, so many times as large, for one of its crowd's results to belong to."""
+    twin: Object = made(obj.copy())
+    twin.name, twin.delta_scale = f"{result.name} Character", scale * obj.delta_scale
+    settings_of(twin).results.clear()
+    for entry in settings_of(twin).clips:
+        if entry.object == obj:
+            entry.object = twin
+    forget_notes(twin)
+    link(twin)
+    return twin

@@ -54,6 +54,11 @@ class SkeletonPerformance(Performance):
     def __getitem__(self, frames: slice) -> Self:
         return replace(super().__getitem__(frames), frames=self.frames[frames])
 
+    def scaled(self, factor: float) -> Self:
+        frames = Frames(self.frames.axes, factor * self.frames.heads, factor * self.frames.stretch)
+        parked = {bone: np.diag([factor, factor, factor, 1]) @ each for bone, each in self.parked.items()}
+        return replace(super().scaled(factor), frames=frames, parked=parked)
+
     @property
     def notes(self) -> tuple[str, ...]:
         return self.shortfalls

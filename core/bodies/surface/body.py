@@ -47,6 +47,13 @@ class SurfacePerformance(Performance):
     def __getitem__(self, frames: slice) -> Self:
         return replace(super().__getitem__(frames), shapes=self.shapes[frames], holds=self.holds[frames])
 
+    def scaled(self, factor: float) -> Self:
+        shapes, holds = (
+            replace(each, base=factor * each.base, keys=factor * each.keys)
+            for each in (self.shapes, self.holds)
+        )
+        return replace(super().scaled(factor), shapes=shapes, holds=holds)
+
     @property
     def notes(self) -> tuple[str, ...]:
         note = (

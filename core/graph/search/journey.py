@@ -66,7 +66,7 @@ def read_itinerary(graph: SearchGraph, request: SearchRequest, layout: Layout, s
     length, zones, stops = layout.length, dict[float, Zone](), []
     for stretch in request.stretches:
         place = layout.place(stretch.share)
-        wanted = graph.behaviours[stretch.label] if stretch.label else _usual_gait(graph)
+        wanted = graph.behaviours[stretch.label] if stretch.label else usual_gait(graph)
         if not wanted.pace and wanted.name in (WALK, RUN):
             raise RestrideError(
                 f"What is labelled '{wanted.name}' goes nowhere: its hips stay put, and its feet do not walk "
@@ -77,7 +77,7 @@ def read_itinerary(graph: SearchGraph, request: SearchRequest, layout: Layout, s
         elif stretch.share < 1:  # the last at a place wins
             zones[place] = Zone(place, wanted, free=not stretch.label, share=stretch.share)
     if 0 not in zones:
-        zones = {0: Zone(0, _usual_gait(graph), free=True)} | zones
+        zones = {0: Zone(0, usual_gait(graph), free=True)} | zones
     fastest = max(zone.behaviour.pace for zone in zones.values())
     fastest *= max((tempo.cadence for tempo in layout.tempos), default=1)
     check_length((length / fastest + sum(stop.seconds for stop in stops)) * request.fps)
@@ -121,7 +121,8 @@ def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
     return replace(itinerary, zones=tuple(zones))
 
 
-def _usual_gait(graph: SearchGraph) -> Behaviour:
+def usual_gait(graph: SearchGraph) -> Behaviour:
+    """The one for a way on which the user has named none."""
     named = graph.behaviours.named
     for name in (WALK, RUN, *named):
         if name in named and named[name].pace:

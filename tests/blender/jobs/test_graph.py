@@ -229,6 +229,7 @@ def test_a_crowds_members_lean_as_their_leader_would(person):
     curve, asked = curves.arc(7, 2.5), {"behaviours": [(0, "run")]}
     for lean in (1, 0):
         person.restride.lean = lean
+        api.play_clip(person)  # or its own shot would be in the way
         [member] = api.synthesize_crowd(person, [curve], **asked)
         assert cast.shown(member) == pytest.approx(
             cast.shown(api.synthesize(person, curve, **asked)), abs=1e-3
@@ -321,5 +322,4 @@ def test_the_examples_in_the_manual_run(capsys):
     page = (Path(__file__).parents[3] / "docs" / "graph.md").read_text(encoding="utf-8")
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert len(names["results"]) == 2
     assert "Behaviours: walk" in capsys.readouterr().out

@@ -1,0 +1,237 @@
+"""Timed paths for a whole crowd. Walkers are planned one at a time, each round all who came before it.
+
+A walker steers first. If that is not enough it changes its pace a little, and last of all it stops and waits.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..adjust.bending import bend
+from ..arrays import Floats
+from ..errors import RestrideError
+from ..graph.search.request import SearchRequest
+from ..graph.search.schedule import RESTARTING
+from ..maths.signals import interpolate, runs
+from ..motion.plan import Plan
+from ..steps import Progress, Steps, reporting
+from . import collisions
+from .collisions import Collision
+from .dodging import EASE, ELBOW_ROOM, STEER, STEP, WAIT, Dodge, Rehearsal, Street
+from .lanes import Lane
+from .obstacles import FloorPlan
+from .outline import as_places
+from .routing import routed
+from .standing import from_free_start, to_free_end
+from .steering import paced, steered
+from .traffic import Traffic, Trail, encounters
+from .walkers import Take, Wait, Walker, rehearse
+
+CLEAR = 0.92  # of the gap at which two bodies touch: a way that keeps this is good enough
+HEAD_START = 1.0  # seconds for which the way of a walker that is not yet planned is kept free
+AWAY = 2.0  # body sizes from its start, where a walker is out of the way of those behind it
+NOTICEABLE = 1.5  # body sizes from the end of a curve
+WAITING_ROUNDS = 2
+IDLING = 0.05  # the overlap that a second of waiting must spare, if nothing is clear
+SHORTEST_WAIT = 0.2  # seconds of idling
+DISPLACED = (
+    "It starts {:.2g} units from the start of its curve, because others stand there.",
+    "It stops {:.2g} units from the end of its curve, because others stand there.",
+)
+
+
+class Walk(NamedTuple):
+    """What was planned for one walker."""
+
+    plan: Plan  # in the body's own units, and ready for the adjustments
+    cues: SearchRequest  # the user's, with its speeds and waits
+    trail: Trail
+    collisions: tuple[Collision, ...] = ()  # with other characters
+
+
+def plan_crowd(walkers: Sequence[Walker], shots: Sequence[Trail]) -> Steps[list[Walk]]:
+    """A walk for each. `shots` are the other characters, which give no way."""
+    planners = []
+    for index, walker in enumerate(walkers):
+        yield Progress("Finding ways round the obstacles", index / len(walkers))
+        planners.append(_Planner.of(walker))
+    outlines = [*(each.start.outline for each in planners), *(shot.outline for shot in shots)]
+    traffic = Traffic(max(outline.radius for outline in outlines))
+    for shot in shots:
+        traffic.add(shot, shot)
+    # Who is slowest to get away stands at the back, so that nobody must squeeze past it.
+    leaving = sorted(planners, key=lambda planner: -planner.expected_away)
+    for planner, makes_room in zip(leaving, _shared_with_later(leaving, 0), strict=True):
+        planner.take_start(traffic, makes_room=makes_room)
+    # Who arrives first is planned first, since all who follow must go round where it then stands.
+    queue = sorted(planners, key=lambda planner: planner.expected_end)
+    for planner, makes_room in zip(queue, _shared_with_later(queue, -1), strict=True):
+        planner.makes_room = makes_room
+    walks: dict[_Planner, Walk] = {}
+    for sweep in ("Planning", "Untangling"):
+        for index, planner in enumerate(queue):
+            earlier = walks.get(planner)
+            if earlier and not collisions.with_characters(earlier.trail, planner.neighbours(traffic)):
+                continue
+            progress = Progress(f"{sweep} walker {index + 1} of {len(queue)}", index / len(queue))
+            walks[planner] = yield from reporting(planner.walk(traffic, earlier), progress)
+            traffic.add(planner, walks[planner].trail)
+        queue = queue if len(queue) > 1 else []
+    return [
+        walks[each]._replace(
+            collisions=tuple(collisions.with_characters(walks[each].trail, each.neighbours(traffic)))
+        )
+        for each in planners
+    ]
+
+
+@dataclass(eq=False)
+class _Planner:
+    walker: Walker
+    lane: Lane  # round the obstacles, and from where it starts
+    floor: FloorPlan
+    start: Trail  # its first steps, as they can be guessed
+    expected_away: float  # the scene frame on which it has left the start behind
+    expected_end: float
+    makes_room: bool = False  # at its end
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, walker: Walker) -> "_Planner":
+        course, outline = walker.course, walker.outline()
+        assert course.path
+        floor = FloorPlan(walker.obstacles, course.terrain, course.path.points, walker.graph.size)
+        lane = routed(Lane.of(course.path), floor, outline.radius)
+        guess = _guessed_trail(walker, lane, np.inf)
+        away = np.interp(AWAY * walker.size, np.linspace(0, lane.length, len(guess.frames)), guess.frames)
+        return cls(walker, lane, floor, guess, float(away), float(guess.frames[-1]))
+
+    def neighbours(self, traffic: Traffic) -> list[Trail]:
+        return traffic.near(as_places(self.lane.points), self)
+
+    def take_start(self, traffic: Traffic, *, makes_room: bool) -> None:
+        """Start at a free place, and have those who are planned earlier keep out of it."""
+        lane = from_free_start(
+            self.lane, self.start.outline, self.floor, self.neighbours(traffic), makes_room=makes_room
+        )
+        self.lane, self.notes = lane, self._notes_on(lane, 0)
+        self.start = _guessed_trail(self.walker, lane, HEAD_START)
+        traffic.add(self, self.start)
+
+    def _notes_on(self, lane: Lane, end: int) -> tuple[str, ...]:
+        """If it starts (0) or ends (-1) well away from where its own lane does."""
+        away = float(abs(as_places(lane.points[end] - self.lane.points[end])))
+        return (DISPLACED[end].format(away),) if away > NOTICEABLE * self.walker.size else ()
+
+    def walk(self, traffic: Traffic, earlier: Walk | None) -> Steps[Walk]:
+        """A way through the traffic as it is now, unless the `earlier` one is no worse."""
+        others, lane = self.neighbours(traffic), self.lane
+        if not self.walker.cut:
+            lane = to_free_end(lane, self.start.outline, self.floor, others, makes_room=self.makes_room)
+        try:
+            found = yield from self._along(lane, others)
+        except RestrideError as error:
+            raise RestrideError(f"On curve '{self.walker.curve}': {error}") from error
+        if earlier and _harm(earlier.trail, others) <= _harm(found.trail, others):
+            return earlier
+        return found._replace(plan=found.plan.warned(*self.notes, *self._notes_on(lane, -1)))
+
+    def _along(self, lane: Lane, others: list[Trail]) -> Steps[Walk]:
+        walker, waits, tried = self.walker, tuple[Wait, ...](), list[tuple[float, Walk]]()
+        for is_last in [*[False] * WAITING_ROUNDS, True]:
+            try:
+                take = yield from rehearse(walker, lane, waits)
+            except RestrideError:
+                if not tried:
+                    raise
+                break  # a marker leaves no time to wait
+            walk = self._walk_of(take, take.plan)
+            if not take.plan.bending or not encounters(walk.trail, others, ELBOW_ROOM):
+                return self._cut(walk)
+            rehearsal = self._rehearsal(take, walk.trail)
+            street = Street(rehearsal, self.floor, others)
+            for freedom in (STEER, EASE):
+                dodge = yield from street.search(freedom)
+                plan = steered(take.plan, dodge, walker.graph.size, walker.traits.scale)
+                walk = self._cut(self._walk_of(take, paced(plan, dodge, rehearsal.appointments)))
+                if not (harm := _harm(walk.trail, others)):
+                    return walk
+                tried.append((harm + IDLING * sum(wait.seconds for wait in waits), walk))
+            more = () if is_last else _waits_in((yield from street.search(WAIT)), rehearsal, take.lane)
+            if not more:
+                break
+            waits += more
+        return min(tried, key=lambda each: each[0])[1]
+
+    def _walk_of(self, take: Take, plan: Plan) -> Walk:
+        walker = self.walker
+        bent = bend(plan, walker.course)
+        trail = Trail.of(walker.name, bent, take.cues.first_frame, self.start.outline, walker.traits.scale)
+        floors = self.floor.floors_at(trail.hips)
+        return Walk(plan, take.cues, replace(trail, hips=np.column_stack([trail.hips[:, :2], floors])))
+
+    def _cut(self, walk: Walk) -> Walk:
+        if not self.walker.cut:
+            return walk
+        kept, trail = slice(max(self.walker.cut - self.walker.late_frames, 2)), walk.trail
+        trail = replace(trail, frames=trail.frames[kept], hips=trail.hips[kept], yaw=trail.yaw[kept])
+        return walk._replace(plan=walk.plan[kept], trail=trail)
+
+    def _rehearsal(self, take: Take, trail: Trail) -> Rehearsal:
+        assert take.plan.bending
+        walker, cues, bending, scale = self.walker, take.cues, take.plan.bending, self.walker.traits.scale
+        due = {*(marker.frame for marker in cues.markers), *([cues.last_frame] if cues.frames else [])}
+        return Rehearsal(
+            trail,
+            bending.path.scaled(scale),
+            scale * np.maximum.accumulate(bending.distance),
+            walker.size,
+            cues.fps,
+            appointments=tuple(cues.seconds_to(frame) for frame in sorted(due)),
+            cut=(walker.cut - walker.late_frames) / cues.fps if walker.cut else np.inf,
+        )
+
+
+def _harm(trail: Trail, others: list[Trail]) -> float:
+    """Zero for a way that is clear: the sum of its deepest overlaps with each of the others."""
+    return float(sum(CLEAR - each.gaps.min() for each in encounters(trail, others, CLEAR)))
+
+
+def _shared_with_later(queue: list[_Planner], end: int) -> list[bool]:
+    """For each, whether the lane of a later one starts (0) or ends (-1) too near to its own for both."""
+    ends = np.array([each.lane.points[end] for each in queue])
+    radii, shared = np.array([each.start.outline.radius for each in queue]), [False] * len(queue)
+    for first, later in KDTree(ends).query_pairs(2 * radii.max()):
+        shared[first] |= bool(np.linalg.norm(ends[first] - ends[later]) < radii[first] + radii[later])
+    return shared
+
+
+def _guessed_trail(walker: Walker, lane: Lane, seconds: float) -> Trail:
+    """Its first `seconds` along the lane, at the pace of its first gait."""
+    itinerary, fps = walker.itinerary(), walker.course.fps
+    speed = walker.traits.pace * itinerary.zones[0].behaviour.pace * walker.size
+    waits = walker.traits.delay + sum(stop.seconds for stop in itinerary.stops if not stop.place)
+    along: Floats = np.linspace(0, min(speed * seconds, lane.length), 8)
+    frames = walker.request.first_frame + fps * (waits + along / speed)
+    hips = interpolate(along, lane.along, lane.points)
+    if walker.course.terrain:
+        heights = walker.course.terrain.heights(hips, walker.size)
+        hips[:, 2] = np.where(np.isfinite(heights), heights, hips[:, 2])
+    yaw = np.unwrap(np.angle(np.gradient(as_places(hips))))
+    return Trail(walker.name, frames, hips, yaw, walker.outline(), is_whole=False)
+
+
+def _waits_in(dodge: Dodge, rehearsal: Rehearsal, lane: Lane) -> tuple[Wait, ...]:
+    """One for each time that the dodge holds back, at the place where it is slowest."""
+    waits = []
+    for start, stop in runs(dodge.pace < 1):
+        lost = float(STEP * (1 - dodge.pace[start:stop]).sum())
+        frame = dodge.own[start + dodge.pace[start:stop].argmin()] * rehearsal.fps
+        along = np.interp(frame, np.arange(len(rehearsal.along)), rehearsal.along)
+        if lost > RESTARTING / 2:
+            share = lane.drawn_share(float(along) / rehearsal.path.length)
+            waits.append(Wait(share, max(lost - RESTARTING / 2, SHORTEST_WAIT)))
+    return tuple(waits)

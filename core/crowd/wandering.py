@@ -1,0 +1,92 @@
+"""Paths for walkers with nowhere to go: from a free spot of an area to one place in sight after another."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..maths.polyline import floor_distances
+from ..maths.signals import interpolate, smooth
+from ..motion.terrain import Terrain
+from .obstacles import HIGHEST, LOWEST, SIGHT, STEEPEST, FloorPlan, Obstacles
+from .outline import as_places
+
+# In body sizes.
+ROOM = 0.7  # that a path keeps from obstacles and from the area's edge
+APART = 1.2  # between two walkers' starts
+PROBE = 0.35  # between the places at which a way is tried
+SHORTEST_LEG, GOOD_LEG = 1.5, 6.0
+TURNING_ROOM = 1.0  # that a leg leaves at its end
+ROUNDING = 0.7  # of the corners
+
+TURNS = (0.6, 1.5, np.pi)  # radians to either side: each is tried only if the one before finds no good leg
+TRIED_HEADINGS, TRIED_SPOTS = 5, 60
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    ground: Terrain
+    obstacles: Obstacles | None
+
+    @cached_property
+    def _floor_areas(self) -> Floats:
+        """Summed up to each triangle. Those that face up count or, if none does, those that face down."""
+        corners = self.ground.triangles
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        upward = normals[:, 2] * (np.abs(normals[:, 2]) > STEEPEST * np.linalg.norm(normals, axis=1))
+        return np.cumsum(np.maximum(upward, 0) if (upward > 0).any() else -upward)
+
+    def wander(self, length: float, size: float, taken: Floats, random: np.random.Generator) -> Floats | None:
+        """(points, 3): a path of about this length, which starts away from the (starts, 3) that are `taken`.
+
+        None if no spot has room for it.
+        """
+        for _ in range(TRIED_SPOTS if self._floor_areas[-1] else 0):
+            spot = self._spot(random)
+            is_taken = (np.linalg.norm(taken - spot, axis=1) < APART * size).any()
+            is_inside = self.obstacles and self.obstacles.solids.encloses(
+                spot + [0, 0, (LOWEST + HIGHEST) / 4 * size]
+            )
+            if not (is_taken or is_inside) and (path := self._from(spot, length, size, random)) is not None:
+                return path
+        return None
+
+    def _spot(self, random: np.random.Generator) -> Floats:
+        face = np.searchsorted(self._floor_areas, random.uniform(0, self._floor_areas[-1]))
+        return random.dirichlet(np.ones(3)) @ self.ground.triangles[face]
+
+    def _from(self, spot: Floats, length: float, size: float, random: np.random.Generator) -> Floats | None:
+        points, heading = spot[None], random.uniform(-np.pi, np.pi)
+        while floor_distances(points)[-1] < length:
+            floor, best = FloorPlan(self.obstacles, self.ground, points[-1:], size), np.zeros((0, 3))
+            for most in TURNS:
+                headings = heading + random.uniform(-most, most, TRIED_HEADINGS)
+                best = max([best, *self._legs(points[-1], headings, floor)], key=len)
+                if len(best) * PROBE >= GOOD_LEG:
+                    break
+            if len(best) * PROBE < SHORTEST_LEG:
+                return None
+            heading = float(np.angle(as_places(best[-1] - points[-1])))
+            kept = round(random.uniform(min(GOOD_LEG / PROBE, len(best)), len(best)))
+            points = np.concatenate([points, best[:kept]])
+        along = floor_distances(points)
+        even = interpolate(np.linspace(0, along[-1], 4 * len(points)), along, points)
+        return smooth(even, 4 * ROUNDING / PROBE)
+
+    def _legs(self, start: Floats, headings: Floats, floor: FloorPlan) -> list[Floats]:
+        """For each heading, the (probes, 3) that a body gets to in a straight line."""
+        size, ways = floor.size, np.exp(1j * headings)[:, None]
+        places = as_places(start) + ways * np.arange(1, (SIGHT - ROOM) / PROBE) * PROBE * size
+        wide = places[..., None] + ways[..., None] * np.array([0, 1j, -1j]) * ROOM * size
+        heights = self.ground.heights(
+            np.stack([wide.real, wide.imag, np.full(wide.shape, start[2])], axis=-1), size
+        )
+        middle = heights[..., 0]
+        is_free = np.abs(np.diff(middle, prepend=start[2])) < LOWEST * size
+        is_free &= (np.abs(heights - middle[..., None]) < ROOM * size).all(axis=-1)
+        is_free &= floor.clearance(places, 2 * ROOM * size) > ROOM * size
+        reached = np.where(is_free.all(axis=1), is_free.shape[1], is_free.argmin(axis=1))
+        counts = np.maximum(reached - round(TURNING_ROOM / PROBE), 0)
+        points = np.stack([places.real, places.imag, middle], axis=-1)
+        return [leg[:count] for leg, count in zip(points, counts, strict=True)]

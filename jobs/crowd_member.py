@@ -1,0 +1,163 @@
+"""One walker's request. Live solves it alone, round the others as they are."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from bpy.types import Collection, Object
+
+from ..core.crowd.planning import Walk, plan_crowd
+from ..core.crowd.variety import Traits
+from ..core.crowd.walkers import Walker
+from ..core.graph.build.search_graph import SearchGraph
+from ..core.motion.course import Course
+from ..core.steps import Steps
+from ..scene import crowds
+from ..scene.blocks.evaluation import exists
+from ..scene.character import Character
+from ..scene.kinds import character_of
+from ..scene.obstacles import read_obstacles
+from ..scene.properties.rows import store
+from ..scene.results import find_link
+from ..scene.rig.doubles import note_double, original_of
+from ..scene.selection import result_of
+from ..scene.walkers import read_shots
+from .cues import make_request
+from .graph import GraphSource
+from .request import OutputSpec, Setup
+from .synthesis import Synthesis
+
+
+@dataclass(frozen=True)
+class CrowdMember(Synthesis):
+    """Its `character` is a copy of its leader, unless results are objects anyway.
+
+    The others' trails are no part of it. If they were, moving one walker would solve them all again.
+    """
+
+    job = crowds.JOB
+    takes_notes = False
+
+    traits: Traits = Traits()  # noqa: RUF009
+    cut: int | None = None  # its frames, if it need not get to its curve's end
+    is_sparse: bool = False  # whether to leave out keys that hardly show, to save memory
+    crowd: Collection | None = field(default=None, compare=False)
+    crowd_start: int = field(default=0, compare=False)  # the start frame that the whole crowd was given
+    walk: Walk | None = field(default=None, compare=False)  # if it was planned together with the others
+
+    @classmethod
+    def restore(
+        cls, character: Character, setup: Setup, partner: Object | None, options: dict[str, Any]
+    ) -> Self | None:
+        original = original_of(character.obj)
+        if not exists(partner) or "traits" not in options or not (original or options["own_clips"]):
+            return None
+        leader, link = (
+            character_of(original) if original else character,
+            find_link(character.obj, f"{cls.job}:", partner),
+        )
+        behaviours, markers, frames, seed = options["cues"]
+        markers = [(share, setup.start_frame + after) for share, after in markers]
+        search = make_request(leader, behaviours, (), markers, frames, seed, setup, None)
+        return cls(
+            leader.crowd_member(partner, character),
+            setup,
+            GraphSource.of(leader),
+            partner,
+            search,
+            frames,
+            traits=Traits(*options["traits"]),
+            cut=options["cut"],
+            is_sparse=options["sparse"],
+            crowd=link.crowd,
+            crowd_start=options["start"],
+        )
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Markers count from the start frame, so that they move with it."""
+        search = self.search
+        behaviours = [(each.share, each.label, each.seconds or 0) for each in search.stretches]
+        markers = [(each.share, each.frame - search.first_frame) for each in search.markers]
+        return {
+            "cues": [behaviours, markers, search.frames, search.seed],
+            "traits": self.traits,
+            "cut": self.cut,
+            "sparse": self.is_sparse,
+            "start": self.crowd_start,
+            "own_clips": not self._is_copy,
+        }
+
+    @property
+    def _is_copy(self) -> bool:
+        return self.character.obj != self.cast[0].obj
+
+    @property
+    def partner(self) -> Object | None:
+        return self.curve
+
+    @property
+    def name(self) -> str:
+        return f"{self.cast[0].obj.name} on {self.curve.name}"
+
+    @property
+    def is_take(self) -> bool:
+        return self._is_copy
+
+    @property
+    def follows_sidebar(self) -> bool:
+        return self._is_copy
+
+    @property
+    def cast(self) -> list[Character]:
+        return [self.graph.library.character, self.character]
+
+    @property
+    def scale(self) -> float:
+        return self.traits.scale
+
+    @property
+    def earlier(self) -> Any:
+        """Its present result, or None."""
+        link = find_link(self.character.obj, self.key, self.partner)
+        return link and result_of(link)
+
+    def walker(self, graph: SearchGraph, course: Course) -> Walker:
+        obstacles, shown = read_obstacles(self.setup.obstacles, self.setup.frame), self.earlier
+        name = (
+            shown.name
+            if isinstance(shown, Object)
+            else self.character.obj.name
+            if self._is_copy
+            else self.name
+        )
+        return Walker(name, self.curve.name, graph, self.search, course, obstacles, self.traits, self.cut)
+
+    def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
+        """A `draft` avoids nothing."""
+        library, walk = self.graph.library, self.walk
+        if walk is None:
+            walker = self.walker((yield from self.graph.open()).search_graph, course)
+            others = [] if draft else read_shots([self.earlier])
+            [walk] = yield from plan_crowd([replace(walker, obstacles=None) if draft else walker], others)
+        numbers = dict.fromkeys(clip.number for clip in walk.plan.clips)
+        speeds = [(each.share, self.scale * each.speed) for each in walk.cues.speeds]
+        waits = [
+            (each.share, each.seconds) for each in walk.cues.stretches if each not in self.search.stretches
+        ]
+        return OutputSpec(
+            clips=[(library.character.numbered(number), library.clips[number]) for number in numbers],
+            plan=walk.plan.warned(*library.notes),
+            arrays={"speeds": np.reshape(speeds, (-1, 2)), "waits": np.reshape(waits, (-1, 2))},
+            delay=walk.cues.first_frame - self.search.first_frame,
+            collisions=walk.collisions,
+            is_sparse=self.is_sparse,
+        )
+
+    def show_in_sidebar(self) -> None:
+        obj = self.character.obj
+        link = find_link(obj, self.key, self.partner)
+        store(link, crowd=self.crowd)
+        if self._is_copy:
+            store(self.character.settings, curve=self.curve, **self.setup.weight._asdict())
+            note_double(self.cast[0].obj, self.curve, obj)
