@@ -149,7 +149,7 @@ class CrowdMember(Synthesis):
             clips=[(library.character.numbered(number), library.clips[number]) for number in numbers],
             plan=walk.plan.warned(*library.notes),
             arrays={"speeds": np.reshape(speeds, (-1, 2)), "waits": np.reshape(waits, (-1, 2))},
-            delay=walk.cues.first_frame - self.search.first_frame,
+            first_frame=walk.cues.first_frame,
             collisions=walk.collisions,
             is_sparse=self.is_sparse,
         )

@@ -124,7 +124,8 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     if approved:
         spec = replace(spec, plan=continued(approved, spec.plan, rest), kept=None)
 
-    first, kept, scale = setup.start_frame + spec.delay, spec.kept or slice(None), request.scale
+    first = setup.start_frame if spec.first_frame is None else spec.first_frame
+    kept, scale = spec.kept or slice(None), request.scale
     in_world, size = course, scale * course.size
     course = own_course(replace(course, first_frame=first - (kept.start or 0)), scale)
     holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
