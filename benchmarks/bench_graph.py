@@ -1,9 +1,8 @@
-"""Building and searching the graph of `accad-male1`, a live drag, and a crowd."""
+"""Building and searching the graph of `accad-male1`, and a live drag."""
 
 import itertools
 
 import bpy
-import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
@@ -112,26 +111,6 @@ def dragging(obj, size, walk):
     )
 
 
-def crowd(obj, size):
-    paths, made = (
-        [
-            curves.poly(curves.s_curve_points(24.5 * size, swing=0.02 * row) + np.array([0, row * size, 0]))
-            for row in range(50)
-        ],
-        [],
-    )
-    seconds = harness.seconds(lambda: made.extend(api.synthesize_crowd(obj, paths)), repeats=1, warm_up=False)
-    plays = sum(map(playing, made))
-    harness.report(
-        "Graph: crowd",
-        f"50 x {plays / 50:.0f} s",
-        seconds,
-        baseline=("playing it", plays),
-        target="0.05 x",
-        met=seconds <= 0.05 * plays,
-    )
-
-
 def main():
     session.reset()
     if data := harness.data():
@@ -145,7 +124,6 @@ def main():
     building(obj)
     searching(obj, obj.restride.size, pins)
     dragging(obj, obj.restride.size, walk)
-    crowd(obj, obj.restride.size)
 
 
 main()

@@ -43,6 +43,11 @@ def peak_megabytes(call):
     return max(traced, _resident_peak() - before) / 1e6
 
 
+def process_megabytes():
+    """The most memory that the whole process has held, or 0 on a system that does not tell."""
+    return _resident_peak() / 1e6
+
+
 def report(name, size, figure, *, unit="s", baseline=None, target="", met=None):
     """Add a row to the table. `baseline` is (name, figure in the same unit); `met` judges `target`."""
     other, other_figure = baseline or ("", None)

@@ -94,12 +94,13 @@ class _Casting:
     def leaders(self) -> list[Object]:
         return [source.library.character.obj for source in self.sources]
 
-    def source_for(self, seed: int) -> GraphSource:
-        return self.sources[cast_for(seed, self.weights)]
+    def sources_for(self, seeds: list[int]) -> list[GraphSource]:
+        return [self.sources[index] for index in cast_for(seeds, self.weights)]
 
-    def request(self, curve: Object, search: SearchRequest, crowd: Collection, count: int) -> CrowdMember:
+    def request(
+        self, source: GraphSource, curve: Object, search: SearchRequest, crowd: Collection, count: int
+    ) -> CrowdMember:
         """`search` starts on the first character's start frame. A walker whose own was moved stays so."""
-        source = self.source_for(search.seed)
         leader, start = source.library.character, self.setup.start_frame
         member = leader.crowd_member(curve)
         first = start + _moved_by(member) if member is not leader else leader.settings.start_frame
@@ -187,15 +188,16 @@ def synthesize_crowd(
     search = make_request(
         casting.sources[0].library.character, behaviours, (), markers, frames, 0, casting.setup, None
     )
-    graphs = yield from _opened(map(casting.source_for, seeds))
+    sources = casting.sources_for(seeds)
+    graphs = yield from _opened(sources)
 
     lanes, leaders = set(listed), casting.leaders
     on_lanes = [each for each in crowds.all_members() if each.link.partner in lanes]
     crowd = casting.collection([each for each in on_lanes if each.leader in leaders])
     earlier = [each for each in on_lanes if each.leader in leaders or each.link.crowd == crowd]
     requests = [
-        casting.request(curve, replace(search, seed=own), crowd, len(listed))
-        for curve, own in zip(listed, seeds, strict=True)
+        casting.request(source, curve, replace(search, seed=own), crowd, len(listed))
+        for source, curve, own in zip(sources, listed, seeds, strict=True)
     ]
     return (yield from _deliver(requests, graphs, earlier))
 
@@ -228,7 +230,8 @@ def scatter_crowd(
     setup, random = casting.setup, np.random.default_rng(check_whole("seed", seed))
     floor = Area(read_terrain(area, setup.frame), read_obstacles(obstacles, setup.frame))
     seeds = (random.integers(2**30) + np.arange(count)).tolist()
-    graphs = yield from _opened(map(casting.source_for, seeds))
+    sources = casting.sources_for(seeds)
+    graphs = yield from _opened(sources)
 
     here = [
         each
@@ -237,10 +240,10 @@ def scatter_crowd(
     ]
     crowd = casting.collection([each for each in here if each.leader in casting.leaders])
     starts, requests = np.zeros((0, 3)), []
-    for index, own in enumerate(seeds):
+    for index, (source, own) in enumerate(zip(sources, seeds, strict=True)):
         yield Progress("Drawing the paths", index / count)
         graph, traits = (
-            graphs[casting.source_for(own).library.character.obj].search_graph,
+            graphs[source.library.character.obj].search_graph,
             casting.variety.traits(own),
         )
         way = SPARE_WAY * traits.pace * usual_gait(graph).pace * frames / setup.fps + SHORTEST_WAY
@@ -255,7 +258,7 @@ def scatter_crowd(
         curve = new_curve(f"{area.name} Path {index + 1}", fit_within(path, PATH_FIT * shown_size))
         walkers.claim_lane(curve)
         search = SearchRequest(setup.fps, setup.start_frame, seed=own)
-        requests.append(replace(casting.request(curve, search, crowd, count), cut=frames))
+        requests.append(replace(casting.request(source, curve, search, crowd, count), cut=frames))
     results = yield from _deliver(requests, graphs, [each for each in here if each.link.crowd == crowd])
     store(crowd_settings(crowd), area=area)
     return results

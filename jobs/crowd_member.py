@@ -160,4 +160,6 @@ class CrowdMember(Synthesis):
         store(link, crowd=self.crowd)
         if self._is_copy:
             store(self.character.settings, curve=self.curve, **self.setup.weight._asdict())
+            if not self.character.settings.size:  # it was copied before its leader had been looked at
+                self.character.show_body()
             note_double(self.cast[0].obj, self.curve, obj)

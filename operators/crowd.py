@@ -162,8 +162,10 @@ class RESTRIDE_OT_add_to_cast(CharacterOperator):
             owner_of(obj, everyone) for obj in context.view_layer.objects.selected if obj.type != "CURVE"
         )
         new = [obj for obj in owners if obj in everyone and obj not in known and not member_shown_by(obj)]
-        for obj in new or [None]:
+        for obj in new:
             cast.add().character = obj
+        if not new:
+            cast.add()
 
 
 class RESTRIDE_OT_remove_from_cast(CharacterOperator):

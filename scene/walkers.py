@@ -59,7 +59,7 @@ def claim_lane(curve: Object) -> None:
 
 
 def is_own_lane(curve: Object | None) -> bool:
-    return bool(curve and LANE in curve and curve[LANE] == _stamp_of(curve))
+    return bool(curve and curve.get(LANE) and curve[LANE] == _stamp_of(curve))
 
 
 def is_untouched(member: Member) -> bool:
@@ -67,11 +67,11 @@ def is_untouched(member: Member) -> bool:
     obj, link = member
     lane, own = link.partner, _objects_of(member)
     is_copy = member.leader != obj
-    if lane and LANE in lane and not is_own_lane(lane):
+    if lane and lane.get(LANE) and not is_own_lane(lane):
         return False
     if is_copy and (len(settings_of(obj).results) > 1 or record_of(member.result).maker != obj.name):
         return False
-    is_bare = all(COPY in each or is_result(each) for each in own)
+    is_bare = all(each.get(COPY) or is_result(each) for each in own)
     return is_bare and not why_kept(character_of(obj), member.result)
 
 

@@ -37,7 +37,8 @@ WALL_ROOM = 1.45  # radii of the body, from its middle to an obstacle
 
 # The costs of each second.
 OFF_LANE, SLANT, STEERING = 0.15, 2.0, 0.05  # times the squared offset, slope and share of the hardest swerve
-OFF_PACE, LATE = 2.0, 2.0  # times the change of pace; times the squared seconds of delay, if that matters
+OFF_PACE = 2.0  # times the change of pace
+LATE = 20.0  # times the square of the delay, over the time that is left until an appointment
 NEW_PACE = 0.1  # for a change of pace
 FORGIVEN = 0.9  # of the cost of a delay, in choosing the states that are kept
 CLOSE, CONTACT = 2.0, 300.0  # times the squared share of the elbow room that is lost; times the overlap
@@ -190,8 +191,8 @@ class Street:
         effort = OFF_LANE * (offset / size) ** 2 + SLANT * slope**2 + OFF_PACE * np.abs(paces[pace] - 1)
         effort += STEERING * ((slope - before.slope) * ahead / (SWERVE * size * STEP**2)) ** 2
         effort += NEW_PACE * (pace != before.pace)
-        if rehearsal.appointments and step * STEP < rehearsal.appointments[-1]:
-            effort += LATE * delay**2
+        if due := [each for each in rehearsal.appointments if each > step * STEP]:
+            effort += LATE * (delay / max(due[0] - (step + 1) * STEP, STEP)) ** 2
         cost = before.cost + STEP * (effort * is_going + self._crowding(before.discs, discs, step, own))
         cost += self._lane_cost(before.along, along, (before.offset + offset) / 2)
         cost += WALL * np.maximum(np.abs(offset) / size - WIDEST, 0)
@@ -241,7 +242,8 @@ class Street:
         when = -(apart * moved.conj()).real / (moved.real**2 + moved.imag**2 + 1e-30)
         gaps = np.abs(apart + np.clip(when, 0, 1) * moved) / contact[other]
         lost = np.maximum(ELBOW_ROOM - gaps, 0) / (ELBOW_ROOM - 1)
-        return np.bincount(state, CLOSE * lost**2 + CONTACT * np.maximum(MARGIN - gaps, 0), len(after))
+        costs = CLOSE * lost**2 + CONTACT * np.maximum(MARGIN - gaps, 0)
+        return np.bincount(state, costs, len(after)).astype(float)
 
     def _standing_costs(self, ends: _States, step: int) -> Floats:
         """(states,): of staying where each has arrived, while the others go on."""

@@ -107,7 +107,8 @@ class _Planner:
         lane = routed(Lane.of(course.path), floor, outline.radius)
         guess = _guessed_trail(walker, lane, np.inf)
         away = np.interp(AWAY * walker.size, np.linspace(0, lane.length, len(guess.frames)), guess.frames)
-        return cls(walker, lane, floor, guess, float(away), float(guess.frames[-1]))
+        # Rounded, so that the order of two who are level does not depend on the scene's units.
+        return cls(walker, lane, floor, guess, round(float(away), 1), round(float(guess.frames[-1]), 1))
 
     def neighbours(self, traffic: Traffic) -> list[Trail]:
         return traffic.near(as_places(self.lane.points), self)

@@ -40,7 +40,7 @@ def to_free_end(
 def _to_free_spot(
     lane: Lane, outline: Outline, floor: FloorPlan, others: list[tuple[Places, float]], makes_room: bool
 ) -> Lane:
-    radius, end = outline.radius, as_places(lane.points[-1])
+    radius, end = outline.radius, complex(as_places(lane.points[-1]))
     way = np.exp(1j * np.angle(end - as_places(lane.points[-2])))
     reach = MOST_TRIMMED * lane.length
     arrived = [

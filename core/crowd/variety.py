@@ -9,8 +9,8 @@ Range = tuple[float, float]
 
 USUAL_PACES = (0.85, 1.15)
 # Multiples of an irrational number fill the range from 0 to 1 evenly, however few are taken. So consecutive
-# seeds give a small crowd the whole of each range, and each of the cast its share.
-PICK, PACE, DELAY, SIZE, PHASE = np.sqrt([2, 1.25, 3, 7, 11]) + np.array([0, 0.5, 0, 0, 0])
+# seeds give a small crowd the whole of each range, and mix its cast.
+PICK, PACE, DELAY, SIZE, PHASE = 2**0.5, (1 + 5**0.5) / 2, 3**0.5, 7**0.5, 11**0.5
 
 
 class Traits(NamedTuple):
@@ -35,7 +35,9 @@ class Variety(NamedTuple):
         return Traits(pace, within(self.delays, DELAY, 0), scale, within((0, 1), PHASE, 0))
 
 
-def cast_for(seed: int, weights: Sequence[float]) -> int:
-    """Which of the cast a walker is. Each gets a share of consecutive seeds that is its weight's."""
-    bounds = np.cumsum(weights)
-    return int(np.searchsorted(bounds / bounds[-1], seed * PICK % 1, side="right"))
+def cast_for(seeds: Sequence[int], weights: Sequence[float]) -> list[int]:
+    """Which of the cast each walker is. Each of those gets its weight's share, as nearly as can be."""
+    order = np.argsort(np.array(seeds) * PICK % 1, kind="stable")
+    bounds, picks = np.cumsum(weights), np.zeros(len(seeds), int)
+    picks[order] = np.searchsorted(bounds / bounds[-1], (np.arange(len(seeds)) + 0.5) / len(seeds))
+    return list(picks.tolist())

@@ -48,7 +48,11 @@ class Area:
             is_inside = self.obstacles and self.obstacles.solids.encloses(
                 spot + [0, 0, (LOWEST + HIGHEST) / 4 * size]
             )
-            if not (is_taken or is_inside) and (path := self._from(spot, length, size, random)) is not None:
+            if (
+                not (is_taken or is_inside)
+                and self._has_room(spot, size)
+                and (path := self._from(spot, length, size, random)) is not None
+            ):
                 return path
         return None
 
@@ -56,10 +60,16 @@ class Area:
         face = np.searchsorted(self._floor_areas, random.uniform(0, self._floor_areas[-1]))
         return random.dirichlet(np.ones(3)) @ self.ground.triangles[face]
 
+    def _has_room(self, spot: Floats, size: float) -> bool:
+        floor = FloorPlan(self.obstacles, self.ground, spot[None], size)
+        around = as_places(spot) + ROOM * size * np.exp(2j * np.pi * np.arange(8) / 8)
+        is_clear = floor.clearance(as_places(spot[None]), 2 * ROOM * size)[0] > ROOM * size
+        return bool(is_clear and not floor.is_off_ground(around).any())
+
     def _from(self, spot: Floats, length: float, size: float, random: np.random.Generator) -> Floats | None:
         points, heading = spot[None], random.uniform(-np.pi, np.pi)
         while floor_distances(points)[-1] < length:
-            floor, best = FloorPlan(self.obstacles, self.ground, points[-1:], size), np.zeros((0, 3))
+            floor, best = FloorPlan(self.obstacles, self.ground, points[-1:], size), points[:0]
             for most in TURNS:
                 headings = heading + random.uniform(-most, most, TRIED_HEADINGS)
                 best = max([best, *self._legs(points[-1], headings, floor)], key=len)

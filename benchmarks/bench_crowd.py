@@ -1,0 +1,105 @@
+"""Opposing lanes among posts: how well 40 walkers keep clear, and what 50 and 500 cost.
+
+A frame's time includes drawing only in a window: `dev.py blender --window benchmarks/bench_crowd.py`.
+"""
+
+import math
+import time
+
+import bpy
+import numpy as np
+
+import harness
+from bl_ext.user_default.restride import api
+from support import cast, crowds, graphs, grounds, session
+
+STREET = 25  # walkers in each of the streets that a large crowd has
+LENGTH = 23.0  # metres, which take 20 s
+
+
+def character():
+    session.reset()
+    obj = api.import_clips(data / "rigs" / graphs.UAL[0]) if (data := harness.data()) else cast.person()
+    api.build_graph(obj)
+    return obj
+
+
+def streets(counts):
+    made = [crowds.street(count, LENGTH, y=10 * index) for index, count in enumerate(counts)]
+    posts = np.concatenate([each for _, each in made])
+    return (
+        [lane for lanes, _ in made for lane in lanes],
+        posts,
+        grounds.collection(*(crowds.post(*each) for each in posts)),
+    )
+
+
+def quality():
+    obj = character()
+    lanes, posts, obstacles = streets([40])
+    results = api.synthesize_crowd(obj, lanes, obstacles=obstacles)
+    seen, alone = crowds.watch(results), crowds.watch([api.synthesize(obj, lanes[0])])
+    spread = 100 * seen.speeds.std() / seen.speeds.mean()
+    for name, figure, least in (
+        ("closest hips", 100 * seen.closest, 45),
+        ("closest to a post", 100 * seen.closest_to(posts), 35),
+    ):
+        harness.report(
+            f"Crowd: {name}", 40, figure, unit="cm", target=f"{least} cm or more", met=figure >= least
+        )
+    harness.report("Crowd: spread of speeds", 40, spread, unit="%", target="6 % or more", met=spread >= 6)
+    harness.report("Crowd: furthest from its lane's end", 40, 100 * seen.end_misses(lanes).max(), unit="cm")
+    harness.report("Crowd: walkers who stop to wait", 40, (seen.slowest < 0.1).sum(), unit="")
+    harness.report("Crowd: worst grip", 40, seen.grips.max(), unit="g", baseline=("alone", alone.grips[0]))
+    harness.report(
+        "Crowd: worst slide",
+        40,
+        100 * seen.slides.max(),
+        unit="cm/s",
+        baseline=("alone", 100 * alone.slides[0]),
+    )
+
+
+def frame_seconds():
+    scene, frames = bpy.context.scene, iter(range(200, 300))
+
+    def step():
+        scene.frame_set(next(frames))
+        if not bpy.app.background:
+            bpy.ops.wm.redraw_timer(type="DRAW_WIN_SWAP", iterations=1)
+
+    return harness.seconds(step)
+
+
+def cost(count, smaller=None):
+    """The seconds of CPU. `smaller` is the count and the seconds of an earlier crowd."""
+    obj = character()
+    lanes, _, obstacles = streets([STREET] * (count // STREET))
+    began = time.process_time()
+    results = api.synthesize_crowd(obj, lanes, obstacles=obstacles)
+    seconds = time.process_time() - began
+    size = f"{count} x {np.mean([each.frame_end for each in results]) / 30:.0f} s"
+    if smaller:
+        allowed = smaller[1] * count * math.log(count) / (smaller[0] * math.log(smaller[0]))
+        harness.report(
+            "Crowd: time",
+            size,
+            seconds,
+            baseline=("n log n", allowed),
+            target="no more",
+            met=seconds <= allowed,
+        )
+    else:
+        harness.report("Crowd: time", size, seconds)
+    harness.report(
+        "Crowd: walkers with a collision", size, sum(bool(each.unmet) for each in results), unit=""
+    )
+    harness.report(f"Crowd: a frame, {'not ' * bpy.app.background}drawn", size, frame_seconds())
+    peak = harness.process_megabytes()
+    harness.report("Crowd: Blender's peak memory", size, peak, unit="MB", target="4,000 MB", met=peak <= 4000)
+    return seconds
+
+
+if __name__ == "__main__":
+    quality()
+    cost(500, (50, cost(50)))
