@@ -17,7 +17,7 @@ from ..core.graph.search.journey import usual_gait
 from ..core.graph.search.request import SearchRequest
 from ..core.maths.spline import fit_within
 from ..core.motion.route import check_length
-from ..core.steps import Progress, Steps, reporting
+from ..core.steps import Progress, Steps, as_part
 from ..scene import crowds, session, walkers
 from ..scene.blocks.evaluation import describe
 from ..scene.character import Character
@@ -309,9 +309,12 @@ def _deliver(
     shots = walkers.read_shots([*updated, *(each.result for each in left_over)])
     walks, deliveries = (yield from plan_crowd(crowd, shots)), []
     for index, (request, walk) in enumerate(zip(requests, walks, strict=True)):
-        progress = Progress(f"Solving {index + 1} of {len(requests)}", index / len(requests))
+        label, shares = (
+            f"Solving {index + 1} of {len(requests)}",
+            (index / len(requests), (index + 1) / len(requests)),
+        )
         with _on_curve(request):
-            deliveries.append((yield from reporting(prepare(replace(request, walk=walk)), progress)))
+            deliveries.append((yield from as_part(prepare(replace(request, walk=walk)), label, *shares)))
     # A link is a pointer into a list, which adding to that list may move.
     doomed = {each.result for each in left_over}
     results = commit(deliveries)

@@ -17,7 +17,7 @@ from ..graph.search.request import SearchRequest
 from ..graph.search.schedule import RESTARTING
 from ..maths.signals import interpolate, runs
 from ..motion.plan import Plan
-from ..steps import Progress, Steps, reporting
+from ..steps import Progress, Steps, as_part
 from . import collisions
 from .collisions import Collision
 from .dodging import EASE, ELBOW_ROOM, STEER, STEP, WAIT, Dodge, Rehearsal, Street
@@ -76,8 +76,11 @@ def plan_crowd(walkers: Sequence[Walker], shots: Sequence[Trail]) -> Steps[list[
             earlier = walks.get(planner)
             if earlier and not collisions.with_characters(earlier.trail, planner.neighbours(traffic)):
                 continue
-            progress = Progress(f"{sweep} walker {index + 1} of {len(queue)}", index / len(queue))
-            walks[planner] = yield from reporting(planner.walk(traffic, earlier), progress)
+            label, shares = (
+                f"{sweep} walker {index + 1} of {len(queue)}",
+                (index / len(queue), (index + 1) / len(queue)),
+            )
+            walks[planner] = yield from as_part(planner.walk(traffic, earlier), label, *shares)
             traffic.add(planner, walks[planner].trail)
         queue = queue if len(queue) > 1 else []
     return [
