@@ -30,6 +30,7 @@ RESTLESS = "restless"
 POSTURES = {SIT: PostureKind.SIT, LIE: PostureKind.LIE}
 DETECTED = (*GAITS, *POSTURES, LEAP, BEAT, RESTLESS)  # the behaviours that need no label
 LOW_TRIP = 2.0  # body sizes. Less travel while sitting or lying is part of getting down or up
+LONGEST_HALT = 0.4  # seconds between two pulls of a crawl
 SHORTEST_UNREST = 1.0  # strides
 SETTLING = 0.5  # strides around a trip or a change of posture, in which every body is restless
 WAY = 0.9  # the target's strides on each side of a change of posture, which are its way into it
@@ -185,11 +186,11 @@ def _possible_postures(
 ) -> tuple[Ints, dict[str, Flags]]:
     """The nearest that the target has, and where that is another."""
     own, postures, shortfalls = database.traits, wanted.posture.copy(), dict[str, Flags]()
-    own_steps = own.speed / database.sample_rate[database.owner]
+    own_rate = float(np.median(database.sample_rate))
     for posture in (PostureKind.LIE, PostureKind.SIT):
         has, higher = (own.posture == posture) & ~own.reserved, posture - 1
-        travels = _trips((postures == posture) & wanted.going, wanted.speed / fps) & ~paired
-        if not _trips(has & own.going, own_steps).any():
+        travels = _trips((postures == posture) & wanted.going, wanted.speed, fps) & ~paired
+        if not _trips(has & own.going, own.speed, own_rate).any():
             text = "the source travels low down, and the target has no clip in which it goes so low"
             shortfalls[text] = shortfalls.get(text, False) | travels
             postures[travels] = higher
@@ -206,9 +207,11 @@ def _but_reserved(places: Flags) -> str:
     return ", except under a label of its own, which needs a pair" if places.any() else ""
 
 
-def _trips(going: Flags, steps: Floats) -> Flags:
-    """Only the runs whose `steps` add up to `LOW_TRIP`, or one that fills the whole array."""
-    going = going.copy()
+def _trips(going: Flags, speed: Floats, rate: float) -> Flags:
+    """The runs that cover `LOW_TRIP` or fill the whole array, with their halts. `rate` is per second."""
+    going, steps = going.copy(), speed / rate
+    for start, stop in runs(~going):
+        going[start:stop] = start > 0 and stop < len(going) and stop - start < LONGEST_HALT * rate
     for start, stop in runs(going):
         going[start:stop] = steps[start:stop].sum() >= LOW_TRIP or stop - start == len(going)
     return going
@@ -217,7 +220,7 @@ def _trips(going: Flags, steps: Floats) -> Flags:
 def shifting(source: PhaseTrack) -> Flags:
     """(samples,): where the hips move only because the body gets down or up, stirs while down, or beats."""
     traits = source.traits
-    low, trips = traits.posture != PostureKind.STAND, _trips(traits.going, traits.speed / source.sample_rate)
+    low, trips = traits.posture != PostureKind.STAND, _trips(traits.going, traits.speed, source.sample_rate)
     return binary_propagation(low & ~trips, mask=traits.going & ~trips) | traits.beating
 
 

@@ -81,7 +81,8 @@ def plan_transfer(
     if options.travel == "BESIDE":
         track, phase_track = _beside(track, phase_track, options, source.body.size, target.body.size, fps)
     at = np.arange(len(recorded) - len(track), len(recorded)) / fps * phase_track.sample_rate
-    samples, tempo = nearest(at, len(phase_track.phase)), choose_tempo(phase_track, at, database, gait_weight)
+    samples = nearest(at, len(phase_track.phase))
+    tempo = choose_tempo(phase_track, at, database, gait_weight, in_step=options.travel != "BESIDE")
     named = source.styles[clip].named
     meaning = read_meaning(phase_track, named, samples, target, database, options.pairs, fps, stride)
     wanted = meaning.wanted

@@ -12,7 +12,10 @@ from .phase import PhaseTrack
 from .sampling import nearest
 
 RATIOS = np.array([1, 2, 3, 4, 5, 6, 8, 12, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8])
+OFF_STEP_RATIOS = (3 / 2, 2 / 3)  # for a target that only has to keep up
+FREAKS = 0.01  # of a target's strides: the best few, which it does not count on to keep up
 UNEVEN_COST = 1.2  # per stride at any ratio but one to one, which alone shows as keeping step
+SLIGHT_UNEVEN_COST = 0.1  # likewise, for a target that only has to keep up
 CHANGE_COST = 1.0  # of changing the ratio during a trip
 OUT_OF_RANGE_WEIGHT = 30.0  # per factor of e by which a playback rate is beyond its limits
 TEMPO_PERCENTILES = (10, 90)  # of a beat's frequencies: the slowest and the quickest that must be kept to
@@ -23,10 +26,12 @@ class Tempo(NamedTuple):
     ratio: Floats  # (frames,): its strides to one of the source's
 
 
-def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_weight: float) -> Tempo:
+def choose_tempo(
+    source: PhaseTrack, at: Floats, database: MotionDatabase, gait_weight: float, *, in_step: bool = True
+) -> Tempo:
     """The target's phase and ratio on each frame, given the source's fractional sample `at` each.
 
-    The source's speed must be in the target's sizes.
+    The source's speed must be in the target's sizes. Unless `in_step`, it only has to keep up.
     """
     # Each of the target's strides: its duration, its length and its gait.
     starts = database.places_at_phase(0)
@@ -37,13 +42,17 @@ def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_
     middle = database.traits[database.nearest((starts + stops) / 2)]
     lengths = middle.speed * seconds
 
+    ratios, uneven, rank = RATIOS, UNEVEN_COST, 0
+    if not in_step:
+        ratios, uneven, rank = np.append(RATIOS, OFF_STEP_RATIOS), SLIGHT_UNEVEN_COST, int(FREAKS * len(starts))
+
     def ratio_costs(period: float, sample: int) -> Floats:
         """(ratios,): of the target's best stride, for one of the source's that lasts `period` seconds."""
-        rate = seconds * RATIOS[:, None] / period
-        cost = speed_cost(lengths, source.traits.speed[sample] * period / RATIOS[:, None]) + tempo_cost(rate)
+        rate = seconds * ratios[:, None] / period
+        cost = speed_cost(lengths, source.traits.speed[sample] * period / ratios[:, None]) + tempo_cost(rate)
         cost += OUT_OF_RANGE_WEIGHT * np.abs(np.log(rate / np.clip(rate, SLOWEST, FASTEST)))
         cost += gait_weight * GAIT_COSTS[source.traits.gait[sample], middle.gait]
-        return cost.min(axis=1) + UNEVEN_COST * (RATIOS != 1)
+        return np.partition(cost, rank, axis=1)[:, rank] + uneven * (ratios != 1)
 
     phase, ratio = source.phase.copy(), np.ones(len(source.phase))
     for start, stop in runs(source.traits.going):
@@ -55,7 +64,7 @@ def choose_tempo(source: PhaseTrack, at: Floats, database: MotionDatabase, gait_
         periods = np.diff(samples) / np.diff(edges) / source.sample_rate
         middles = nearest((samples[1:] + samples[:-1]) / 2, stop)
         costs = np.array([ratio_costs(*each) for each in zip(periods, middles, strict=True)])
-        chosen = RATIOS[cheapest_sequence(costs * np.diff(edges)[:, None])]
+        chosen = ratios[cheapest_sequence(costs * np.diff(edges)[:, None])]
         # Whole numbers of the source's phase stay whole, which keeps left on left after a change of ratio.
         own_edges = running_sum(chosen * np.diff(edges)) + (edges[0] - np.ceil(edges[0])) * chosen[0]
         changes = own_edges[np.flatnonzero(np.diff(chosen)) + 1]

@@ -173,3 +173,12 @@ def test_bad_settings_are_refused_and_change_nothing(walkers):
         for options, words in cases:
             with pytest.raises(api.RestrideError, match=words):
                 api.transfer(*walkers, travel="BESIDE", **options)
+
+
+def test_a_mesh_crouches_with_an_armature_and_an_armature_with_a_mesh():
+    person, mesh = bare(cast.person(), "Crouch", "Idle"), keep_clips(cast.capture(), "Crouch", "Idle")
+    result = api.transfer(person, mesh, "Crouch")
+    tops = evaluated.vertices(result.object, [1, 45, result.frame_end])[..., 2].max(axis=1)
+    assert tops[1] < 0.8 * min(tops[0], tops[2])
+    api.transfer(mesh, person)
+    assert evaluated.heads(person, [45], ["hips"])[0, 0, 2] < 0.65

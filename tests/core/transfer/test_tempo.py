@@ -38,3 +38,9 @@ def test_a_target_keeps_step_though_two_strides_would_suit_it_a_little_better():
 def test_a_target_that_would_be_in_slow_motion_takes_two_strides():
     source, target = repertoire("biped", ("Walk",), pace=0.5), repertoire("biped", ("Walk",))
     assert np.ptp(transfer(source, "Walk", target).phase) == pytest.approx(8, abs=0.1)
+
+
+def test_a_target_beside_the_source_takes_as_many_strides_as_keep_it_up():
+    person, dog = repertoire("biped"), repertoire("quadruped", ("Walk",), scale=1.5)
+    strides = [np.ptp(transfer(person, "Walk", dog, travel=travel).phase) for travel in ("SAME", "BESIDE")]
+    assert strides[1] == pytest.approx(1.5 * strides[0], rel=0.1)
