@@ -87,6 +87,15 @@ def scenario() -> Iterator[Any]:
     yield from window.look_at((1.6, -4.3, 0), 13, tilt=55)
     yield from shoot("graph-panel")
 
+    yield from start("advanced", "transfer")
+    person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
+    person.restride_phase.target = dog
+    api.follow_path(person, api.draw_path(person, curves.s_curve_points(8) + [-4, -5, 0]))
+    api.transfer(person, dog, travel="BESIDE", side="RIGHT", pairs={"wave": "idle"})
+    context.scene.frame_set(100)
+    yield from window.look_at((0.6, -4.3, 0), 8, tilt=55)
+    yield from shoot("transfer-beside")
+
     yield from start("path")
     person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
     api.follow_path(person, curves.poly([(-2, 0), (5, 0)]), ground=grounds.stairs(8, 0.16, 0.34)[0])

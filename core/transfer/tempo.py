@@ -44,7 +44,11 @@ def choose_tempo(
 
     ratios, uneven, rank = RATIOS, UNEVEN_COST, 0
     if not in_step:
-        ratios, uneven, rank = np.append(RATIOS, OFF_STEP_RATIOS), SLIGHT_UNEVEN_COST, int(FREAKS * len(starts))
+        ratios, uneven, rank = (
+            np.append(RATIOS, OFF_STEP_RATIOS),
+            SLIGHT_UNEVEN_COST,
+            int(FREAKS * len(starts)),
+        )
 
     def ratio_costs(period: float, sample: int) -> Floats:
         """(ratios,): of the target's best stride, for one of the source's that lasts `period` seconds."""

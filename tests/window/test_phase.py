@@ -3,8 +3,9 @@
 import bpy
 import numpy as np
 
+from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.scene.manifold.selection import background
-from support import cast
+from support import cast, curves
 from support.phase_scores import keep_clips
 
 
@@ -63,3 +64,17 @@ def test_learning_runs_in_the_background_and_esc_ends_it(window, training_python
         assert bpy.ops.restride.retrieve() == {"FINISHED"}
     yield from window.settle()
     assert "Code" in person.animation_data.action.name
+
+
+def test_the_target_follows_the_sources_shot_live_and_takes_a_pair(window):
+    person, dog = yield from two_characters(window)
+    api.follow_path(person, curve := curves.poly([(0, 0, 0), (3, 0, 0)]), "Walk")
+    yield from window.press("restride.transfer")
+    yield from idle(window)
+    ours, theirs = (each.animation_data.action.restride_result for each in (dog, person))
+    last = ours.frame_end
+    curve.data.splines[0].points[1].co.x = 5
+    yield from window.wait_until(lambda: ours.frame_end == theirs.frame_end > last, timeout=60)
+    yield from idle(window)
+    yield from window.press("restride.add_pair")
+    assert len(dog.restride_following.pairs) == 1

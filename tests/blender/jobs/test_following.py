@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.scene.surface import samples
 from support import cast, curves, evaluated
 from support.phase_scores import keep_clips
 from support.snapshot import unchanged
@@ -175,10 +176,12 @@ def test_bad_settings_are_refused_and_change_nothing(walkers):
                 api.transfer(*walkers, travel="BESIDE", **options)
 
 
-def test_a_mesh_crouches_with_an_armature_and_an_armature_with_a_mesh():
-    person, mesh = bare(cast.person(), "Crouch", "Idle"), keep_clips(cast.capture(), "Crouch", "Idle")
+def test_a_mesh_crouches_with_an_armature_and_an_armature_with_a_mesh(monkeypatch):
+    monkeypatch.setattr(samples, "CLIPS", ("Idle", "Crouch"))
+    person, mesh = bare(cast.person(), "Crouch", "Idle"), cast.capture()
     result = api.transfer(person, mesh, "Crouch")
     tops = evaluated.vertices(result.object, [1, 45, result.frame_end])[..., 2].max(axis=1)
     assert tops[1] < 0.8 * min(tops[0], tops[2])
+    api.play_clip(person, "Idle")
     api.transfer(mesh, person)
     assert evaluated.heads(person, [45], ["hips"])[0, 0, 2] < 0.65

@@ -41,6 +41,6 @@ def test_a_target_that_would_be_in_slow_motion_takes_two_strides():
 
 
 def test_a_target_beside_the_source_takes_as_many_strides_as_keep_it_up():
-    person, dog = repertoire("biped"), repertoire("quadruped", ("Walk",), scale=1.5)
-    strides = [np.ptp(transfer(person, "Walk", dog, travel=travel).phase) for travel in ("SAME", "BESIDE")]
-    assert strides[1] == pytest.approx(1.5 * strides[0], rel=0.1)
+    person, dog = repertoire("biped"), repertoire("quadruped", ("Walk",), scale=1.9)
+    # The person takes four strides, each half as long again as this dog's.
+    assert np.ptp(transfer(person, "Walk", dog, travel="BESIDE").phase) == pytest.approx(6, rel=0.05)
