@@ -20,6 +20,7 @@ from ..nodes import Nodes
 SIT, LIE = "sit", "lie"
 TOP_PERCENTILE = 80  # of the points' heights, which a raised head or tail does not change
 DOWN_PERCENTILE = 25  # of the lowest foot's heights: even a run has a foot down for so long
+HIP_POINTS = 3  # on a mesh, the single nearest may be on a thigh or a hand
 LOW_HIPS = 0.68  # of their standing height
 LOW_TOP = 0.6  # of its standing height
 ON_THE_FLOOR = 0.3  # likewise: even a round body lies when it is this low
@@ -44,8 +45,8 @@ POSTURE_LABELS = {
 
 
 class UprightPose(NamedTuple):
-    hips: int  # the nearest of the body's points
-    hip_height: float  # in body sizes
+    hips: Ints  # the `HIP_POINTS` nearest of the body's points
+    hip_heights: Floats  # in body sizes
     top: float  # likewise
     foot_height: float  # likewise: the `lowest_foot`, which may be a joint well above the sole
 
@@ -59,12 +60,10 @@ def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
     upright = next((own for own in gaits if own.any()), tops >= np.percentile(tops, TOP_PERCENTILE))
     pose = np.median(points[upright], axis=0)
     rear = feet[upright, :, 0].mean(axis=0).min() if feet.shape[1] else 0.0
-    hips = int(norm(pose - [rear, 0, 1]).argmin())
+    hips = norm(pose - [rear, 0, 1]).argsort()[:HIP_POINTS]
     lowest = nodes.each(lambda clip, rows: clip.sample(lowest_foot(body, clip), rows))
     top = max(float(top_of(pose)), LOWEST_STANDING_TOP)
-    return UprightPose(
-        hips, float(pose[hips, 2]), top, float(np.percentile(lowest[upright], DOWN_PERCENTILE))
-    )
+    return UprightPose(hips, pose[hips, 2], top, float(np.percentile(lowest[upright], DOWN_PERCENTILE)))
 
 
 def lowest_foot(body: Body, clip: Clip) -> Floats:
@@ -79,7 +78,8 @@ def read_postures(body: Body, clip: Clip, upright: UprightPose) -> Ints:
     top, spread = top_of(points) / upright.top, points.std(axis=1)
     is_flat = spread[:, 2] < FLAT * norm(spread[:, :2])
     lies = (top < ON_THE_FLOOR) | (is_flat & (top < LOW_TOP))
-    sits = (points[:, upright.hips, 2] < LOW_HIPS * upright.hip_height) | (top < LOW_TOP)
+    sinking = points[:, upright.hips, 2] - LOW_HIPS * upright.hip_heights
+    sits = (np.median(sinking, axis=1) < 0) | (top < LOW_TOP)
     postures = np.select([lies, sits], [PostureKind.LIE, PostureKind.SIT], PostureKind.STAND)
     postures[np.abs(points[..., 2].min(axis=1) - upright.foot_height) > AFLOAT * upright.top] = (
         PostureKind.STAND

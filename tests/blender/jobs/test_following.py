@@ -12,8 +12,7 @@ from support.snapshot import unchanged
 
 
 def bare(obj, *clips):
-    for each in obj.children:
-        each.modifiers.clear()  # a skin that deforms makes every change of frame slow
+    bpy.data.batch_remove(obj.children)  # a skin makes every change of frame slow
     return keep_clips(obj, *clips)
 
 
