@@ -11,6 +11,7 @@ from bpy.types import ID, Object
 from ..core.analysis.behaviours import plain_label
 from ..core.errors import RestrideError
 from ..core.manifold.learned import CODE_WEIGHT, LearnedOptions, LearnedRepertoire, plan_learned_transfer
+from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.steps import Steps
 from ..core.transfer.meaning import Pair, behaviours_of
@@ -163,14 +164,10 @@ class TransferTo(Request):
         source, clip = yield from load_motion(library, motion)
         # The scene shows one of the source's frames on each of its own, whatever their rate.
         first = round(clip.first_frame) if self.clip is None else course.first_frame
-        pace, notes = course.fps / (clip.fps * clip.frame_step), self._unknown_pairs(library.footfalls)
+        pace = course.fps / (clip.fps * clip.frame_step)
+        notes = [*self._unknown_pairs(library.footfalls), *self._notes_on(clip, pace)]
         course = replace(course, fps=course.fps / pace, first_frame=first)
         settings = replace(self.settings, delay=self.settings.delay * pace)
-        if abs(pace - 1) > OTHER_PACE:
-            notes.append(
-                f"Clip '{clip.name}' plays at {pace:.0%} of its pace in this scene, and so does {follower}, "
-                f"to stay in step. For the true pace, set the scene to {course.fps:.4g} frames a second."
-            )
         shared = source.learned and target.learned and len(set(self.manifolds)) == 1
         unlearned = f"No manifold has been learned for {leader} and {follower}"
         reason = source.trouble or target.trouble or unlearned
@@ -202,6 +199,21 @@ class TransferTo(Request):
             store_clip_chart(self.partner, phase_track, code)
 
         return replace(spec, finish=finish)
+
+    def _notes_on(self, clip: Clip, pace: float) -> list[str]:
+        """Where the scene does not show the source's motion as it was meant."""
+        notes, follower = [], f"'{self.character.obj.name}'"
+        if abs(pace - 1) > OTHER_PACE:
+            notes.append(
+                f"Clip '{clip.name}' plays at {pace:.0%} of its pace in this scene, and so does {follower}, "
+                f"to stay in step. For the true pace, set the scene to {self.setup.fps / pace:.4g} fps."
+            )
+        if self.settings.travel == "BESIDE" and (clip.on_treadmill or clip.glides):
+            notes.append(
+                f"'{clip.name}' plays in place, so {follower} leaves '{self.partner.name}' behind. "
+                "Let the source follow a path first."
+            )
+        return notes
 
     def _unknown_pairs(self, source: Repertoire) -> list[str]:
         known = behaviours_of(source)
@@ -283,9 +295,8 @@ def _given_following(side: Any, distance: Any, delay: Any, pairs: Any) -> dict[s
 
 def _check_pairs(request: TransferTo) -> Steps[None]:
     """A stored pair may be meant for another source, but a name that the caller gives must exist."""
-    for library, names in zip(
-        (request.source, request.target), zip(*request.settings.pairs, strict=True), strict=True
-    ):
+    theirs, ours = zip(*request.settings.pairs, strict=True)
+    for library, names in ((request.source, theirs), (request.target, ours)):
         known = behaviours_of((yield from load_repertoires(library)).footfalls)
         if unknown := [name for name in names if name not in known]:
             listed = ", ".join(known[:MOST_NAMES]) + ", ..." * (len(known) > MOST_NAMES)

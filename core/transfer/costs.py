@@ -100,10 +100,6 @@ def manner_cost(own: Traits, wanted: Traits, stride: float) -> Floats:
     return cost + np.where((own.going & wanted.going) | (own.beating & wanted.beating), 0, unrest)
 
 
-def trait_cost(own: Traits, rate: Floats, wanted: Traits, stride: float) -> Floats:
-    return travel_cost(own, rate, wanted, stride) + manner_cost(own, wanted, stride)
-
-
 def leap_cost(heights: Floats, seconds: Floats, wanted_height: float, wanted_seconds: float) -> Floats:
     """For each of the target's leaps. One that is low for that body is a poor answer to any leap."""
     too_low = np.maximum(np.log(max(wanted_height, float(np.percentile(heights, CLEAR_LEAP))) / heights), 0)

@@ -132,6 +132,11 @@ def test_a_source_at_another_frame_rate_stays_in_step_on_screen(walkers):
     assert "67% of its pace" in result.warnings[0]
 
 
+def test_a_source_that_walks_in_place_is_said_to_be_left_behind(walkers):
+    api.make_loop(walkers[0], "Walk", in_place=True)
+    assert "plays in place" in api.transfer(*walkers, travel="BESIDE").warnings[0]
+
+
 def test_a_pair_is_stored_and_answers_a_gesture_within_a_shot(walkers):
     person, _ = walkers
     other = bare(cast.person(), "Walk", "Idle", "Wave", "Crouch")

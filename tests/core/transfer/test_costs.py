@@ -7,7 +7,7 @@ import pytest
 
 from restride.core.analysis.gaits import Gait
 from restride.core.steps import finish
-from restride.core.transfer.costs import gait_cost, trait_cost
+from restride.core.transfer.costs import gait_cost, manner_cost, travel_cost
 from restride.core.transfer.database import make_database
 from restride.core.transfer.matching import MatchQuery, match
 from support import libraries
@@ -69,7 +69,11 @@ def owners(source, candidates, cost=lambda own, rate, wanted: 0 * own.speed):
 )
 def test_of_two_clips_that_differ_in_one_trait_the_one_like_the_source_wins(name, wanted, decoy):
     source = phase_track(name, **wanted)
-    chosen = owners(source, [phase_track(name, **decoy), source], lambda *traits: trait_cost(*traits, 1.0))
+
+    def cost(own, rate, theirs):
+        return travel_cost(own, rate, theirs, 1.0) + manner_cost(own, theirs, 1.0)
+
+    chosen = owners(source, [phase_track(name, **decoy), source], cost)
     assert set(chosen) == {1}
 
 
