@@ -130,7 +130,9 @@ def _periods(query: MatchQuery, database: MotionDatabase) -> list[Period]:
             inner = np.arange(np.ceil(phase[0] / step + SHORTEST_PERIOD), phase[-1] / step - SHORTEST_PERIOD)
             cuts = np.concatenate([phase[:1], step * inner, phase[-1:]])
             at = np.interp(cuts, phase, np.arange(start, stop + 1))
-            periods += [Period(*at[i : i + 2], (cuts[i], cuts[i + 1]), beat=beat) for i in range(len(at) - 1)]
+            periods += [
+                Period(at[i], at[i + 1], (cuts[i], cuts[i + 1]), beat=beat) for i in range(len(at) - 1)
+            ]
     for start, stop in runs(~going & ~beating & free):
         count = int(np.ceil((stop - start) / query.fps / (cycles * database.stride)))
         at = np.linspace(start, stop, count + 1)
