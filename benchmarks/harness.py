@@ -44,6 +44,11 @@ def peak_megabytes(call):
     return max(traced, _resident_peak() - before) / 1e6
 
 
+def process_megabytes():
+    """The most memory that the whole process has held, or 0 on a system that does not tell."""
+    return _resident_peak() / 1e6
+
+
 def once(call):
     """The seconds that one `call()` takes, and the process's most megabytes meanwhile (0 if not on Linux)."""
     gc.collect()
