@@ -3,8 +3,6 @@
 It runs on both versions, so it times only the public calls.
 """
 
-import numpy as np
-
 import harness
 from bl_ext.user_default.restride import api
 from support import curves, session
@@ -44,7 +42,7 @@ def check_against_a_first_take(obj, take):
     cast.forget()
     obj.restride_graph.pop("graph", None)
     take()
-    assert np.array_equal(cast.key_values(obj.animation_data.action), warm)
+    assert cast.key_values(obj.animation_data.action) == warm
 
 
 if data := harness.data():
