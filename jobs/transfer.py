@@ -14,7 +14,7 @@ from ..core.manifold.learned import CODE_WEIGHT, LearnedOptions, LearnedRepertoi
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
 from ..core.steps import Steps
-from ..core.transfer.meaning import Pair, behaviours_of
+from ..core.transfer.meaning.wants import Pair, behaviours_of
 from ..core.transfer.planning import TRAVELS, plan_transfer
 from ..core.transfer.repertoire import Repertoire
 from ..core.transfer.stitching import MatchedPlan

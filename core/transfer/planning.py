@@ -19,7 +19,7 @@ from ..steps import Steps
 from .costs import OTHER_ACT_COST, STYLE_WEIGHT, gait_cost, manner_cost, travel_cost
 from .database import MotionDatabase
 from .matching import MatchQuery, match
-from .meaning import Pair, read_meaning, shifting
+from .meaning.wants import Pair, read_meaning, shifting
 from .phase import SMALLEST_TURN, PhaseTrack
 from .repertoire import Repertoire
 from .sampling import nearest, respaced

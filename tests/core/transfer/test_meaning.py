@@ -7,7 +7,7 @@ import pytest
 
 from restride.core.analysis.acts.postures import PostureKind
 from restride.core.steps import finish
-from restride.core.transfer.meaning import Pair
+from restride.core.transfer.meaning.wants import Pair
 from support import libraries
 from support.acts import cast, leaping, lying
 from support.transfers import FPS, backwards, clip_of, played, repertoire, transfer
