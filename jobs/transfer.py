@@ -1,7 +1,8 @@
 """Transfer: a target performs a source's motion. Retrieval shares the way that its result is stored."""
 
+import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Self
 
@@ -27,8 +28,10 @@ from ..scene.library import Library
 from ..scene.manifold.repertoires import load_repertoires
 from ..scene.manifold.sources import load_motion
 from ..scene.properties.following import LONGEST_DELAY, SIDES
+from ..scene.properties.result import job_of, record_of
 from ..scene.properties.transfer import chart_of, manifold_of
 from ..scene.results import Result
+from ..scene.selection import current_link, result_of
 from ..scene.showing import Shot, playing_of
 from ..scene.storage.manifolds import store_clip_chart, write_chart
 from ..scene.terrain import Ground
@@ -84,6 +87,7 @@ class TransferTo(Request):
     lane: int  # beside the source: 1 for the nearest on the left, -1 on the right, and so on outwards
     phase: str
     manifolds: tuple[str, str]  # the source's and the target's
+    is_circular: bool = field(default=False, compare=False)  # the source follows this very result
 
     @classmethod
     def restore(
@@ -91,7 +95,8 @@ class TransferTo(Request):
     ) -> Self | None:
         if not exists(partner):
             return None
-        return cls.of(character, setup, character_of(partner), options, listed_following(character.obj))
+        request = cls.of(character, setup, character_of(partner), options, listed_following(character.obj))
+        return replace(request, is_circular=request.clip is None and character.obj in _leaders_of(partner))
 
     @classmethod
     def of(
@@ -157,9 +162,14 @@ class TransferTo(Request):
         return [self.character, self.source.character]
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
+        leader, follower = f"'{self.partner.name}'", f"'{self.character.obj.name}'"
+        if self.is_circular:  # each update would make the other's result stale, for ever
+            raise RestrideError(
+                f"{follower} follows {leader}, which follows it in turn, so it stays as it is. "
+                "Give one of them a motion of its own."
+            )
         library = yield from load_repertoires(self.source)
         target = yield from load_repertoires(self.target)
-        leader, follower = f"'{self.partner.name}'", f"'{self.character.obj.name}'"
         motion = self.performed
         source, clip = yield from load_motion(library, motion)
         # The scene shows one of the source's frames on each of its own, whatever their rate.
@@ -222,6 +232,19 @@ class TransferTo(Request):
             for theirs, _ in self.settings.pairs
             if theirs not in known
         ]
+
+
+def _leaders_of(obj: Object) -> list[Object]:
+    """The character whose playing motion this one follows, then the one which that follows, and so on."""
+    leaders: list[Object] = []
+    while True:
+        link = current_link(obj)
+        if not link or job_of(link) != TransferTo.job or not exists(link.partner) or link.partner in leaders:
+            return leaders
+        options = json.loads(record_of(result_of(link)).options or "{}")
+        if "clip" not in options or options["clip"] is not None:
+            return leaders
+        leaders.append(obj := link.partner)
 
 
 @Job

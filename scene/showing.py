@@ -56,7 +56,9 @@ def playing_of(obj: Object) -> Shot | Group | None:
     if action and not base:
         ranges.append(action.frame_range[:])
     frames = math.ceil(min(each[0] for each in ranges)), math.floor(max(each[1] for each in ranges))
-    is_recorded = action and is_result(action) and not (base and is_retimed(base))
+    strip = base or (strips[0] if len(strips) == 1 and not action else None)  # the one that plays it all
+    action = strip.action if strip else action
+    is_recorded = action and is_result(action) and not (strip and is_retimed(strip))
     return Shot(action.name if action else "NLA", obj, frames, action if is_recorded else None)
 
 

@@ -142,8 +142,9 @@ class Clip:
         position, yaw = self.track.position, self.track.yaw
         if not self.cyclic:
             return Track(resample(position, rows), resample(yaw, rows))
-        # Lay out the laps that the rows fall in, and one more on each side. Lap 0 is the clip itself.
-        first_lap, last_lap = int(rows.min() // self.last) - 1, int(rows.max() // self.last) + 1
+        # Lay out the laps from lap 0, the clip itself, to those of the rows, and one more on each side.
+        first_lap = int(min(rows.min(), 0) // self.last) - 1
+        last_lap = int(max(rows.max(), 0) // self.last) + 1
         turns = (yaw[-1] - yaw[0]) * np.arange(first_lap, last_lap + 1)
         travels = turned(position[-1] - position[0], turns)
         starts = np.cumsum(travels, axis=0) - travels

@@ -23,7 +23,7 @@ from .meaning.wants import Pair, read_meaning, shifting
 from .phase import SMALLEST_TURN, PhaseTrack
 from .repertoire import Repertoire
 from .sampling import nearest, respaced
-from .shortfalls import missing_gaits, missing_motion, uneven_cycles, warnings_of
+from .shortfalls import missing_gaits, missing_motion, other_gaits, uneven_cycles, warnings_of
 from .source_path import USUAL_DISTANCE, delayed, tie_to_source_path, track_beside
 from .stitching import MatchedPlan, stitch
 from .tempo import choose_tempo
@@ -110,6 +110,7 @@ def plan_transfer(
         )
     shortfalls = {
         **(missing_gaits(wanted, database) if gait_weight > 0.5 else {}),  # only if the gaits should agree
+        **(other_gaits(wanted, database, matched.places) if options.travel == "SCALED" else {}),
         **missing_motion(wanted, track, database, matched.places, bend(plan, course).track, course.size),
         **(uneven_cycles(tempo.ratio, wanted.going, "stride") if options.travel != "BESIDE" else {}),
         **uneven_cycles(tempo.ratio, wanted.beating, "beat"),

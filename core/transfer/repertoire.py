@@ -6,7 +6,7 @@ from ..motion.clip import Clip
 from ..steps import Progress, Steps
 from .database import MotionDatabase, make_database
 from .phase import PhaseTrack, StrideStats, read_phase_track, read_stride_stats
-from .style import ClipStyle, read_styles
+from .style import ClipStyle, UsualStand, read_styles
 
 
 class Repertoire:
@@ -36,9 +36,9 @@ class Repertoire:
         return self._database
 
 
-def read_repertoire(analysis: Analysis) -> Steps[Repertoire]:
-    """Clips of under three rows have no phase, and are left out."""
-    styles = {clip: style for clip, style in read_styles(analysis).items() if has_phase(clip)}
+def read_repertoire(analysis: Analysis, usual: UsualStand | None = None) -> Steps[Repertoire]:
+    """Clips of under three rows have no phase, and are left out. For `usual`, see `read_styles`."""
+    styles = {clip: style for clip, style in read_styles(analysis, usual).items() if has_phase(clip)}
     return Repertoire(analysis.body, styles, (yield from read_stride_stats(analysis.body, styles)))
 
 

@@ -1,6 +1,7 @@
 """Where the source does something that the target has no motion for."""
 
 from collections.abc import Mapping
+from itertools import permutations
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -22,6 +23,8 @@ SAME_DIRECTION = 0.5  # likewise: about 30 degrees
 ON_THE_SPOT = 0.3  # body sizes per stride
 OTHER_FACING = 1.0  # radians
 OFF_PATH = 0.5  # body sizes
+MOSTLY = 0.75  # of the frames of a gait
+GAIT_VERBS = {Gait.WALK: "walks", Gait.RUN: "runs"}
 
 Shortfalls = Mapping[str, Flags]  # what is amiss, and on which frames
 
@@ -29,9 +32,23 @@ Shortfalls = Mapping[str, Flags]  # what is amiss, and on which frames
 def missing_gaits(wanted: Traits, database: MotionDatabase) -> Shortfalls:
     return {
         f"the source {verb}, and the target has no clip in which it {verb}": wanted.gait == gait
-        for gait, verb in ((Gait.WALK, "walks"), (Gait.RUN, "runs"))
+        for gait, verb in GAIT_VERBS.items()
         if gait not in database.traits.gait
     }
+
+
+def other_gaits(wanted: Traits, database: MotionDatabase, places: Ints) -> Shortfalls:
+    """Where the target has the source's gait, and plays the other one for most of it."""
+    found, played = {}, database.traits.gait[places]
+    for theirs, ours in permutations(GAIT_VERBS):
+        asked = wanted.gait == theirs
+        frames = asked & (played == ours)
+        if theirs in database.traits.gait and frames.sum() > MOSTLY * asked.sum():
+            text = (
+                f"the source {GAIT_VERBS[theirs]} and the target {GAIT_VERBS[ours]}, which keeps time better"
+            )
+            found[text] = frames
+    return found
 
 
 def missing_motion(
@@ -52,8 +69,9 @@ def missing_motion(
     lacks_steps[goes_askew] = like < SAMPLES_PER_STRIDE
     can_pivot = (every.going & (every.speed * database.stride < ON_THE_SPOT)).sum() >= SAMPLES_PER_STRIDE
     why_away = "none of its turns on the spot fitted" if can_pivot else "it cannot turn on the spot"
+    is_brief = ((every.gait == Gait.IDLE) & (database.owner != database.frozen)).any()
     return {
-        "the target holds one pose: it has no clip in which it stands": frozen,
+        f"the target holds one pose: it has no clip in which it stands{' for long' * bool(is_brief)}": frozen,
         "the source goes backwards or sideways, and the target has no such steps": lacks_steps,
         "the target steps another way than the source: its steps that way did not fit": goes_askew
         & ~lacks_steps,

@@ -28,7 +28,12 @@ def read_shot(library: Repertoire, body: Body, shot: Clip, parts: Sequence[ShotP
 
     Where it plays a part, it does what the library says that those frames do, the user's labels included.
     """
-    alone = yield from read_repertoire((yield from analyse(body, [shot])))
+    analysis = yield from analyse(body, [shot])
+    # A shot may crouch or fidget from end to end, so the library says how the body usually stands.
+    usual = next((style.usual for style in library.styles.values()), None)
+    if usual and body is not library.body:
+        usual = usual._replace(upright=analysis.upright)
+    alone = yield from read_repertoire(analysis, usual)
     own, by_number = deepcopy(alone.styles[shot]), {clip.number: clip for clip in library.clips}
     frames, named = shot.frame_at(np.arange(shot.last + 1.0)), dict[str, Flags]()
     for part in (each for each in parts if each.clip in by_number):

@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..analysis.acts.beats import BEAT, find_gestures
 from ..analysis.acts.leaps import LEAP_LABELS, read_leaps
-from ..analysis.acts.postures import POSTURE_LABELS, PostureKind, read_postures
+from ..analysis.acts.postures import POSTURE_LABELS, PostureKind, UprightPose, read_postures
 from ..analysis.behaviours import plain_label
 from ..analysis.gaits import GAITS, Gait
 from ..analysis.kinematics import STRIDE
@@ -28,6 +28,13 @@ SWIMMING_SPEED = 0.5  # body sizes a second, likewise
 JITTER = 0.05  # seconds of smoothing, without which a capture's noise would pass for restlessness
 
 
+class UsualStand(NamedTuple):
+    """What a body's postures and its restlessness are judged against."""
+
+    upright: UprightPose
+    calm: float  # see `_calm_speed`
+
+
 class ClipStyle(NamedTuple):
     """All arrays are (rows,)."""
 
@@ -41,16 +48,22 @@ class ClipStyle(NamedTuple):
     may_beat: Flags  # False where the user has labelled it as a gait
     called_beat: Flags  # by the user's label
     is_gesture: bool  # see `find_gestures`
+    usual: UsualStand  # the same for all of a library
 
 
-def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
+def read_styles(analysis: Analysis, usual: UsualStand | None = None) -> dict[Clip, ClipStyle]:
+    """`usual` is that of the body's library, if these clips are not that library."""
     body, nodes, behaviours = analysis.body, analysis.nodes, analysis.behaviours
     at_rows, postures = {}, np.zeros(len(nodes), int)
-    detected = {clip: read_postures(body, clip, analysis.upright) for clip in analysis.clips}
+    upright = usual.upright if usual else analysis.upright
+    detected = {clip: read_postures(body, clip, upright) for clip in analysis.clips}
+    dying = np.array([names_a_fall(clip.first_name or clip.name) for clip in nodes.clips])
     for index, clip in enumerate(analysis.clips):
         ticks = nearest(np.arange(clip.last + 1) / nodes.spacing[index], nodes.counts[index])
         if nodes.clips[index].cyclic and _swims(analysis, clip):
             detected[clip][:] = PostureKind.STAND
+        if dying[index]:
+            detected[clip] = _falling(detected[clip])
         at_rows[clip], own = nodes.first[index] + ticks, nodes.clip == index
         postures[own] = detected[clip][nearest(nodes.row[own], clip.last + 1)]
 
@@ -63,32 +76,35 @@ def read_styles(analysis: Analysis) -> dict[Clip, ClipStyle]:
     for label, posture in POSTURE_LABELS.items():
         postures[labelled(label)] = posture
     reserved = behaviours.labelled & ~overruled & ~labelled(BEAT, *LEAP_LABELS)
-    # A body lies down as it dies only if it has no other way to lie.
-    dying = np.array([names_a_fall(clip.first_name or clip.name) for clip in nodes.clips])[nodes.clip]
-    if ((postures == PostureKind.LIE) & ~dying & ~reserved).any():
-        reserved |= dying & ~behaviours.labelled
-    distance, calm = _style_distance(analysis, postures, overruled), _calm_speed(analysis)
+    # A body lies down as it dies only if it has no other way to lie, and never sits down so.
+    dying = dying[nodes.clip] & ~behaviours.labelled
+    reserved |= dying & (
+        ((postures == PostureKind.LIE) & ~dying & ~reserved).any() | (postures == PostureKind.SIT)
+    )
+    distance, idle_loops = _style_distance(analysis, postures, overruled), _idle_loops(analysis, postures)
+    usual = usual or UsualStand(upright, _calm_speed(analysis, idle_loops))
     striding = np.isin(behaviours.gait, (Gait.WALK, Gait.RUN)) & ~labelled(*LEAP_LABELS)
 
     styles, gestures = {}, dict(zip(analysis.clips, find_gestures(body, analysis.clips), strict=True))
     for clip, own in at_rows.items():
-        air = read_leaps(body, clip, analysis.upright, striding[own], bool(nodes.cyclic[own[0]]))
+        air = read_leaps(body, clip, upright, striding[own], bool(nodes.cyclic[own[0]]))
         named = {plain_label(clip.name): np.ones(len(own), bool)}
         named = {name: rows for name, rows in named.items() if name not in behaviours.named}
         for name, behaviour in behaviours.named.items():
             if name not in GAITS and behaviour.members[own].any():
                 named[name] = behaviour.members[own]
         styles[clip] = ClipStyle(
-            gait=behaviours.gait[own],
-            distance=distance[own],
+            gait=np.full(len(own), Gait.IDLE) if clip in idle_loops else behaviours.gait[own],
+            distance=distance[own] * (clip not in idle_loops),
             posture=np.where(overruled[own], postures[own], detected[clip]),
             air=air * ~labelled(*GAITS)[own],
-            restless=_pose_speed(analysis, clip) > max(RESTLESS_SPEED, ABOVE_CALM * calm),
+            restless=_pose_speed(analysis, clip) > max(RESTLESS_SPEED, ABOVE_CALM * usual.calm),
             reserved=reserved[own],
             named=named,
             may_beat=~labelled(*GAITS)[own],
             called_beat=labelled(BEAT)[own],
             is_gesture=bool(gestures[clip]),
+            usual=usual,
         )
     return styles
 
@@ -109,11 +125,39 @@ def _swims(analysis: Analysis, clip: Clip) -> bool:
     return bool(is_busy and not travel_of(clip, analysis.body.size).moving.any())
 
 
-def _calm_speed(analysis: Analysis) -> float:
-    """The `_pose_speed` of the plain stand; 0 with none."""
+def _falling(postures: Ints) -> Ints:
+    """Those of a fall. To sink to the knees on the way to the floor is not to sit."""
+    postures, sinking = postures.copy(), np.flatnonzero(postures == PostureKind.SIT)
+    if (postures[0], postures[-1]) == (PostureKind.STAND, PostureKind.LIE):
+        postures[sinking] = np.where(
+            np.arange(len(sinking)) < len(sinking) / 2, PostureKind.STAND, PostureKind.LIE
+        )
+    return postures
+
+
+def _plain_stands(analysis: Analysis) -> Flags:
+    """(nodes,)."""
     if not (idle := analysis.behaviours.named.get(GAITS[Gait.IDLE])):
+        return np.zeros(len(analysis.nodes), bool)
+    return idle.members & (idle.oddness <= max(1, idle.oddness[idle.members].min()))
+
+
+def _idle_loops(analysis: Analysis, postures: Ints) -> list[Clip]:
+    """The cycles that are the body's plain stand. They are so throughout, however lively a part of one is."""
+    nodes, behaviours, plain = analysis.nodes, analysis.behaviours, _plain_stands(analysis)
+    stands = np.isin(behaviours.gait, (Gait.IDLE, Gait.OTHER)) & (postures == PostureKind.STAND)
+    stands &= plain | ~behaviours.labelled
+    mostly = np.bincount(nodes.clip, plain) > nodes.counts / 2
+    is_loop = mostly & (np.bincount(nodes.clip, stands & nodes.cyclic) == nodes.counts)
+    return [analysis.clips[index] for index in np.flatnonzero(is_loop)]
+
+
+def _calm_speed(analysis: Analysis, idle_loops: list[Clip]) -> float:
+    """The `_pose_speed` of the plain stand: the most in its calmest loop, or else the usual; 0 with none."""
+    if idle_loops:
+        return min(float(_pose_speed(analysis, clip).max()) for clip in idle_loops)
+    if not (plain := _plain_stands(analysis)).any():
         return 0.0
-    plain = idle.members & (idle.oddness <= max(1, idle.oddness[idle.members].min()))
     speeds = analysis.nodes.each(lambda clip, rows: clip.sample(_pose_speed(analysis, clip), rows))
     return float(np.median(speeds[plain]))
 

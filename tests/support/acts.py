@@ -1,5 +1,6 @@
 """The sample characters lying down and leaping, made by moving their clips rigidly. For `tests/core`."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -38,6 +39,20 @@ def leaping(kind, tops, height=0.5, clip="Walk", name="Bound"):
     times = np.arange(len(poses))[:, None] / 30
     arcs = np.maximum(1 - (2 * (times - tops) / FLIGHT) ** 2, 0).max(axis=1)
     return _moved(kind, name, poses, lift=height * arcs)
+
+
+ARRAYS = ("poses", "feet", "contacts")
+
+
+def part(clip, rows, name="Part"):
+    arrays = {each: getattr(clip, each)[rows] for each in ARRAYS}
+    return replace(clip, name=name, first_name="", track=clip.track[rows], **arrays)
+
+
+def joined(name, first, second):
+    """With a cut between them, on the spot where the first starts."""
+    arrays = {each: np.concatenate([getattr(first, each), getattr(second, each)]) for each in ARRAYS}
+    return replace(first, name=name, track=first.track[np.zeros(len(arrays["feet"]), int)], **arrays)
 
 
 def cast(kind, *more, names=("Idle", "Walk"), labels=()):

@@ -12,6 +12,7 @@ from .postures import UprightPose, lowest_foot, top_of
 LEAP = "leap"
 LEAP_LABELS = (LEAP, "jump", "hop")
 OFF_THE_FLOOR = 0.1  # body sizes
+ABOVE_STEP = 0.05  # body sizes, by which a leap is higher than both its take-off and its landing
 LONGEST_FLIGHT = 1.5  # seconds; a body that stays up for longer has climbed, or has wings
 LONGEST_HANG = 0.2  # seconds of a flight: with a foot still for longer, the body stands on something
 ROLLING = 0.75  # of its standing top: in a roll the feet go up too, but the body comes down this far
@@ -25,6 +26,7 @@ def read_leaps(body: Body, clip: Clip, upright: UprightPose, striding: Flags, is
     `striding` are the rows that walk or run. A leap counts only if the clip shows take-off and landing.
     """
     heights = lowest_foot(body, clip) - upright.foot_height
+    in_world = heights + clip.track.position[:, 2] / body.size
     air, flights = np.zeros(len(heights)), runs(heights > OFF_THE_FLOOR)
     tops = np.array([heights[start:stop].max() for start, stop in flights])
     repeats = is_cycle and clip.seconds < GAIT_WINDOW
@@ -32,7 +34,9 @@ def read_leaps(body: Body, clip: Clip, upright: UprightPose, striding: Flags, is
         if top < CLEARANCE or start == 0 or stop == len(air) or stop - start > LONGEST_FLIGHT * clip.fps:
             continue
         alike = (np.abs(flights[:, 0] - start) < GAIT_WINDOW * clip.fps) & (tops > ALIKE * top)
-        is_gait = striding[start:stop].all() and (repeats or alike.sum() >= GAIT_FLIGHTS)
+        # On stairs the floor is a ramp, which the feet are well above as they step up or down.
+        steps = in_world[start:stop].max() < in_world[[start - 1, stop]].max() + ABOVE_STEP
+        is_gait = striding[start:stop].all() and (repeats or steps or alike.sum() >= GAIT_FLIGHTS)
         rolls = top_of(body.points(clip)[start:stop]).min() / body.size < ROLLING * upright.top
         perches = np.count_nonzero(clip.contacts[start:stop].sum(axis=1)) > LONGEST_HANG * clip.fps
         if not (is_gait or rolls or perches):

@@ -23,6 +23,7 @@ DOWN_PERCENTILE = 25  # of the lowest foot's heights: even a run has a foot down
 HIP_POINTS = 3  # on a mesh, the single nearest may be on a thigh or a hand
 LOW_HIPS = 0.68  # of their standing height
 LOW_TOP = 0.6  # of its standing height
+SITTING_TOP = 0.75  # of the top in another pose on all its feet: a lower rest is not how the body stands
 ON_THE_FLOOR = 0.3  # likewise: even a round body lies when it is this low
 FLAT = 0.4  # the spread of the points' heights, over their spread along the body
 LOWEST_STANDING_TOP = 0.85  # body sizes, for a body whose clips never show it standing
@@ -58,6 +59,11 @@ def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
     tops = top_of(points)
     gaits = (gait == each for each in (Gait.WALK, Gait.RUN, Gait.IDLE))
     upright = next((own for own in gaits if own.any()), tops >= np.percentile(tops, TOP_PERCENTILE))
+    # With no trips, the commonest rest may be a sit, which the body gets up from.
+    planted = nodes.each(lambda clip, rows: clip.contacts[np.rint(rows).astype(int)].all(axis=1))
+    risen = planted & (SITTING_TOP * tops > np.median(tops[upright]))
+    if risen.sum() >= SHORTEST_HOLD * nodes.rate and not np.isin(gait, (Gait.WALK, Gait.RUN)).any():
+        upright = risen & (tops >= np.median(tops[risen]))
     pose = np.median(points[upright], axis=0)
     rear = feet[upright, :, 0].mean(axis=0).min() if feet.shape[1] else 0.0
     hips = norm(pose - [rear, 0, 1]).argsort()[:HIP_POINTS]

@@ -67,12 +67,17 @@ def leap_events(air: Floats, database: MotionDatabase, fps: float) -> tuple[list
     tops = np.array([start + _top(own.air[start:stop]) for start, stop in flights])
     owner, heights = database.owner[tops], np.array([own.air[start:stop].max() for start, stop in flights])
     seconds = np.diff(flights)[:, 0] / database.sample_rate[owner]
-    places, events = np.array([database.first[owner], tops, database.last[owner]]), []
+    # A leap's run-up and landing end at the flights before and after it, such as those of its other laps.
+    in_air = np.concatenate([[-1], np.flatnonzero(own.air > 0), [len(own.air)]])
+    take_offs, landings = np.searchsorted(in_air, np.transpose(flights))
+    earliest = np.maximum(database.first[owner], in_air[take_offs - 1] + 1)
+    latest = np.minimum(database.last[owner], in_air[landings] - 1)
+    places, events = np.array([earliest, tops, latest]), []
     for start, stop in runs(air > 0).tolist():
         top = start + _top(air[start:stop])
         costs = leap_cost(heights, seconds, air[start:stop].max(), (stop - start) / fps)
         frames = max(start - margin, 0), top, min(stop + margin, len(air) - 1)
-        events.append(_aligned(frames, places, costs, database, fps))
+        events.append(_aligned(frames, places, costs, database, fps, confined=True))
     return events, {}
 
 
@@ -90,12 +95,19 @@ def _halfway(moments: Ints, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints]:
 
 
 def _aligned(
-    frames: tuple[int, int, int], places: Ints, costs: Floats, database: MotionDatabase, fps: float
+    frames: tuple[int, int, int],
+    places: Ints,
+    costs: Floats,
+    database: MotionDatabase,
+    fps: float,
+    *,
+    confined: bool = False,
 ) -> Event:
     """An event whose matches each play their moment on the source's.
 
     `frames` and the (3, matches) `places` are the first, that of the moment, and the last. The event is made
-    shorter if no match has so much before and after its moment.
+    shorter if no match has so much before and after its moment. If `confined`, no match goes beyond its
+    own first and last place.
     """
     (first, frame, last), (earliest, moments, latest) = frames, places
     owner = database.owner[moments]
@@ -107,6 +119,9 @@ def _aligned(
     starts = moments[:, None] - before * step[:, None] * EVENT_RATES
     rates, costs = np.broadcast_arrays(EVENT_RATES, costs[:, None])
     fits = starts >= database.first[owner, None]
+    if confined:
+        stops = moments[:, None] + after * step[:, None] * EVENT_RATES
+        fits &= (starts > earliest[:, None] - 1) & (stops < latest[:, None] + 1)
     return Event(frame - before, frame + after, starts[fits], rates[fits], costs[fits])
 
 
@@ -145,4 +160,4 @@ def without_overlaps(events: Sequence[Event], database: MotionDatabase, fps: flo
 
 def but_reserved(places: Flags) -> str:
     """To end a warning that the target lacks something, if it has that at these `places` after all."""
-    return ", except under a label of its own, which needs a pair" if places.any() else ""
+    return ", except in a fall or under a label of its own, which needs a pair" if places.any() else ""

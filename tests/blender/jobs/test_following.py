@@ -189,3 +189,23 @@ def test_a_mesh_crouches_with_an_armature_and_an_armature_with_a_mesh(monkeypatc
     api.play_clip(person, "Idle")
     api.transfer(mesh, person)
     assert evaluated.heads(person, [45], ["hips"])[0, 0, 2] < 0.65
+
+
+def test_two_that_follow_each_other_do_not_chase_each_other_for_ever(walkers):
+    person, dog = walkers
+    api.play_clip(person, "Walk")
+    api.transfer(person, dog, travel="BESIDE")
+    api.transfer(dog, person, travel="BESIDE")
+    with pytest.raises(api.RestrideError, match="follows it in turn"):
+        api.update_live(dog)
+    assert api.update_live(person) is None
+    api.play_clip(person, "Idle")
+    assert {span.clip for span in api.update_live(dog).sources} == {"Idle"}
+
+
+def test_a_shot_that_is_kept_as_a_strip_still_has_its_clips_behaviours(walkers):
+    person, dog = walkers
+    api.follow_path(person, curves.poly([(0, 0, 0), (2, 0, 0)]), "Walk")
+    api.keep_as_strip(person)
+    api.label_clip(person, "Walk", "stroll")
+    assert "Run" in {span.clip for span in api.transfer(person, dog, pairs={"stroll": "run"}).sources}

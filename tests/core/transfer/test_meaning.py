@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 
 from restride.core.analysis.acts.postures import PostureKind
+from restride.core.maths.signals import runs
+from restride.core.motion.clip import Track
 from restride.core.steps import finish
 from restride.core.transfer.meaning.wants import Pair
+from restride.core.transfer.repertoire import Repertoire
+from restride.core.transfer.shots import read_shot
 from support import libraries
-from support.acts import cast, leaping, lying
+from support.acts import cast, joined, leaping, lying, part
 from support.transfers import FPS, backwards, clip_of, played, repertoire, transfer
 
 
@@ -124,3 +128,70 @@ def test_steps_that_the_target_has_are_never_said_to_be_missing():
     dog = cast("quadruped", backwards(libraries.skeleton("quadruped")[1]["Walk"]))
     warnings = transfer(source, "Backwards", dog, pairs=(Pair("backwards", "walk"),)).plan.warnings
     assert not any(lacking in each for each in warnings + transfer(source, "Backwards", dog).plan.warnings)
+
+
+def test_a_fall_is_no_way_to_sit_down():
+    crouch = libraries.skeleton("biped")[1]["Crouch"]
+    person = cast("biped", replace(crouch, name="Collapse"))
+    done = transfer(repertoire("biped"), "Crouch", person)
+    assert played(done) == {"Idle"}
+    assert any("except in a fall" in warning for warning in done.plan.warnings)
+    fall = joined("Death", part(crouch, slice(45)), part(lying("biped", -9, 99), slice(30)))
+    assert postures_of("biped", fall) == {PostureKind.STAND, PostureKind.LIE}
+
+
+def test_a_lone_clip_that_mostly_crouches_is_judged_by_where_it_stands():
+    body, clips = libraries.skeleton("biped")
+    rows = np.concatenate([np.zeros(25, int), np.arange(45), np.full(200, 45)])
+    [style] = libraries.repertoire(body, [part(clips["Crouch"], rows, "Take 1")]).styles.values()
+    assert (style.posture[0], style.posture[-1]) == (PostureKind.STAND, PostureKind.SIT)
+
+
+def test_a_shot_that_crouches_throughout_is_judged_by_how_its_library_stands():
+    person = repertoire("biped")
+    shot = part(clip_of(person, "Crouch"), np.full(60, 45))
+    assert finish(read_shot(person, person.body, shot, [])).styles[shot].posture.all()
+
+
+def test_a_leap_that_loops_plays_once():
+    jump = part(leaping("quadruped", (0.4,), clip="Idle"), np.append(np.arange(22), 0), "Jump")
+    dog = cast("quadruped", replace(jump, cyclic=True))
+    slow = Repertoire(dog.body, dog.styles, replace(dog.stats, stride=3.0))  # whose run-up is long
+    source = cast("biped", leaping("biped", (2.4,)))
+    done = transfer(source, "Bound", slow)
+    assert len(runs(done.plan.feet()[..., 2].min(axis=1) > 0.2 * dog.body.size)) == 1
+
+
+def test_a_cycle_has_a_track_in_any_lap():
+    walk = replace(libraries.skeleton("biped")[1]["Walk"], cyclic=True)
+    lap = walk.track.position[-1] - walk.track.position[0]
+    for laps in (-4, 4):
+        start = walk.track_at(np.array([laps * walk.last], float)).position[0]
+        assert start == pytest.approx(walk.track.position[0] + laps * lap, abs=0.2)
+
+
+def test_a_step_down_is_no_leap():
+    """On stairs the track is a ramp, so a foot that only steps down rises above it."""
+    bound = leaping("biped", (2.4,), 0.3)
+    above = np.clip(np.arange(bound.last + 1) / FPS - 2.15, 0, 0.25) / 0.25
+    position = bound.track.position - np.outer(above, [0, 0, 0.45])
+    own = cast("biped", replace(bound, track=Track(position, bound.track.yaw)))
+    assert not own.styles[own.clips[-1]].air.any()
+
+
+def test_a_lively_idle_loop_is_the_plain_stand_from_end_to_end():
+    wave = libraries.skeleton("biped")[1]["Wave"]
+    rows = np.concatenate([np.zeros(120, int), np.arange(wave.last), [0]])
+    lively = cast("biped", replace(part(wave, rows, "Idle"), cyclic=True), names=("Walk",))
+    assert not lively.styles[clip_of(lively, "Idle")].distance.any()
+    assert transfer(lively, "Idle", cast("quadruped")).plan.warnings == ()
+
+
+def test_a_target_that_runs_to_keep_time_with_a_walk_says_so():
+    body, clips = libraries.skeleton("quadruped")
+    paces = {"Idle": 1, "Walk": 0.03, "Run": 0.5}
+    slowed = [replace(clips[name], fps=FPS * pace) for name, pace in paces.items()]
+    slow = libraries.repertoire(body, slowed, [("Walk", "walk"), ("Run", "run")])
+    done = transfer(repertoire("biped"), "Walk", slow)
+    assert played(done) == {"Run"}
+    assert any("the source walks and the target runs" in warning for warning in done.plan.warnings)
