@@ -1,8 +1,9 @@
-"""A human drives a dog: quality over three seeds, training time, and the speed of a transfer.
+"""A human drives a dog: with no manifold and with each preset, the training time, and the speed.
 
-It needs RESTRIDE_DATA, and takes about ten minutes.
+It needs RESTRIDE_DATA, and takes about five minutes.
 """
 
+import os
 import sys
 import time
 
@@ -10,47 +11,56 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.core.manifold.worker.recipes import fit_recipe
 from support import curves, session
 from support.phase_scores import (
     Recorded,
-    code_histogram,
+    meaning_histograms,
     named,
+    purity,
     score_phase,
     score_transfers,
 )
 
-SEEDS, PAPER_STEPS = (0, 1, 2), 24
+SAME_LOCK = 0.01  # less than one footfall makes
 # The forward and standing clips.
 HELD_OUT = (
     "A1 A2 A3 A4 B1 B2 B3 B9 B10 B11 B12 B13 B14 B15 B16 B20 C01 C02 C03 C04 C05 C11 C12 C13 C14 C15 C16"
 )
 
 
-def quality(label, scores, least_lock):
-    """`scores` has one entry for each seed."""
+def quality(label, scores, least_run_lock):
+    def row(name, key, unit="", least=None, most=None, factor=1):
+        value = factor * scores[key]
+        target = f">= {least:.3g}" if least else f"<= {most:.3g}" if most else ""
+        met = (least or -np.inf) <= value <= (most or np.inf) if target else None
+        harness.report(name, label, value, unit=unit, target=target, met=met)
 
-    def row(name, key, unit, target="", met=None, factor=1):
-        values = factor * np.array([each[key] for each in scores])
-        spread = f", {values.min():.3g} to {values.max():.3g}" if len(values) > 1 else ""
-        harness.report(name, label + spread, values.mean(), unit=unit, target=target, met=met and met(values))
-
-    row(
-        "Stride lock, walking",
-        "walk lock",
-        "",
-        f">= {least_lock}",
-        lambda v: v.mean() >= least_lock and v.min() >= 0.7,
-    )
-    row("Stride lock, running", "run lock", "")
-    row("Paw slide", "slide", "cm/s", "<= 3", lambda v: v.max() <= 3)
-    row("Paws planted while walking", "planted", "%", ">= 35", lambda v: v.min() >= 35, 100)
-    row("Gait agrees, all frames", "agreement", "%", ">= 95", lambda v: v.min() >= 95, 100)
+    row("Stride lock, walking", "walk lock", least=0.8)
+    row("Stride lock, running", "run lock", least=least_run_lock)
+    row("Paw slide", "slide", "cm/s", most=3)
+    row("Paws planted while walking", "planted", "%", least=35, factor=100)
+    row("Gait agrees, all frames", "agreement", "%", least=95, factor=100)
     row("Gait agrees, mean of the three", "agreement by class", "%", factor=100)
-    if "forward" in scores[0]:
-        row("Phase moves forward", "forward", "%", ">= 98", lambda v: v.min() >= 98, 100)
-        row("Frequency error", "frequency", "%", "<= 15", lambda v: v.max() <= 15, 100)
-        row("Overlap of the code histograms", "overlap", "", ">= 0.55", lambda v: v.min() >= 0.55)
+    if "forward" in scores:
+        row("Phase moves forward", "forward", "%", least=98, factor=100)
+        row("Frequency error", "frequency", "%", most=15, factor=100)
+
+
+def purities(label, human, dog, codes):
+    """Of the codes, beside as many bands of speed alone."""
+    person, animal = (meaning_histograms(each, codes) for each in (human, dog))
+    cases = {
+        "person": [(person, person)],
+        "dog": [(animal, animal)],
+        "between them": [(person, animal), (animal, person)],
+    }
+    for name, pairs in cases.items():
+        ours, speed_alone = (np.mean([purity(a[kind], b[kind]) for a, b in pairs]) for kind in (0, 1))
+        harness.report(f"Code purity, {name}", label, ours, unit="", baseline=("speed alone", speed_alone))
+    overlap = np.minimum(person[0].mean(axis=0), animal[0].mean(axis=0)).sum()
+    harness.report(
+        "Overlap of the code histograms", label, overlap, unit="", target=">= 0.55", met=overlap >= 0.55
+    )
 
 
 def speed(human, dog, label, clips):
@@ -86,7 +96,8 @@ def main(data):
             clips.remove(trained_on)
 
     api.add_clips(human.obj, held)
-    quality("untrained", [score_transfers(human, dog, names)], 0.7)
+    untrained = score_transfers(human, dog, names)
+    quality("untrained", untrained, 0.85)
     walk = api.follow_path(human.obj, curves.s_curve(8000), "Male1_B3_Walk")
     long_walk = walk.object.animation_data.action.copy()
     timed = ["Male1_B3_Walk", api.add_clip(human.obj, long_walk, name="Long walk").clip]
@@ -94,36 +105,20 @@ def main(data):
     memory = harness.peak_megabytes(lambda: api.transfer(human.obj, dog.obj, timed[1]))
     harness.report("Transfer, memory", "the longer clip", memory, unit="MB")
 
-    learned, phase_alone, seconds = [], [], []
-    for seed in SEEDS:
+    for preset in ("QUICK", "PAPER"):
         hold_out()
-        start = time.perf_counter()
-        report = api.learn_manifold([human.obj, dog.obj], seed=seed)
-        seconds.append(time.perf_counter() - start)
+        start, before = time.perf_counter(), sum(os.times()[:4])
+        report = api.learn_manifold([human.obj, dog.obj], preset=preset)
+        took, worked = time.perf_counter() - start, sum(os.times()[:4]) - before
+        harness.report("Learning, the whole call", preset, took, target="120 s", met=took <= 120)
+        harness.report("Learning, processor time", f"{preset}, {report.codes} codes", worked)
         api.add_clips(human.obj, held)
         scores = score_transfers(human, dog, names, phase="LEARNED")
         scores["forward"], scores["frequency"] = score_phase(human, names)
-        scores["overlap"] = np.minimum(*(code_histogram(each, report.codes) for each in (human, dog))).sum()
-        learned.append(scores)
-        phase_alone.append(score_transfers(human, dog, names, phase="LEARNED", code_weight=0))
-    quality("learned", learned, 0.8)
-    quality("learned, no codes", phase_alone, 0.8)
+        quality(preset, scores, untrained["run lock"] - SAME_LOCK)
+        purities(preset, human, dog, report.codes)
     api.add_clip(human.obj, long_walk, name="Long walk")
     speed(human.obj, dog.obj, "learned", timed[1:])
-
-    hold_out()
-    windows = sum(round(60 * np.ptp(clip.action.frame_range) / clip.fps) + 1 for clip in clips)
-    schedule = fit_recipe("PAPER", [windows], None, None).steps
-    paper = api.learn_manifold([human.obj, dog.obj], preset="PAPER", steps=PAPER_STEPS)
-    whole, ours = paper.seconds / PAPER_STEPS * schedule, float(np.median(seconds))
-    harness.report(
-        "Learning, the whole call",
-        f"{report.steps} steps",
-        ours,
-        baseline=(f"paper preset, {schedule} steps extrapolated from {PAPER_STEPS}", whole),
-        target="10 x",
-        met=whole > 10 * ours,
-    )
 
 
 if harness.data():

@@ -136,7 +136,7 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
     preview = character.preview(plan, earlier) if draft else None
     solved = preview or (yield from _perform(request, notes, plan, course))
-    plan, glides = solved.plan, any(clip.glides for clip in plan.clips)
+    plan, glides = solved.plan, any(clip.glides or clip.flies for clip in plan.clips)
     if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any() and not glides:
         lacking = "foot plants" if solved.contacts.shape[1] else "legs"
         warnings.append(

@@ -9,10 +9,9 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.analysis.gaits import Gait
 from ..core.arrays import Floats
 from ..core.errors import RestrideError
-from ..core.manifold.codebook_stats import LEAST_USAGE, CodebookStats
+from ..core.manifold.codebook_stats import LEAST_USAGE, Activity, CodebookStats
 from ..core.manifold.learned import LearnedRepertoire
 from ..core.manifold.summary import summarise
 from ..core.manifold.training import TrainingResult, align_to_footfalls, train
@@ -30,7 +29,7 @@ from ..scene.storage.manifolds import forget_model, store_clip_chart, store_mode
 from .job import Job, check_choice, check_whole
 
 MOST_CODES = 512
-GAIT_NAMES = np.array([gait.name.lower() for gait in Gait])
+ACTIVITY_NAMES = np.array([activity.name.lower() for activity in Activity])
 MOST_UNSHARED = 0.25  # of a character's motion, in codes that another lacks, with no warning
 
 
@@ -41,8 +40,10 @@ class ManifoldReport:
     codes: int
     shared: tuple[int, ...]  # the codes that every character uses
     overlap: float  # of the characters' histograms, 0 to 1
-    usage: dict[str, Floats]  # (codes,): shares of its motion, with its gaits weighted alike
-    gaits: dict[str, tuple[str, ...]]  # what it mostly does in each code; "" for an unused one
+    usage: dict[str, Floats]  # (codes,): shares of its motion, with its activities weighted alike
+    gaits: dict[
+        str, tuple[str, ...]
+    ]  # what it mostly does in each code, such as "walk" or "sit"; "" for an unused one
     frequencies: dict[str, Floats]  # (codes,): cycles per second, as recorded
     loss: float
     steps: int
@@ -87,7 +88,7 @@ def learning(
 
     repertoires, stats = [], []
     for own, model in zip(footfalls, trained.models, strict=True):
-        aligned = model if training_set.recipe.footfalls else (yield from align_to_footfalls(own, model))
+        aligned = model if training_set.recipe.guided else (yield from align_to_footfalls(own, model))
         repertoires.append(LearnedRepertoire(own, aligned))
         stats.append((yield from summarise(repertoires[-1])))
     found = {obj.session_uid: obj for obj in bpy.data.objects}
@@ -117,7 +118,7 @@ def _report(
     common = np.min([own.usage for own in stats.values()], axis=0)
     warnings, gaits = [*notes, *trained.warnings], {}
     for name, own in stats.items():
-        gaits[name] = tuple(np.where(own.usage > 0, GAIT_NAMES[own.gait], "").tolist())
+        gaits[name] = tuple(np.where(own.usage > 0, ACTIVITY_NAMES[own.gait], "").tolist())
         if (alone := own.usage[common <= LEAST_USAGE].sum()) > MOST_UNSHARED:
             warnings.append(f"{alone:.0%} of the motion of '{name}' has codes that another character lacks.")
     return ManifoldReport(
@@ -146,13 +147,14 @@ def learn_manifold(
 ) -> Steps[ManifoldReport]:
     """Train one phase manifold on all the clips of these characters, and store each one's encoder on it.
 
-    `preset` is "QUICK" or "PAPER". `steps` and `codes` override what it takes from the amount of motion.
+    `preset` is "QUICK", which is guided by the footfalls and labels, or "PAPER", which uses neither.
+    `steps` and `codes` override what it takes from the amount of motion.
     """
     return (yield from learning(objs, seed, preset, steps, codes, lambda stage: stage))
 
 
 def forget_manifold(obj: Object) -> None:
-    """Remove the character's encoder. Its transfers go back to the phase of the footfalls."""
+    """Remove the character's encoder. Its transfers go on without the codes."""
     forget_model(character_of(obj).obj)
 
 

@@ -31,10 +31,11 @@ class ClipPhase:
     """A clip at evenly spaced moments."""
 
     frames: Floats  # the clip's own numbers
-    phase: Floats  # in cycles, unwrapped; whole at the left footfall
+    phase: Floats  # in cycles, unwrapped; whole at the left footfall, or where a beat is lowest
     frequency: Floats  # cycles per second
     going: Flags  # travelling or turning, so that the phase counts strides
     code: Ints | None  # None with no manifold
+    beating: Flags  # repeating on the spot, so that the phase counts beats
 
 
 @dataclass(frozen=True)
@@ -113,5 +114,8 @@ def read_phase(obj: Object, clip: str | None = None) -> Steps[ClipPhase]:
         chart_code = yield from own.learned.codes([phase_track])
     character.remember(source, read)
     store_clip_chart(obj, phase_track, chart_code)
-    going = np.interp(rows, phase_track.rows, phase_track.traits.going) > 0.5
-    return ClipPhase(read.frame_at(rows), phase.copy(), frequency.copy(), going, code)
+    traits = phase_track.traits
+    going, beating = (
+        np.interp(rows, phase_track.rows, each) > 0.5 for each in (traits.going, traits.beating)
+    )
+    return ClipPhase(read.frame_at(rows), phase.copy(), frequency.copy(), going, code, beating)

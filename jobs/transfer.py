@@ -59,7 +59,7 @@ def matched_spec(
     def store_chart(result: ID) -> None:
         chart_of(result).name = manifold_of(library.character.obj) if learned else ""
         frames = first_frame + np.arange(len(matched.plan))
-        write_chart(chart_of(result), frames, matched.phase, matched.going, code)
+        write_chart(chart_of(result), frames, matched.phase, matched.going | matched.beating, code)
 
     return OutputSpec(clips, matched.plan.warned(*library.notes), finish=store_chart)
 

@@ -8,7 +8,8 @@ from ..scene.properties.transfer import phase_of
 from ..scene.selection import active_character
 from .base import CharacterPanel, paragraph
 
-GAIT_VERBS = ("stands", "walks", "runs", "does something else")  # for each `Gait`
+# For each `Activity`.
+VERBS = ("stands", "walks", "runs", "does something else", "sits", "lies", "beats on the spot")
 
 
 class RESTRIDE_PT_manifold(CharacterPanel):
@@ -43,7 +44,7 @@ class RESTRIDE_PT_manifold(CharacterPanel):
         row.prop(stored, "code")
         row.prop(stored, "phase")
         if stored.code < len(stats.usage) and stats.usage[stored.code]:
-            verb = GAIT_VERBS[int(stats.gait[stored.code])]
+            verb = VERBS[int(stats.gait[stored.code])]
             layout.label(text=f"It mostly {verb}, at {stats.frequency[stored.code]:.2f} Hz")
         else:
             layout.label(text="It has no motion with this code", icon="INFO")

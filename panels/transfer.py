@@ -45,7 +45,7 @@ def what_is_performed(source: Object) -> str:
 
 def _draw_target(context: Context, layout: UILayout, source: Object, target: Object) -> None:
     is_learned = manifold_of(source) and manifold_of(source) == manifold_of(target)
-    layout.label(text=target.name + (": learned phase" if is_learned else ""), translate=False)
+    layout.label(text=target.name + (": shares the manifold" if is_learned else ""), translate=False)
     following = following_of(target)
     if phase_of(source).travel == "BESIDE":
         column = layout.column(align=True)

@@ -1,6 +1,7 @@
 """What one character does in each code. Every redraw reads this, so it needs no SciPy."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -9,12 +10,24 @@ from ..arrays import Floats, Ints
 LEAST_USAGE = 0.002  # of a character's motion: less in a code is an accident
 
 
+class Activity(IntEnum):
+    """What a body is doing. The numbers are stored, and the first four are those of `Gait`."""
+
+    IDLE = 0
+    WALK = 1
+    RUN = 2
+    OTHER = 3
+    SIT = 4
+    LIE = 5
+    BEAT = 6
+
+
 @dataclass(frozen=True, eq=False)
 class CodebookStats:
     """The fields' names are those of the stored arrays."""
 
-    usage: Floats  # (codes,): shares of the character's motion, with its gaits weighted alike
-    gait: Ints  # (codes,): the commonest
+    usage: Floats  # (codes,): shares of the character's motion, with its activities weighted alike
+    gait: Ints  # (codes,): the commonest `Activity`
     frequency: Floats  # (codes,): the median, in cycles per second
     ellipse: Floats  # (codes, 2, 2): seen in the plane, within -1 to 1
     poses: Floats  # (codes, 5, points, 3): the average pose, as weights of the `harmonics`

@@ -29,9 +29,9 @@ def _centred(values: Floats) -> Floats:
 
 
 def encode_windows(
-    weights: Mapping[str, Floats], windows: Floats, speed: Floats, exact_phase: bool
+    weights: Mapping[str, Floats], windows: Floats, measures: Floats, exact_phase: bool
 ) -> EncodedWindows:
-    """Each of the (windows, samples, channels) `windows`, given the body's (windows,) `speed`."""
+    """Each of the (windows, samples, channels) `windows`, given the body's (windows, MEASURES) `measures`."""
 
     def convolved(name: str, values: Floats) -> Floats:
         kernel = weights[f"{name}.weight"]  # (outputs, inputs, taps)
@@ -53,9 +53,8 @@ def encode_windows(
     waves = np.stack([_centred(np.cos(angles)), -np.sin(angles)])
     energy = (waves**2).sum(axis=-1) + PHASE_RIDGE if exact_phase else 1
     cos, sin = (waves * _centred(signal)).sum(axis=-1) / energy
-    values = latent.mean(axis=1)
-    if weights["amplitude.0.weight"].shape[1] > values.shape[1]:
-        values = np.column_stack([values, speed])
+    # An encoder of format 1 takes only the first measure, or none.
+    values = np.column_stack([latent.mean(axis=1), measures])[:, : weights["amplitude.0.weight"].shape[1]]
     for layer in range(AMPLITUDE_LAYERS - 1):
         values = _leaky(linear("amplitude", layer, values))
     amplitude = linear("amplitude", AMPLITUDE_LAYERS - 1, values)

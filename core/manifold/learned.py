@@ -1,16 +1,23 @@
-"""Transfer on a manifold: the learned phase takes the footfalls' place, and the codes add a cost."""
+"""Transfer on a manifold: the codes add a cost, and the learned phase keeps time where no other is known.
+
+A footfall or a repeat that was measured is more exact than the network's guess at it. But the network knows
+a beat that it has learned from one window, where measuring takes two steady cycles.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.acts.beats import Beat
+from ..analysis.gaits import Gait
 from ..arrays import Floats, Ints
+from ..maths.signals import runs
 from ..motion.clip import Clip
 from ..motion.course import Course
+from ..motion.route import as_recorded
 from ..steps import Steps
-from ..transfer.footfalls import rising
-from ..transfer.phase import PhaseTrack, closed_phase
+from ..transfer.phase import PhaseTrack, with_beat
 from ..transfer.planning import TransferOptions, plan_transfer
 from ..transfer.repertoire import Repertoire
 from ..transfer.sampling import nearest, respaced
@@ -19,6 +26,7 @@ from ..transfer.stitching import MatchedPlan
 from .model import Encoding, Model
 
 CODE_WEIGHT = 0.5  # per squared distance between two codes' ellipses
+SHORTEST_KNOWN_BEAT = 0.75  # cycles
 UNUSED = 1e-3  # of a database: a code with a smaller share has no motion to offer
 
 
@@ -28,7 +36,7 @@ class LearnedOptions(TransferOptions):
 
 
 class LearnedRepertoire(Repertoire):
-    """The clips of `footfalls`, with the phase that `model` reads in them."""
+    """The clips of `footfalls`, with the codes and the further beats that `model` reads in them."""
 
     def __init__(self, footfalls: Repertoire, model: Model) -> None:
         super().__init__(footfalls.body, footfalls.styles, footfalls.stats)
@@ -41,10 +49,18 @@ class LearnedRepertoire(Repertoire):
         return self._encodings[phase_track.clip]
 
     def phase_track(self, clip: Clip) -> Steps[PhaseTrack]:
-        footfalls = yield from self.footfalls.phase_track(clip)
-        encoding = yield from self.encoding(footfalls)
-        phase = rising(np.interp(footfalls.rows, encoding.rows, encoding.phase))
-        return replace(footfalls, phase=closed_phase(phase, footfalls.clip))
+        phase_track = yield from self.footfalls.phase_track(clip)
+        style = self.styles[clip]
+        if style.is_gesture or phase_track.clip.cyclic:
+            return phase_track
+        encoding, traits = (yield from self.encoding(phase_track)), phase_track.traits
+        untimed = respaced(~(traits.going | traits.beating), len(encoding.rows))
+        untimed &= respaced(style.may_beat, len(encoding.rows))
+        for start, stop in runs(encoding.beating & untimed):
+            rows, phase = encoding.rows[start:stop], encoding.phase[start:stop]
+            if phase[-1] - phase[0] >= SHORTEST_KNOWN_BEAT:
+                phase_track = with_beat(phase_track, Beat(rows, phase))
+        return phase_track
 
     def codes(self, phase_tracks: Iterable[PhaseTrack]) -> Steps[Ints]:
         """The code of each sample of these phase tracks, end to end."""
@@ -73,9 +89,12 @@ def plan_learned_transfer(
         return options.code_weight * gaps[wanted[samples], own[places]]
 
     matched = yield from plan_transfer(source, clip, target, course, options, code_cost)
-    asked = wanted[nearest(np.arange(len(matched.plan)) / course.fps * phase_track.sample_rate, len(wanted))]
+    delay = len(matched.plan) - len(as_recorded(clip, course.fps))
+    at = nearest((np.arange(len(matched.plan)) - delay) / course.fps * phase_track.sample_rate, len(wanted))
+    asked, traits = wanted[at], phase_track.traits[at]
     usage = np.bincount(own[database.own_lap], minlength=len(ellipses))
-    lacking = usage[asked] < UNUSED * usage.sum()
+    # A posture, a leap or a beat gets the target's own whatever its code, or else a warning of its own.
+    lacking = (usage[asked] < UNUSED * usage.sum()) & traits.going & (traits.gait != Gait.OTHER)
     listed = ", ".join(map(str, np.unique(asked[lacking])))
     text = f"the source is in a part of the manifold where the target has no motion (code {listed})"
     warnings = warnings_of({text: lacking}, course, source.stats.stride)

@@ -28,7 +28,8 @@ def plan_retrieval(
     if not own.any():
         listed = ", ".join(map(str, np.unique(codes[recorded])))
         raise RestrideError(f"The character has no motion with code {code}. Its codes are {listed}.")
-    keeps_time = database.traits.going[own].mean() > 0.5
+    strides, beats = (database.keeping_time(beat=beat)[own].mean() > 0.5 for beat in (False, True))
+    keeps_time = strides or beats
     usual = float(np.median((np.gradient(database.phase) * database.sample_rate[database.owner])[own]))
     if keeps_time and not usual / MOST_RETIMING <= frequency <= usual * MOST_RETIMING:
         lowest, highest = 1.05 * usual / MOST_RETIMING, 0.95 * usual * MOST_RETIMING  # valid once rounded
@@ -43,12 +44,12 @@ def plan_retrieval(
         return np.where(codes[places] == code, 0, OTHER_CODE_COST)
 
     phase = frequency * np.arange(frames) / fps
-    query = MatchQuery(fps, phase, np.full(frames, keeps_time), 1 / frequency, cost, RATES)
+    query = MatchQuery(fps, phase, np.full(frames, strides), 1 / frequency, cost, RATES, beating=bool(beats))
     matches = yield from match(query, database)
     matched = stitch(matches, database, fps, frames)
     plan = matched.plan
     if not keeps_time:
-        plan = plan.warned(f"Code {code} holds no strides, so it plays at its own pace.")
+        plan = plan.warned(f"Code {code} holds no strides or beats, so it plays at its own pace.")
     if not SLOWEST < (rate := np.median([each.rate for each in matches])) < FASTEST:
         plan = plan.warned(f"The motion plays at {rate:.0%} of its recorded pace, to reach {frequency:g} Hz.")
     if (share := (codes[matched.places] == code).mean()) < 0.5:

@@ -3,13 +3,12 @@
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from ..analysis.gaits import Gait
 from ..arrays import Floats, Ints
 from ..maths.rotations import norm
 from ..steps import Progress, Steps
-from .codebook_stats import CodebookStats, harmonics
+from .codebook_stats import Activity, CodebookStats, harmonics
 from .learned import LearnedRepertoire
-from .training_set import gait_balance
+from .training_set import activities, balance
 
 RIDGE = 0.02  # per sample. It keeps a code that covers only part of the cycle from flying off on the rest
 OBLIQUE_VIEW = np.array([[1, 0, 0.5], [0, 0.8, 0.7]])  # from three axes to the screen's two
@@ -27,12 +26,13 @@ def summarise(repertoire: LearnedRepertoire) -> Steps[CodebookStats]:
         points.append(each.clip.sample(body.points(each.clip), each.rows) / body.size)
         frequencies.append(np.interp(each.rows, encoding.rows, encoding.frequency))
     codes = yield from repertoire.codes(phase_tracks)
-    gait = np.concatenate([each.traits.gait for each in phase_tracks])
+    activity = np.concatenate([activities(each.traits) for each in phase_tracks])
     waves = harmonics(np.concatenate([each.phase for each in phase_tracks]))
     poses, frequency = np.concatenate(points), np.concatenate(frequencies)
+    weights = balance(activity)
     stats = CodebookStats(
-        usage=np.bincount(codes, gait_balance(gait), count).astype(float),
-        gait=np.full(count, Gait.OTHER),
+        usage=np.bincount(codes, weights, count).astype(float),
+        gait=np.full(count, Activity.OTHER),
         frequency=np.zeros(count),
         ellipse=_in_the_plane(repertoire.model.ellipses),
         poses=np.zeros((count, waves.shape[1], *poses.shape[1:])),
@@ -42,7 +42,8 @@ def summarise(repertoire: LearnedRepertoire) -> Steps[CodebookStats]:
         own = codes == code
         normal = waves[own].T @ waves[own] + RIDGE * own.sum() * np.diag([0, 1, 1, 1, 1])
         stats.poses[code] = np.tensordot(np.linalg.solve(normal, waves[own].T), poses[own], 1)
-        stats.gait[code], stats.frequency[code] = np.bincount(gait[own]).argmax(), np.median(frequency[own])
+        stats.gait[code] = np.bincount(activity[own], weights[own]).argmax()
+        stats.frequency[code] = np.median(frequency[own])
     return stats
 
 

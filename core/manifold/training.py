@@ -10,7 +10,6 @@ import numpy as np
 from ..errors import RestrideError
 from ..steps import Progress, Steps
 from ..transfer.repertoire import Repertoire
-from .learned import LearnedRepertoire
 from .model import Model
 from .processes import last_line, watch
 from .training_set import TrainingSet
@@ -89,8 +88,9 @@ def align_to_footfalls(footfalls: Repertoire, model: Model) -> Steps[Model]:
 
     A phase that was learned with no footfalls to guide it may start anywhere in the stride.
     """
-    learned, lead = LearnedRepertoire(footfalls, model), 0j
-    for clip in footfalls.clips:
-        known, found = (yield from footfalls.phase_track(clip)), (yield from learned.phase_track(clip))
-        lead += np.exp(2j * np.pi * (known.phase - found.phase))[known.traits.going].sum()
+    lead = 0j
+    for known in (yield from footfalls.phase_tracks()):
+        found = yield from model.encode(footfalls.body, known)
+        lag = known.phase - np.interp(known.rows, found.rows, found.phase)
+        lead += np.exp(2j * np.pi * lag)[known.traits.going].sum()
     return replace(model, offset=float(np.float32(np.angle(lead) / (2 * np.pi))))

@@ -97,6 +97,9 @@ class Body(Protocol):
         are about 0.02 apart, and opposite halves of its stride about 0.25.
         """
 
+    def airborne(self, clip: Clip, height: float) -> Clip:
+        """The clip with the body so much higher above its track, and no foot planted."""
+
     def mirrored(self, clip: Clip) -> Clip | None:
         """The clip with left and right swapped; None if the body is not symmetric."""
 

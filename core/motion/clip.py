@@ -79,6 +79,7 @@ class Clip:
     frame_step: float = 1.0  # source frames per row
     on_treadmill: bool = False  # the source stays on the spot, and the track's travel comes from the feet
     glides: bool = False  # the source stays on the spot, and the travel comes from the user's speed
+    flies: bool = False  # it was lifted into the air, so it needs no plants
     cyclic: bool = False  # the last row repeats the first, and rows beyond the ends wrap
     number: int = 0  # see `ClipId`
     mirrored: bool = False

@@ -89,7 +89,7 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
         points = skin[np.arange(len(frames)), above.argmin(axis=1)]
         lowest = np.nan_to_num(points[:, 2] - plan.terrain.heights(points, body.size)) / height
     yield _Finding(SINKS, frames[lowest.argmin()], -lowest.min() * height, -lowest.min() / DEEPEST)
-    if not performance.contacts.any():
+    if not performance.contacts.any() or any(clip.flies for clip in plan.clips):
         return
     hover, inside = float(np.percentile(lowest, DOWN_PERCENTILE)), 0 if body.has_skin else INSIDE
     yield _Finding(HOVERS, len(plan) // 2, hover * height, hover / (HIGHEST_HOVER + inside))

@@ -64,7 +64,7 @@ def speed_cost(own: Floats, wanted: Floats) -> Floats:
 def gait_cost(own: Traits, own_stride: float, wanted: Traits, wanted_stride: float) -> Floats:
     """For another gait, or another *effort*: the body sizes that a body goes in its usual stride's time."""
     effort = _relative_gap(own.speed * own_stride, wanted.speed * wanted_stride)
-    gaits = GAIT_COSTS[wanted.gait, own.gait] * (wanted.posture == PostureKind.STAND)
+    gaits = GAIT_COSTS[wanted.gait, own.gait] * ((wanted.posture == PostureKind.STAND) & ~wanted.beating)
     return gaits + np.minimum(EFFORT_WEIGHT * effort**2, MOST_EFFORT_COST)
 
 
@@ -90,7 +90,7 @@ def manner_cost(own: Traits, wanted: Traits, stride: float) -> Floats:
     # Two bodies that sit need not sit equally low.
     stands = wanted.posture == PostureKind.STAND
     for excess in (own.lowered - wanted.lowered, own.raised - wanted.raised):
-        weight = POSTURE_WEIGHT * np.where((excess > 0) & stands, 1, UPRIGHT_SHARE)
+        weight = POSTURE_WEIGHT * np.where((excess > 0) & stands, 1, UPRIGHT_SHARE) * ~wanted.beating
         cost += np.minimum(weight * excess**2, MOST_POSTURE_COST)
     restlessness = own.restlessness * stride
     most = np.maximum(CALM, RESTLESS_RANGE * wanted.restless * wanted.restlessness * stride)

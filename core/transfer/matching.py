@@ -103,7 +103,8 @@ def match(query: MatchQuery, database: MotionDatabase) -> Steps[list[Match]]:
         if period.event:
             starts = period.event.starts
         elif period.phases is not None:
-            starts = np.concatenate([database.places_at_phase(period.phases[0], beat=period.beat), standing])
+            untimed = standing[~database.keeping_time(beat=period.beat)[standing]]
+            starts = np.concatenate([database.places_at_phase(period.phases[0], beat=period.beat), untimed])
         beams.append(_extend(beams[-1] if beams else None, starts, period, query, database))
     matches, entry = [], 0
     for period, beam in zip(periods[::-1], beams[::-1], strict=True):

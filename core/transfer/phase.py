@@ -28,6 +28,7 @@ AIMLESS = 0.3  # body sizes per stride, at which a direction of travel counts ha
 SLOWEST_TURN = 0.5  # radians per stride: a slower turn on the spot does not count as going
 SMALLEST_TURN = 0.7  # radians in all: nor does a smaller one
 AFLOAT_SHARE = 0.5  # of a beat: with no foot planted for longer, the body swims or flies
+FLYING_DEPTH = 0.25  # body sizes: a beat that goes further under its floor is meant to be in the air
 NUDGE = 1.0001  # takes a rounded stride off any tie, when it is turned into a number of samples
 
 
@@ -190,8 +191,11 @@ def read_phase_track(body: Body, stats: StrideStats, clip: Clip, style: ClipStyl
     )
     phase_track = PhaseTrack(clip, phase[even.inside], traits[even.inside])
     for beat in _footless_beats(body, phase_track, style):
-        phase_track = _with_beat(phase_track, beat)
-    return replace(phase_track, phase=closed_phase(phase_track.phase, clip))
+        phase_track = with_beat(phase_track, beat)
+    # A wing beat is often keyed at standing height, with the wings going through the floor.
+    if phase_track.traits.beating.all() and (depth := -body.underside(clip).min()) > FLYING_DEPTH * body.size:
+        clip = body.airborne(clip, float(depth))
+    return replace(phase_track, clip=clip, phase=closed_phase(phase_track.phase, clip))
 
 
 def _footless_beats(body: Body, phase_track: PhaseTrack, style: ClipStyle) -> list[Beat]:
@@ -211,7 +215,7 @@ def _treads(clip: Clip) -> bool:
     return clip.on_treadmill and names_a_beat(clip.first_name or clip.name)
 
 
-def _with_beat(phase_track: PhaseTrack, beat: Beat) -> PhaseTrack:
+def with_beat(phase_track: PhaseTrack, beat: Beat) -> PhaseTrack:
     """With the beat's phase in its place, and whole cycles added so that the phase keeps rising."""
     clip, rows, traits = phase_track.clip, phase_track.rows, phase_track.traits
     inside = (rows > beat.rows[0] - 1) & (rows < beat.rows[-1] + 1)

@@ -23,6 +23,7 @@ class MatchedPlan:
     places: Ints  # (frames,): what plays, in the target's database
     phase: Floats  # (frames,): the target's, unwrapped
     going: Flags  # (frames,)
+    beating: Flags  # (frames,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,8 @@ def stitch(matches: Sequence[Match], database: MotionDatabase, fps: float, frame
     playing = np.minimum(np.searchsorted(ends, times - INSTANT), len(matches) - 1)
     places = stop[playing] - (stop - start)[playing] * (ends[playing] - times) / seconds[playing]
     at, phase = database.nearest(places), np.unwrap(database.phase_at(places), period=1)
-    return MatchedPlan(plan_route(route, fps, frames), at, phase, database.traits.going[at])
+    going, beating = database.traits.going[at], database.traits.beating[at]
+    return MatchedPlan(plan_route(route, fps, frames), at, phase, going, beating)
 
 
 def _play(match: Match, database: MotionDatabase) -> Play:

@@ -21,8 +21,18 @@ TRAVELS = (
     ("SAME", "Same", "The very same path", 1),
 )
 PRESETS = (
-    ("QUICK", "Quick", "A small network, guided by the footfalls: about a minute", 0),
-    ("PAPER", "Paper", "The settings of the WalkTheDog paper: hours without a GPU", 1),
+    (
+        "QUICK",
+        "Guided",
+        "Learns from the footfalls, beats, gaits and postures that were found in the clips",
+        0,
+    ),
+    (
+        "PAPER",
+        "Unsupervised",
+        "Learns from the poses alone, with no footfalls or labels, as WalkTheDog does",
+        1,
+    ),
 )
 
 
@@ -70,9 +80,7 @@ class RESTRIDE_PG_phase(PropertyGroup):
     swap_sides: BoolProperty(
         name="Swap Sides", description="The target's right foot keeps time with the source's left"
     )
-    preset: EnumProperty(
-        name="Preset", description="The size of the network and of its training", items=PRESETS
-    )
+    preset: EnumProperty(name="Preset", description="What the manifold learns from", items=PRESETS)
     seed: IntProperty(name="Seed", description="The same seed learns the same manifold", min=0)
 
     show: BoolProperty(

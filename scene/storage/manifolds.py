@@ -3,9 +3,8 @@
 import numpy as np
 from bpy.types import Object, PropertyGroup
 
-from ...core.analysis.gaits import Gait
 from ...core.arrays import Flags, Floats, Ints
-from ...core.manifold.codebook_stats import CodebookStats
+from ...core.manifold.codebook_stats import Activity, CodebookStats
 from ...core.manifold.model import Model
 from ...core.transfer.phase import PhaseTrack
 from ..blocks.checksums import checksum
@@ -27,7 +26,7 @@ def store_clip_chart(obj: Object, phase_track: PhaseTrack, code: Ints | None) ->
     entry = next((each for each in charts if each.clip_number == clip.number), None) or charts.add()
     entry.clip_number = clip.number
     frames = clip.first_frame + clip.frame_step * phase_track.rows
-    write_chart(entry, frames, phase_track.phase, phase_track.traits.going, code)
+    write_chart(entry, frames, phase_track.phase, phase_track.traits.going | phase_track.traits.beating, code)
 
 
 def store_model(obj: Object, model: Model, stats: CodebookStats, summary: str) -> None:
@@ -36,7 +35,7 @@ def store_model(obj: Object, model: Model, stats: CodebookStats, summary: str) -
     write_arrays(stored.model, model.arrays())
     write_arrays(stored.atlas, vars(stats))
     stored.charts.clear()
-    stored.code = int((stats.usage * np.where(stats.gait == Gait.WALK, WALK_PREFERENCE, 1)).argmax())
+    stored.code = int((stats.usage * np.where(stats.gait == Activity.WALK, WALK_PREFERENCE, 1)).argmax())
 
 
 def forget_model(obj: Object) -> None:

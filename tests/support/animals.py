@@ -33,6 +33,7 @@ class Cycle:
     lift: float = 0.15
     bounce: float = 0.02
     crouch: float = 0.0
+    flap: float = 0.0  # radians by which the arms, held out, beat up and down
 
 
 IDLE, WALK = Cycle(0, 40, 1, lift=0, bounce=0.005), Cycle(1.2, 30, 0.62)
@@ -128,6 +129,10 @@ def _bones(shape, cycle, phase):
             * np.array([[0.45], [0.4], [0.15]])
             * np.column_stack([np.sin(bends), 0 * bends, -np.cos(bends)])
         )
+        if cycle.flap:
+            raised = cycle.flap * np.sin(2 * np.pi * phase - np.array([0, 0.5, 1]))
+            way = np.column_stack([np.full(3, 0.2), sign * np.cos(raised), np.sin(raised)])
+            spans = np.linalg.norm(spans, axis=1, keepdims=True) * way / np.hypot(0.2, 1)
         joints = np.cumsum([chest + [0, 0.3 * sign, -0.05], *spans], axis=0)
         names = ["chest", *(f"{part}.{side}" for part in ("arm", "forearm", "hand"))]
         bones |= {names[n + 1]: (names[n], *joints[n : n + 2], 0.05) for n in range(3)}
@@ -242,3 +247,7 @@ def other_axes(made, seed=0):
 def placed(made, matrix):
     """With every clip carried through the world by a (4, 4) matrix, which may scale it unevenly."""
     return replace(made, clips={name: matrix @ own for name, own in made.clips.items()})
+
+
+WINGS = replace(IDLE, frames=24, flap=0.9)
+FLYER = animal(Shape(arms=1.2), Walk=WALK, Idle=IDLE, Wings=WINGS)

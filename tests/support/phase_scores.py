@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.signal import hilbert
 
 from bl_ext.user_default.restride import api
 
 from . import cast, evaluated, measures
+
+MEANINGS = ("idle", "walk", "run", "sit", "lie")
 
 
 def named(paths, starts):
@@ -25,10 +28,15 @@ def keep_clips(obj, *names):
     return obj
 
 
-def froude_classes(hips, fps, size):
-    """0 idle, 1 walk, 2 run, for hips in centimetres. The product has no such rule, so it can disagree."""
+def froude_numbers(hips, fps, size):
+    """For hips in centimetres."""
     velocity = gaussian_filter1d(np.gradient(hips[:, :2], axis=0) * fps, fps / 6, axis=0, mode="nearest")
-    return np.digitize(np.linalg.norm(velocity, axis=1) / np.sqrt(981 * size), [0.1, 0.7])
+    return np.linalg.norm(velocity, axis=1) / np.sqrt(981 * size)
+
+
+def froude_classes(hips, fps, size):
+    """0 idle, 1 walk, 2 run. The product has no such rule, so it can disagree."""
+    return np.digitize(froude_numbers(hips, fps, size), [0.1, 0.7])
 
 
 @dataclass
@@ -52,6 +60,27 @@ class Recorded:
             classes = froude_classes(heads[:, 0] * self.centimetres, fps, found.size * self.centimetres)
             self.seen[name] = frames, fps, heads[:, 0], heads[:, 1:], classes
         return self.seen[name]
+
+    def meanings(self, name):
+        """Frames at about 10 a second, and on each the Froude number and an index into `MEANINGS`, or -1.
+
+        A body at rest with its hips under 60% of their height sits if the line from hips to neck rises by
+        over 25 degrees, and else lies. Any other frame with the hips under 80% has no meaning.
+        """
+        if (name, "meanings") not in self.seen:
+            found = self.obj.restride
+            entry = found.clips[name]
+            step, (first, last) = round(entry.fps / 10), entry.action.frame_range
+            frames = np.arange(first, last + 0.5, step)
+            api.play_clip(self.obj, name)
+            hips, neck = evaluated.heads(self.obj, frames, [found.hips, "Neck"]).swapaxes(0, 1)
+            speed = froude_numbers(hips * self.centimetres, entry.fps / step, found.size * self.centimetres)
+            gait, height = np.digitize(speed, [0.1, 0.7]), hips[:, 2] / found.size
+            rise = np.degrees(np.arcsin((neck - hips)[:, 2] / np.linalg.norm(neck - hips, axis=1)))
+            rests_low = (height < 0.6) & (gait == 0)
+            meanings = np.select([height > 0.8, rests_low & (rise > 25), rests_low], [gait, 3, 4], -1)
+            self.seen[name, "meanings"] = frames, speed, meanings
+        return self.seen[name, "meanings"]
 
     def classes_at(self, name, at):
         frames, *_, classes = self.clip(name)
@@ -135,6 +164,47 @@ def code_histogram(character, codes):
         np.add.at(counts, (character.classes_at(clip, read.frames), read.code), 1)
     counts = counts[counts.any(axis=1)]
     return (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
+
+
+def meaning_histograms(character, codes):
+    """Two of (meanings, codes), whose rows sum to 1: by the codes, and by as many bands of speed alone."""
+    counts = np.zeros((2, len(MEANINGS), codes))
+    for clip in character.obj.restride.clips.keys():  # noqa: SIM118 (not a dict)
+        read, (frames, speed, meanings) = api.read_phase(character.obj, clip), character.meanings(clip)
+        code = read.code[np.rint(np.interp(frames, read.frames, np.arange(len(read.code)))).astype(int)]
+        band = np.digitize(np.sqrt(speed), np.linspace(0, 1.2, codes)[1:])
+        for own, groups in zip(counts, (code, band), strict=True):
+            np.add.at(own, (meanings[meanings >= 0], groups[meanings >= 0]), 1)
+    return counts / counts.sum(axis=2, keepdims=True)
+
+
+def purity(taught, tested):
+    """The mean share of each meaning of `tested` that is in codes which mostly have it in `taught`."""
+    best = (taught == taught.max(axis=0)) & (taught > 0)
+    return float((tested * best / np.maximum(best.sum(axis=0), 1)).sum(axis=1).mean())
+
+
+def add_retimed(obj, clip, tempo, name):
+    """Add a clip that plays the cycle `clip` at (frames,) times its pace. Gives the laps gone by on each."""
+    entry, scene = obj.restride.clips[clip], bpy.context.scene
+    (first, last), action = entry.action.frame_range, entry.action.copy()
+    laps = np.cumsum(tempo) * entry.fps / scene.render.fps / (last - first)
+    for curve in cast.fcurves(action):
+        values = [curve.evaluate(frame) for frame in first + laps % 1 * (last - first)]
+        curve.keyframe_points.clear()
+        curve.keyframe_points.add(len(laps))
+        curve.keyframe_points.foreach_set("co", np.column_stack([1 + np.arange(len(laps)), values]).ravel())
+        curve.update()
+    action.name, action.use_frame_range = name, False
+    api.add_clip(obj, action, name=name)
+    return laps
+
+
+def wing_phase(result):
+    """(frames,) in cycles: that of the joint that rises and falls the most."""
+    heights = evaluated.heads(result.object, evaluated.frames_of(result))[..., 2]
+    tip = heights[:, heights.std(axis=0).argmax()]
+    return np.angle(hilbert(tip - tip.mean())) / (2 * np.pi)
 
 
 def playback_rates(result, clip_fps, scene_fps=30):

@@ -3,7 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from restride.core.adjust.pipeline import adjust
+from restride.core.analysis.loops import as_cycle
+from restride.core.motion.clip import Clip
 from restride.core.motion.course import Course
 from restride.core.steps import finish
 from restride.core.transfer.planning import TransferOptions, plan_transfer
@@ -46,3 +50,12 @@ def holding(clip, amount):
     wave = libraries.skeleton("biped")[1]["Wave"]
     raised = wave.poses[wave.last // 2] - wave.poses[0]
     return replace(clip, name=f"Holding {amount}", poses=clip.poses + amount * raised)
+
+
+def retimed(body, cycle, tempo):
+    """A clip that plays the `cycle` at (frames,) times its pace, and the laps gone by on each frame."""
+    cycle = as_cycle(body, cycle)
+    rows = np.cumsum(tempo) * cycle.fps / FPS
+    poses, feet = cycle.sample(cycle.poses, rows), cycle.sample(cycle.feet, rows)
+    clip = Clip("Take", FPS, cycle.track_at(rows), poses, feet, cycle.contacts_at(rows) > 0.5)
+    return clip, rows / cycle.last

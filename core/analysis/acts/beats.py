@@ -23,9 +23,9 @@ SAMPLE_RATE = 30.0  # per second, at least; a quicker clip is thinned to under t
 COMPONENTS = 8  # of the poses, which are compared
 LONGEST_PERIOD = 5.0  # seconds
 FEWEST_SAMPLES = 4  # in a period
-COMPARED = 0.5  # periods around two moments. Over a whole one, a change of tempo would hide the likeness
+COMPARED = 0.3  # periods around two moments. Over a whole one, a change of tempo would hide the likeness
 REPEATS = 0.3  # of the mean squared distance to the poses on the way: a nearer pose is the same one again
-AS_NEAR = 0.1  # likewise: a later repeat must be this much nearer to count in place of an earlier one
+AS_NEAR = 0.15  # likewise: a later repeat must be this much nearer to count in place of an earlier one
 SAME_TEMPO = 1.4  # the largest ratio of the periods at neighbouring samples
 FEWEST_CYCLES = 2.0
 SHORTEST_BEAT = 1.5  # seconds; less is a shake or a shudder
@@ -149,8 +149,8 @@ def _steady_runs(period: Floats) -> list[tuple[int, int, Floats]]:
     found = []
     for own in np.split(known, np.flatnonzero(breaks) + 1):
         if (1 / period[own]).sum() >= FEWEST_CYCLES - 1:
-            start = max(0, int(own[0] - period[own[0]] / 2) - 1)
-            stop = min(len(period), int(own[-1] + period[own[-1]] / 2) + 3)
+            before, after = np.ceil(period[own[[0, -1]]] * (1 + COMPARED) / 2).astype(int)
+            start, stop = max(0, own[0] - before), min(len(period), own[-1] + after + 1)
             found.append(
                 (start, stop, running_sum(1 / np.interp(np.arange(start, stop - 1), own, period[own])))
             )

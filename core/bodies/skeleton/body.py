@@ -28,7 +28,7 @@ from .cleaning import cleaned, fall_row
 from .floor import lift_off_the_floor, trailing_limbs
 from .layering import play_upper_body, take_looks
 from .mirror import mirror_clip
-from .poses import Frames, blend, pack, track_matrices, unpack
+from .poses import ORIGIN, Frames, blend, pack, track_matrices, unpack
 from .posture import step_on_stairs, take_posture
 from .reaching import hold_limbs, with_carried_targets
 from .rig import BoneRecording, Rig
@@ -189,6 +189,12 @@ class Skeleton:
     def features(self, clip: Clip) -> Floats:
         points = self.points(clip)
         return points.reshape(len(points), -1) / (self.size * points.shape[1] ** 0.5)
+
+    def airborne(self, clip: Clip, height: float) -> Clip:
+        poses, up = clip.poses.copy(), np.array([0, 0, height])
+        poses[:, self.anatomy.parents < 0, ORIGIN] += up
+        contacts = np.zeros_like(clip.contacts)
+        return replace(clip, poses=poses, feet=clip.feet + up, contacts=contacts, flies=True)
 
     def mirrored(self, clip: Clip) -> Clip | None:
         if self.symmetry is None:

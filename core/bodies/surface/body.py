@@ -136,6 +136,11 @@ class Surface:
 
         return clip.remembered(("features", self._descriptor.corners.tobytes()), describe)
 
+    def airborne(self, clip: Clip, height: float) -> Clip:
+        up = np.array([0, 0, height], clip.poses.dtype)
+        contacts = np.zeros_like(clip.contacts)
+        return replace(clip, poses=clip.poses + up, feet=clip.feet + up, contacts=contacts, flies=True)
+
     def mirrored(self, clip: Clip) -> Clip | None:
         """The clip with left and right swapped; None unless the mesh is symmetric."""
         if self._partners is None:

@@ -11,10 +11,14 @@ def square_distances(a: Tensor, b: Tensor) -> Tensor:
     return (a.square().sum(dim=1)[:, None] + b.square().sum(dim=1) - 2 * a @ b.T).clamp_min(0)
 
 
-def energy_distance(a: Tensor, b: Tensor) -> Tensor:
-    """The energy distance of two sets of points: zero only if they are spread alike."""
-    ab, aa, bb = ((square_distances(x, y) + 1e-6).sqrt().mean() for x, y in ((a, b), (a, a), (b, b)))
-    return 2 * ab - aa - bb
+def energy_distance(a: tuple[Tensor, Tensor], b: tuple[Tensor, Tensor]) -> Tensor:
+    """Of two sets of points, each with its weights: zero only if they are spread alike."""
+
+    def mean_distance(x: tuple[Tensor, Tensor], y: tuple[Tensor, Tensor]) -> Tensor:
+        gaps = (square_distances(x[0], y[0]) + 1e-6).sqrt()
+        return x[1] @ gaps @ y[1] / (x[1].sum() * y[1].sum() + 1e-6)
+
+    return 2 * mean_distance(a, b) - mean_distance(a, a) - mean_distance(b, b)
 
 
 class Codebook(nn.Module):

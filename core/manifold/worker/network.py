@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu, linear, pad
 
-from .recipes import AMPLITUDE_LAYERS, FREQUENCY_LAYERS, LEAK, PHASE_RIDGE, Recipe
+from .recipes import AMPLITUDE_LAYERS, FREQUENCY_LAYERS, LEAK, MEASURES, PHASE_RIDGE, Recipe
 
 DIMENSIONS = 10  # of the space that holds the ellipses
 
@@ -47,28 +47,24 @@ class Convolution(nn.Conv1d):
 
 
 class Autoencoder(nn.Module):
-    def __init__(self, recipe: Recipe, channels: int, pose_values: int) -> None:
+    def __init__(self, recipe: Recipe, channels: int) -> None:
         super().__init__()
-        hidden, samples = recipe.hidden or max(1, channels // 3), recipe.samples
+        hidden, samples = recipe.hidden, recipe.samples
         bins, taps = samples // 2 + 1, recipe.kernel
-        self.exact_phase = recipe.exact_phase
         self.first, self.second = Convolution(channels, hidden, taps), Convolution(hidden, DIMENSIONS, taps)
         self.timing = Convolution(DIMENSIONS, 1, taps)
         self.frequency = layers(*[bins] * FREQUENCY_LAYERS, 1)
-        self.amplitude = layers(DIMENSIONS + bool(recipe.speed), *[2 * DIMENSIONS] * AMPLITUDE_LAYERS)
+        self.amplitude = layers(DIMENSIONS + MEASURES, *[2 * DIMENSIONS] * AMPLITUDE_LAYERS)
         decoder = Convolution(DIMENSIONS, hidden, taps), Convolution(hidden, channels, taps)
         self.decoder = nn.ModuleList(decoder)
-        # The pose decoder is as wide as the paper's: 15 values for each point.
-        widths = DIMENSIONS, *[5 * pose_values] * 7, channels + pose_values
-        self.poses = layers(*widths) if pose_values else None
         self.register_buffer("time", torch.linspace(-0.5, 0.5, samples), persistent=False)
         # A matrix rather than `torch.fft`, which not every device has.
         angles = 2 * math.pi * torch.outer(torch.arange(samples), torch.arange(bins)) / samples
         fourier = torch.stack([angles.cos(), angles.sin()]) * 2 / samples
         self.register_buffer("fourier", fourier, persistent=False)
 
-    def encode(self, windows: Tensor, speed: Tensor) -> EncodedBatch:
-        """Each of the (windows, samples, channels) `windows`, given the body's (windows,) `speed`."""
+    def encode(self, windows: Tensor, measures: Tensor) -> EncodedBatch:
+        """Each of the (windows, samples, channels) `windows`, given its (windows, MEASURES) `measures`."""
         latent = elu(centred(self.second(elu(centred(self.first(windows))))))
         signal = self.timing(latent)[..., 0]
         values = (signal @ self.fourier).square().sum(dim=0)
@@ -78,12 +74,10 @@ class Autoencoder(nn.Module):
         angles = 2 * math.pi * frequency[:, None] * self.time
         waves = torch.stack([centred(angles.cos()), -angles.sin()], dim=1)
         phase = (waves * centred(signal)[:, None]).sum(dim=-1)
-        if self.exact_phase:
-            phase = phase / (waves.square().sum(dim=-1) + PHASE_RIDGE)
+        # By least squares. The paper's plain correlation is biased between whole cycles.
+        phase = phase / (waves.square().sum(dim=-1) + PHASE_RIDGE)
         phase = phase * (phase.square().sum(dim=1, keepdim=True) + 1e-8).rsqrt()
-        pooled = latent.mean(dim=1)
-        if self.amplitude[0].in_features > DIMENSIONS:
-            pooled = torch.cat([pooled, speed[:, None]], dim=1)
+        pooled = torch.cat([latent.mean(dim=1), measures], dim=1)
         return EncodedBatch(phase, frequency, through(self.amplitude, pooled))
 
     def embed(self, encoded: EncodedBatch, code: Tensor) -> Tensor:
@@ -99,4 +93,4 @@ class Autoencoder(nn.Module):
 
     def encoder_weights(self) -> dict[str, object]:
         weights = self.state_dict().items()
-        return {name: value.tolist() for name, value in weights if not name.startswith(("decoder", "poses"))}
+        return {name: value.tolist() for name, value in weights if not name.startswith("decoder")}

@@ -102,7 +102,6 @@ def add_bone(obj):
         (add_bone, "bones or faces changed"),
         (lambda obj: setattr(obj.restride_phase, "format", 99), "newer Restride"),
         (lambda obj: setattr(obj.restride_phase.model, "shapes", '{"mean": [3]}'), "damaged"),
-        (api.forget_manifold, "No manifold"),
     ],
 )
 def test_a_manifold_that_no_longer_fits_gives_way_to_the_footfalls(reopened, spoil, words):
@@ -111,6 +110,14 @@ def test_a_manifold_that_no_longer_fits_gives_way_to_the_footfalls(reopened, spo
     result = api.transfer(person, dog, "Walk")
     assert result.phase == "FOOTFALLS"
     assert words in result.warnings[0]
+
+
+def test_a_forgotten_manifold_gives_way_to_the_footfalls(reopened):
+    person, dog = (keep_clips(each, "Walk") for each in reopened[:2])
+    api.forget_manifold(dog)
+    assert api.transfer(person, dog, "Walk").phase == "FOOTFALLS"
+    with pytest.raises(api.RestrideError, match="No manifold"):
+        api.transfer(person, dog, "Walk", phase="LEARNED")
 
 
 def test_a_cancelled_or_failed_training_keeps_the_manifold(reopened, monkeypatch, training_python):
@@ -176,7 +183,10 @@ def test_a_captured_human_drives_a_captured_dog_on_clips_left_out_of_training(da
     assert error <= 0.15
     assert np.minimum(*(code_histogram(each, report.codes) for each in (human, dog))).sum() >= 0.55
 
+    bpy.context.scene.render.fps = 60  # the dog's
     back = cast.motion(api.transfer(dog.obj, human.obj, "D1_008_KAN01_001"))
     theirs = dog.strides("D1_008_KAN01_001")
-    assert measures.stride_lock(theirs, measures.stride_phase(back.planted[:, 0], 30)[: len(theirs)]) > 0.6
+    assert (
+        measures.stride_lock(theirs, measures.stride_phase(back.planted[:, 0], 60)[::2][: len(theirs)]) > 0.6
+    )
     assert back.slide() < 3

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,8 +17,11 @@ from restride.core.manifold.training_set import make_training_set
 from restride.core.manifold.worker.recipes import RECIPES
 from restride.core.steps import finish
 from restride.scene.manifold.environment import PROGRAM
-from support.libraries import skeleton
-from support.transfers import repertoire
+from support import libraries
+from support.animals import FLYER
+from support.libraries import body_of, skeleton
+from support.measures import stride_lock
+from support.transfers import repertoire, retimed
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
 
@@ -57,14 +61,47 @@ def test_the_same_seed_learns_the_same_and_a_model_survives_as_arrays(pair, trai
     assert copy.fits(skeleton("biped", 100.0)[0])
 
 
-def test_the_papers_settings_train_and_left_is_turned_to_left(pair, training_python):
-    [model] = finish(train(finish(make_training_set(pair[:1], "PAPER", 0, 3, None)), training_python)).models
-    assert model.weights["first.weight"].shape == (len(model.markers), 3 * len(model.markers), 23)
-    learned = LearnedRepertoire(pair[0], finish(align_to_footfalls(pair[0], model)))
-    both = zip(finish(learned.phase_tracks()), finish(pair[0].phase_tracks()), strict=True)
-    lead = sum(np.exp(2j * np.pi * (a.phase - b.phase))[b.traits.going].sum() for a, b in both)
-    assert model.offset != learned.model.offset
-    assert np.angle(lead) == pytest.approx(0, abs=0.01)
+def test_the_unsupervised_preset_sees_no_footfalls_or_labels():
+    body, clips = skeleton("biped")
+    chosen = [clips[name] for name in ("Idle", "Walk", "Run")]
+    unplanted = [replace(clip, contacts=np.zeros_like(clip.contacts)) for clip in chosen]
+    both = libraries.repertoire(body, chosen), libraries.repertoire(body, unplanted, [("Walk", "sit")])
+    for preset, is_same in (("PAPER", True), ("QUICK", False)):
+        first, second = (
+            each.arrays for each in finish(make_training_set(both, preset, 0, 1, None)).characters
+        )
+        assert all(np.array_equal(first[name], second[name]) for name in first) == is_same
+
+
+def test_the_unsupervised_preset_learns_gaits_and_left_is_turned_to_left(pair, training_python):
+    models = finish(train(finish(make_training_set(pair, "PAPER", 0, 150, None)), training_python)).models
+    codes = {name: [] for name in ("Idle", "Walk", "Run")}
+    for own, model in zip(pair, models, strict=True):
+        aligned, lead = finish(align_to_footfalls(own, model)), 0
+        for known in finish(own.phase_tracks()):
+            found = finish(aligned.encode(own.body, known))
+            lag = known.phase - np.interp(known.rows, found.rows, found.phase)
+            lead += np.exp(2j * np.pi * lag)[known.traits.going].sum()
+            codes[known.clip.name].extend(found.code)
+        assert aligned.offset != model.offset
+        assert np.angle(lead) == pytest.approx(0, abs=0.01)
+    shares = np.array(
+        [np.bincount(each, minlength=len(model.codebook)) / len(each) for each in codes.values()]
+    )
+    assert shares.max(axis=0).sum() / len(codes) > 0.9
+
+
+def test_a_learned_beat_keeps_time_in_a_clip_too_short_to_repeat(training_python):
+    body, clips = body_of(FLYER)
+    own = libraries.repertoire(body, clips.values())
+    [model] = finish(train(finish(make_training_set([own], "QUICK", 0, None, None)), training_python)).models
+    short, phase = retimed(body, clips["Wings"], np.full(36, 0.8))
+    assert phase[-1] < 1.5
+    footfalls = libraries.repertoire(body, [clips["Walk"], short])
+    assert not finish(footfalls.phase_track(footfalls.clips[1])).traits.beating.any()
+    learned = finish(LearnedRepertoire(footfalls, model).phase_track(footfalls.clips[1]))
+    assert learned.traits.beating.mean() > 0.8
+    assert stride_lock(np.interp(learned.rows, np.arange(len(phase)), phase), learned.phase) > 0.8
 
 
 def test_a_loss_that_is_not_a_number_is_a_refusal(pair, training_python, scratch):
