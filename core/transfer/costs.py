@@ -31,6 +31,7 @@ CALM, FROZEN = 0.15, 0.0375  # body sizes per stride: the limits on the restless
 RESTLESS_WEIGHT = 2.5  # per body size per stride above `CALM`
 RESTLESS_RANGE = 2.0  # times a restless source's restlessness, which then takes the place of `CALM`
 TOO_CALM_COST = 1.5  # of a calm stand, where the source is restless
+TOO_BUSY_COST = 1.5  # of a restless one, where the source is calm
 OTHER_ACT_COST = 12.0  # of another posture, of a leap unasked, or of anything but a paired behaviour
 CLEAR_LEAP = 75  # the percentile of a body's leaps that is high enough. The low ones are bounds and stumbles
 LEAP_WEIGHT = 4.0  # per factor of e too low, and per squared logarithm of the ratio of the flights' times

@@ -16,7 +16,7 @@ from ..motion.course import Course
 from ..motion.plan import Plan
 from ..motion.route import as_recorded
 from ..steps import Steps
-from .costs import OTHER_ACT_COST, STYLE_WEIGHT, gait_cost, manner_cost, travel_cost
+from .costs import OTHER_ACT_COST, STYLE_WEIGHT, TOO_BUSY_COST, gait_cost, manner_cost, travel_cost
 from .database import MotionDatabase
 from .matching import MatchQuery, match
 from .meaning.wants import Pair, read_meaning, shifting
@@ -92,7 +92,8 @@ def plan_transfer(
         gaits = gait_cost(own, database.stride, theirs, stride) + extra_cost(samples[frames], places)
         # Whatever the sizes, what is no gait at all must not stand in for one.
         weight = np.where(own.gait == Gait.OTHER, 1, gait_weight)
-        manner = (manner_cost(own, theirs, stride) + weight * gaits) * ~meaning.in_event[frames]
+        fidgets = TOO_BUSY_COST * (meaning.busy[places] & ~(theirs.restless | theirs.beating))
+        manner = (manner_cost(own, theirs, stride) + fidgets + weight * gaits) * ~meaning.in_event[frames]
         # Among the answers to a pair, the plainest still wins.
         answer = OTHER_ACT_COST * ~meaning.answers[pair, places] + STYLE_WEIGHT * own.style_distance
         return travel_cost(own, rate, theirs, stride) + np.where(pair > 0, answer, manner)

@@ -60,7 +60,7 @@ def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
     gaits = (gait == each for each in (Gait.WALK, Gait.RUN, Gait.IDLE))
     upright = next((own for own in gaits if own.any()), tops >= np.percentile(tops, TOP_PERCENTILE))
     # With no trips, the commonest rest may be a sit, which the body gets up from.
-    planted = nodes.each(lambda clip, rows: clip.contacts[np.rint(rows).astype(int)].all(axis=1))
+    planted = nodes.each(lambda clip, rows: clip.contacts[np.rint(rows).astype(int)].all(axis=1)) > 0
     risen = planted & (SITTING_TOP * tops > np.median(tops[upright]))
     if risen.sum() >= SHORTEST_HOLD * nodes.rate and not np.isin(gait, (Gait.WALK, Gait.RUN)).any():
         upright = risen & (tops >= np.median(tops[risen]))

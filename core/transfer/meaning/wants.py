@@ -49,6 +49,7 @@ class Meaning:
     in_event: Flags  # (frames,)
     pair: Ints  # (frames,): the row of `answers` that is asked for; 0 for none
     answers: Flags  # (1 + pairs, places)
+    busy: Flags  # (places,): restless on the spot for some time
     starts: Ints  # places that do what is wanted, however rare they are
     shortfalls: dict[str, Flags]  # what the target lacks, and on which frames
 
@@ -123,7 +124,7 @@ def read_meaning(
     found = [np.flatnonzero(places & database.own_lap) for places in wanted_places]
     starts = np.concatenate([places[spread(len(places), MOST_STARTS)] for places in found if len(places)])
     wanted = replace(wanted, posture=postures, restless=restless & ~calm, beating=beating)
-    return Meaning(wanted, events, in_event, pair, np.array(answers), starts, shortfalls)
+    return Meaning(wanted, events, in_event, pair, np.array(answers), busy, starts, shortfalls)
 
 
 def _unanswered(theirs: str, ours: str, going: Flags) -> str:

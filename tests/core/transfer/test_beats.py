@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from restride.core.steps import finish
-from restride.core.transfer.meaning import Pair
+from restride.core.transfer.meaning.wants import Pair
 from support import libraries
 from support.animals import FLYER, IDLE, WALK, WINGS, Shape, animal
 from support.measures import stride_lock

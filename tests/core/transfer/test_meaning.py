@@ -187,6 +187,17 @@ def test_a_lively_idle_loop_is_the_plain_stand_from_end_to_end():
     assert transfer(lively, "Idle", cast("quadruped")).plan.warnings == ()
 
 
+def test_a_calm_source_gets_a_calm_stand_even_if_a_busy_one_has_the_plainer_pose():
+    person = cast("biped", part(libraries.skeleton("biped")[1]["Idle"], np.arange(90), "Take 1"))
+    idle, busy = (person.styles[clip_of(person, name)] for name in ("Idle", "Take 1"))
+    styles = person.styles | {
+        clip_of(person, "Idle"): idle._replace(distance=idle.distance + 0.25),
+        clip_of(person, "Take 1"): busy._replace(distance=0 * busy.distance, restless=busy.gait >= 0),
+    }
+    person = Repertoire(person.body, styles, person.stats)
+    assert played(transfer(repertoire("quadruped"), "Idle", person)) == {"Idle"}
+
+
 def test_a_target_that_runs_to_keep_time_with_a_walk_says_so():
     body, clips = libraries.skeleton("quadruped")
     paces = {"Idle": 1, "Walk": 0.03, "Run": 0.5}
