@@ -17,6 +17,7 @@ from bl_ext.user_default.restride.core import samples
 from bl_ext.user_default.restride.core.graph.build.edges import joined, recorded_steps
 from bl_ext.user_default.restride.core.graph.build.essential import essential
 from bl_ext.user_default.restride.core.graph.build.graph import candidate_edges, tick_cost
+from bl_ext.user_default.restride.core.graph.build.stages import staged_edges
 from bl_ext.user_default.restride.core.steps import finish
 from support import cast, graphs, images, session
 
@@ -51,6 +52,14 @@ def compare(name, obj, alpha):
     reached, both = np.isfinite(best), np.isfinite(ours) & np.isfinite(theirs)
     excess = 100 * (ours[reached].mean() / best[reached].mean() - 1)
     harness.report("Graph: mean cost over exact", size, excess, unit="%", target="2%", met=excess <= 2)
+    # As a large library is built. It may lose the way into a clip's first nodes.
+    staged = all_pairs(nodes, finish(staged_edges(nodes, tick_cost(nodes, alpha), {})), alpha)
+    kept = np.isfinite(staged)
+    excess = 100 * (staged[kept].mean() / best[kept].mean() - 1)
+    harness.report(
+        "Graph in stages: mean cost over exact", size, excess, unit="%", target="2%", met=excess <= 2
+    )
+    print(f"  in stages it reaches {kept.sum() / reached.sum():.2%} of the exact graph's pairs")
     print(
         "  per pair: mean, median, 99th percentile %",
         100

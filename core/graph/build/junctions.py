@@ -1,6 +1,7 @@
-"""The nodes at which the transitions of a large graph leave and arrive: every second or third one.
+"""Every second or third node of a large graph. Its transitions are first sought from these alone.
 
-Shortest paths between junctions need no other node, so they are found in a graph that is that much smaller.
+An edge counts as going from the junction before it to the one after it, so shortest paths are found in a
+graph that is that much smaller.
 """
 
 from dataclasses import dataclass
@@ -44,6 +45,16 @@ class Junctions:
         return np.where(node < 0, -1, np.cumsum(self.members)[node] - 1)
 
     @cached_property
+    def since(self) -> Ints:
+        """(nodes,): ticks from the last junction."""
+        return (self.nodes.tick - self.first_ticks[self.nodes.clip]) % self.stride
+
+    @cached_property
+    def preceding(self) -> Ints:
+        """(nodes,): the number of that junction, or -1 before a clip's first."""
+        return np.where(self.since > self.nodes.tick, -1, np.cumsum(self.members) - 1)
+
+    @cached_property
     def as_nodes(self) -> Nodes:
         """The junctions alone, with one tick from each to the next."""
         nodes, stride = self.nodes, self.stride
@@ -55,5 +66,5 @@ class Junctions:
     def between(self, edges: Edges, tick_cost: float) -> Edges:
         """The edges as those of `as_nodes`. They last no time there, and their cost is their whole weight."""
         none = np.zeros_like(edges.out)
-        weights = edges.weights(tick_cost) + tick_cost * self.wait[edges.target]
-        return Edges(self.following[edges.source], self.following[edges.target], none, none, weights)
+        weights = edges.weights(tick_cost) + tick_cost * (self.since[edges.source] + self.wait[edges.target])
+        return Edges(self.preceding[edges.source], self.following[edges.target], none, none, weights)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from ...analysis.nodes import Nodes
-from ...arrays import Flags, Floats, Ints
+from ...arrays import Floats, Ints
 from ...steps import Progress, Steps, as_part
 from .blends import Strip, make_strip, warp_starts
 from .candidates import NO_RECORDS, Effort, Records, Starts, promising_starts
@@ -26,6 +26,8 @@ LEAST_FRESH, FRESH_SHARE = 1000, 0.1  # a stage ends once it has so many nodes, 
 LEAVING, ARRIVING, REGIONS = 0.8, 0.4, 300  # see `Effort`; the first two are for each node a second
 SURE = 3  # starts from each fresh junction, and into each, that are warped whatever the detours
 FRESH_HUBS, OTHER_HUBS = 12, 4  # the junctions through which detours are tried
+REFINED = 0.2  # edges for each fresh node
+ROUNDING = 1e-3  # of an edge's cost: single precision may hide so much of it in a path's
 NEAR, NEAR_SECONDS = 0.04, 0.4  # a start with a lower estimate needs no segment longer than this
 # An edge stays if it costs up to this many times its detour. The searches pay for each transition, and for
 # each moment of another behaviour, so a direct edge is worth more to them than its cost tells.
@@ -82,26 +84,50 @@ def _stage(nodes: Nodes, earlier: Edges, records: Records, tick_cost: float) -> 
     junctions, strip, fresh = Junctions(nodes, stride), make_strip(nodes), len(records.leaving)
     effort = Effort(round(LEAVING * nodes.rate), round(ARRIVING * nodes.rate), REGIONS)
     starts, records = yield from promising_starts(junctions, strip, effort, records)
-    # From here on the graph is that of the junctions alone.
-    coarse, step_cost, old = junctions.as_nodes, stride * tick_cost, junctions.between(earlier, tick_cost)
-    first_fresh = int(junctions.members[:fresh].sum())
+    old, first_fresh = junctions.between(earlier, tick_cost), int(junctions.members[:fresh].sum())
 
-    # The best starts give a first graph. Any other is warped only if its detour there is not far cheaper.
+    def with_warped(edges: Edges, some: Starts) -> Steps[Edges]:
+        return _best(
+            junctions, joined([edges, (yield from _warped(nodes, strip, some, tick_cost))]), tick_cost
+        )
+
+    def detours_with(edges: Edges) -> Steps[_Detours]:
+        every = joined([old, junctions.between(edges, tick_cost)])
+        return _Detours.among(junctions.as_nodes, every, stride * tick_cost, first_fresh)
+
+    def pruned(edges: Edges, detours: _Detours) -> Steps[Edges]:
+        new = junctions.between(edges, tick_cost)
+        kept = new.cost <= DIRECT * detours.cost(new.source, new.target)
+        kept[kept] = yield from unbeaten_by_neighbours(junctions.as_nodes, new[kept], stride * tick_cost)
+        return edges[kept]
+
+    # The best starts give a first graph.
     source, target = junctions.following[starts.a], junctions.following[nodes.later(starts.b, shortest)]
     is_sure = (starts.a >= fresh) & (ranks_within(starts.a, starts.estimate) < SURE)
     is_sure |= (starts.b >= fresh) & (ranks_within(target + 1, starts.estimate) < SURE)
-    edges = _best(junctions, (yield from _warped(nodes, strip, starts[is_sure], tick_cost)), tick_cost)
-    detours = yield from _Detours.among(
-        coarse, joined([old, junctions.between(edges, tick_cost)]), step_cost, first_fresh
-    )
-    is_hopeful = ~is_sure & (starts.estimate < DIRECT * detours.cost(source, target))
-    more = yield from _warped(nodes, strip, starts[is_hopeful], tick_cost)
-    edges = _best(junctions, joined([edges, more]), tick_cost)
+    edges = yield from with_warped(NO_EDGES, starts[is_sure])
 
-    new = junctions.between(edges, tick_cost)
-    kept: Flags = new.cost <= DIRECT * detours.cost(new.source, new.target)
-    kept[kept] = yield from unbeaten_by_neighbours(coarse, new[kept], step_cost)
-    return Stage(edges[kept], records)
+    # Any other is warped only if its detour in that graph is not far cheaper.
+    detours = yield from detours_with(edges)
+    is_hopeful = ~is_sure & (starts.estimate < DIRECT * detours.cost(source, target))
+    edges = yield from pruned((yield from with_warped(edges, starts[is_hopeful])), detours)
+
+    # The edges that add most to the shortest paths get the best of all the starts around theirs.
+    detours = yield from detours_with(edges)
+    burden = detours.uses(junctions.between(edges, tick_cost)) * edges.cost
+    heaviest = np.argsort(-burden, kind="stable")[: round(REFINED * (len(nodes) - fresh))]
+    edges = yield from with_warped(edges, _starts_around(nodes, edges[heaviest], stride))
+    return Stage((yield from pruned(edges, detours)), records)
+
+
+def _starts_around(nodes: Nodes, edges: Edges, ticks: int) -> Starts:
+    """Those within so many ticks of these edges' own on both sides, sorted by a and b."""
+    around = np.arange(-ticks, ticks + 1)
+    a = nodes.later(edges.source[:, None, None], around[:, None])
+    b = nodes.later(edges.target[:, None, None], around - edges.into[:, None, None])
+    starts = Starts(*(each.ravel() for each in np.broadcast_arrays(a, b, edges.cost[:, None, None])))
+    starts = starts[(starts.a >= 0) & (starts.b >= 0)]
+    return starts[cheapest_of(starts.a * len(nodes) + starts.b, starts.estimate)]
 
 
 def _warped(nodes: Nodes, strip: Strip, starts: Starts, tick_cost: float) -> Steps[Edges]:
@@ -113,7 +139,7 @@ def _warped(nodes: Nodes, strip: Strip, starts: Starts, tick_cost: float) -> Ste
 
 def _best(junctions: Junctions, edges: Edges, tick_cost: float) -> Edges:
     """The best edge from each junction to each other, sorted by the two."""
-    edges = edges[junctions.following[edges.target] >= 0]
+    edges = edges[(junctions.preceding[edges.source] >= 0) & (junctions.following[edges.target] >= 0)]
     coarse = junctions.between(edges, tick_cost)
     count = len(junctions.as_nodes)
     best = cheapest_of(coarse.keys(count), coarse.cost)
@@ -144,3 +170,15 @@ class _Detours:
         for inward, outward in zip(self.inward, self.outward, strict=True):
             np.minimum(least, inward[source] + outward[target], out=least)
         return least
+
+    def uses(self, edges: Edges) -> Ints:
+        """(edges,): in how many of the hubs' shortest-path trees each is. Their costs are whole weights."""
+        count, least = np.zeros(len(edges), int), edges.cost * (1 - ROUNDING)
+        for inward, outward in zip(self.inward, self.outward, strict=True):
+            count += (outward[edges.source] + least <= outward[edges.target]) & np.isfinite(
+                outward[edges.source]
+            )
+            count += (inward[edges.target] + least <= inward[edges.source]) & np.isfinite(
+                inward[edges.target]
+            )
+        return count
