@@ -1,10 +1,11 @@
 """Opposing lanes among posts: how well 40 walkers keep clear, and what 50 and 500 cost.
 
-A frame's time includes drawing only in a window: `dev.py blender --window benchmarks/bench_crowd.py`.
+The viewport's frame time needs a window: `dev.py blender --window benchmarks/bench_crowd.py`.
 """
 
 import math
 import time
+from contextlib import contextmanager, nullcontext
 
 import bpy
 import numpy as np
@@ -12,13 +13,21 @@ import numpy as np
 import harness
 from bl_ext.user_default.restride import api
 from support import cast, crowds, graphs, grounds, session
+from support.window import Window
 
 STREET = 25  # walkers in each of the streets that a large crowd has
 LENGTH = 23.0  # metres, which take 20 s
 
 
-def character():
+@contextmanager
+def empty_scene():
     session.reset()
+    bpy.context.preferences.view.smooth_view = 0
+    with nullcontext() if bpy.app.background else Window().override():
+        yield
+
+
+def character():
     obj = api.import_clips(data / "rigs" / graphs.UAL[0]) if (data := harness.data()) else cast.person()
     api.build_graph(obj)
     return obj
@@ -34,6 +43,7 @@ def streets(counts):
     )
 
 
+@empty_scene()
 def quality():
     obj = character()
     lanes, posts, obstacles = streets([40])
@@ -60,17 +70,18 @@ def quality():
     )
 
 
-def frame_seconds():
+def frame_seconds(*, drawn):
     scene, frames = bpy.context.scene, iter(range(200, 300))
 
     def step():
         scene.frame_set(next(frames))
-        if not bpy.app.background:
+        if drawn:
             bpy.ops.wm.redraw_timer(type="DRAW_WIN_SWAP", iterations=1)
 
-    return harness.seconds(step)
+    return harness.seconds(step, repeats=3 if drawn else 5)
 
 
+@empty_scene()
 def cost(count, smaller=None):
     """The seconds of CPU. `smaller` is the count and the seconds of an earlier crowd."""
     obj = character()
@@ -94,9 +105,12 @@ def cost(count, smaller=None):
     harness.report(
         "Crowd: walkers with a collision", size, sum(bool(each.unmet) for each in results), unit=""
     )
-    harness.report(f"Crowd: a frame, {'not ' * bpy.app.background}drawn", size, frame_seconds())
+    harness.report("Crowd: a frame's poses and skins", size, frame_seconds(drawn=False))
     peak = harness.process_megabytes()
     harness.report("Crowd: Blender's peak memory", size, peak, unit="MB", target="4,000 MB", met=peak <= 4000)
+    if not bpy.app.background:
+        bpy.ops.view3d.view_all()
+        harness.report("Crowd: a frame in the viewport", size, frame_seconds(drawn=True))
     return seconds
 
 

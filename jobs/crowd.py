@@ -44,7 +44,7 @@ Bounds = float | Sequence[float]  # the least and the most, or one value for all
 
 USUAL = Variety()
 MOST_WALKERS = 10_000
-DENSE_CROWD = 100  # walkers: a larger crowd gets fewer keys above the legs, to save memory
+MANY = 100  # walkers: with more, their keys would fill the memory, and watching them would stall each edit
 FACTORS = (0.1, 10.0)  # the least and the most of a pace or a size
 LONGEST_DELAY = 3600.0  # seconds
 SPARE_WAY, SHORTEST_WAY = 1.2, 3.0  # of a scattered walker's path: times what it needs, and body sizes more
@@ -119,7 +119,7 @@ class _Casting:
             replace(search, first_frame=first, markers=markers),
             search.frames,
             traits=self.variety.traits(search.seed),
-            is_sparse=count > DENSE_CROWD,
+            is_many=count > MANY,
             crowd=crowd,
             crowd_start=start,
         )

@@ -40,7 +40,7 @@ class CrowdMember(Synthesis):
 
     traits: Traits = Traits()  # noqa: RUF009
     cut: int | None = None  # its frames, if it need not get to its curve's end
-    is_sparse: bool = False  # whether to leave out keys that hardly show, to save memory
+    is_many: bool = False  # whether its crowd is so large that it gets fewer keys, and Live passes over it
     crowd: Collection | None = field(default=None, compare=False)
     crowd_start: int = field(default=0, compare=False)  # the start frame that the whole crowd was given
     walk: Walk | None = field(default=None, compare=False)  # if it was planned together with the others
@@ -68,7 +68,7 @@ class CrowdMember(Synthesis):
             frames,
             traits=Traits(*options["traits"]),
             cut=options["cut"],
-            is_sparse=options["sparse"],
+            is_many=options["many"],
             crowd=link.crowd,
             crowd_start=options["start"],
         )
@@ -83,7 +83,7 @@ class CrowdMember(Synthesis):
             "cues": [behaviours, markers, search.frames, search.seed],
             "traits": self.traits,
             "cut": self.cut,
-            "sparse": self.is_sparse,
+            "many": self.is_many,
             "start": self.crowd_start,
             "own_clips": not self._is_copy,
         }
@@ -111,6 +111,10 @@ class CrowdMember(Synthesis):
     @property
     def cast(self) -> list[Character]:
         return [self.graph.library.character, self.character]
+
+    @property
+    def is_watched(self) -> bool:
+        return not self.is_many
 
     @property
     def scale(self) -> float:
@@ -151,7 +155,7 @@ class CrowdMember(Synthesis):
             arrays={"speeds": np.reshape(speeds, (-1, 2)), "waits": np.reshape(waits, (-1, 2))},
             first_frame=walk.cues.first_frame,
             collisions=walk.collisions,
-            is_sparse=self.is_sparse,
+            is_sparse=self.is_many,
         )
 
     def show_in_sidebar(self) -> None:

@@ -258,6 +258,8 @@ def commit(deliveries: Sequence[Delivery], purpose: Purpose = Purpose.JOB) -> li
 def _answered(delivery: Delivery, purpose: Purpose) -> str:
     """The checksum of the result's inputs as Live will find them: storing a request rounds its numbers."""
     request: Request | None = delivery.request
+    if not request.is_watched:
+        return ""
     if purpose == Purpose.DRAFT:
         return f"{stamped(delivery.inputs)} draft"
     if purpose == Purpose.JOB:

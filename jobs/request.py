@@ -140,6 +140,11 @@ class Request(ABC):
         return [self.character]
 
     @property
+    def is_watched(self) -> bool:
+        """Whether Live follows its inputs."""
+        return True
+
+    @property
     def scale(self) -> float:
         """The result's size against the character's. `choose` plans for the character's own."""
         return 1.0

@@ -26,16 +26,18 @@ from .obstacles import FloorPlan
 from .outline import as_places
 from .routing import routed
 from .standing import from_free_start, to_free_end
-from .steering import paced, steered
+from .steering import paced, steered, widest_stride
 from .traffic import Traffic, Trail, encounters
 from .walkers import Take, Wait, Walker, rehearse
 
 CLEAR = 0.92  # of the gap at which two bodies touch: a way that keeps this is good enough
+LONGEST_STRIDE = 1.2  # times the rehearsal's: a way that needs more is not good enough
 HEAD_START = 1.0  # seconds for which the way of a walker that is not yet planned is kept free
 AWAY = 2.0  # body sizes from its start, where a walker is out of the way of those behind it
 NOTICEABLE = 1.5  # body sizes from the end of a curve
 WAITING_ROUNDS = 2
 IDLING = 0.05  # the overlap that a second of waiting must spare, if nothing is clear
+BRAKING = 1.0  # body sizes: who must wait nearer than this to its start does not set off at all
 SHORTEST_WAIT = 0.2  # seconds of idling
 DISPLACED = (
     "It starts {:.2g} units from the start of its curve, because others stand there.",
@@ -161,7 +163,8 @@ class _Planner:
                 dodge = yield from street.search(freedom)
                 plan = steered(take.plan, dodge, walker.graph.size, walker.traits.scale)
                 walk = self._cut(self._walk_of(take, paced(plan, dodge, rehearsal.appointments)))
-                if not (harm := _harm(walk.trail, others)):
+                harm = _harm(walk.trail, others) + max(widest_stride(take.plan, plan) - LONGEST_STRIDE, 0)
+                if not harm:
                     return walk
                 tried.append((harm + IDLING * sum(wait.seconds for wait in waits), walk))
             more = () if is_last else _waits_in((yield from street.search(WAIT)), rehearsal, take.lane)
@@ -236,6 +239,7 @@ def _waits_in(dodge: Dodge, rehearsal: Rehearsal, lane: Lane) -> tuple[Wait, ...
         frame = dodge.own[start + dodge.pace[start:stop].argmin()] * rehearsal.fps
         along = np.interp(frame, np.arange(len(rehearsal.along)), rehearsal.along)
         if lost > RESTARTING / 2:
-            share = lane.drawn_share(float(along) / rehearsal.path.length)
+            has_set_off = along - rehearsal.along[0] > BRAKING * rehearsal.size
+            share = lane.drawn_share(float(along) / rehearsal.path.length) if has_set_off else 0.0
             waits.append(Wait(share, max(lost - RESTARTING / 2, SHORTEST_WAIT)))
     return tuple(waits)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
+from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Floats
 from ..maths.polyline import floor_distances, path_through
@@ -13,6 +14,7 @@ from .dodging import STEP, Dodge, lefts_of
 from .outline import as_points
 
 EASING = 0.15  # body sizes over which the curvature of a swerve builds up
+STRIDE_WINDOW, SLIGHT = 0.25, 0.02  # seconds over which strides are compared; a share of the top speed
 SHORTEST_STEP = 1e-3  # body sizes: a decision that got less far along the lane has not steered
 
 
@@ -37,6 +39,17 @@ def steered(plan: Plan, dodge: Dodge, size: float, scale: float) -> Plan:
     return replace(
         plan, bending=replace(bending, path=beside, distance=distance, turn=bending.turn + turned_by)
     )
+
+
+def widest_stride(plan: Plan, beside: Plan) -> float:
+    """The most that steering has lengthened the plan's strides, as on the outside of a bend."""
+    assert plan.bending
+    assert beside.bending
+    own, new = (
+        gaussian_filter1d(np.abs(np.diff(each.distance)), STRIDE_WINDOW * plan.fps)
+        for each in (plan.bending, beside.bending)
+    )
+    return float((new / (own + SLIGHT * own.max() + 1e-30)).max())
 
 
 def paced(plan: Plan, dodge: Dodge, appointments: tuple[float, ...]) -> Plan:

@@ -25,7 +25,7 @@ from .outline import Outline
 from .sizes import own_course
 from .variety import Traits
 
-LONGEST_STRIDE = 1.8  # body sizes: a walker that is under way on its first frame set off up to this far back
+LONGEST_LEAD = 1.8  # body sizes: a walker that is under way on its first frame set off up to this far back
 CREEPING = 0.45  # of its speed, at which a walker with no idle clip lets time pass
 
 
@@ -94,7 +94,7 @@ def rehearse(walker: Walker, lane: Lane, waits: tuple[Wait, ...] = ()) -> Steps[
         for each in cues.stretches
     )
     # Every search would begin on the same foot, so it begins behind the start, and that part is dropped.
-    lead = 0.0 if stands_first or walker.is_timed else walker.traits.phase * LONGEST_STRIDE * walker.size
+    lead = 0.0 if stands_first or walker.is_timed else walker.traits.phase * LONGEST_LEAD * walker.size
     lane = lane.between(-lead, lane.length)
     drawn = walker.course.path
     path = drawn if drawn and lane.points is drawn.points else path_through(lane.points)

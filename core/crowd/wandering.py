@@ -16,12 +16,13 @@ from .outline import as_places
 ROOM = 0.7  # that a path keeps from obstacles and from the area's edge
 APART = 1.2  # between two walkers' starts
 PROBE = 0.35  # between the places at which a way is tried
-SHORTEST_LEG, GOOD_LEG = 1.5, 6.0
-TURNING_ROOM = 1.0  # that a leg leaves at its end
-ROUNDING = 0.7  # of the corners
+SHORTEST_LEG, GOOD_LEG = 1.5, 5.0
+TURNING_ROOM = 2.0  # that a leg leaves at its end, if it is long enough
+ROUNDING = 0.5  # of the corners
 
-TURNS = (0.6, 1.5, np.pi)  # radians to either side: each is tried only if the one before finds no good leg
-TRIED_HEADINGS, TRIED_SPOTS = 5, 60
+# The most radians to either side, and the radius in body sizes. Each is tried if none before gave a leg.
+TURNS = ((0.7, 3.0), (1.8, 1.3), (np.pi, 1.0), (np.pi, 0.5), (np.pi, 0.01))
+TRIED_HEADINGS, TRIED_SPOTS = 6, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,24 +71,29 @@ class Area:
         points, heading = spot[None], random.uniform(-np.pi, np.pi)
         while floor_distances(points)[-1] < length:
             floor, best = FloorPlan(self.obstacles, self.ground, points[-1:], size), points[:0]
-            for most in TURNS:
-                headings = heading + random.uniform(-most, most, TRIED_HEADINGS)
-                best = max([best, *self._legs(points[-1], headings, floor)], key=len)
-                if len(best) * PROBE >= GOOD_LEG:
+            for most, radius in TURNS:
+                if len(best) * PROBE >= (GOOD_LEG if radius >= 1 else SHORTEST_LEG):
                     break
+                # One turn from each part of the range, so that no way out is missed by chance.
+                turns = most * (2 * (np.arange(TRIED_HEADINGS) + random.random()) / TRIED_HEADINGS - 1)
+                legs = self._legs(points[-1], heading, random.permutation(turns), radius, floor)
+                best = max([best, *legs], key=lambda leg: min(len(leg), GOOD_LEG / PROBE))
             if len(best) * PROBE < SHORTEST_LEG:
                 return None
-            heading = float(np.angle(as_places(best[-1] - points[-1])))
             kept = round(random.uniform(min(GOOD_LEG / PROBE, len(best)), len(best)))
             points = np.concatenate([points, best[:kept]])
+            heading = float(np.angle(as_places(points[-1] - points[-2])))
         along = floor_distances(points)
         even = interpolate(np.linspace(0, along[-1], 4 * len(points)), along, points)
         return smooth(even, 4 * ROUNDING / PROBE)
 
-    def _legs(self, start: Floats, headings: Floats, floor: FloorPlan) -> list[Floats]:
-        """For each heading, the (probes, 3) that a body gets to in a straight line."""
-        size, ways = floor.size, np.exp(1j * headings)[:, None]
-        places = as_places(start) + ways * np.arange(1, (SIGHT - ROOM) / PROBE) * PROBE * size
+    def _legs(
+        self, start: Floats, heading: float, turns: Floats, radius: float, floor: FloorPlan
+    ) -> list[Floats]:
+        """For each turn, the (probes, 3) that a body gets to by turning so far and then going straight on."""
+        size, along = floor.size, np.arange(0.5, (SIGHT - ROOM) / PROBE) * PROBE
+        ways = np.exp(1j * (heading + np.clip(turns[:, None], -along / radius, along / radius)))
+        places = as_places(start) + np.cumsum(ways, axis=1) * PROBE * size
         wide = places[..., None] + ways[..., None] * np.array([0, 1j, -1j]) * ROOM * size
         heights = self.ground.heights(
             np.stack([wide.real, wide.imag, np.full(wide.shape, start[2])], axis=-1), size
@@ -97,6 +103,6 @@ class Area:
         is_free &= (np.abs(heights - middle[..., None]) < ROOM * size).all(axis=-1)
         is_free &= floor.clearance(places, 2 * ROOM * size) > ROOM * size
         reached = np.where(is_free.all(axis=1), is_free.shape[1], is_free.argmin(axis=1))
-        counts = np.maximum(reached - round(TURNING_ROOM / PROBE), 0)
+        counts = np.maximum(reached - round(TURNING_ROOM / PROBE), reached // 2)
         points = np.stack([places.real, places.imag, middle], axis=-1)
         return [leg[:count] for leg, count in zip(points, counts, strict=True)]

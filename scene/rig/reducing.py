@@ -21,7 +21,8 @@ from .channels import bone_paths, standing_of
 
 USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
-THINNING = 0.003  # how far a thinned rotation may be from its keys: a third of a degree, in a quaternion
+# How far a thinned rotation may be from its keys: in a quaternion, a third and a thirtieth of a degree.
+THINNING, LEG_THINNING = 3e-3, 3e-4
 
 
 def _planted(result: Action, frames: Floats, feet: int) -> Flags:
@@ -98,16 +99,31 @@ def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> St
 
 
 def thinned(obj: Object, body: Skeleton, channels: list[Channel], first_frame: int) -> list[Channel]:
-    """With fewer linear keys for the turns of bones that move no foot. It is far quicker than `reduced`."""
-    if body.rig.driven.any():  # then any control may move one
+    """With fewer linear keys for the turns of the bones. It is far quicker than `reduced`."""
+    if body.rig.driven.any():  # then any control may move a foot, from any distance
         return channels
-    legs = [leg.toe for leg in body.anatomy.legs]
-    exact = {bone for end in (body.anatomy.hips, *legs) for bone in lineage(body.rig.parents, end)}
-    free = (bone for index, bone in enumerate(obj.pose.bones) if index not in exact)
-    paths = {bone.path_from_id(name) for bone in free for name in ("rotation_quaternion", "rotation_euler")}
+    parents, anatomy = body.rig.parents, body.anatomy
+    above = set(lineage(parents, anatomy.hips)[1:])  # which may be as far from the feet as the path is long
+    legs = {bone for leg in anatomy.legs for bone in lineage(parents, leg.toe)}
+    tolerances = {
+        bone.path_from_id(name): LEG_THINNING if index in legs else THINNING
+        for index, bone in enumerate(obj.pose.bones)
+        for name in ("rotation_quaternion", "rotation_euler")
+        if index not in above
+    }
 
     def thin(channel: Channel) -> Channel:
-        rows = linear_keys(channel.values, THINNING)
+        rows = linear_keys(channel.values, tolerances[channel.path])
         return channel._replace(values=channel.values[rows], frames=first_frame + rows.astype(float))
 
-    return [thin(each) if each.path in paths and len(each.values) > 2 else each for each in channels]
+    return [thin(each) if each.path in tolerances and len(each.values) > 2 else each for each in channels]
+
+
+def on_every_frame(channels: list[Channel], frames: range) -> list[Channel]:
+    """What `thinned` channels show."""
+    return [
+        each
+        if each.frames is None
+        else each._replace(values=np.interp(frames, each.frames, each.values), frames=None)
+        for each in channels
+    ]

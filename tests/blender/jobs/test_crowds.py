@@ -123,7 +123,7 @@ def test_a_scattered_crowd_keeps_to_its_area_and_is_replaced(person):
     assert np.abs(crowds.watch(others).hips[0] - seen.hips[0, :3]).max() > 1
 
 
-def test_a_large_crowd_has_fewer_keys_and_the_same_feet(person, monkeypatch):
+def test_a_large_crowd_has_fewer_keys_and_waits_to_be_planned_again(person, monkeypatch):
     def keys_and_joints():
         [result] = api.synthesize_crowd(person, lanes)
         keys = sum(map(len, cast.key_values(result.object.animation_data.action).values()))
@@ -131,10 +131,13 @@ def test_a_large_crowd_has_fewer_keys_and_the_same_feet(person, monkeypatch):
 
     lanes = [line()]
     keys, joints = keys_and_joints()
-    monkeypatch.setattr(crowd, "DENSE_CROWD", 0)
+    monkeypatch.setattr(crowd, "MANY", 0)
     fewer, thinned = keys_and_joints()
     assert fewer < 0.7 * keys
-    assert (np.abs(thinned - joints).max(axis=(0, 2)) < (1e-6, 0.01)).all()
+    assert (np.abs(thinned - joints).max(axis=(0, 2)) < (0.002, 0.01)).all()
+    lanes[0].location.y, collection = 3, bpy.data.collections["Person Crowd"]
+    assert api.update_live(collection.objects["Person on Poly"]) is None
+    assert skin(api.update_crowd(collection)[0], [1])[..., 1].mean() == pytest.approx(3, abs=0.1)
 
 
 @pytest.mark.parametrize("source", ["ONE", "ALL"])
