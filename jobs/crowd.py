@@ -1,16 +1,14 @@
 """Crowds: many walkers, on lanes or scattered over an area, who keep clear of obstacles and of each other."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Collection, Object
 
 from ..core.crowd.planning import plan_crowd
-from ..core.crowd.variety import Variety, cast_for
+from ..core.crowd.variety import Variety
 from ..core.crowd.wandering import Area
 from ..core.errors import RestrideError
 from ..core.graph.search.journey import usual_gait
@@ -19,135 +17,29 @@ from ..core.maths.spline import fit_within
 from ..core.motion.route import check_length
 from ..core.steps import Progress, Steps, as_part
 from ..scene import crowds, session, walkers
+from ..scene.blocks.checksums import deep_checksum
 from ..scene.blocks.evaluation import describe
-from ..scene.character import Character
 from ..scene.crowds import Member
 from ..scene.curves import new_curve, read_path
 from ..scene.kinds import character_of
-from ..scene.obstacles import check_obstacles, read_obstacles
+from ..scene.obstacles import read_obstacles
 from ..scene.properties.crowd import crowd_settings
-from ..scene.properties.result import record_of
 from ..scene.properties.rows import store
 from ..scene.results import Result, why_kept
-from ..scene.rig.doubles import original_of
-from ..scene.staging import link_into
-from ..scene.terrain import Ground, read_terrain
+from ..scene.selection import playing_result
+from ..scene.staging import guard, link_into
+from ..scene.terrain import Ground, read_terrain, scenery_of
+from .casting import Bounds, Cast, Casting
 from .crowd_member import CrowdMember
 from .cues import Rows, make_request
 from .delivery import commit, prepare, read_course, restore
 from .graph import GraphSource, OpenGraph
-from .job import Job, as_numbers, check_whole
-from .request import Setup
-
-Cast = Object | Iterable[Object]
-Bounds = float | Sequence[float]  # the least and the most, or one value for all
+from .job import Job, check_whole
 
 USUAL = Variety()
 MOST_WALKERS = 10_000
-MANY = 100  # walkers: with more, their keys would fill the memory, and watching them would stall each edit
-FACTORS = (0.1, 10.0)  # the least and the most of a pace or a size
-LONGEST_DELAY = 3600.0  # seconds
 SPARE_WAY, SHORTEST_WAY = 1.2, 3.0  # of a scattered walker's path: times what it needs, and body sizes more
 PATH_FIT = 0.05  # body sizes
-
-
-@dataclass(frozen=True)
-class _Casting:
-    """The checked arguments that all the walkers of a job share."""
-
-    sources: list[GraphSource]  # one for each of the cast
-    weights: list[float]
-    variety: Variety
-    setup: Setup  # the first character's
-
-    @classmethod
-    def of(
-        cls,
-        cast: Cast,
-        weights: Any,
-        ranges: tuple[Bounds, Bounds, Bounds],
-        ground: Any,
-        lock_feet: bool,
-        obstacles: Any,
-    ) -> Self:
-        listed = list(cast) if isinstance(cast, Iterable) and not isinstance(cast, str | Object) else [cast]
-        if not listed:
-            raise RestrideError("A crowd needs a character, or a list of them.")
-        objects = [original_of(each.obj) or each.obj for each in map(character_of, listed)]
-        shares = as_numbers("weights", np.ones(len(listed)) if weights is None else weights, (len(listed),))
-        if shares.min() < 0 or not shares.any():
-            raise RestrideError("No weight of a cast may be below zero, and one must be above it.")
-        check_obstacles(obstacles)
-        sources = {obj: GraphSource.of(character_of(obj)) for obj in objects}
-        pace, delay, size = ranges
-        variety = Variety(
-            _range("pace", pace, FACTORS),
-            _range("delay", delay, (0, LONGEST_DELAY)),
-            _range("size", size, FACTORS),
-        )
-        setup = Setup.of(sources[objects[0]].library.character, ground, lock_feet)
-        return cls(
-            [sources[obj] for obj in objects], shares.tolist(), variety, replace(setup, obstacles=obstacles)
-        )
-
-    @property
-    def leaders(self) -> list[Object]:
-        return [source.library.character.obj for source in self.sources]
-
-    def sources_for(self, seeds: list[int]) -> list[GraphSource]:
-        return [self.sources[index] for index in cast_for(seeds, self.weights)]
-
-    def request(
-        self, source: GraphSource, curve: Object, search: SearchRequest, crowd: Collection, count: int
-    ) -> CrowdMember:
-        """`search` starts on the first character's start frame. A walker whose own was moved stays so."""
-        leader, start = source.library.character, self.setup.start_frame
-        member = leader.crowd_member(curve)
-        first = start + _moved_by(member) if member is not leader else leader.settings.start_frame
-        setup = replace(
-            Setup.of(member, self.setup.ground, self.setup.lock_feet),
-            start_frame=first,
-            weight=Setup.of(leader, None, layers=False).weight,
-            obstacles=self.setup.obstacles,
-        )
-        markers = tuple(replace(each, frame=each.frame + first - start) for each in search.markers)
-        return CrowdMember(
-            member,
-            setup,
-            source,
-            curve,
-            replace(search, first_frame=first, markers=markers),
-            search.frames,
-            traits=self.variety.traits(search.seed),
-            is_many=count > MANY,
-            crowd=crowd,
-            crowd_start=start,
-        )
-
-    def collection(self, earlier: list[Member]) -> Collection:
-        """That of the walkers who are there already, or a new one. The job's new objects go into it."""
-        crowd = next((each.link.crowd for each in earlier if each.link.crowd), None)
-        crowd = crowd or walkers.new_crowd(f"{self.leaders[0].name} Crowd")
-        link_into(crowd)
-        return crowd
-
-
-def _range(name: str, given: Bounds, limits: tuple[float, float]) -> tuple[float, float]:
-    least, most = np.broadcast_to(as_numbers(name, given, (), (2,)), 2).astype(np.float32).tolist()
-    if not np.float32(limits[0]) <= least <= most <= limits[1]:
-        raise RestrideError(
-            f"{name} is {least:g} to {most:g}, and must be a least and then a most, "
-            f"from {limits[0]:g} to {limits[1]:g}."
-        )
-    return least, most
-
-
-def _moved_by(member: Character) -> int:
-    """The frames by which the user has moved a walker's start from its crowd's."""
-    for earlier in crowds.members_of(member.obj):
-        options = json.loads(record_of(earlier.result).options or "{}")
-        return int(member.settings.start_frame - options.get("start", member.settings.start_frame))
-    return 0
 
 
 @Job
@@ -174,7 +66,7 @@ def synthesize_crowd(
     is one for each curve, or the first of consecutive ones. The cues are those of `synthesize`. Running it
     again updates the walkers on these curves.
     """
-    casting = _Casting.of(obj, weights, (pace, delay, size), ground, lock_feet, obstacles)
+    casting = Casting.of(obj, weights, (pace, delay, size), ground, lock_feet, obstacles)
     listed = list(curves) if isinstance(curves, Iterable) else []
     for curve in listed:
         read_path(curve)  # before a long build
@@ -224,7 +116,7 @@ def scatter_crowd(
     """
     if not isinstance(area, Object) or session.is_deleted(area):
         raise RestrideError(f"An area is a mesh object, and {describe(area)} is not.")
-    casting = _Casting.of(cast, weights, (pace, delay, size), area, lock_feet, obstacles)
+    casting = Casting.of(cast, weights, (pace, delay, size), area, lock_feet, obstacles)
     count, frames = check_whole("count", count, 1, MOST_WALKERS), check_whole("frames", frames, 2)
     check_length(frames)
     setup, random = casting.setup, np.random.default_rng(check_whole("seed", seed))
@@ -242,20 +134,18 @@ def scatter_crowd(
     starts, requests = np.zeros((0, 3)), []
     for index, (source, own) in enumerate(zip(sources, seeds, strict=True)):
         yield Progress("Drawing the paths", index / count)
-        graph, traits = (
-            graphs[source.library.character.obj].search_graph,
-            casting.variety.traits(own),
-        )
-        way = SPARE_WAY * traits.pace * usual_gait(graph).pace * frames / setup.fps + SHORTEST_WAY
-        shown_size = traits.scale * graph.size
-        path = floor.wander(way * shown_size, shown_size, starts, random)
+        graph, traits = graphs[source.library.character.obj].search_graph, casting.variety.traits(own)
+        speed = traits.pace * traits.scale * usual_gait(graph).pace * graph.size
+        largest = casting.variety.scales[1] * graph.size
+        length = SPARE_WAY * speed * frames / setup.fps + SHORTEST_WAY * largest
+        path = floor.wander(length, largest, starts, random)
         if path is None:
             raise RestrideError(
-                f"'{area.name}' has room for only {index} of {count} walkers whose hips are {shown_size:.3g} "
+                f"'{area.name}' has room for only {index} of {count} walkers whose hips are {largest:.3g} "
                 "high. Ask for fewer, or give a larger area."
             )
         starts = np.vstack([starts, path[:1]])
-        curve = new_curve(f"{area.name} Path {index + 1}", fit_within(path, PATH_FIT * shown_size))
+        curve = new_curve(f"{area.name} Path {index + 1}", fit_within(path, PATH_FIT * largest))
         walkers.claim_lane(curve)
         search = SearchRequest(setup.fps, setup.start_frame, seed=own)
         requests.append(replace(casting.request(source, curve, search, crowd, count), cut=frames))
@@ -276,7 +166,8 @@ def update_crowd(crowd: Collection) -> Steps[list[Result]]:
     for member in members:
         character = character_of(member.obj)
         request = restore(CrowdMember, character, member.link)
-        if isinstance(request, CrowdMember) and not why_kept(character, member.result):
+        is_shown = member.link.object or playing_result(member.obj) == member.result
+        if isinstance(request, CrowdMember) and is_shown and not why_kept(character, member.result):
             requests.append(replace(request, graph=sources.setdefault(member.leader, request.graph)))
     if not requests:
         raise RestrideError(
@@ -301,6 +192,11 @@ def _deliver(
     """Plan them together, and solve each. Those of `earlier` that they do not update are removed."""
     updated = {request.earlier for request in requests}
     left_over = [each for each in earlier if each.result not in updated and walkers.is_untouched(each)]
+    places = dict.fromkeys(
+        filter(None, (place for each in requests for place in (each.curve, each.setup.obstacles)))
+    )
+    guard("A curve or an obstacle", lambda: [deep_checksum(scenery_of(place)) for place in places])
+    guard("A clip of the cast", lambda: [opened.source.checksum() for opened in graphs.values()])
     crowd = []
     for request in requests:
         with _on_curve(request):
@@ -309,12 +205,10 @@ def _deliver(
     shots = walkers.read_shots([*updated, *(each.result for each in left_over)])
     walks, deliveries = (yield from plan_crowd(crowd, shots)), []
     for index, (request, walk) in enumerate(zip(requests, walks, strict=True)):
-        label, shares = (
-            f"Solving {index + 1} of {len(requests)}",
-            (index / len(requests), (index + 1) / len(requests)),
-        )
+        label, done = f"Solving {index + 1} of {len(requests)}", index / len(requests)
         with _on_curve(request):
-            deliveries.append((yield from as_part(prepare(replace(request, walk=walk)), label, *shares)))
+            solving = prepare(replace(request, walk=walk))
+            deliveries.append((yield from as_part(solving, label, done, done + 1 / len(requests))))
     # A link is a pointer into a list, which adding to that list may move.
     doomed = {each.result for each in left_over}
     results = commit(deliveries)

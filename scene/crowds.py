@@ -9,10 +9,12 @@ from bpy.types import Collection, Object
 
 from . import session
 from .blocks.evaluation import exists
+from .blocks.playing import live_strips
+from .blocks.strips import is_retimed
 from .properties.character import settings_of
 from .properties.crowd import crowd_settings
 from .properties.graph import graph_settings
-from .properties.result import job_of, record_of
+from .properties.result import is_result, job_of, record_of
 from .properties.rows import Group, rows
 from .selection import characters, has_clips, playing_result, result_of
 
@@ -91,7 +93,8 @@ def shots(without: Iterable[Any] = ()) -> dict[Any, Object]:
     found: dict[Any, Object] = {}
     for obj in characters(bpy.context.scene):
         walkers = [each.result for each in members_of(obj) if each.link.object]
-        for result in filter(None, [playing_result(obj), *walkers]):
+        strips = [each.action for each in live_strips(obj) if each.action and not is_retimed(each)]
+        for result in filter(None, [playing_result(obj), *walkers, *filter(is_result, strips)]):
             found.setdefault(result, result if isinstance(result, Object) else obj)
     left_out = set(without)
     return {result: shown for result, shown in found.items() if result not in left_out and exists(shown)}

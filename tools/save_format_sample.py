@@ -128,6 +128,10 @@ extra.data.edit_bones["hand.L"].head.z -= 0.03  # so that it is of another build
 bpy.ops.object.mode_set(mode="OBJECT")
 api.retarget(person, extra, ["Walk"])
 api.map_chain(extra, "Left Arm", source=("", ""))
+bpy.ops.mesh.primitive_plane_add(size=8, location=(0, 20, 0))
+square: Any = bpy.context.object
+extra.restride_crowd.cast.add().character = dog
+api.scatter_crowd(extra, square, 2, frames=20, obstacles=bpy.data.collections["Puddles"], size=(0.9, 1.1))
 # One of the other workspaces has a file browser, which holds the home folder.
 others = [each for each in bpy.data.workspaces if each.name != "Layout"]
 bpy.data.batch_remove([*others, *(screen for each in others for screen in each.screens)])

@@ -43,9 +43,9 @@ NEW_PACE = 0.1  # for a change of pace
 FORGIVEN = 0.9  # of the cost of a delay, in choosing the states that are kept
 CLOSE, CONTACT = 2.0, 300.0  # times the squared share of the elbow room that is lost; times the overlap
 # The costs of each body size.
-WALL = 300.0  # times the radii by which it is too close to an obstacle, and for leaving the ground
+WALL = 3000.0  # times the radii by which it is too close to an obstacle, and for leaving the ground
 MOST_STRETCH = 0.25  # of a stride, by going wide or tight on a bend: this much costs 1
-OFF_END = 3.0  # once, times the squared offset at the end
+OFF_END = 3.0  # once, times the squared offset at the end and at each appointment
 
 
 class Freedom(NamedTuple):
@@ -193,6 +193,7 @@ class Street:
         effort += NEW_PACE * (pace != before.pace)
         if due := [each for each in rehearsal.appointments if each > step * STEP]:
             effort += LATE * (delay / max(due[0] - (step + 1) * STEP, STEP)) ** 2
+            effort += (due[0] <= (step + 1) * STEP) * OFF_END / STEP * (offset / size) ** 2
         cost = before.cost + STEP * (effort * is_going + self._crowding(before.discs, discs, step, own))
         cost += self._lane_cost(before.along, along, (before.offset + offset) / 2)
         cost += WALL * np.maximum(np.abs(offset) / size - WIDEST, 0)

@@ -18,8 +18,7 @@ from ..graph.search.schedule import RESTARTING
 from ..maths.signals import interpolate, runs
 from ..motion.plan import Plan
 from ..steps import Progress, Steps, as_part
-from . import collisions
-from .collisions import Collision
+from .collisions import Collision, with_characters, with_obstacles
 from .dodging import EASE, ELBOW_ROOM, STEER, STEP, WAIT, Dodge, Rehearsal, Street
 from .lanes import Lane
 from .obstacles import FloorPlan
@@ -36,6 +35,7 @@ HEAD_START = 1.0  # seconds for which the way of a walker that is not yet planne
 AWAY = 2.0  # body sizes from its start, where a walker is out of the way of those behind it
 NOTICEABLE = 1.5  # body sizes from the end of a curve
 WAITING_ROUNDS = 2
+WALLS = 2.0  # the overlap that touching an obstacle counts as
 IDLING = 0.05  # the overlap that a second of waiting must spare, if nothing is clear
 BRAKING = 1.0  # body sizes: who must wait nearer than this to its start does not set off at all
 SHORTEST_WAIT = 0.2  # seconds of idling
@@ -72,25 +72,19 @@ def plan_crowd(walkers: Sequence[Walker], shots: Sequence[Trail]) -> Steps[list[
     queue = sorted(planners, key=lambda planner: planner.expected_end)
     for planner, makes_room in zip(queue, _shared_with_later(queue, -1), strict=True):
         planner.makes_room = makes_room
-    walks: dict[_Planner, Walk] = {}
-    for sweep in ("Planning", "Untangling"):
-        for index, planner in enumerate(queue):
-            earlier = walks.get(planner)
-            if earlier and not collisions.with_characters(earlier.trail, planner.neighbours(traffic)):
-                continue
-            label, shares = (
-                f"{sweep} walker {index + 1} of {len(queue)}",
-                (index / len(queue), (index + 1) / len(queue)),
-            )
-            walks[planner] = yield from as_part(planner.walk(traffic, earlier), label, *shares)
-            traffic.add(planner, walks[planner].trail)
-        queue = queue if len(queue) > 1 else []
-    return [
-        walks[each]._replace(
-            collisions=tuple(collisions.with_characters(walks[each].trail, each.neighbours(traffic)))
-        )
-        for each in planners
-    ]
+    for index, planner in enumerate(queue):
+        yield from _plan(planner, traffic, "Planning", index, len(queue))
+    # Who was planned early knew nothing of those after it, and may now be the one who can give way.
+    for index, planner in enumerate(queue if len(queue) > 1 else ()):
+        if planner.collisions(traffic):
+            yield from _plan(planner, traffic, "Untangling", index, len(queue))
+    return [each.walk._replace(collisions=each.collisions(traffic)) for each in planners if each.walk]
+
+
+def _plan(planner: "_Planner", traffic: Traffic, stage: str, index: int, count: int) -> Steps[None]:
+    return as_part(
+        planner.plan(traffic), f"{stage} walker {index + 1} of {count}", index / count, (index + 1) / count
+    )
 
 
 @dataclass(eq=False)
@@ -103,6 +97,7 @@ class _Planner:
     expected_end: float
     makes_room: bool = False  # at its end
     notes: tuple[str, ...] = ()
+    walk: Walk | None = None  # the best so far
 
     @classmethod
     def of(cls, walker: Walker) -> "_Planner":
@@ -120,8 +115,9 @@ class _Planner:
 
     def take_start(self, traffic: Traffic, *, makes_room: bool) -> None:
         """Start at a free place, and have those who are planned earlier keep out of it."""
+        others, frame = self.neighbours(traffic), self.walker.request.first_frame
         lane = from_free_start(
-            self.lane, self.start.outline, self.floor, self.neighbours(traffic), makes_room=makes_room
+            self.lane, self.start.outline, self.floor, others, frame, makes_room=makes_room
         )
         self.lane, self.notes = lane, self._notes_on(lane, 0)
         self.start = _guessed_trail(self.walker, lane, HEAD_START)
@@ -132,8 +128,11 @@ class _Planner:
         away = float(abs(as_places(lane.points[end] - self.lane.points[end])))
         return (DISPLACED[end].format(away),) if away > NOTICEABLE * self.walker.size else ()
 
-    def walk(self, traffic: Traffic, earlier: Walk | None) -> Steps[Walk]:
-        """A way through the traffic as it is now, unless the `earlier` one is no worse."""
+    def collisions(self, traffic: Traffic) -> tuple[Collision, ...]:
+        return tuple(with_characters(self.walk.trail, self.neighbours(traffic))) if self.walk else ()
+
+    def plan(self, traffic: Traffic) -> Steps[None]:
+        """Find a way through the traffic as it is now, and take it unless the one before is no worse."""
         others, lane = self.neighbours(traffic), self.lane
         if not self.walker.cut:
             lane = to_free_end(lane, self.start.outline, self.floor, others, makes_room=self.makes_room)
@@ -141,13 +140,17 @@ class _Planner:
             found = yield from self._along(lane, others)
         except RestrideError as error:
             raise RestrideError(f"On curve '{self.walker.curve}': {error}") from error
-        if earlier and _harm(earlier.trail, others) <= _harm(found.trail, others):
-            return earlier
-        return found._replace(plan=found.plan.warned(*self.notes, *self._notes_on(lane, -1)))
+
+        def harm(walk: Walk) -> float:
+            return _harm(walk.trail, others) + self._in_obstacles(walk.trail)
+
+        if self.walk is None or harm(found) < harm(self.walk):
+            self.walk = found._replace(plan=found.plan.warned(*self.notes, *self._notes_on(lane, -1)))
+            traffic.add(self, found.trail)
 
     def _along(self, lane: Lane, others: list[Trail]) -> Steps[Walk]:
         walker, waits, tried = self.walker, tuple[Wait, ...](), list[tuple[float, Walk]]()
-        for is_last in [*[False] * WAITING_ROUNDS, True]:
+        for rounds_left in range(WAITING_ROUNDS, -1, -1):
             try:
                 take = yield from rehearse(walker, lane, waits)
             except RestrideError:
@@ -164,14 +167,19 @@ class _Planner:
                 plan = steered(take.plan, dodge, walker.graph.size, walker.traits.scale)
                 walk = self._cut(self._walk_of(take, paced(plan, dodge, rehearsal.appointments)))
                 harm = _harm(walk.trail, others) + max(widest_stride(take.plan, plan) - LONGEST_STRIDE, 0)
+                harm += max(self._in_obstacles(walk.trail) - self._in_obstacles(rehearsal.trail), 0)
                 if not harm:
                     return walk
                 tried.append((harm + IDLING * sum(wait.seconds for wait in waits), walk))
-            more = () if is_last else _waits_in((yield from street.search(WAIT)), rehearsal, take.lane)
+            more = _waits_in((yield from street.search(WAIT)), rehearsal, take.lane) if rounds_left else ()
             if not more:
                 break
             waits += more
         return min(tried, key=lambda each: each[0])[1]
+
+    def _in_obstacles(self, trail: Trail) -> float:
+        """A harm like that of `_harm`. Going through a wall counts as worse than through anyone."""
+        return float(WALLS * len(with_obstacles(trail, self.floor)))
 
     def _walk_of(self, take: Take, plan: Plan) -> Walk:
         walker = self.walker

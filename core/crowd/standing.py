@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Places
-from ..maths.signals import smoothstep
+from ..arrays import Flags, Places
+from ..maths.signals import interpolate, smoothstep
 from .lanes import Lane
 from .obstacles import FloorPlan
 from .outline import Outline, as_places, as_points
@@ -20,10 +20,10 @@ VEERING = 16.0  # the length over which it makes for a spot to the side
 
 
 def from_free_start(
-    lane: Lane, outline: Outline, floor: FloorPlan, others: list[Trail], *, makes_room: bool
+    lane: Lane, outline: Outline, floor: FloorPlan, others: list[Trail], frame: int, *, makes_room: bool
 ) -> Lane:
-    """From the nearest free spot to its start. It is an end seen backwards: the `others` leave later."""
-    standing = _standing(others, 0, outline, floor)
+    """From the nearest spot that is free on `frame`. A start is an end seen backwards."""
+    standing = _standing(others, frame, outline, floor)
     backwards, turned = lane.reversed(), Outline(outline.radius, -outline.fore, -outline.hind)
     moved = _to_free_spot(backwards, turned, floor, standing, makes_room)
     return lane if moved is backwards else moved.reversed()
@@ -33,7 +33,7 @@ def to_free_end(
     lane: Lane, outline: Outline, floor: FloorPlan, others: list[Trail], *, makes_room: bool
 ) -> Lane:
     """To the nearest spot to its end that is free, and not behind any of those who have arrived before it."""
-    standing = _standing([each for each in others if each.is_whole], -1, outline, floor)
+    standing = _standing([each for each in others if each.is_whole], np.inf, outline, floor)
     return _to_free_spot(lane, outline, floor, standing, makes_room)
 
 
@@ -83,13 +83,14 @@ def _has_room(places: Places, end: complex, radius: float, floor: FloorPlan) -> 
 
 
 def _standing(
-    others: list[Trail], end: int, outline: Outline, floor: FloorPlan
+    others: list[Trail], frame: float, outline: Outline, floor: FloorPlan
 ) -> list[tuple[Places, float]]:
-    """For each on the same floor, its discs at its start (0) or its end (-1), and the room that it needs."""
-    places: Floats = np.reshape([other.hips[end] for other in others], (-1, 3))
+    """For each on the same floor, its discs on that frame, and the room that it needs."""
+    frames = np.array([frame])
+    places = np.reshape([interpolate(frames, other.frames, other.hips) for other in others], (-1, 3))
     same_floor = np.abs(floor.floors_at(places) - places[:, 2]) < STOREY * outline.radius
     return [
-        (other.discs(other.frames[[end]])[0], STANDING_ROOM * (outline.radius + other.outline.radius))
+        (other.discs(frames)[0], STANDING_ROOM * (outline.radius + other.outline.radius))
         for other, is_here in zip(others, same_floor, strict=True)
         if is_here
     ]

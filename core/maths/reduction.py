@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from .rotations import norm
+from .signals import smoothstep
 
-WIDEST_GAP = 24  # samples between linear keys
+WIDEST_GAP = 24  # samples between thinned keys
 
 
 def needed_keys(values: Floats, tolerance: Floats) -> tuple[Ints, Floats]:
@@ -27,14 +28,26 @@ def needed_keys(values: Floats, tolerance: Floats) -> tuple[Ints, Floats]:
         kept = np.union1d(kept, rows[worst][one_per_segment])
 
 
-def linear_keys(values: Floats, tolerance: float) -> Ints:
-    """The rows of (samples,) `values` to keep, so that straight lines between them are within `tolerance`."""
-    rows, is_kept = np.arange(len(values)), np.zeros(len(values), bool)
+def thinned_keys(values: Floats, tolerances: Floats) -> tuple[Flags, Floats, Floats]:
+    """For (samples, curves) `values`: which to keep, the slopes, and the values that those keys then give.
+
+    Each curve has its own keys and its own tolerance. It halves the gaps that miss, in all curves at once,
+    which keeps more keys than `needed_keys` and is far quicker for many curves.
+    """
+    rows, slopes = np.arange(len(values))[:, None], np.gradient(values, axis=0)
+    is_kept = np.zeros(values.shape, bool)
     is_kept[::WIDEST_GAP] = is_kept[-1] = True
     while True:
-        kept = rows[is_kept]
-        errors = np.abs(np.interp(rows, kept, values[kept]) - values)
-        failing = np.flatnonzero(np.maximum.reduceat(errors, kept[:-1]) > tolerance)
-        if not len(failing):
-            return kept
-        is_kept[(kept[failing] + kept[failing + 1]) // 2] = True
+        before = np.maximum.accumulate(np.where(is_kept, rows, 0))
+        after = np.minimum.accumulate(np.where(is_kept, rows, len(values))[::-1])[::-1]
+        start, end, leaving, arriving = (
+            np.take_along_axis(each, at, axis=0) for each in (values, slopes) for at in (before, after)
+        )
+        gap = np.maximum(after - before, 1)
+        share = (rows - before) / gap
+        bulge = gap * share * (1 - share) * ((1 - share) * leaving - share * arriving)
+        shown = start + smoothstep(share) * (end - start) + bulge
+        misses = np.abs(shown - values) > tolerances
+        if not misses.any():
+            return is_kept, slopes, shown
+        is_kept[((before + after) // 2)[misses], np.nonzero(misses)[1]] = True

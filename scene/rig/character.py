@@ -43,7 +43,7 @@ from .controls import find_controls, turnable_bones
 from .game_copy import game_copy
 from .measuring import written_soles
 from .placing import standing_place
-from .reducing import USUAL_TOLERANCE, on_every_frame, reduced, thinned
+from .reducing import USUAL_TOLERANCE, reduced, thinned
 from .retarget.origins import read_origins
 from .root_motion import choose_travel, read_place, roots_of, stage_result
 from .structure import moved_meshes, read_rig, rest_matrices, structure_checksum
@@ -327,11 +327,12 @@ class RigCharacter(Character):
         if as_copy:
             result, channels, standing, commit = yield from baking.baked_copy(obj, body, staging, destination)
         else:
-            written = thinned(obj, body, channels, first) if destination.is_sparse else channels
+            written = channels
+            if destination.is_sparse:
+                written, channels = thinned(obj, body, channels, first)
             result, commit = yield from results.write_action(
                 obj, written, faces, frames, standing, destination
             )
-            channels = on_every_frame(written, frames) if destination.is_sparse else channels
             if obj.data.pose_position == "REST":
                 notes.append(
                     f"'{obj.name}' is shown in Rest Position. Switch to Pose Position to see it move."

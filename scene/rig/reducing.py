@@ -8,7 +8,7 @@ from bpy.types import Action, Object
 from ...core.arrays import Flags, Floats
 from ...core.bodies.skeleton.body import Skeleton
 from ...core.bodies.skeleton.rig import lineage, subtrees
-from ...core.maths.reduction import linear_keys, needed_keys
+from ...core.maths.reduction import needed_keys, thinned_keys
 from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
 from ..blocks import compat
@@ -18,11 +18,13 @@ from ..staging import made
 from ..storage import read_arrays
 from . import reading
 from .channels import bone_paths, standing_of
+from .structure import rest_matrices
 
 USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
 # How far a thinned rotation may be from its keys: in a quaternion, a third and a thirtieth of a degree.
 THINNING, LEG_THINNING = 3e-3, 3e-4
+PLACE_THINNING = 1e-4  # likewise a location, in extents of the rig
 
 
 def _planted(result: Action, frames: Floats, feet: int) -> Flags:
@@ -98,32 +100,41 @@ def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> St
     return copy
 
 
-def thinned(obj: Object, body: Skeleton, channels: list[Channel], first_frame: int) -> list[Channel]:
-    """With fewer linear keys for the turns of the bones. It is far quicker than `reduced`."""
+def thinned(
+    obj: Object, body: Skeleton, channels: list[Channel], first_frame: int
+) -> tuple[list[Channel], list[Channel]]:
+    """The channels with fewer keys, and what those show on every frame. It is far quicker than `reduced`."""
+    tolerances = _thinning(obj, body)
+    chosen = [
+        index for index, each in enumerate(channels) if each.path in tolerances and len(each.values) > 2
+    ]
+    written, shown = list(channels), list(channels)
+    if chosen:
+        values = np.column_stack([channels[index].values for index in chosen])
+        is_kept, slopes, result = thinned_keys(
+            values, np.array([tolerances[channels[index].path] for index in chosen])
+        )
+        for column in np.flatnonzero(~is_kept.all(axis=0)):
+            index, rows = chosen[column], np.flatnonzero(is_kept[:, column])
+            written[index] = channels[index]._replace(
+                values=values[rows, column],
+                frames=first_frame + rows.astype(float),
+                slopes=slopes[rows, column],
+            )
+            shown[index] = channels[index]._replace(values=result[:, column])
+    return written, shown
+
+
+def _thinning(obj: Object, body: Skeleton) -> dict[str, float]:
+    """By data path, the tolerance of each channel that may be thinned."""
     if body.rig.driven.any():  # then any control may move a foot, from any distance
-        return channels
-    parents, anatomy = body.rig.parents, body.anatomy
+        return {}
+    parents, anatomy, tolerances = body.rig.parents, body.anatomy, {}
     above = set(lineage(parents, anatomy.hips)[1:])  # which may be as far from the feet as the path is long
     legs = {bone for leg in anatomy.legs for bone in lineage(parents, leg.toe)}
-    tolerances = {
-        bone.path_from_id(name): LEG_THINNING if index in legs else THINNING
-        for index, bone in enumerate(obj.pose.bones)
-        for name in ("rotation_quaternion", "rotation_euler")
-        if index not in above
-    }
-
-    def thin(channel: Channel) -> Channel:
-        rows = linear_keys(channel.values, tolerances[channel.path])
-        return channel._replace(values=channel.values[rows], frames=first_frame + rows.astype(float))
-
-    return [thin(each) if each.path in tolerances and len(each.values) > 2 else each for each in channels]
-
-
-def on_every_frame(channels: list[Channel], frames: range) -> list[Channel]:
-    """What `thinned` channels show."""
-    return [
-        each
-        if each.frames is None
-        else each._replace(values=np.interp(frames, each.frames, each.values), frames=None)
-        for each in channels
-    ]
+    extent = float(np.ptp(rest_matrices(obj)[:, :3, 3], axis=0).max())
+    for index, bone in enumerate(obj.pose.bones):
+        tolerances[bone.path_from_id("location")] = PLACE_THINNING * extent
+        for name in () if index in above else ("rotation_quaternion", "rotation_euler"):
+            tolerances[bone.path_from_id(name)] = LEG_THINNING if index in legs else THINNING
+    return tolerances

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.jobs import crowd, graph
+from bl_ext.user_default.restride.jobs import casting, graph
 from bl_ext.user_default.restride.scene.crowds import report_on
 from support import cast, crowds, curves, evaluated, graphs, grounds, weight
 from support.snapshot import unchanged
@@ -131,9 +131,9 @@ def test_a_large_crowd_has_fewer_keys_and_waits_to_be_planned_again(person, monk
 
     lanes = [line()]
     keys, joints = keys_and_joints()
-    monkeypatch.setattr(crowd, "MANY", 0)
+    monkeypatch.setattr(casting, "MANY", 0)
     fewer, thinned = keys_and_joints()
-    assert fewer < 0.7 * keys
+    assert fewer < 0.5 * keys
     assert (np.abs(thinned - joints).max(axis=(0, 2)) < (0.002, 0.01)).all()
     lanes[0].location.y, collection = 3, bpy.data.collections["Person Crowd"]
     assert api.update_live(collection.objects["Person on Poly"]) is None

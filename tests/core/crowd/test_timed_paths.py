@@ -153,6 +153,15 @@ def test_a_lane_goes_round_what_is_in_its_way(solids, furthest):
     assert weight.grip(walk.trail.hips, 9.81) < 0.22
 
 
+def test_those_who_meet_in_a_doorway_do_not_go_through_the_wall():
+    wall = [box((3, -20, 0), (3.2, -0.5, 3)), box((3, 0.5, 0), (3.2, 20, 3))]
+    walkers = [walker((0, 0), (6, 0), solids=wall), walker((6, 0), (0, 0), solids=wall)]
+    walks = planned(*walkers)
+    assert [(hits(one, walk), walk.collisions) for one, walk in zip(walkers, walks, strict=True)] == [
+        ([], ())
+    ] * 2
+
+
 def test_a_wall_with_no_way_round_is_hit():
     one = walker((0, 0), (4, 0), solids=[box((2, -90, 0), (2.1, 90, 2))])
     [collision] = hits(one, planned(one)[0])
