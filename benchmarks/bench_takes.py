@@ -1,6 +1,6 @@
 """The wait for a take, against version 0.1.0: the first from a library, and the next after one more clip.
 
-It runs on both versions, so it uses only the public calls.
+It runs on both versions, so it times only the public calls.
 """
 
 import harness
@@ -31,6 +31,18 @@ def takes(name, files, length, last):
     seconds, _ = harness.once(take)
     harness.compare("Take after one more clip", name, seconds, times=8)
     harness.compare("Adding that clip, and the take", name, adding + seconds)
+    if not harness.is_earlier():
+        check_against_a_first_take(obj, take)
+
+
+def check_against_a_first_take(obj, take):
+    from support import cast
+
+    warm = cast.key_values(obj.animation_data.action)
+    cast.forget()
+    obj.restride_graph.pop("graph", None)
+    take()
+    assert cast.key_values(obj.animation_data.action) == warm
 
 
 if data := harness.data():
