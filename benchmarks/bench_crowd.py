@@ -5,7 +5,7 @@ The viewport's frame time needs a window: `dev.py blender --window benchmarks/be
 
 import math
 import time
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -13,7 +13,6 @@ import numpy as np
 import harness
 from bl_ext.user_default.restride import api
 from support import cast, crowds, graphs, grounds, session
-from support.window import Window
 
 STREET = 25  # walkers in each of the streets that a large crowd has
 LENGTH = 23.0  # metres, which take 20 s
@@ -23,7 +22,12 @@ LENGTH = 23.0  # metres, which take 20 s
 def empty_scene():
     session.reset()
     bpy.context.preferences.view.smooth_view = 0
-    with nullcontext() if bpy.app.background else Window().override():
+    if bpy.app.background:
+        yield
+        return
+    from support.window import Window  # its own packages are installed only for a window
+
+    with Window().override():
         yield
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ..core.crowd.planning import Walk, plan_crowd
-from ..core.crowd.variety import Traits
+from ..core.crowd.variety import WalkerTraits
 from ..core.crowd.walkers import Walker
 from ..core.graph.build.search_graph import SearchGraph
 from ..core.motion.course import Course
@@ -38,7 +38,7 @@ class CrowdMember(Synthesis):
     job = crowds.JOB
     takes_notes = False
 
-    traits: Traits = Traits()  # noqa: RUF009
+    traits: WalkerTraits = WalkerTraits()  # noqa: RUF009
     cut: int | None = None  # its frames, if it need not get to its curve's end
     is_many: bool = False  # whether its crowd is so large that it gets fewer keys, and Live passes over it
     crowd: Collection | None = field(default=None, compare=False)
@@ -66,7 +66,7 @@ class CrowdMember(Synthesis):
             partner,
             search,
             frames,
-            traits=Traits(*options["traits"]),
+            traits=WalkerTraits(*options["traits"]),
             cut=options["cut"],
             is_many=options["many"],
             crowd=link.crowd,

@@ -69,7 +69,6 @@ class Delivery:
     inputs: int  # its checksum, before anything was written
     spec: OutputSpec
     output: Output
-    performance: Performance
     summary: Result
     troubles: list[Trouble]
 
@@ -148,12 +147,8 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
 
     outline = Outline.of(footprint_of(plan, course.size), course.size).scaled(scale)
     solved = solved if scale == 1 else solved.scaled(scale)
-    hits = (
-        []
-        if draft
-        else _obstacles_hit(setup, in_world, Trail.of(request.name, solved.plan[kept], first, outline))
-    )
-    hits += spec.collisions
+    trail = Trail.of(request.name, solved.plan[kept], first, outline)
+    hits = [] if draft else [*_obstacles_hit(setup, in_world, trail), *spec.collisions]
     warnings += [each.cue.message for each in hits]
 
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
@@ -180,15 +175,10 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
     spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
     said, unmet = tuple(dict.fromkeys(warnings)), placed([*plan.unmet, *(each.cue for each in hits)], drawn)
     summary = Result(character.obj, first, last, spans, quality, said, unmet=unmet)
-    arrays = {
-        **spec.arrays,
-        "outline": np.array(outline),
-        **(plan_arrays(solved) if request.takes_notes else {}),
-    }
+    arrays = {**results.trail_arrays(shown, first), "outline": np.array(outline), **spec.arrays}
+    arrays |= plan_arrays(solved) if request.takes_notes else {}
     found = [*(each.trouble for each in hits), *flaws, *faults]
-    return Delivery(
-        request, inputs, replace(spec, arrays=arrays), output, shown.without_poses(), summary, found
-    )
+    return Delivery(request, inputs, replace(spec, arrays=arrays), output, summary, found)
 
 
 def _obstacles_hit(setup: Setup, course: Course, trail: Trail) -> list[Collision]:
@@ -288,9 +278,7 @@ def _commit(delivery: Delivery, purpose: Purpose) -> Result:
         store(record, clip=spec.clips[0][0].name, clip_number=spec.clips[0][0].number)
         if spec.finish:
             spec.finish(result)
-    results.write_record(
-        character.obj, result, delivery.summary, delivery.troubles, delivery.performance, spec.arrays
-    )
+    results.write_record(character.obj, result, delivery.summary, delivery.troubles, spec.arrays)
     if request.takes_tweaks:
         tweaks.follow_result(shown, result, character.body.size, setup.fps)
     return replace(delivery.summary, object=shown)

@@ -148,7 +148,6 @@ def write_record(
     result: ID,
     summary: Result,
     troubles: list[Trouble],
-    performance: Performance,
     arrays: Mapping[str, Floats],
 ) -> None:
     """What the Result panel and the overlays show."""
@@ -177,6 +176,11 @@ def write_record(
         row.frames, row.clip_frames = (span.frame_start, span.frame_end), (span.clip_start, span.clip_end)
         set_link(obj, row, "name")
         set_link(obj, row, "into")
+    write_arrays(record, arrays)
+
+
+def trail_arrays(performance: Performance, first: int) -> dict[str, Floats]:
+    """For a result's record: where it goes and where its feet land. `first` is its first scene frame."""
     trail, feet = performance.plan.track.position, performance.feet
     shown = np.unique(np.linspace(0, len(trail) - 1, MOST_TRAIL_POINTS).astype(int))
     plants = [
@@ -184,6 +188,8 @@ def write_record(
         for foot, planted in enumerate(performance.contacts.T)
         for start, stop in runs(planted)
     ]
-    own = {"trail": np.column_stack([first + shown, trail[shown]]), "plants": np.reshape(plants, (-1, 6))}
-    own["trail yaw"] = performance.plan.track.yaw[shown]
-    write_arrays(record, {**own, **arrays})
+    return {
+        "trail": np.column_stack([first + shown, trail[shown]]),
+        "trail yaw": performance.plan.track.yaw[shown],
+        "plants": np.reshape(plants, (-1, 6)),
+    }

@@ -13,7 +13,7 @@ USUAL_PACES = (0.85, 1.15)
 PICK, PACE, DELAY, SIZE, PHASE = 2**0.5, (1 + 5**0.5) / 2, 3**0.5, 7**0.5, 11**0.5
 
 
-class Traits(NamedTuple):
+class WalkerTraits(NamedTuple):
     pace: float = 1.0  # times the speed of its gaits
     delay: float = 0.0  # seconds before it sets off
     scale: float = 1.0  # times the character's size
@@ -25,14 +25,14 @@ class Variety(NamedTuple):
     delays: Range = (0.0, 0.0)
     scales: Range = (1.0, 1.0)
 
-    def traits(self, seed: int) -> Traits:
+    def traits(self, seed: int) -> WalkerTraits:
         """Seed 0 has the middle of the paces and the sizes, and the least delay."""
 
         def within(bounds: Range, step: float, start: float) -> float:
             return round(bounds[0] + (bounds[1] - bounds[0]) * float((start + seed * step) % 1), 4)
 
         pace, scale = within(self.paces, PACE, 0.5), within(self.scales, SIZE, 0.5)
-        return Traits(pace, within(self.delays, DELAY, 0), scale, within((0, 1), PHASE, 0))
+        return WalkerTraits(pace, within(self.delays, DELAY, 0), scale, within((0, 1), PHASE, 0))
 
 
 def cast_for(seeds: Sequence[int], weights: Sequence[float]) -> list[int]:

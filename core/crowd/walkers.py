@@ -23,7 +23,7 @@ from .lanes import Lane
 from .obstacles import Obstacles
 from .outline import Outline
 from .sizes import own_course
-from .variety import Traits
+from .variety import WalkerTraits
 
 LONGEST_LEAD = 1.8  # body sizes: a walker that is under way on its first frame set off up to this far back
 CREEPING = 0.45  # of its speed, at which a walker with no idle clip lets time pass
@@ -37,7 +37,7 @@ class Walker:
     request: SearchRequest  # the user's cues, on the drawn curve
     course: Course  # in the world, with the drawn curve as its path
     obstacles: Obstacles | None
-    traits: Traits
+    traits: WalkerTraits
     cut: int | None = None  # how many frames it has, if it need not get to the end of its curve
 
     @property

@@ -1,6 +1,6 @@
 """What path, graph and transfer code may ask of a character, be it a skeleton or a surface."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 from ..arrays import Flags, Floats, Ints
@@ -35,10 +35,6 @@ class Performance:
             return self
         feet, soles = (track.to_world(own.to_local(points)) for points in (self.feet, self.soles))
         return replace(self, plan=replace(self.plan, track=track), feet=feet, soles=soles)
-
-    def without_poses(self) -> "Performance":
-        """Only what every kind of body has, which takes little memory."""
-        return Performance(*(getattr(self, each.name) for each in fields(Performance)))
 
     def scaled(self, factor: float) -> Self:
         """A body of so many times the size, in a world that is as much larger."""

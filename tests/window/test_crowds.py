@@ -1,8 +1,5 @@
 """The Crowd panel's buttons, and Route Round."""
 
-import os
-from pathlib import Path
-
 import bpy
 
 from bl_ext.user_default.restride import api
@@ -18,7 +15,7 @@ def walkers():
     return [obj for obj in bpy.data.collections["Person Crowd"].objects if obj.type == "ARMATURE"]
 
 
-def test_scatter_take_out_and_route_round(window, tmp_path):
+def test_scatter_take_out_and_route_round(window):
     settings = cast.only(cast.person(), "Walk").restride_crowd
     settings.area, settings.count, settings.frames = grounds.box((-5, -5, -0.1), (5, 5, 0)), 3, 120
     settings.obstacle_collection = grounds.collection(crowds.post(4.8, 4.8))
@@ -29,7 +26,6 @@ def test_scatter_take_out_and_route_round(window, tmp_path):
     assert len(walkers()) == 3
 
     bpy.context.view_layer.objects.active = hero = walkers()[0]
-    yield from window.screenshot(Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path), "crowd-panel.png"))
     with window.override():
         bpy.ops.restride.take_out()
     assert hero not in walkers()

@@ -87,6 +87,11 @@ def test_a_walker_of_another_size_stands_on_its_ground_and_can_be_taken_out(pers
     assert skin(result, [result.frame_end])[0].mean(axis=0)[:2] == pytest.approx((3, 0), abs=0.25)
     assert (result.quality.slide < 0.02, result.warnings) == (True, ())
 
+    lane.location.y = 1
+    api.update_live(obj if mesh else result.object, dragging=True)
+    assert skin(result, [1])[0].mean(axis=0) - before[0].mean(axis=0) == pytest.approx((0, 1, 0), abs=0.1)
+    lane.location.y = 0
+    api.update_live(obj if mesh else result.object)
     own = api.take_out(result.object)
     assert not bpy.data.collections[f"{obj.name} Crowd"].objects
     assert api.update_live(own) is None

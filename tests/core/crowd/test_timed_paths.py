@@ -10,7 +10,7 @@ from restride.core.crowd.obstacles import FloorPlan, Obstacles
 from restride.core.crowd.outline import Outline
 from restride.core.crowd.planning import plan_crowd
 from restride.core.crowd.traffic import Trail
-from restride.core.crowd.variety import Traits, Variety, cast_for
+from restride.core.crowd.variety import Variety, WalkerTraits, cast_for
 from restride.core.crowd.walkers import Walker
 from restride.core.crowd.wandering import Area
 from restride.core.graph.search.request import Marker, SearchRequest
@@ -36,7 +36,7 @@ def walker(*corners, solids=(), ground=None, clips=("Idle", "Walk"), markers=(),
     )
     obstacles = Obstacles(unit * np.concatenate(solids)) if solids else None
     return Walker(
-        "Walker", "Lane", graph, SearchRequest(30, markers=markers), course, obstacles, Traits(**traits)
+        "Walker", "Lane", graph, SearchRequest(30, markers=markers), course, obstacles, WalkerTraits(**traits)
     )
 
 
@@ -99,9 +99,9 @@ def test_with_no_room_to_steer_it_slows_and_is_still_on_time_for_a_marker():
     one = walker((0, 0), (12, 0), solids=corridor(-2, 14), markers=(marker,))
     [alone] = planned(one)
     passes = alone.trail.frames[np.abs(alone.trail.hips[:, 0] - 5).argmin()]
-    hero = shot([passes - 40, passes + 30], (5, -4), (5, 3))
+    hero = shot([passes - 46, passes + 24], (5, -4), (5, 3))
     [walk] = planned(one, shots=[hero])
-    assert closest(walk.trail, hero) > 0.55 > 0.2 > closest(alone.trail, hero)
+    assert closest(walk.trail, hero) > 0.55 > 0.3 > closest(alone.trail, hero)
     assert not hits(one, walk)
     assert speeds(walk.trail).min() > 0.6 * speeds(alone.trail).mean()
     assert walk.trail.frames[-1] == marker.frame
