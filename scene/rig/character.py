@@ -327,7 +327,9 @@ class RigCharacter(Character):
         if as_copy:
             result, channels, standing, commit = yield from baking.baked_copy(obj, body, staging, destination)
         else:
-            written = thinned(obj, body, channels, first) if destination.is_sparse else channels
+            written = channels
+            if destination.is_sparse:
+                written, channels = thinned(obj, body, channels, first)
             result, commit = yield from results.write_action(
                 obj, written, faces, frames, standing, destination
             )
