@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from bl_ext.user_default.restride.jobs import crowd, graph
+from bl_ext.user_default.restride.jobs import casting, graph
 from bl_ext.user_default.restride.scene.crowds import report_on
 from support import cast, crowds, curves, evaluated, graphs, grounds, weight
 from support.snapshot import unchanged
@@ -87,6 +87,11 @@ def test_a_walker_of_another_size_stands_on_its_ground_and_can_be_taken_out(pers
     assert skin(result, [result.frame_end])[0].mean(axis=0)[:2] == pytest.approx((3, 0), abs=0.25)
     assert (result.quality.slide < 0.02, result.warnings) == (True, ())
 
+    lane.location.y = 1
+    api.update_live(obj if mesh else result.object, dragging=True)
+    assert skin(result, [1])[0].mean(axis=0) - before[0].mean(axis=0) == pytest.approx((0, 1, 0), abs=0.1)
+    lane.location.y = 0
+    api.update_live(obj if mesh else result.object)
     own = api.take_out(result.object)
     assert not bpy.data.collections[f"{obj.name} Crowd"].objects
     assert api.update_live(own) is None
@@ -123,7 +128,7 @@ def test_a_scattered_crowd_keeps_to_its_area_and_is_replaced(person):
     assert np.abs(crowds.watch(others).hips[0] - seen.hips[0, :3]).max() > 1
 
 
-def test_a_large_crowd_has_fewer_keys_and_the_same_feet(person, monkeypatch):
+def test_a_large_crowd_has_fewer_keys_and_waits_to_be_planned_again(person, monkeypatch):
     def keys_and_joints():
         [result] = api.synthesize_crowd(person, lanes)
         keys = sum(map(len, cast.key_values(result.object.animation_data.action).values()))
@@ -131,10 +136,13 @@ def test_a_large_crowd_has_fewer_keys_and_the_same_feet(person, monkeypatch):
 
     lanes = [line()]
     keys, joints = keys_and_joints()
-    monkeypatch.setattr(crowd, "DENSE_CROWD", 0)
+    monkeypatch.setattr(casting, "MANY", 0)
     fewer, thinned = keys_and_joints()
-    assert fewer < 0.7 * keys
-    assert (np.abs(thinned - joints).max(axis=(0, 2)) < (1e-6, 0.01)).all()
+    assert fewer < 0.5 * keys
+    assert (np.abs(thinned - joints).max(axis=(0, 2)) < (0.002, 0.01)).all()
+    lanes[0].location.y, collection = 3, bpy.data.collections["Person Crowd"]
+    assert api.update_live(collection.objects["Person on Poly"]) is None
+    assert skin(api.update_crowd(collection)[0], [1])[..., 1].mean() == pytest.approx(3, abs=0.1)
 
 
 @pytest.mark.parametrize("source", ["ONE", "ALL"])
