@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Key, Object
 
+from ...core.adjust.replay import Replay
 from ...core.arrays import Flags, Floats
 from ...core.bodies.surface.body import Surface, SurfacePerformance, make_surface
 from ...core.bodies.surface.faces import Faces, check_size
@@ -17,7 +18,6 @@ from ...core.motion.body import Performance
 from ...core.motion.clip import Clip
 from ...core.motion.holds import TargetPlaces
 from ...core.motion.plan import Plan
-from ...core.motion.replay import Replay
 from ...core.path.game_loops import GameLoop
 from ...core.steps import Progress, Steps
 from .. import session

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object, ShapeKey
 
+from ...core.adjust.replay import Performed, Replay
 from ...core.arrays import Floats
 from ...core.bodies.surface.body import SurfacePerformance
 from ...core.bodies.surface.faces import Faces
-from ...core.motion.replay import Performed, Replay
 from ...core.steps import Steps
 from .. import session
 from ..blocks.checksums import checksum

@@ -8,9 +8,9 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints
 from ..identity import ClipId
-from .body import Performance
-from .clip import Clip
-from .plan import Plan
+from ..motion.body import Performance
+from ..motion.clip import Clip
+from ..motion.plan import Plan
 
 FURTHEST = 0.15  # seconds of its clip that a frame may be from the one which it shows
 MID_BLEND = 0.08  # seconds: the middle of a blend counts as this far from either side alone
