@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Floats
 
 TYPES = {
-    name: np.dtype(code)
+    name: code
     for code, names in {
         "i1": "char int8",
         "u1": "uchar uint8",
@@ -50,7 +50,7 @@ def read_binary_ply(path: Path) -> PlyFrame | None:
     try:
         _, (_, encoding, _), (_, element, count), *rest = header
         columns = rest[: next(index for index, words in enumerate([*rest, [""]]) if words[0] != "property")]
-        row = np.dtype([(name, TYPES[kind].newbyteorder(BYTE_ORDERS[encoding])) for _, kind, name in columns])
+        row = np.dtype([(name, BYTE_ORDERS[encoding] + TYPES[kind]) for _, kind, name in columns])
         table = np.frombuffer(content, row, int(count), end.end())
         with np.errstate(over="ignore", invalid="ignore"):  # a vertex that is no number is refused later
             points = np.column_stack([table[axis] for axis in "xyz"]).astype(np.float32)

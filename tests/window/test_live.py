@@ -7,6 +7,7 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.operators.live import why_out_of_date
+from bl_ext.user_default.restride.scene.properties.result import record_of
 from support import cast, curves, session
 
 
@@ -149,3 +150,19 @@ def test_cancelling_the_import_browser_raises_nothing(window):
         bpy.ops.file.cancel()
     yield from window.wait_until(lambda: len(windows) == 1)
     assert not bpy.data.objects
+
+
+def test_a_mesh_follows_its_curve_in_mid_drag_and_is_solved_on_release(window):
+    yield from walking(window, cast.capture())
+    made, curve = bpy.data.objects["Walk on Path"], bpy.data.objects["Capture"].restride.curve
+    bpy.ops.object.select_all(action="DESELECT")
+    activate(curve.name)
+    yield from window.look_at((1, 0, 0), 8, tilt=30)
+    yield from window.grab(window.to_screen((0, 0, 0)), window.to_screen((0, -1, 0)), finish=None)
+    yield from window.settle(10)
+    assert record_of(made).request.endswith("draft")
+    assert curve.location.length > 0.5
+    assert made.matrix_world.translation[:2] == pytest.approx(curve.location[:2], abs=0.1)
+    yield from window.key("LEFTMOUSE")
+    yield from window.wait_until(lambda: not record_of(made).request.endswith("draft"), 60)
+    assert why_out_of_date(bpy.data.objects["Capture"]) is None

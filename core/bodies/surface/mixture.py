@@ -67,8 +67,8 @@ def _repeats(plan: Plan) -> tuple[Ints, sparse.csr_matrix]:
             entries.append(np.array([own, own, np.ones(len(own))]))
             continue
         # At either end of a blend nothing is added.
-        knots, shares = np.r_[0, plan.weight[original], 1], np.eye(len(original) + 2)[:, 1:-1]
-        shares = interpolate(plan.weight[own], knots, shares)
+        knots, alone = np.r_[0, plan.weight[original], 1], np.eye(len(original) + 2)[:, 1:-1]
+        shares = interpolate(plan.weight[own], knots, alone)
         frame, knot = np.nonzero(shares)
         entries.append(np.array([own[frame], original[knot], shares[frame, knot]]))
     blended, (frames, sources, shares) = np.concatenate([blending[:0], *originals]), np.hstack(entries)
