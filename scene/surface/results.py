@@ -50,6 +50,7 @@ def write_replay(character: Object, result: Object, played: Replay, destination:
     ]
     travel = shapekeys.travel_channels(played.plan.track)
     shapekeys.animate(result, shape, travel, destination.first_frame, draft=True)
+    result.update_tag(refresh={"TIME"})  # or it stays as it was until the frame changes
 
 
 def write_object(

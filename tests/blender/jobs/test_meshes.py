@@ -187,3 +187,16 @@ def test_a_drag_that_needs_new_poses_works_them_out(walker):
     api.drag_path(curve, 1.0, (4, 0))
     shown = played(api.update_live(walker, dragging=True))
     assert np.abs(shown - played(api.update_live(walker))).max() < 1e-3
+
+
+def test_a_drag_shows_on_the_current_frame(walker, scene):
+    curve = curves.s_curve(8, kind=curves.nurbs, count=8)
+    made = api.follow_path(walker, curve).object
+    scene.frame_set(100)
+    api.drag_path(curve, 0.0, (-0.4, 1))
+    api.update_live(walker, dragging=True)
+    shown = made.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    points, place = evaluated.read(shown.data.vertices, "co", 3), np.array(shown.matrix_world)
+    assert np.allclose(
+        points @ place[:3, :3].T + place[:3, 3], evaluated.vertices(made, [99, 100])[1], atol=1e-5
+    )
