@@ -158,9 +158,8 @@ class RESTRIDE_OT_add_to_cast(CharacterOperator):
         leader = crowd_leader(context)
         cast, everyone = crowd_settings(leader).cast, characters(context.scene)
         known = {leader, *(row.character for row in rows(cast))}
-        owners = dict.fromkeys(
-            owner_of(obj, everyone) for obj in context.view_layer.objects.selected if obj.type != "CURVE"
-        )
+        selected: list[Object] = list(context.view_layer.objects.selected)
+        owners = dict.fromkeys(owner_of(obj, everyone) for obj in selected if obj.type != "CURVE")
         new = [obj for obj in owners if obj in everyone and obj not in known and not member_shown_by(obj)]
         for obj in new:
             cast.add().character = obj
