@@ -16,14 +16,14 @@ from ..motion.course import Course
 from ..motion.plan import Plan
 from ..motion.route import as_recorded
 from ..steps import Steps
-from .costs import OTHER_ACT_COST, STYLE_WEIGHT, gait_cost, manner_cost, travel_cost
+from .costs import OTHER_ACT_COST, STYLE_WEIGHT, TOO_BUSY_COST, gait_cost, manner_cost, travel_cost
 from .database import MotionDatabase
 from .matching import MatchQuery, match
-from .meaning import Pair, read_meaning, shifting
+from .meaning.wants import Pair, read_meaning, shifting
 from .phase import SMALLEST_TURN, PhaseTrack
 from .repertoire import Repertoire
 from .sampling import nearest, respaced
-from .shortfalls import missing_gaits, missing_motion, uneven_cycles, warnings_of
+from .shortfalls import missing_gaits, missing_motion, other_gaits, uneven_cycles, warnings_of
 from .source_path import USUAL_DISTANCE, delayed, tie_to_source_path, track_beside
 from .stitching import MatchedPlan, stitch
 from .tempo import choose_tempo
@@ -92,7 +92,8 @@ def plan_transfer(
         gaits = gait_cost(own, database.stride, theirs, stride) + extra_cost(samples[frames], places)
         # Whatever the sizes, what is no gait at all must not stand in for one.
         weight = np.where(own.gait == Gait.OTHER, 1, gait_weight)
-        manner = (manner_cost(own, theirs, stride) + weight * gaits) * ~meaning.in_event[frames]
+        fidgets = TOO_BUSY_COST * (meaning.busy[places] & ~(theirs.restless | theirs.beating))
+        manner = (manner_cost(own, theirs, stride) + fidgets + weight * gaits) * ~meaning.in_event[frames]
         # Among the answers to a pair, the plainest still wins.
         answer = OTHER_ACT_COST * ~meaning.answers[pair, places] + STYLE_WEIGHT * own.style_distance
         return travel_cost(own, rate, theirs, stride) + np.where(pair > 0, answer, manner)
@@ -110,6 +111,7 @@ def plan_transfer(
         )
     shortfalls = {
         **(missing_gaits(wanted, database) if gait_weight > 0.5 else {}),  # only if the gaits should agree
+        **(other_gaits(wanted, database, matched.places) if options.travel == "SCALED" else {}),
         **missing_motion(wanted, track, database, matched.places, bend(plan, course).track, course.size),
         **(uneven_cycles(tempo.ratio, wanted.going, "stride") if options.travel != "BESIDE" else {}),
         **uneven_cycles(tempo.ratio, wanted.beating, "beat"),
