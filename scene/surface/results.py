@@ -50,7 +50,9 @@ def write_replay(character: Object, result: Object, played: Replay, destination:
     ]
     travel = shapekeys.travel_channels(played.plan.track)
     shapekeys.animate(result, shape, travel, destination.first_frame, draft=True)
-    result.update_tag(refresh={"TIME"})  # or it stays as it was until the frame changes
+    # In a window they would otherwise stay as they were until the frame changes.
+    result.update_tag(refresh={"TIME"})
+    result.data.shape_keys.update_tag()
 
 
 def write_object(
