@@ -12,7 +12,7 @@ import numpy as np
 
 import harness
 from bl_ext.user_default.restride import api
-from support import cast, crowds, graphs, grounds, session
+from support import cast, crowds, graphs, grounds, session, weight
 
 STREET = 25  # walkers in each of the streets that a large crowd has
 LENGTH = 23.0  # metres, which take 20 s
@@ -64,6 +64,8 @@ def quality():
     harness.report("Crowd: spread of speeds", 40, spread, unit="%", target="6 % or more", met=spread >= 6)
     harness.report("Crowd: furthest from its lane's end", 40, 100 * seen.end_misses(lanes).max(), unit="cm")
     harness.report("Crowd: walkers who stop to wait", 40, (seen.slowest < 0.1).sum(), unit="")
+    standing = seen.each(lambda hips: (np.abs(weight.velocity(hips)) < 0.1).sum() / 30)
+    harness.report("Crowd: longest wait", 40, standing.max())
     harness.report("Crowd: worst grip", 40, seen.grips.max(), unit="g", baseline=("alone", alone.grips[0]))
     harness.report(
         "Crowd: worst slide",

@@ -159,10 +159,12 @@ class RESTRIDE_OT_add_to_cast(CharacterOperator):
         cast, everyone = crowd_settings(leader).cast, characters(context.scene)
         known = {leader, *(row.character for row in rows(cast))}
         selected: list[Object] = list(context.view_layer.objects.selected)
-        owners = dict.fromkeys(owner_of(obj, everyone) for obj in selected if obj.type != "CURVE")
-        new = [obj for obj in owners if obj in everyone and obj not in known and not member_shown_by(obj)]
-        for obj in new:
-            cast.add().character = obj
+        owners = {owner_of(obj, everyone) for obj in selected if obj.type != "CURVE"}
+        new = [
+            each for each in everyone if each in owners and each not in known and not member_shown_by(each)
+        ]
+        for character in new:
+            cast.add().character = character
         if not new:
             cast.add()
 
@@ -194,5 +196,6 @@ class RESTRIDE_OT_show_collision(CharacterOperator):
 
     def run(self, context: Context) -> None:
         context.scene.frame_set(self.frame)
-        if (obj := context.view_layer.objects.get(self.walker)) and obj.visible_get():
+        obj: Object | None = context.view_layer.objects.get(self.walker)
+        if obj and obj.visible_get():
             activate(context, obj)

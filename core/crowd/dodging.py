@@ -27,10 +27,7 @@ SWERVE = 0.8  # a second squared: its sideways acceleration
 TIGHTEST = 1.0  # the radius on which it steers
 
 STEEPEST = 0.5  # sideways over forwards
-SAME_MOMENT, SAME_SLOPE = (
-    0.15,
-    0.1,
-)  # seconds, and sideways over forwards: of such states only the best goes on
+SAME_MOMENT, SAME_SLOPE = 0.15, 0.1  # in seconds and slope: of states this alike, only the best goes on
 ELBOW_ROOM = 1.35  # times the gap at which two bodies touch: they keep this if they can
 MARGIN = 1.03  # likewise: they must keep this, which covers what happens between two decisions
 WALL_ROOM = 1.45  # radii of the body, from its middle to an obstacle

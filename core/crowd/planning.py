@@ -27,7 +27,7 @@ from .routing import routed
 from .standing import from_free_start, to_free_end
 from .steering import paced, steered, widest_stride
 from .traffic import Traffic, Trail, encounters
-from .walkers import Take, Wait, Walker, rehearse
+from .walkers import LaneMotion, Wait, Walker, rehearse
 
 CLEAR = 0.92  # of the gap at which two bodies touch: a way that keeps this is good enough
 LONGEST_STRIDE = 1.2  # times the rehearsal's: a way that needs more is not good enough
@@ -181,7 +181,7 @@ class _Planner:
         """A harm like that of `_harm`. Going through a wall counts as worse than through anyone."""
         return float(WALLS * len(with_obstacles(trail, self.floor)))
 
-    def _walk_of(self, take: Take, plan: Plan) -> Walk:
+    def _walk_of(self, take: LaneMotion, plan: Plan) -> Walk:
         walker = self.walker
         bent = bend(plan, walker.course)
         trail = Trail.of(walker.name, bent, take.cues.first_frame, self.start.outline, walker.traits.scale)
@@ -195,7 +195,7 @@ class _Planner:
         trail = replace(trail, frames=trail.frames[kept], hips=trail.hips[kept], yaw=trail.yaw[kept])
         return walk._replace(plan=walk.plan[kept], trail=trail)
 
-    def _rehearsal(self, take: Take, trail: Trail) -> Rehearsal:
+    def _rehearsal(self, take: LaneMotion, trail: Trail) -> Rehearsal:
         assert take.plan.bending
         walker, cues, bending, scale = self.walker, take.cues, take.plan.bending, self.walker.traits.scale
         due = {*(marker.frame for marker in cues.markers), *([cues.last_frame] if cues.frames else [])}

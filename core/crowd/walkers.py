@@ -78,7 +78,7 @@ class Wait(NamedTuple):
     seconds: float
 
 
-class Take(NamedTuple):
+class LaneMotion(NamedTuple):
     """In the body's own units, which are the world's over the walker's scale."""
 
     plan: Plan
@@ -86,7 +86,7 @@ class Take(NamedTuple):
     lane: Lane  # in the world
 
 
-def rehearse(walker: Walker, lane: Lane, waits: tuple[Wait, ...] = ()) -> Steps[Take]:
+def rehearse(walker: Walker, lane: Lane, waits: tuple[Wait, ...] = ()) -> Steps[LaneMotion]:
     """Its motion along `lane` at its own pace, as `synthesize` would make it."""
     scale, cues = walker.traits.scale, _cues(walker, waits)
     stands_first = any(
@@ -110,7 +110,7 @@ def rehearse(walker: Walker, lane: Lane, waits: tuple[Wait, ...] = ()) -> Steps[
     unmet = tuple(
         cue._replace(share=lane.drawn_share(cue.share)) for cue in plan.unmet if cue.message not in excused
     )
-    return Take(replace(plan, warnings=warnings, unmet=unmet), cues, lane)
+    return LaneMotion(replace(plan, warnings=warnings, unmet=unmet), cues, lane)
 
 
 def _cues(walker: Walker, waits: tuple[Wait, ...]) -> SearchRequest:
