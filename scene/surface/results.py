@@ -50,6 +50,9 @@ def write_replay(character: Object, result: Object, played: Replay, destination:
     ]
     travel = shapekeys.travel_channels(played.plan.track)
     shapekeys.animate(result, shape, travel, destination.first_frame, draft=True)
+    # In a window they would otherwise stay as they were until the frame changes.
+    result.update_tag(refresh={"TIME"})
+    result.data.shape_keys.update_tag()
 
 
 def write_object(
