@@ -43,7 +43,7 @@ class Model:
     markers: Ints
     seconds: float  # of a window
     samples: int  # in a window
-    exact_phase: bool
+    exact_phase: bool  # by least squares. An encoder of format 1 may have used correlation
     mean: Floats  # with `scaling`, see `Scaling`
     scaling: Floats
     hips: HipMarker

@@ -93,13 +93,11 @@ def _training_data(repertoire: Repertoire, recipe: Recipe) -> Steps[TrainingData
     arrays["group"] = arrays["activity"] if recipe.guided else _cells(arrays["measures"])
     arrays["chance"] = balance(arrays["group"])
     velocities = np.concatenate(signals)
-    scaling = fit_scaling(
-        velocities[arrays["first"] + recipe.samples // 2], arrays["chance"], recipe.channels
-    )
+    middles = velocities[arrays["first"] + recipe.samples // 2]
+    scaling = fit_scaling(middles, arrays["chance"], recipe.channels)
     arrays["signal"] = (velocities - scaling.mean) @ scaling.matrix
-    return TrainingData(
-        arrays, Model(body.build, body.markers, seconds, recipe.samples, True, *scaling, hips)
-    )
+    model = Model(body.build, body.markers, seconds, recipe.samples, True, *scaling, hips)
+    return TrainingData(arrays, model)
 
 
 def _guides(phase_track: PhaseTrack, rows: Floats) -> dict[str, Numbers]:

@@ -34,7 +34,8 @@ QUICK = (
     "tests/project/test_imports.py",
 )
 NEWEST_ONLY = tuple(
-    f"tests/blender/real_data/test_{name}.py" for name in ("graph", "meshes", "retargeting", "weight")
+    f"tests/blender/real_data/test_{name}.py"
+    for name in ("graph", "keeping_time", "meshes", "retargeting", "weight")
 )
 KINDS = ("lint", "types", *FOLDERS)
 _NOTHING_SELECTED = 5  # pytest's exit status

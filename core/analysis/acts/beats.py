@@ -101,9 +101,8 @@ def find_gestures(body: Body, clips: Sequence[Clip]) -> Flags:
     """
     firsts = np.array([body.features(clip)[0] for clip in clips])
     swings = np.array([np.sqrt(body.features(clip).var(axis=0).sum()) for clip in clips])[:, None]
-    from_rest = ((distances(firsts, firsts) < FROM_REST * swings) & (swings.ravel() < CALMER * swings)).any(
-        axis=1
-    )
+    is_near, is_calmer = distances(firsts, firsts) < FROM_REST * swings, swings.ravel() < CALMER * swings
+    from_rest = (is_near & is_calmer).any(axis=1)
     names = [clip.first_name or clip.name for clip in clips]
     return (from_rest | list(map(names_a_gesture, names))) & ~np.array(list(map(names_a_beat, names)))
 
@@ -125,9 +124,8 @@ def read_beats(body: Body, clip: Clip, allowed: Flags, insisted: Flags, *, is_ge
                 continue
             period = np.ptp(rows[samples]) / np.ptp(cycles)
             plays_once = is_gesture and period > clip.last / (FEWEST_CYCLES - 0.5)
-            if insisted[own[samples]].any() or (
-                not plays_once and _is_beat(poses, cycles, repeats.sample_rate)
-            ):
+            is_plain = not plays_once and _is_beat(poses, cycles, repeats.sample_rate)
+            if is_plain or insisted[own[samples]].any():
                 phase = _following(poses, cycles)
                 heights = clip.sample(body.points(clip).mean(axis=1) @ SIDEWAYS, rows[samples])
                 beats.append(Beat(rows[samples], phase - _lowest_phase(phase, heights)))
