@@ -102,7 +102,8 @@ def plan_transfer(
     query = MatchQuery(fps, phase, wanted.going, stride, cost, events=meaning.events, starts=meaning.starts)
     query = replace(query, beating=wanted.beating)
     matched = stitch((yield from match(query, database)), database, fps, len(track))
-    plan = tie_to_source_path(matched.plan, matched.going, track, target.body.size, stride)
+    slower = max(stride, database.stride)  # a target with long strides needs that long to get going
+    plan = tie_to_source_path(matched.plan, matched.going, track, target.body.size, slower)
 
     if not 1 / MISMATCH < to_target_sizes < MISMATCH:
         plan = plan.warned(

@@ -30,7 +30,7 @@ CREEPING = 0.1  # the source's sizes a second: any slower, and the two count as 
 
 
 def tie_to_source_path(plan: Plan, going: Flags, wanted: Track, size: float, stride: float) -> Plan:
-    """The plan, to be bent onto the `wanted` track. `stride` is the source's, in seconds."""
+    """The plan, to be bent onto the `wanted` track. `stride` is the slower body's, in seconds."""
     plan = replace(plan, track=plan.track.started_at(wanted.position[0], wanted.yaw[0]))
     plan = level(plan, keep_climbs=False)
     fitting, sigma = Fitting(KNOT_SPACING * stride), SLACK * stride * plan.fps

@@ -119,7 +119,9 @@ def choose_travel(
     roots = [obj.pose.bones[bone].path_from_id("location") for bone in roots_of(body)]
     unkeyed = roots and not body.rig.driven.any() and not keyed.intersection(roots)
     if asked == "AUTO" and unkeyed:
-        return "STILL ROOT"
+        # Skin that is weighted to a root, however little, would be torn off if that stayed behind.
+        holds_skin = not body.rig.is_bare and body.rig.deforms[roots_of(body)].any()
+        return "ROOT" if holds_skin else "STILL ROOT"
     return "ROOT" if asked == "AUTO" and _root_strays(body, performance) else asked
 
 

@@ -14,6 +14,7 @@ from ..database import MotionDatabase
 from ..matching import Event
 
 WAY = 0.9  # the target's strides on each side of a change of posture, which are its way into it
+WAY_TRAVEL = 0.25  # the target's sizes: once the source has gone so far, the target must step to keep up
 RUN_UP = 0.5  # the target's strides before and after a leap's flight, which belong to the leap
 EVENT_RATES = np.array([0.8, 1.0, 1.25])  # times the recorded pace, at which each way or leap is tried
 SHORTEST_EVENT = 3  # frames
@@ -21,11 +22,12 @@ CHANGES = {PostureKind.STAND: "standing", PostureKind.SIT: "sitting", PostureKin
 
 
 def way_events(
-    postures: Ints, database: MotionDatabase, fps: float
+    postures: Ints, gone: Floats, database: MotionDatabase, fps: float
 ) -> tuple[Ints, list[Event], dict[str, Flags]]:
     """An event for each change of posture that the target has recorded, and a shortfall for each other.
 
     Between standing and lying, a target may go by way of sitting. The postures that come back say so.
+    `gone` is how far the source has travelled by each frame, in the target's sizes.
     """
     own, postures, reach = database.traits, postures.copy(), round(WAY * database.stride * fps)
     changes = np.flatnonzero((np.diff(own.posture) != 0) & (np.diff(database.owner) == 0)) + 1
@@ -44,7 +46,10 @@ def way_events(
             postures[max(frame - reach // 2, 1) : min(frame + reach // 2, len(postures) - 1)] = between
     events, shortfalls = [], dict[str, Flags]()
     moments = np.flatnonzero(np.diff(postures)) + 1
-    firsts, lasts = _halfway(moments, moments - reach, moments + reach)
+    arrivals, departures = (np.searchsorted(gone, gone[moments] + way) for way in (-WAY_TRAVEL, WAY_TRAVEL))
+    firsts, lasts = _halfway(
+        moments, np.maximum(moments - reach, arrivals), np.minimum(moments + reach, departures)
+    )
     for first, frame, last in np.clip([firsts, moments, lasts], 0, len(postures) - 1).T.tolist():
         before, after = PostureKind(postures[frame - 1]), PostureKind(postures[frame])
         if len(ways := recorded(before, after)):

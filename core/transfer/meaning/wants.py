@@ -100,7 +100,7 @@ def read_meaning(
             gestures += gesture_events((pair == number) & once, answers[number], database, fps)
 
     postures, lacking = _possible_postures(replace(wanted, posture=postures), pair > 0, database, fps)
-    postures, ways, blends = way_events(postures, database, fps)
+    postures, ways, blends = way_events(postures, np.cumsum(wanted.speed) / fps, database, fps)
     leaps, grounded = leap_events(wanted.air * (pair == 0), database, fps)
     events = without_overlaps([*leaps, *gestures, *ways], database, fps)
     in_event = np.zeros(len(samples), bool)

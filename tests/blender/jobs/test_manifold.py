@@ -184,7 +184,9 @@ def test_a_captured_human_drives_a_captured_dog_on_clips_left_out_of_training(da
     assert np.minimum(*(code_histogram(each, report.codes) for each in (human, dog))).sum() >= 0.55
 
     bpy.context.scene.render.fps = 60  # the dog's
-    back = cast.motion(api.transfer(dog.obj, human.obj, "D1_008_KAN01_001"))
+    result = api.transfer(dog.obj, human.obj, "D1_008_KAN01_001")
+    assert result.quality.slide < 1  # the dog springs up from sitting, much sooner than the person can
+    back = cast.motion(result)
     theirs = dog.strides("D1_008_KAN01_001")
     assert (
         measures.stride_lock(theirs, measures.stride_phase(back.planted[:, 0], 60)[::2][: len(theirs)]) > 0.6

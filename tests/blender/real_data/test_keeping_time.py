@@ -45,7 +45,8 @@ def test_elderly_walks_keep_the_path_and_the_steps_of_normal_ones(data):
 def test_one_walk_drives_a_dog_a_dragon_and_a_robot_at_once(data):
     human = api.import_clips(named(sorted((data / "accad-male1").glob("*.bvh")), "B3"), scale=0.01)
     bodies = [
-        api.import_clips(data / file) for file in ("rigs/Husky.glb", "zoo/m2m_dragon.glb", "zoo/mech_Leela.glb")
+        api.import_clips(data / file)
+        for file in ("rigs/Husky.glb", "zoo/m2m_dragon.glb", "zoo/mech_Leela.glb")
     ]
     for place, (body, size) in enumerate(zip(bodies, (0.6, 0.5, 0.8), strict=True), 1):
         body.scale *= size / body.restride.size

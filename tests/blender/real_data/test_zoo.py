@@ -65,3 +65,13 @@ def test_a_capture_with_z_up_stands_upright(data):
     extent = np.ptp(evaluated.heads(obj, [10])[0], axis=0)
     assert extent[2] > 2 * extent[:2].min()
     assert extent.argmax() == 2
+
+
+def test_skin_that_is_weighted_to_an_unkeyed_root_is_not_left_behind(data):
+    obj = api.import_clips(data / "zoo" / "Trex.glb")
+    [mesh] = (each for each in obj.children_recursive if each.type == "MESH" and each.find_armature())
+    result = api.follow_path(obj, curves.s_curve(8 * obj.restride.size))
+    edges = evaluated.read(mesh.data.edges, "vertices", 2).astype(int)
+    points = evaluated.vertices(mesh, [result.frame_start, result.frame_end])
+    first, last = np.linalg.norm(points[:, edges[:, 0]] - points[:, edges[:, 1]], axis=2).max(axis=1)
+    assert last < 1.2 * first
