@@ -66,11 +66,14 @@ def from_keys(
     if any(norm(each).min() < NO_TURN for path, each in keyed.items() if path.endswith("quaternion")):
         return None
     matrices = np.empty((len(frames), count, 4, 4), np.float32)
-    with np.errstate(all="ignore"):  # Blender is then asked which bone has no valid pose
-        for done, (bone, own) in enumerate(posed_bones(obj, set(range(count)), standing.values | keyed)):
-            matrices[:, bone] = own
-            if done % (1 + 50_000 // len(frames)) == 0:
-                yield Progress(f"Reading {name}", (1 + done / count) / 2)
+    posed = posed_bones(obj, set(range(count)), standing.values | keyed)
+    for done in range(count):
+        # A job's slices run in different contexts, so NumPy's error state must not be held across a yield.
+        with np.errstate(all="ignore"):  # Blender is then asked which bone has no valid pose
+            bone, own = next(posed)
+        matrices[:, bone] = own
+        if done % (1 + 50_000 // len(frames)) == 0:
+            yield Progress(f"Reading {name}", (1 + done / count) / 2)
     return matrices if np.isfinite(matrices).all() else None
 
 

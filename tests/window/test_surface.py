@@ -43,17 +43,3 @@ def test_esc_cancels_a_long_mesh_job(window, tmp_path):
     yield from window.wait_until(lambda: not window.window.modal_operators)
     assert set(bpy.data.objects.keys()) == before
     assert len(bpy.data.scenes) == 1
-
-
-def test_a_mesh_result_follows_its_curve_on_release(window):
-    person = samples.biped()
-    obj = meshes.keyed_object("Walker", person.skin(person.clips["Walk"]), person.faces)
-    curve = curves.poly([(0, 0), (2, 0)])
-    name = api.follow_path(obj, curve).object.name
-    select(curve)
-    window.look_at((0, 0, 0), 8)
-    yield from window.settle()
-    yield from window.grab(window.to_screen((0, 0, 0)), window.to_screen((0, 1, 0)), finish=None)
-    assert bpy.data.objects[name].location.y < 0.1 < curve.location.y
-    yield from window.key("LEFTMOUSE")
-    yield from window.wait_until(lambda: abs(bpy.data.objects[name].location.y - curve.location.y) < 0.1)

@@ -215,3 +215,8 @@ def test_an_in_place_loop_gets_its_speed_back_from_the_feet():
     walk = cast.motion(api.follow_path(obj, curves.s_curve(5), name))
     assert walk.speed == pytest.approx(0.75, rel=0.04)
     assert walk.support() < 1
+
+
+def test_a_job_holds_no_error_state_of_numpys_between_its_slices():
+    usual = np.geterr()
+    assert all(np.geterr() == usual for _ in api.follow_path.steps(cast.person(), curves.s_curve(2)))
