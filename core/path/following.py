@@ -165,8 +165,9 @@ def _fill(
         route = None  # the shortcut has left no steps at all
     source = split_route(route) if route else own
     if not stops or (route is None and length < SHORTEST_WITH_STOP * own.path.length):
-        frames = max(2, int(np.abs(source.distance - length).argmin()) + 1)
-        source = source.until(frames)
+        at_the_end = int(np.abs(source.distance - length).argmin())
+        first_moving = int(source.moving.argmax())  # frames that only stand have no heading to turn by
+        source = source.until(max(at_the_end, first_moving, 1) + 1)
         return _filling(source, target, max(source.distance[-1], MOST_SQUEEZE * length), stride, entry)
     stretch = length / source.path.length
     if abs(stretch - 1) > RETIMED:
