@@ -22,7 +22,7 @@ from ..steps import Progress, Steps
 from .editing import GENTLE_STRETCH, Fitting, Split, along, place, split, stretched_late
 from .entering import entry_row
 from .gliding import gliding
-from .laps import Excerpt, round_a_lap
+from .laps import SHORTEST_STRIDE, Excerpt, cycle_length, round_a_lap
 from .pacing import paced
 from .tempo import QUICKEST, SLOWEST, stride_for
 
@@ -66,7 +66,7 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
         raise goes_nowhere(clip)
     is_own = abs(course.path.length / own.path.length - 1) <= CLOSE_ENOUGH and not course.speed
     is_own, is_lap = is_own and not course.onset, course.path.is_closed(body.size) and not course.onset
-    if is_lap and not is_own and (loop := _best_loop(body, clip)):
+    if is_lap and not is_own and (loop := _travelling_loop(body, clip, course.fps)):
         return (yield from round_a_lap(loop, course, stride))
 
     entry = 0.0
@@ -128,6 +128,18 @@ def _at_speed(body: Body, clip: Clip, course: Course, fitting: Fitting) -> tuple
 
 def _best_loop(body: Body, clip: Clip) -> Loop | None:
     return whole_loop(body, clip) or next(iter(find_loops(body, clip)), None)
+
+
+def _travelling_loop(body: Body, clip: Clip, fps: float) -> Loop | None:
+    """The best loop that gets anywhere. A walk round a whole circle closes, but ends where it began."""
+    best = _best_loop(body, clip)
+    if best is None:
+        return None
+
+    def travels(loop: Loop) -> bool:
+        return cycle_length(loop, fps, body.size) > SHORTEST_STRIDE * body.size
+
+    return best if travels(best) else next(filter(travels, find_loops(body, clip)), None)
 
 
 def _stretched(source: Split, target: Path, length: float) -> Plan:

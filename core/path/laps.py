@@ -47,12 +47,17 @@ def plan_laps(loop: Loop, fps: float, size: float, cycles: int = 1, count: int =
     return Excerpt(replace(plan, track=Track(straight, yaw + turn), turn=turn), kept)
 
 
+def cycle_length(loop: Loop, fps: float, size: float) -> float:
+    """How far one cycle goes, once it is straightened."""
+    position = plan_laps(loop, fps, size, count=1).plan.track.position
+    return float(norm(position[-1] - position[0]))
+
+
 def round_a_lap(loop: Loop, course: Course, stride: float) -> Steps[Excerpt]:
     """Whole strides round a closed path, each about `stride` times as long as the loop's."""
     assert course.path
     size = course.size
-    one = plan_laps(loop, course.fps, size, count=1).plan.track.position
-    cycle = stride * float(norm(one[-1] - one[0]))
+    cycle = stride * cycle_length(loop, course.fps, size)
 
     def three_laps(course: Course, _as_drawn: bool) -> Steps[Plan]:
         assert course.path
