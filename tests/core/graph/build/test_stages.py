@@ -1,6 +1,8 @@
 """A graph that is built a few clips at a time, against the complete one and against a first build."""
 
+from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -30,10 +32,8 @@ def assert_same(edges, others):
 
 def test_the_stages_cost_under_two_percent_and_keep_few_edges():
     nodes = dog_nodes()[1]
-    staged, complete = (
-        finish(build(nodes, 0.1)).transitions,
-        finish(candidate_edges(nodes, 0.1, complete=True)),
-    )
+    staged = finish(build(nodes, 0.1)).transitions
+    complete = finish(candidate_edges(nodes, 0.1, complete=True))
     ours, exact = (all_pairs(nodes, each, 0.1) for each in (staged, complete))
     reached = np.isfinite(ours)
     assert reached.sum() > 0.98 * np.isfinite(exact).sum()
@@ -49,7 +49,8 @@ def test_one_more_clip_builds_one_stage_and_gives_the_graph_of_a_first_build(mir
     listed = [replace(clips[name], number=at) for at, name in enumerate(("Idle", "Walk", "Run", "Turn Left"))]
 
     def nodes_of(some):
-        return finish(sample_nodes(body, some + [body.mirrored(each) for each in some] * mirror))
+        images = [body.mirrored(each) for each in some] if mirror else []
+        return finish(sample_nodes(body, some + images))
 
     known = {}
     finish(build(nodes_of(listed[:-1]), 0.1, known=known))
@@ -58,6 +59,18 @@ def test_one_more_clip_builds_one_stage_and_gives_the_graph_of_a_first_build(mir
     assert len(before) > 1
     assert all(earlier is later for earlier, later in zip(before[:-1], known.values(), strict=False))
     assert_same(warm, finish(build(nodes_of(listed), 0.1)).transitions)
+
+
+def test_a_cancelled_build_keeps_its_whole_stages_and_changes_no_later_graph():
+    nodes = random_nodes(0, [(25, False), (30, True), (25, False)])
+    first, kept = finish(build(nodes, 0.1)).transitions, set()
+    for slices in range(1, len(list(build(nodes, 0.1))), 2):
+        known = {}
+        with closing(build(nodes, 0.1, known=known)) as steps:
+            list(islice(steps, slices))
+        kept.add(len(known))
+        assert_same(finish(build(nodes, 0.1, known=known)).transitions, first)
+    assert kept == {0, 1, 2}
 
 
 @given(
