@@ -65,17 +65,20 @@ def make_strip(nodes: Nodes) -> Strip:
 
 def warp_starts(nodes: Nodes, strip: Strip, starts: Ints, tick_cost: float) -> Steps[Edges]:
     """The best transition between each two nodes, among those from `starts`, which are sorted keys."""
-    count, (shortest, _), found = len(nodes), nodes.lengths, [NO_EDGES]
+    count, found = len(nodes), [NO_EDGES]
+    shortest, _ = nodes.lengths
     a, b = np.divmod(starts, count)
     # Blending a clip into nearly the same frames only plays it faster or slower.
     wanted = nodes.apart(a, b) >= shortest
-    a, b, cells_after = a[wanted], b[wanted], _cell_reader(strip, len(starts))
-    # A block has all the starts from its nodes.
+    a, b = a[wanted], b[wanted]
+    cells_after = _cell_reader(strip, len(starts))
+    # No node's starts are split between blocks, so that the best edge of a block is the best of all.
     bounds = np.unique(np.append(np.searchsorted(a, a[::BLOCK_STARTS]), len(a))).tolist()
     for first, end in pairwise(bounds):
         parts = []
-        for batch in (slice(at, min(at + BATCH, end)) for at in range(first, end, BATCH)):
-            yield Progress("Warping the transitions", batch.start / len(a))
+        for at in range(first, end, BATCH):
+            yield Progress("Warping the transitions", at / len(a))
+            batch = slice(at, min(at + BATCH, end))
             cells = cells_after(strip.slot[a[batch]], strip.slot[b[batch]]).transpose(1, 2, 0).copy()
             parts.append(best_lengths(nodes, a[batch], b[batch], cells, tick_cost))
         edges = joined(parts)
@@ -84,7 +87,10 @@ def warp_starts(nodes: Nodes, strip: Strip, starts: Ints, tick_cost: float) -> S
 
 
 def _cell_reader(strip: Strip, starts: int) -> Callable[[Ints, Ints], Floats]:
-    """From the two slots of some starts, to the (starts, ticks, ticks) distances that follow them."""
+    """A function from the two slots of some starts to the (starts, ticks, ticks) distances after them.
+
+    It looks them up in a table of all distances, if that is less work for so many `starts`.
+    """
     ticks = strip.longest + 1
     if len(strip.node) ** 2 < min(starts * ticks**2, MOST_TABLED):
         table = sliding_window_view(rooted(strip.left @ strip.right.T), (ticks, ticks))
@@ -97,7 +103,8 @@ def best_lengths(
     nodes: Nodes, a: Ints, b: Ints, cells: Floats, tick_cost: float, most_cost: float = MOST_COST
 ) -> Edges:
     """The edges from starts `a` and `b`, given the (ticks, ticks, starts) distances that follow them."""
-    (shortest, _), longest = nodes.lengths, len(cells) - 1
+    shortest, _ = nodes.lengths
+    longest = len(cells) - 1
     lengths = np.arange(shortest, longest + 1, dtype=np.int16)
     ticks = ((lengths[:, None] + lengths) / 2).astype(np.float32)[..., None]
     costs = warp_costs(warp_sums(cells), nodes.rate, shortest)
@@ -120,7 +127,8 @@ def transition_of(nodes: Nodes, edges: Edges, edge: int) -> Transition:
     leaving = nodes.later(edges.source[edge], np.arange(out + 1))
     arriving = nodes.later(edges.target[edge], np.arange(-into, 1))
     cells = distances(nodes.features[leaving], nodes.features[arriving])
-    warp, start = trace_warp(cells, warp_sums(cells), (out, into)), [leaving[0], arriving[0]]
+    warp = trace_warp(cells, warp_sums(cells), (out, into))
+    start = [leaving[0], arriving[0]]
     rows = nodes.row[start] + warp * nodes.spacing[nodes.clip[start]]
     source, target = (nodes.clips[index] for index in nodes.clip[start])
     return Transition(source, target, rows, float(edges.cost[edge]))

@@ -65,6 +65,7 @@ NO_EDGES = Edges(*(np.zeros(0, kind) for kind in (int, int, np.int16, np.int16, 
 
 
 def recorded_steps(nodes: Nodes) -> Edges:
+    """An edge from each node to the next of its clip."""
     following = nodes.later(np.arange(len(nodes)), 1)
     source = np.flatnonzero(following >= 0)
     one = np.ones(len(source), np.int16)
@@ -81,7 +82,8 @@ def cheapest_of(keys: Ints, costs: Floats) -> Ints:
     order = np.argsort(keys, kind="stable")
     costs, first = costs[order], starts_group(keys[order])
     group = np.cumsum(first) - 1
-    best = np.flatnonzero(costs <= np.minimum.reduceat(costs, np.flatnonzero(first))[group])
+    least = np.minimum.reduceat(costs, np.flatnonzero(first))  # for each key
+    best = np.flatnonzero(costs <= least[group])
     return order[best[starts_group(group[best])]]
 
 
@@ -91,11 +93,13 @@ def ranks_within(keys: Ints, costs: Floats) -> Ints:
     # of a float that is not negative are in the order of its value, and the cost keeps as many as fit.
     index, index_bits = np.arange(len(keys)), len(keys).bit_length()
     cost_bits = min(63 - index_bits - int(keys.max(initial=0)).bit_length(), 31)
-    packed = keys.astype(np.int64) << cost_bits | costs.astype(np.float32).view(np.int32) >> 31 - cost_bits
-    packed = np.sort(packed << index_bits | index)
-    firsts = np.maximum.accumulate(index * starts_group(packed >> cost_bits + index_bits))
+    short_costs = costs.astype(np.float32).view(np.int32) >> (31 - cost_bits)
+    packed = (keys.astype(np.int64) << cost_bits) | short_costs
+    packed = np.sort((packed << index_bits) | index)
+    sorted_keys, order = packed >> (cost_bits + index_bits), packed & ((1 << index_bits) - 1)
+    firsts = np.maximum.accumulate(np.where(starts_group(sorted_keys), index, 0))  # of each one's key
     ranks = np.empty(len(keys), int)
-    ranks[packed & (1 << index_bits) - 1] = index - firsts
+    ranks[order] = index - firsts
     return ranks
 
 
@@ -125,7 +129,7 @@ class IncomingEdges:
     def least(self, costs: Floats) -> Floats:
         """The lowest cost for each of `nodes`, from a cost for each edge in `order`."""
         tables = (costs[part].reshape(depth, -1) for depth, part in self._tables.items())
-        return np.concatenate([costs[:0], *map(np.minimum.reduce, tables)])
+        return np.concatenate([costs[:0], *map(np.minimum.reduce, tables)])  # there may be no table
 
     def into(self, node: int) -> Ints:
         """The positions in `order` of the edges into one of `nodes`."""

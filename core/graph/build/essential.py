@@ -54,6 +54,7 @@ def _prune_by_hubs(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edges]
     """
     weights, kept = edges.weights(tick_cost), np.zeros(len(edges), bool)
     order, to_beat = np.argsort(weights, kind="stable"), weights * (1 - TIE)
+    # The cheap tiers are the smaller ones.
     bounds = (len(order) * np.linspace(0, 1, TIERS + 1) ** 2).astype(int)
     for tier, (start, end) in enumerate(pairwise(bounds)):
         left = order[start:end]
@@ -75,11 +76,13 @@ def _prune_by_search(nodes: Nodes, edges: Edges, tick_cost: float) -> Steps[Edge
     graph neighbouring nodes share one search, from a node that they play on to. That misses a few detours,
     and so keeps a few edges more.
     """
-    count, (forward, backward) = len(nodes), matrices(nodes, edges, tick_cost)
+    count = len(nodes)
+    forward, backward = matrices(nodes, edges, tick_cost)
     from_source = _remoteness(backward)[edges.source] >= _remoteness(forward)[edges.target]
     sharing = 1 + count * (forward.nnz + NODE_WORK * count) // MOST_WORK  # nodes to a search
     # Ticks to the shared node: on from a source, or back from a target.
-    shift = np.where(from_source, -nodes.tick[edges.source] % sharing, -(nodes.tick[edges.target] % sharing))
+    onwards, back = (-nodes.tick[edges.source]) % sharing, nodes.tick[edges.target] % sharing
+    shift = np.where(from_source, onwards, -back)
     root = nodes.later(np.where(from_source, edges.source, edges.target), shift)
     goal = np.where(from_source, edges.target, edges.source)
     to_beat = edges.weights(tick_cost) * (1 - TIE) - np.abs(shift) * tick_cost
@@ -100,7 +103,7 @@ def _none_cheaper(matrix: csr_matrix, root: Ints, goal: Ints, cost: Floats, done
     roots, limits, search = roots[order], limits[order], np.argsort(order)[search]
     by_search, answers = np.argsort(search, kind="stable"), np.ones(len(root), bool)
     firsts = np.arange(0, len(roots), SEARCHES_AT_ONCE)
-    groups = np.split(by_search, np.searchsorted(search[by_search], firsts))[1:]
+    groups = np.split(by_search, np.searchsorted(search[by_search], firsts))[1:]  # each batch's questions
     for first, own in zip(firsts, groups, strict=True):
         yield Progress(LABEL, done + first / len(roots) / 4)
         batch = slice(first, first + SEARCHES_AT_ONCE)

@@ -42,6 +42,7 @@ class Graph:
 
     @property
     def exact(self) -> bool:
+        """Whether every start was tried, and not only the promising ones."""
         return len(self.nodes) <= MOST_EXACT
 
 
@@ -81,10 +82,12 @@ def banned(nodes: Nodes, edges: Edges, bans: Sequence[Ban]) -> Flags:
     ids = [clip.id for clip in nodes.clips]
 
     def near(clip_id: ClipId, frame: float) -> Flags:
+        """(nodes,): those within the margin of a clip's frame."""
         index = ids.index(clip_id)
         clip = nodes.clips[index]
         rows = np.abs(nodes.row - clip.row_at(frame))
-        rows = np.minimum(rows, np.abs(clip.last - rows)) if clip.cyclic else rows
+        if clip.cyclic:
+            rows = np.minimum(rows, np.abs(clip.last - rows))
         margin = min(BAN_MARGIN * clip.fps, clip.last / MARGINS_PER_CLIP)
         return (nodes.clip == index) & (rows <= max(margin, nodes.spacing[index]))
 

@@ -52,7 +52,8 @@ def describe(graph: SearchGraph, warnings: tuple[str, ...] = ()) -> GraphReport:
     nodes, essential, named = graph.nodes, graph.essential, graph.behaviours.named
     can_enter, can_leave = graph.connected(inward=False), graph.connected(inward=True)
     shortest, _ = nodes.lengths
-    needed, dead_ends, cut_off = 2 * shortest, {}, {}
+    needed = 2 * shortest  # ticks for a blend in and a blend out
+    dead_ends, cut_off = {}, {}
     for index, clip in enumerate(nodes.clips):
         own = nodes.clip == index
         exits = graph.edges.cost[own[graph.edges.source] & ~own[graph.edges.target]]
@@ -85,7 +86,8 @@ def describe(graph: SearchGraph, warnings: tuple[str, ...] = ()) -> GraphReport:
 
 def _nearest_pose(graph: SearchGraph, own: Flags) -> str:
     """A sentence on how far the nodes `own` are from the main component."""
-    nodes, sides = graph.nodes, (np.flatnonzero(own), np.flatnonzero(graph.main_component))
+    nodes = graph.nodes
+    sides = np.flatnonzero(own), np.flatnonzero(graph.main_component)
     ours, theirs = (side[:: len(side) // MOST_COMPARED + 1] for side in sides)
     apart = distances(nodes.features[ours], nodes.features[theirs]).min(axis=0)
     nearest = nodes.clips[nodes.clip[theirs[apart.argmin()]]].name
@@ -109,7 +111,7 @@ def picture(graph: SearchGraph) -> Floats:
     borders = np.flatnonzero(np.diff(nodes.clip[shown])) + 1
     for line in (np.s_[borders, :, :3], np.s_[:, borders, :3]):
         pixels[line] = (1 - LINE_OPACITY) * pixels[line] + LINE_OPACITY * BLUE
-    cells = min(side, len(nodes))
+    cells = min(side, len(nodes))  # a side; one is a node or a pixel, whichever is larger
     rows, columns = nodes.later(kept.source, kept.out // 2), nodes.later(kept.target, -(kept.into // 2))
     marked = np.zeros((cells, cells), bool)
     marked[rows * cells // len(nodes), columns * cells // len(nodes)] = True

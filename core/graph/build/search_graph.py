@@ -43,7 +43,7 @@ class ShortestPaths:
 
     def summed(self, values: Floats) -> Floats:
         """(nodes,): a value for each edge, added up between each node and its root by pointer jumping."""
-        total, above = np.append(values, 0)[self.edge], self.parent
+        total, above = np.append(values, 0)[self.edge], self.parent  # the edge -1 gets the appended zero
         while (above != above[above]).any():
             total, above = total + total[above], above[above]
         return total
@@ -108,7 +108,9 @@ class SearchGraph:
         for behaviour in self.behaviours.named.values():
             worth[behaviour.members] += BEHAVIOUR_WORTH
         sizes = np.where(np.bincount(component) > 1, np.bincount(component, worth), 0)
-        return (component == sizes.argmax()) & (sizes.max() > 0)
+        if not sizes.any():
+            return np.zeros(len(self.nodes), bool)
+        return component == sizes.argmax()
 
     def connected(self, *, inward: bool) -> Flags:
         """(nodes,): those that the main component leads to or, if `inward`, that lead to it."""
@@ -125,7 +127,8 @@ class SearchGraph:
             matrix.T if inward else matrix, indices=roots, min_only=True, return_predecessors=True
         )
         own, parent = np.arange(count), parent.astype(np.int64)
-        edge = np.searchsorted(self._keys, own * count + parent if inward else parent * count + own)
+        source, target = (own, parent) if inward else (parent, own)
+        edge = np.searchsorted(self._keys, source * count + target)
         return ShortestPaths(cost, np.where(parent < 0, own, parent), np.where(parent < 0, -1, edge), inward)
 
     def play_on(self, node: int, ticks: int) -> list[int]:

@@ -23,7 +23,8 @@ TRIES = 60  # starts for each two behaviours
 
 def shortcuts(nodes: Nodes, behaviours: Behaviours) -> Edges:
     """The best transitions within each behaviour, and between each behaviour and each gait."""
-    plain = {name: own for name, each in behaviours.named.items() if len(own := _plain_nodes(nodes, each))}
+    plain = {name: _plain_nodes(nodes, each) for name, each in behaviours.named.items()}
+    plain = {name: own for name, own in plain.items() if len(own)}
     pairs = [(a, b) for a, b in product(plain, plain) if a == b or a in GAITS or b in GAITS]
     found = [NO_EDGES]
     for a, b in pairs:
@@ -40,7 +41,8 @@ def _best_between(nodes: Nodes, a: Ints, b: Ints, most_cost: float) -> Edges:
     after_a, after_b = (nodes.later(side[:, None], np.arange(longest + 1)) for side in (a, b))
     late = slice(shortest // 2, shortest + 1)
     apart = distances(*(nodes.features[side[:, late]].reshape(len(side), -1) for side in (after_a, after_b)))
-    rows, columns = lowest_cells(np.where(nodes.apart(a[:, None], b) < shortest, np.inf, apart), TRIES).T
+    apart[nodes.apart(a[:, None], b) < shortest] = np.inf  # nearly the same frames of one clip
+    rows, columns = lowest_cells(apart, TRIES).T
     cells = np.empty((longest + 1, longest + 1, len(rows)), np.float32)
     for start, (first, second) in enumerate(zip(after_a[rows], after_b[columns], strict=True)):
         beyond = (first[:, None] < 0) | (second < 0)
@@ -50,7 +52,8 @@ def _best_between(nodes: Nodes, a: Ints, b: Ints, most_cost: float) -> Edges:
 
 def _plain_nodes(nodes: Nodes, behaviour: Behaviour) -> Ints:
     """The least odd nodes that have room for a blend after them."""
-    own, (shortest, _) = np.flatnonzero(behaviour.members), nodes.lengths
+    shortest, _ = nodes.lengths
+    own = np.flatnonzero(behaviour.members)
     own = own[nodes.later(own, shortest) >= 0]
     own = own[behaviour.oddness[own] <= max(PLAIN, behaviour.oddness[own].min(initial=np.inf))]
     return np.sort(own[np.argsort(behaviour.oddness[own], kind="stable")[:MOST_PLAIN]])

@@ -14,11 +14,7 @@ from restride.core.graph.build.edges import recorded_steps
 from restride.core.graph.build.graph import ALPHA_UNIT, build, tick_cost
 from restride.core.motion.transitions import HASTE
 from restride.core.steps import finish
-from support.searches import (
-    RATE,
-    all_pairs,
-    random_nodes,
-)
+from support.searches import RATE, all_pairs, random_nodes
 
 SHORTEST, LONGEST = 2, 7  # ticks
 
