@@ -13,7 +13,7 @@ from .search.request import SearchRequest
 
 
 def outline(request: SearchRequest) -> SearchRequest:
-    """Without what a drag changes: of the cues' shares only their order, and no frames, seconds or speeds.
+    """The request without what a drag changes: its cues keep their order, and no frames, seconds or speeds.
 
     Requests with equal outlines can show the same composition.
     """
@@ -52,20 +52,20 @@ def played_as(plan: Plan, composition: Composition, before: SearchRequest, now: 
     shares, moving = plan.bending.distance[1:] / plan.bending.path.length, plan.bending.moving[1:]
     for old, new in zip(before.speeds, now.speeds, strict=True):
         lengths[moving & (shares >= new.share)] = old.speed / new.speed if new.speed else 1
-    pauses = np.cumsum(moving)
+    pauses = np.cumsum(moving)  # the same number throughout each pause
     for had, wanted in zip(before.stretches, now.stretches, strict=True):
         frames = [frame for frame, share in composition.stops if np.isclose(share, wanted.share)]
         if frames and wanted.seconds and wanted.seconds != had.seconds:
             still = ~moving & (pauses == pauses[min(frames[0], len(moving) - 1)])
-            more = wanted.seconds * now.fps - (had.seconds * now.fps if had.seconds else still.sum())
+            had_frames = had.seconds * now.fps if had.seconds else still.sum()
+            more = wanted.seconds * now.fps - had_frames
             lengths[still] = max(still.sum() + more, 1) / max(still.sum(), 1)
     times = _through_markers(running_sum(lengths), before, now)
     if np.allclose(times, np.arange(len(plan))):
         return plan
     check_length(times[-1])
-    return plan.retimed(
-        np.interp(np.linspace(0, times[-1], round(times[-1]) + 1), times, np.arange(len(plan)))
-    )
+    new_frames = np.linspace(0, times[-1], round(times[-1]) + 1)
+    return plan.retimed(np.interp(new_frames, times, np.arange(len(plan))))
 
 
 def _through_markers(times: Floats, before: SearchRequest, now: SearchRequest) -> Floats:

@@ -27,10 +27,9 @@ SPARE_CELLS = 40  # past the end
 LINK_CELLS = int(LONGEST_LINK / CELL) + SPARE_CELLS
 BUMP = 0.1  # a rise in the path that may be worth a jump
 FORESIGHT = 5.0  # beyond a piece of the walk, which is searched before that piece is settled
-SHORTEST_PIECE, MOVES_A_SIZE = (
-    2.0,
-    25_000,
-)  # a graph with many moves has longer pieces, to be searched in time
+SHORTEST_PIECE = 2.0  # of the walk, that is settled at a time
+MOVES_A_SIZE = 25_000  # a piece is a body size long for so many moves, so that a large graph has few pieces
+CELLS_AT_ONCE = 64  # between two reports of progress
 LAST_CELLS, COST_A_CELL = 6, 0.02  # in which a piece's search may end, and a guess at the cost of each
 DRIFT = 0.4  # by which rounding to cells may misplace a zone
 CORNER = 0.4  # the path's heading is smoothed over this, since a body takes a corner in a step or two
@@ -56,6 +55,8 @@ class PathSegment:
 
 
 class _Found(NamedTuple):
+    """A walk that was traced back through a `_Table`."""
+
     walk: list[int]
     cells: Ints  # (stations passed,): where the search took each to be
     distances: Floats  # and how far the walk has truly gone there
@@ -63,6 +64,8 @@ class _Found(NamedTuple):
 
 
 class _Settled(NamedTuple):
+    """The first part of a walk, which no later choice changes."""
+
     walk: list[int]
     distance: float
     station: int  # where it ends
@@ -91,11 +94,11 @@ def walk_along(graph: SearchGraph, segment: PathSegment) -> Steps[list[int] | No
         settled = yield from _settle(graph, move_graph, segment, link_in)
         if settled:
             rest = replace(segment, start=segment.start + settled.distance)
-            if (
-                walk := (yield from _to_the_end(graph, move_graph, rest, settled.station, link_out))
-            ) is not None:
+            walk = yield from _to_the_end(graph, move_graph, rest, settled.station, link_out)
+            if walk is not None:
                 return settled.walk + walk
-        if (walk := (yield from _to_the_end(graph, move_graph, segment, link_in, link_out))) is not None:
+        walk = yield from _to_the_end(graph, move_graph, segment, link_in, link_out)
+        if walk is not None:
             return walk
     return None
 
@@ -110,9 +113,8 @@ def _settle(
     """
     piece = max(SHORTEST_PIECE, len(move_graph.moves.cells) / MOVES_A_SIZE)
     cells, settled = round((piece + FORESIGHT) / CELL), None
-    last_start = (
-        segment.length - piece - (FORESIGHT if segment.last is None else max(FORESIGHT, LONGEST_LINK))
-    )
+    in_sight = FORESIGHT if segment.last is None else max(FORESIGHT, LONGEST_LINK)
+    last_start = segment.length - piece - in_sight
     # A jump must leave the ground at one spot, and it takes a free start to arrive there on the right foot.
     rises = np.ptp(segment.itinerary.layout.way.guide.points[:, 2]) > BUMP * graph.size
     if last_start <= 0 or (rises and graph.kinematics.leaping[move_graph.stations].any()):
@@ -126,7 +128,8 @@ def _settle(
         for cell in range(1, cells):
             table.fill(cell)
         # Every walk passes through one of the last few cells. Those that have further to go pay for that.
-        ends = table.costs[-LAST_CELLS:] + COST_A_CELL * np.arange(LAST_CELLS)[::-1, None]
+        cells_left = np.arange(LAST_CELLS - 1, -1, -1)
+        ends = table.costs[-LAST_CELLS:] + COST_A_CELL * cells_left[:, None]
         if not np.isfinite(ends).any():
             break
         row, station = divmod(int(ends.argmin()), len(move_graph.stations))
@@ -143,6 +146,7 @@ def _to_the_end(
     start: _Start,
     link_out: ShortestPaths | None,
 ) -> Steps[list[int] | None]:
+    """The cheapest walk along all of a segment, in one search or two; None if there is none."""
     grid = np.arange(int(segment.length / CELL) + SPARE_CELLS) * CELL
     found = yield from _search(graph, move_graph, segment, grid, start, link_out)
     if found and _has_drifted(found, segment):
@@ -171,7 +175,7 @@ def _search(
     stations = move_graph.stations
     table = _Table(graph, move_graph, _MoveCosts(graph, move_graph, segment, grid), grid, start)
     for cell in range(1, len(grid)):
-        if cell % 64 == 1:
+        if cell % CELLS_AT_ONCE == 1:
             yield Progress("Searching along the path", cell / len(grid))
         table.fill(cell)
     tail = max(0, len(grid) - SPARE_CELLS - LINK_CELLS)
@@ -217,7 +221,7 @@ class _Table:
         self._origin = (margin - move_graph.moves.cells) * len(stations) + move_graph.source
 
     def fill(self, cell: int) -> None:
-        """The earlier ones are filled."""
+        """Work out the costs on a cell, from those on the earlier cells."""
         arriving = self.move_costs.ending_on(self.offset + cell, slice(None))
         arriving += self._rows[cell:].ravel().take(self._origin, mode="wrap")
         row, incoming = self.costs[cell], self.move_graph.incoming
@@ -225,8 +229,9 @@ class _Table:
 
     def traced(self, cell: int, station: int, until: float = np.inf) -> _Found:
         """The cheapest walk to a station on a cell, up to its first station beyond the distance `until`."""
-        graph, move_graph, moves, chosen = self.graph, self.move_graph, self.move_graph.moves, list[int]()
-        passed = [station]
+        graph, move_graph, moves = self.graph, self.move_graph, self.move_graph.moves
+        chosen, passed = list[int](), [station]  # the moves, and the stations at their ends
+        # The moves begin on the first cell, or on one that the link reaches as cheaply as any move.
         while cell and (cell >= LINK_CELLS or self.costs[cell, station] < self._start_costs[cell, station]):
             own = move_graph.incoming.into(station)
             before = self._rows[cell:].ravel()[self._origin[own]]
@@ -294,7 +299,8 @@ class _MoveCosts:
 
     def ending_on(self, cell: int, moves: Ints | slice) -> Floats:
         """The costs of some moves, if they end on this cell."""
-        cells, behind = self.cells[moves], slice(cell + self.margin, cell - 1, -1)
+        cells = self.cells[moves]
+        behind = slice(cell + self.margin, cell - 1, -1)  # this cell's place, and backwards over the margin
 
         def scaled(values: Floats, by_cells: Floats) -> Floats:
             """Each move's value, times the entry of `by_cells` for the number of cells that it covers."""

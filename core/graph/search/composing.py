@@ -7,7 +7,6 @@ from scipy.interpolate import PchipInterpolator
 
 from ...arrays import Floats
 from ...errors import RestrideError
-from ...maths.rotations import dot
 from ...maths.signals import running_sum
 from ...motion.course import Course
 from ...motion.cues import UnmetCueError
@@ -22,7 +21,7 @@ from .along_path import NEAR
 from .corners import library_gravity
 from .free import free_motion
 from .journey import add_journey, read_itinerary
-from .laying import Composition, laid_out
+from .laying import Composition, ahead_of_path, laid_out
 from .pinned_paths import from_first_pin, pins_on_path
 from .pins import through_pins, timeline
 from .request import Itinerary, Layout, Marker, Pin, RouteDraft, SearchRequest
@@ -36,16 +35,20 @@ CLOSE_ENOUGH, SHORT_WAY = 0.05, 4.0  # the share by which strides may be stretch
 
 
 def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps[Composition]:
-    """Shorter strides take more of them, so a path is searched again if its course slows the body much."""
+    """The motion for a request, ready to be laid along the course.
+
+    Shorter strides take more of them, so a path is searched again if its course slows the body much.
+    """
     if course.path is None:
         return (yield from _composed(graph, request, course, None))
     way = find_way(course, _stops(graph, request), [marker.share for marker in request.markers])
-    ends, found = np.array([0, way.path.length]), list[tuple[float, Composition]]()
+    ends = np.array([0, way.path.length])
     layout = Layout(way, graph.size, ends / graph.size, ends)
     request = with_gaits_for_speeds(graph, request, layout)
     if tempos := read_tempos(graph, request, layout):
         steps = way.path.spacing / graph.size / strides_along(tempos, way, graph.size)[1:]
         layout = Layout(way, graph.size, running_sum(steps), way.path.along, tempos)
+    misfits, found = list[float](), list[Composition]()
     for _ in range(ROUNDS):
         try:
             composition = yield from _composed(graph, request, course, layout)
@@ -56,14 +59,16 @@ def compose(graph: SearchGraph, request: SearchRequest, course: Course) -> Steps
         needed = laid_out(composition, course)[1] if composition.source else None
         if needed is None:
             return composition
-        found.append((_misfit(layout, needed, composition.shares), composition))
-        if found[-1][0] < CLOSE_ENOUGH:
+        found.append(composition)
+        misfits.append(_misfit(layout, needed, composition.shares))
+        if misfits[-1] < CLOSE_ENOUGH:
             break
         layout = replace(needed, tempos=tempos)
-    return min(found, key=lambda each: each[0])[1]
+    return found[misfits.index(min(misfits))]
 
 
 def _stops(graph: SearchGraph, request: SearchRequest) -> list[float]:
+    """The shares of the stretches that do not travel."""
     return [each.share for each in request.stretches if each.label and not graph.behaviours[each.label].pace]
 
 
@@ -76,18 +81,21 @@ def _misfit(layout: Layout, needed: Layout, anchors: tuple[float, ...]) -> float
 def _composed(
     graph: SearchGraph, request: SearchRequest, course: Course, layout: Layout | None
 ) -> Steps[Composition]:
+    """The motion from one search, along `layout` if there is a path."""
     path, size = course.path, graph.size
     if layout:
         itinerary = read_itinerary(graph, request, layout, course.weight.slow_for_turns)
-    draft = yield from (_on_path(graph, request, itinerary) if layout else _without_path(graph, request))
+        draft = yield from _on_path(graph, request, itinerary)
+    else:
+        draft = yield from _without_path(graph, request)
     yield Progress("Joining the clips", 0)
     times = _frame_times(draft, request)
-    plan = replace(
-        plan_at(draft.route, request.fps, draft.own_seconds(times)), gravity=library_gravity(graph)
-    )
+    plan = plan_at(draft.route, request.fps, draft.own_seconds(times))
     plan.pinned[[pin.frame - request.first_frame for pin in request.pins if pin.is_held]] = True
-    begins, ends = np.reshape(draft.stays, (-1, 2, 1)).swapaxes(0, 1)
-    plan = replace(plan, staying=((times >= begins) & (times < ends)).any(axis=0)).missing(*draft.unmet)
+    staying = np.zeros(len(times), bool)
+    for begins, ends in draft.stays:
+        staying |= (times >= begins) & (times < ends)
+    plan = replace(plan, gravity=library_gravity(graph), staying=staying).missing(*draft.unmet)
     if plan.cost.max() > ROUGH:
         frame = int(plan.cost.argmax())
         first, second = (plan.clips[index].name for index in plan.clip[frame])
@@ -98,8 +106,7 @@ def _composed(
     source = split(plan, size, FITTING) if path and len(plan) > 1 else None
     if path is None or source is None:
         return Composition(plan.warned(*draft.warnings))
-    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
-    travelled = source.distance + dot(offset, source.path.direction(source.distance))
+    travelled = source.distance + ahead_of_path(source)
     assert layout
     has_pins = bool(plan.pinned.any())
     distances, shares = _anchors(draft, times, travelled, layout, may_overrun=has_pins)
@@ -118,7 +125,7 @@ def _composed(
 
 
 def _without_path(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]:
-    last = max([request.last_frame, *(pin.frame for pin in request.pins)])
+    last = request.last_wanted_frame
     if not request.pins and (not request.stretches or last == request.first_frame):
         return (yield from free_motion(graph, request))
     # With no curve, a stretch's share is one of the time.
@@ -138,7 +145,8 @@ def _on_path(graph: SearchGraph, request: SearchRequest, itinerary: Itinerary) -
     markers = list(request.markers)
     if request.frames:
         # The frames are those of the whole result, so a stop at the end comes out of them.
-        if closing := sum(stop.seconds for stop in itinerary.stops if itinerary.length - stop.place < NEAR):
+        closing = sum(stop.seconds for stop in itinerary.stops if itinerary.length - stop.place < NEAR)
+        if closing:
             markers.append(Marker(1.0, request.last_frame - round(closing * request.fps)))
         markers.append(Marker(1.0, request.last_frame))
     if (np.diff([request.first_frame, *(marker.frame for marker in markers)]) < 1).any():
@@ -181,7 +189,8 @@ def _anchors(
     With `may_overrun`, the motion may reach the path's end early, and go on past it.
     """
     size = layout.size
-    distances, shares, end, gap = [travelled[0]], [layout.way.begins], travelled[-1], ANCHOR_GAP * size
+    distances, shares = [travelled[0]], [layout.way.begins]
+    end, gap = travelled[-1], ANCHOR_GAP * size
     for seconds, share, _ in sorted(draft.waypoints):
         distance = float(np.interp(seconds, times, travelled))
         if distances[-1] + gap < distance < end - gap and shares[-1] < share:

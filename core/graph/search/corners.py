@@ -68,14 +68,16 @@ def corner_places(graph: SearchGraph, itinerary: Itinerary) -> list[float]:
     guide = itinerary.layout.way.guide
     places = np.interp(guide.along, itinerary.layout.distances, itinerary.layout.places)
     allowed, paces = _allowed(graph, itinerary, places)
-    dips, _ = find_peaks(
-        -np.log(allowed), prominence=-np.log(SHARP), distance=max(1, CORNER_GAP * graph.size / guide.spacing)
-    )
+    gap = max(1, CORNER_GAP * graph.size / guide.spacing)  # in points of the path
+    dips, _ = find_peaks(-np.log(allowed), prominence=-np.log(SHARP), distance=gap)
     return [float(places[dip]) for dip in dips if itinerary.slowing and allowed[dip] < SHARP * paces[dip]]
 
 
 def library_gravity(graph: SearchGraph) -> float:
-    """By all the walks and runs, since the quick steps of a few turns would make it seem stronger."""
+    """The gravity that the library's steps imply, in world units.
+
+    It is read from all the walks and runs, since the quick steps of a few turns would make it seem stronger.
+    """
 
     def find() -> float:
         nodes, named = graph.nodes, graph.behaviours.named

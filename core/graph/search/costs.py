@@ -51,12 +51,13 @@ def care_cost(deformation: Floats) -> Floats:
 
 
 def transition_costs(graph: SearchGraph) -> Floats:
-    """(edges,): zero for a recorded step."""
+    """(edges,): what every search pays for each transition; zero for a recorded step."""
 
     def make() -> Floats:
         edges, nodes, speed = graph.edges, graph.nodes, graph.kinematics.speed
         jump = nodes.apart(edges.source, graph.entry) / nodes.rate
-        stutter = np.maximum(1 - jump / STUTTER_RANGE, 0) * (graph.advance < STANDING * graph.seconds)
+        stands = graph.advance < STANDING * graph.seconds
+        stutter = np.where(stands, np.maximum(1 - jump / STUTTER_RANGE, 0), 0)
         lurch = np.maximum(np.abs(speed[edges.source] - speed[edges.target]) - EASY_CHANGE, 0)
         extra = care_cost(edges.cost) + JOIN + STUTTER * stutter + LURCH * lurch**2
         return np.where(graph.is_transition, edges.cost + extra, 0)
@@ -65,13 +66,16 @@ def transition_costs(graph: SearchGraph) -> Floats:
 
 
 def jolt_cost(graph: SearchGraph) -> Floats:
-    """(nodes,): captures have glitches, and a search can go round them. A cycle is meant as it is."""
+    """(nodes,): the cost of jerking more than usual, so that a search goes round a capture's glitches.
+
+    A cycle pays nothing, since it is meant as it is.
+    """
 
     def make() -> Floats:
         jolt = graph.kinematics.jolt
         of_gaits = [np.percentile(jolt[gait.members], USUAL_GAIT_JOLT) for gait in _gaits(graph)]
         usual = np.max([*of_gaits, np.percentile(jolt, USUAL_JOLT), 1e-6])
-        return JOLT * np.clip(jolt / usual - 1, 0, MOST_JOLT) ** 2 * ~graph.nodes.cyclic
+        return np.where(graph.nodes.cyclic, 0, JOLT * np.clip(jolt / usual - 1, 0, MOST_JOLT) ** 2)
 
     return graph.remembered("jolt cost", make)
 

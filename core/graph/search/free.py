@@ -18,6 +18,7 @@ PLAYED = 0.3  # multiplies the odds of a clip that has played, and again those o
 
 
 def free_motion(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]:
+    """A route that lasts the request's frames, drawn by its seed."""
     nodes, usable, ordinary = graph.nodes, graph.main_component, graph.behaviours.ordinary
     seconds = request.seconds_to(request.last_frame)
     if not usable.any():
@@ -28,7 +29,8 @@ def free_motion(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]
                 f"after {int(clip.seconds * request.fps) + 1} frames."
             )
         return RouteDraft([Play(clip, 0, clip.last)], {request.last_frame: seconds}, end=seconds)
-    random, weights = np.random.default_rng(request.seed), edge_weights(graph, 0) + DAWDLING * graph.seconds
+    random = np.random.default_rng(request.seed)
+    weights = edge_weights(graph, 0) + DAWDLING * graph.seconds
     # A fall is easy to get into and hard to get out of, so the way back counts as well.
     home = usable & ordinary if (usable & ordinary).any() else usable
     way_back = graph.tree(weights, np.flatnonzero(home), inward=True).cost
@@ -39,7 +41,7 @@ def free_motion(graph: SearchGraph, request: SearchRequest) -> Steps[RouteDraft]
         yield Progress("Choosing the motion", elapsed / max(seconds, 1e-9))
         ahead = nodes.later(node, np.arange(round(random.uniform(*PLAY_ON) * nodes.rate) + 1))
         safe = (ahead >= 0) & usable[ahead] & (way_back[ahead] < way_back[node] + NO_RETURN)
-        ahead = ahead[np.logical_and.accumulate(safe)]
+        ahead = ahead[np.logical_and.accumulate(safe)]  # up to the first that is not safe
         odds[nodes.clip == nodes.clip[node]] *= PLAYED
         odds[ahead] *= PLAYED
         odds = np.maximum(odds / odds.max(), 1e-9 * usable)

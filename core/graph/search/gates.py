@@ -46,7 +46,10 @@ def locate(graph: SearchGraph, pin: Pin) -> tuple[Clip, float]:
 
 
 def gates(graph: SearchGraph, pin: Pin | None, *, leaving: bool) -> Iterator[Gate]:
-    """Best first: along the pin's own clip, if the graph goes there, and by a blend made for this pin."""
+    """The ways into a pin's pose or, if `leaving`, out of it, the best first.
+
+    One is along the pin's own clip, if the graph goes there. The other is a blend made for this pin.
+    """
     nodes = graph.nodes
     if pin is None:  # the start or the end of a result, where any pose will do
         yield Gate(np.zeros(len(nodes)), 0.0, lambda _: [])
@@ -71,7 +74,9 @@ def _direct_blend(graph: SearchGraph, index: int, row: float, leaving: bool, mos
     after, before = np.arange(length + 1), np.arange(-length, 1)
     ours, theirs = (after, before) if leaving else (before, after)  # ticks from the pose, and from the node
     ticks = np.rint(row / spacing + ours).astype(int)
-    own = nodes.later(nodes.first[index], ticks if clip.cyclic else ticks.clip(0, nodes.counts[index] - 1))
+    if not clip.cyclic:
+        ticks = ticks.clip(0, nodes.counts[index] - 1)
+    own = nodes.later(nodes.first[index], ticks)
     others = nodes.later(np.arange(len(nodes)), theirs[:, None])
     apart = np.take_along_axis(distances(nodes.features[own], nodes.features), others, axis=1)
     costs = unwarped_cost(np.where(others < 0, np.inf, apart).mean(axis=0), seconds)
@@ -92,6 +97,7 @@ def extrapolated(clip: Clip, row: float) -> tuple[Clip, float]:
     reach = int(EXTRAPOLATED * clip.fps) + 3  # cubic interpolation reads a few rows further
     rows = np.arange(-reach, reach + 1) + int(row)
     nearest, fading = np.clip(rows, 0, clip.last), COASTING * clip.fps
+    # Beyond an end the last step repeats, and shrinks exponentially.
     steps_beyond = fading * -np.expm1(-np.abs(rows - nearest) / fading)
     inner = np.clip(nearest - np.sign(rows - nearest), 0, clip.last)
 

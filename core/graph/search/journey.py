@@ -86,6 +86,7 @@ def read_itinerary(graph: SearchGraph, request: SearchRequest, layout: Layout, s
 
 
 def _with_tempos(itinerary: Itinerary) -> Itinerary:
+    """The itinerary with a zone starting at each of its layout's tempos, and each zone at its tempo."""
     for tempo in itinerary.layout.tempos:
         start = itinerary.layout.place(tempo.share)
         itinerary = itinerary.split(start)
@@ -95,12 +96,15 @@ def _with_tempos(itinerary: Itinerary) -> Itinerary:
 
 
 def _at_tempo(zone: Zone, tempo: Cruise) -> Zone:
-    """The search is drawn to the gait's usual pace as well, so it aims as far again beyond the tempo's."""
+    """The zone at a tempo. The gait's usual pace draws the search too, so it aims as far again beyond."""
     return replace(zone, tempo=tempo, pace=tempo.pace**2 / zone.behaviour.pace)
 
 
 def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
-    """A quicker gait reaches into a slower one's zone, so that the speed is half way at their border."""
+    """The itinerary with each quicker gait reaching into the slower one's zone beside it.
+
+    The speed is then half way at the border that the user gave.
+    """
     layout, gravity = itinerary.layout, library_gravity(graph) / graph.size
     zones, ends = [itinerary.zones[0]], layout.distance(np.array([end for _, end in itinerary.zone_ends()]))
     fixed = np.array([0, *ends, *layout.distance(np.array([stop.place for stop in itinerary.stops]))])
@@ -110,19 +114,18 @@ def _with_run_ups(graph: SearchGraph, itinerary: Itinerary) -> Itinerary:
         if before.behaviour.pace > zone.behaviour.pace:
             push = np.minimum(push, STOPPING * gravity)
         # Half way is the geometric mean of the two paces.
-        run_up = (
-            itinerary.slowing
-            * graph.size
-            * (float((slow * quick - slow**2) / (2 * push)) + PHASE_WAIT * (quick > slow))
-        )
-        room = MOST_RUN_UP * np.sort(np.abs(fixed - ends[index]))[1]
+        to_half_way = float((slow * quick - slow**2) / (2 * push))
+        wait = PHASE_WAIT if quick > slow else 0.0
+        run_up = itinerary.slowing * graph.size * (to_half_way + wait)
+        gaps = np.sort(np.abs(fixed - ends[index]))
+        room = MOST_RUN_UP * gaps[1]  # the least gap is that of this border to itself
         start = ends[index] + np.sign(before.behaviour.pace - zone.behaviour.pace) * min(run_up, room)
         zones.append(replace(zone, start=float(np.interp(start, layout.distances, layout.places))))
     return replace(itinerary, zones=tuple(zones))
 
 
 def usual_gait(graph: SearchGraph) -> Behaviour:
-    """The one for a way on which the user has named none."""
+    """The behaviour for a way on which the user has named none."""
     named = graph.behaviours.named
     for name in (WALK, RUN, *named):
         if name in named and named[name].pace:
@@ -183,7 +186,8 @@ def _cadences(graph: SearchGraph, itinerary: Itinerary, walk: list[int], places:
 
 def _travel(graph: SearchGraph, segment: PathSegment, stop: Stop | None) -> Steps[list[int]]:
     """The walk along a segment, which may end in a stop. If there is none, the refusal says why."""
-    if (walk := (yield from walk_along(graph, segment))) is not None:
+    walk = yield from walk_along(graph, segment)
+    if walk is not None:
         return walk
     first, last = segment.itinerary.zone_at(np.array([segment.start, segment.end]))
     names = dict.fromkeys(f"'{zone.behaviour.name}'" for zone in segment.itinerary.zones[first : last + 1])
@@ -204,6 +208,7 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
     for visit in journey.visits:
         draft.stays.append((began + visit.begins, began + visit.ends))
         draft.waypoints.append(Waypoint(began + visit.middle, share_of(visit.stop.place), is_stop=True))
+    # A corner is tied to its place, unless it is near a place that is taken by an end, a stop or a marker.
     taken = [journey.places[0], length, *(visit.stop.place for visit in journey.visits)]
     taken += [itinerary.layout.place(marker.share) for marker in journey.markers]
     for corner in corner_places(graph, itinerary):
@@ -214,12 +219,10 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
         draft.waypoints.append(Waypoint(began + seconds, marker.share))
     middles = (journey.places[1:] + journey.places[:-1]) / 2
     for zone, end in itinerary.zone_ends():
-        inside = np.diff(journey.places) * ((middles >= zone.start) & (middles < end))
+        inside = np.where((middles >= zone.start) & (middles < end), np.diff(journey.places), 0)
         if not zone.free and inside.sum() > SHORTEST_ZONE:
-            name, members = (
-                zone.behaviour.name,
-                zone.behaviour.members | recorded_turns(graph, zone.behaviour),
-            )
+            name = zone.behaviour.name
+            members = zone.behaviour.members | recorded_turns(graph, zone.behaviour)
             right = graph.summed(members.astype(float), walk) / graph.edges[walk].ticks
             if (share := np.average(right, weights=inside)) < LEAST_SHARE:
                 message = (

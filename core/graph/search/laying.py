@@ -45,14 +45,17 @@ def lay(composition: Composition, course: Course) -> Plan:
 
 
 def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | None]:
-    """As `lay`, with the layout on which a search would find enough strides. None if none is shortened."""
+    """The plan of `lay`, and the layout on which a search would find enough strides for it.
+
+    That layout is None if no stride is shortened.
+    """
     assert composition.source
     source, size, tempos = composition.source, course.size, composition.tempos
     way = find_way(course, [share for _, share in composition.stops], composition.marks)
     anchors = Anchors(np.array(composition.distances), way.distance(np.array([0, *composition.shares[1:]])))
-    said: dict[str, Any] = {"warnings": composition.plan.warnings, "unmet": composition.plan.unmet}
+    messages: dict[str, Any] = {"warnings": composition.plan.warnings, "unmet": composition.plan.unmet}
     if not (course.weight.slow_for_turns or tempos or course.facings) or len(source.plan) < 3:
-        return replace(along(source, way.path, anchors.spread(source.distance)), **said), None
+        return replace(along(source, way.path, anchors.spread(source.distance)), **messages), None
 
     source, fps = _tied_closely(source), source.plan.fps
     own = np.maximum.accumulate(source.distance)
@@ -68,31 +71,38 @@ def laid_out(composition: Composition, course: Course) -> tuple[Plan, Layout | N
     # How far the body must turn at a stop depends on the way that it has come, which `govern` hardly changes.
     bearings, unmet = halts.bearings(course)
     yaw = source.plan.track.yaw
-    _, travel = halts.turns(bearings, yaw + turn_at(anchors.spread(source.distance)) if bearings else yaw)
+    bent_yaw = yaw + turn_at(anchors.spread(source.distance)) if bearings else yaw
+    _, travel = halts.turns(bearings, bent_yaw)
     plan, needed = govern(even, anchors, ability, way.guide, travel, course, strides_along(tempos, way, size))
     assert plan.bending
     distance = plan.bending.distance
     turn = turn_at(distance)
     bending = replace(plan.bending, turn=turn + halts.turns(bearings, yaw + turn)[0])
-    plan = replace(plan, bending=bending, **said).missing(
-        *unmet, *unmet_speeds(tempos, way, distance, course)
-    )
+    missed_speeds = unmet_speeds(tempos, way, distance, course)
+    plan = replace(plan, bending=bending, **messages).missing(*unmet, *missed_speeds)
     return plan, Layout.of(way, size, needed, _through_stops(distance, composition, way, size))
 
 
 def _through_stops(distance: Floats, composition: Composition, way: Way, size: float) -> Floats:
-    """Passing each stop on its own frame, so that steps on the spot count for the side that they are on."""
+    """(frames,): the distances, changed to pass each stop on its own frame.
+
+    Steps on the spot then count for the side of the stop that they are on.
+    """
     for frame, share in composition.stops:
         later = np.arange(len(distance)) - frame
         limit = way.distance(np.array(share)) + HAIR * size * later
-        distance = np.clip(
-            distance, np.where(later >= 0, limit, -np.inf), np.where(later <= 0, limit, np.inf)
-        )
+        least, most = np.where(later >= 0, limit, -np.inf), np.where(later <= 0, limit, np.inf)
+        distance = np.clip(distance, least, most)
     return distance
 
 
 def _tied_closely(source: Split) -> Split:
-    """With every change of speed in the distance, and only the sway of the steps left in the detail."""
-    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
-    ahead = dot(offset, source.path.direction(source.distance)) * source.moving
+    """The split with every change of speed in its distance, and only the steps' sway left in its detail."""
+    ahead = ahead_of_path(source) * source.moving
     return replace(source, distance=source.distance + smooth(ahead, STEADYING * source.plan.fps))
+
+
+def ahead_of_path(source: Split) -> Floats:
+    """(frames,): how far the body is ahead of the point of its own path that it is tied to."""
+    offset = (source.plan.track.position - source.path.at(source.distance))[:, :2]
+    return dot(offset, source.path.direction(source.distance))

@@ -45,6 +45,7 @@ class Moves(ParallelArrays):
 
 
 def all_moves(graph: SearchGraph) -> Moves:
+    """A move from each station to the next, and one through each transition, if they cover a cell."""
     nodes, advance, every = graph.nodes, graph.kinematics.advance, np.arange(len(graph.nodes))
     travelled = graph.summed_from(advance, nodes.first[nodes.clip], nodes.tick) / CELL  # within each clip
     is_station = starts_group(travelled.astype(int)) | (nodes.tick == 0)
@@ -81,9 +82,8 @@ class MoveGraph:
         moves, kinematics = graph.remembered("moves", lambda: all_moves(graph)), graph.kinematics
         turns = {each.name: recorded_turns(graph, each) & turning for each in wanted}
         if strict:
-            allowed = np.any(
-                [graph.behaviours.ordinary, *(each.members for each in wanted), *turns.values()], axis=0
-            )
+            members = [each.members for each in wanted]
+            allowed = np.any([graph.behaviours.ordinary, *members, *turns.values()], axis=0)
             moves = moves[moves.summed(graph, np.where(allowed, 0.0, 1.0)) < 0.5]
         blending = np.where(moves.edge >= 0, transition_costs(graph)[moves.edge], 0)
         tick_costs = {

@@ -26,6 +26,7 @@ from .schedule import judge_retiming, on_schedule
 OVERRUN, ROUNDS = 1.08, 3  # the path lengths of travel that are worth another search, and how many at most
 STEADY = 0.25  # seconds over which the track is smoothed, so that its sway does not count as travel
 ON_COURSE = 0.1  # with travel within this share of the journey's, the last pin is at the journey's place
+NO_WAY_ON = 1e6  # the cost of a node that does not lead to the wanted gait, which is still better than none
 
 
 def pins_on_path(
@@ -60,7 +61,8 @@ def pins_on_path(
         arrival = min(arrival, due) - (travelled - length) / itinerary.zones[-1].behaviour.pace
 
     passed = [
-        Waypoint(retimed(visit.middle), layout.share(visit.stop.place), True) for visit in journey.visits
+        Waypoint(retimed(visit.middle), layout.share(visit.stop.place), is_stop=True)
+        for visit in journey.visits
     ]
     passed += [Waypoint(request.seconds_to(marker.frame), marker.share) for marker in met]
     shown, own = [0, *map(request.seconds_to, draft.times)], [0, *draft.times.values()]
@@ -101,7 +103,7 @@ def _go_on(
     pin, wanted = request.pins[-1], itinerary.behaviour_at(place)
     out = next(gates(graph, pin, leaving=True))
     onwards = graph.tree(link_weights(graph, wanted), np.flatnonzero(wanted.members), inward=True)
-    node = int((out.costs + np.minimum(onwards.cost, 1e6)).argmin())  # even if none leads to `wanted`
+    node = int((out.costs + np.minimum(onwards.cost, NO_WAY_ON)).argmin())
     if not np.isfinite(out.costs[node]):
         raise graph.refusal(f"No transition leads on from the pin on frame {pin.frame}.")
     draft.route += out.pieces(node)

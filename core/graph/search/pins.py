@@ -43,13 +43,16 @@ def through_pins(
     """The route from the first frame to frame `last`, which is no earlier than the last pin."""
     draft = RouteDraft()
     for a, b in pairwise([None, *request.pins, None]):
-        start, end = a.frame if a else request.first_frame, b.frame if b else last
+        start = a.frame if a else request.first_frame
+        end = b.frame if b else last
         if end > start:
             began, seconds = request.seconds_to(start), (end - start) / request.fps
             route = yield from _between(graph, weights, a, b, began, seconds)
             if route is None and a and b:
                 raise (yield from _too_soon(graph, a, b, request.fps))
-            draft.route += [_coast(graph, a or b, seconds, leaving=b is None)] if route is None else route
+            if route is None:
+                route = [_coast(graph, a or b, seconds, leaving=b is None)]
+            draft.route += route
         draft.times[end] = draft.seconds
     if not draft.route:  # one pin, on the first frame
         clip, row = locate(graph, request.pins[0])
@@ -93,7 +96,7 @@ def _gate_pairs(graph: SearchGraph, a: Pin | None, b: Pin | None) -> Iterator[tu
 
 
 def _ticks_between(graph: SearchGraph, out: Gate, into: Gate, seconds: float) -> int:
-    """What two gates leave of these seconds for the walk between them."""
+    """The ticks that two gates leave of these seconds for the walk between them."""
     return round((seconds - out.seconds - into.seconds) * graph.nodes.rate)
 
 
@@ -128,9 +131,11 @@ def _too_soon(graph: SearchGraph, a: Pin, b: Pin, fps: float) -> Steps[RestrideE
     gaps = range(b.frame - a.frame + 1, b.frame - a.frame + round(LOOKED_AHEAD * fps))  # in frames
     working = [gap for gap in gaps if a.clip == b.clip and _as_recorded(graph, a, b, gap / fps)]
     for out, into in _gate_pairs(graph, a, b):
+        # Several gaps round to the same ticks, and the least of them is written last.
         sooner = reversed(range(gaps.start, min(working, default=gaps.stop)))
         least_gap = {_ticks_between(graph, out, into, gap / fps): gap for gap in sooner}
-        if (ticks := (yield from fewest_ticks(graph, out.costs, into.costs, least_gap))) is not None:
+        ticks = yield from fewest_ticks(graph, out.costs, into.costs, least_gap)
+        if ticks is not None:
             working.append(least_gap[ticks])
     if not working:
         return graph.refusal(

@@ -70,8 +70,13 @@ class SearchRequest:
         return self.first_frame + (self.frames or 1) - 1
 
     @property
+    def last_wanted_frame(self) -> int:
+        """The later of `last_frame` and the last pin's."""
+        return max([self.last_frame, *(pin.frame for pin in self.pins)])
+
+    @property
     def shares(self) -> list[float]:
-        """Those of its cues and of the curve's ends, each once and in order."""
+        """The shares of its cues and of the curve's ends, each once and in order."""
         cues: tuple[Stretch | Marker | Speed, ...] = (*self.stretches, *self.markers, *self.speeds)
         return sorted({0.0, 1.0, *(cue.share for cue in cues)})
 
@@ -92,12 +97,14 @@ class Zone:
 
     @property
     def played_pace(self) -> float:
-        """In places a second."""
+        """The places that it covers in a second, at its tempo."""
         return (self.tempo.pace or self.behaviour.pace) * self.tempo.cadence
 
 
 @dataclass(frozen=True)
 class Stop:
+    """A behaviour that does not travel, at a place."""
+
     place: float
     behaviour: Behaviour
     seconds: float
@@ -106,11 +113,9 @@ class Stop:
 
     def after(self, elapsed: float) -> Self:
         """What is left of it after so many seconds."""
-        return (
-            replace(self, seconds=max(self.seconds - elapsed, 0), once=False, has_begun=True)
-            if elapsed
-            else self
-        )
+        if not elapsed:
+            return self
+        return replace(self, seconds=max(self.seconds - elapsed, 0), once=False, has_begun=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +133,12 @@ class Layout:
 
     @classmethod
     def of(cls, way: Way, size: float, needed: Floats, distances: Floats) -> Self:
-        """From the travel that is `needed` to reach these distances, which may lie beyond the ends."""
+        """The layout in which it takes the travel `needed` to reach `distances`, which may pass the ends."""
         distances, ends = np.maximum.accumulate(distances), np.array([0, way.path.length])
         inside = (distances > 0) & (distances < ends[1]) & (np.diff(distances, prepend=-np.inf) > 0)
-        first, last = np.interp(ends, distances, needed) + ends - np.clip(ends, distances[0], distances[-1])
+        # Where the distances stop short of an end, the rest is travelled in whole strides.
+        reached = np.clip(ends, distances[0], distances[-1])
+        first, last = np.interp(ends, distances, needed) + ends - reached
         places = (np.array([first, *needed[inside], last]) - first) / size
         return cls(way, size, places, np.array([0, *distances[inside], ends[1]]))
 
@@ -140,11 +147,12 @@ class Layout:
         return float(self.places[-1])
 
     def distance(self, places: Floats) -> Floats:
+        """How far along the way's path these places are. Beyond its ends, strides are whole."""
         beyond = places - np.clip(places, 0, self.length)
         return np.interp(places, self.places, self.distances) + beyond * self.size
 
     def place(self, share: float) -> float:
-        """That of a share of the drawn path."""
+        """The place of a share of the drawn path."""
         return float(np.interp(self.way.distance(np.array(share)), self.distances, self.places))
 
     def share(self, place: float) -> float:
@@ -203,9 +211,10 @@ class RouteDraft:
     warnings: list[str] = field(default_factory=list)
     stays: list[tuple[float, float]] = field(default_factory=list)  # when each stop begins and ends
     unmet: list[UnmetCue] = field(default_factory=list)
-    clock: tuple[Floats, Floats] | None = None  # those seconds, and the pieces' own, over its last journey
+    clock: tuple[Floats, Floats] | None = None  # its last journey's seconds, at tempo and as recorded
 
     def own_seconds(self, seconds: Floats) -> Floats:
+        """The same moments, in the seconds that the pieces take as they were recorded."""
         if self.clock is None:
             return seconds
         played, own = self.clock

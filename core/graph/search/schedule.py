@@ -25,36 +25,41 @@ SHORTEST_WAIT, RESTARTING = 0.1, 1.0  # seconds; stopping and starting again tak
 # Speeds over the gait's pace.
 SLOW_BELOW = 0.9  # a marker that needs less gets shorter strides
 SLOWEST_WALK, SLOWEST_RUN = 0.45, 0.7  # one that needs less still gets a wait
-AFTER_WAITING = 1.3  # times those, since who has waited need not crawl as well
+AFTER_WAITING = 1.3  # times those two: a character that has waited need not crawl as well
 # A clip has a pace of its own if it keeps it up for so many seconds, within this share, with at most this
 # oddness, and it differs from its gait's by this share.
 KEPT_UP, STEADY, PLAIN, OTHER_PACE = 1.5, 0.2, 1.5, 0.1
 
 
 def with_gaits_for_speeds(graph: SearchGraph, request: SearchRequest, layout: Layout) -> SearchRequest:
-    """Where the user has named no gait, a speed that is nearer to a run's is run."""
+    """The request with a run wherever the user has named no gait, and the speed is nearer to a run's."""
     run = graph.behaviours.named.get(RUN)
     if not (request.speeds and run and run.pace):
         return request
-    itinerary, added, runs = read_itinerary(graph, request, layout, 0), [], False
-    gaits = {zone.share for zone in itinerary.zones}
+    itinerary = read_itinerary(graph, request, layout, 0)
+    zone_starts = {zone.share for zone in itinerary.zones}
+    added, ran = [], False
     for share in request.shares:
         zone = itinerary.zones[int(itinerary.zone_at(layout.place(share)))]
-        ran, speed = runs, _speed_at(request, share) / graph.size
-        runs = zone.free and speed**2 > zone.behaviour.pace * run.pace
-        if zone.free and (runs != ran or (runs and share in gaits)):
+        speed = _speed_at(request, share) / graph.size
+        runs = zone.free and speed**2 > zone.behaviour.pace * run.pace  # above the paces' geometric mean
+        if zone.free and (runs != ran or (runs and share in zone_starts)):
             added.append(Stretch(share, RUN if runs else ""))
+        ran = runs
     stretches = sorted([*request.stretches, *added], key=lambda stretch: stretch.share)
     return replace(request, stretches=tuple(stretches))
 
 
 def _speed_at(request: SearchRequest, share: float) -> float:
-    """The user's, or zero."""
+    """The speed that the user has asked for at a share, or zero."""
     return next((each.speed for each in reversed(request.speeds) if each.share <= share), 0.0)
 
 
 def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> tuple[Cruise, ...]:
-    """For the user's speeds, and for markers that leave time to spare. `layout` has whole strides."""
+    """The tempos that meet the user's speeds, and the markers that leave time to spare; or none.
+
+    There is one from each of the request's shares to the next. `layout` has whole strides.
+    """
     itinerary, shares = read_itinerary(graph, request, layout, 0), request.shares
     places = np.array([layout.place(share) for share in shares])
     zones = [itinerary.zones[index] for index in itinerary.zone_at(places[:-1])]
@@ -73,10 +78,13 @@ def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> t
     slowest = np.array([SLOWEST_RUN if zone.behaviour.name == RUN else SLOWEST_WALK for zone in zones])
     # Up to the last pin, the search goes by time and not by place.
     pinned = max([request.first_frame, *(pin.frame for pin in request.pins)])
-    ends = [*request.markers, *([Marker(1.0, request.last_frame)] if request.frames else [])]
+    ends = list(request.markers)
+    if request.frames:
+        ends.append(Marker(1.0, request.last_frame))
     for before, marker in pairwise([Marker(0.0, request.first_frame), *ends]):
         inside = (np.array(shares[:-1]) >= before.share) & (np.array(shares[1:]) <= marker.share)
-        free, start, end = inside & (speeds == 0), layout.place(before.share), layout.place(marker.share)
+        free = inside & (speeds == 0)
+        start, end = layout.place(before.share), layout.place(marker.share)
         if before.frame < pinned or end - start < NEAR or not seconds[free].any():
             continue
         last = np.inf if request.frames and marker is ends[-1] else end - NEAR
@@ -92,8 +100,9 @@ def read_tempos(graph: SearchGraph, request: SearchRequest, layout: Layout) -> t
     recorded = np.array(
         [_recorded_pace(graph, zone.behaviour, ratio) for zone, ratio in zip(zones, ratios, strict=True)]
     )
-    columns = ratios * paces / recorded, speeds, np.where(recorded == paces, 0, recorded)
-    return tuple(map(Cruise.of, shares[:-1], *(each.tolist() for each in columns)))
+    over_recorded = ratios * paces / recorded
+    other_paces = np.where(recorded == paces, 0, recorded)
+    return tuple(map(Cruise.of, shares[:-1], over_recorded.tolist(), speeds.tolist(), other_paces.tolist()))
 
 
 def _recorded_pace(graph: SearchGraph, gait: Behaviour, ratio: float) -> float:
@@ -161,6 +170,7 @@ def _paced(
     seconds -= sum(stop.seconds for stop in itinerary.stops if first < stop.place < last)
 
     def needed() -> float:
+        """The seconds of travel between the two places, in the itinerary as it is by now."""
         own = [(zone, until) for zone, until in itinerary.zone_ends() if start <= zone.start < end]
         return sum((until - zone.start) / zone.played_pace for zone, until in own)
 
@@ -172,13 +182,8 @@ def _paced(
     if run and run.pace and needed() > RUN_ABOVE * seconds:
         for zone, until in reversed(itinerary.zone_ends()):
             saving = 1 / zone.behaviour.pace - 1 / run.pace  # seconds for each body size that is run
-            if (
-                start <= zone.start < end
-                and zone.free
-                and zone.tempo.is_own
-                and saving > 0
-                and needed() > seconds
-            ):
+            may_run = start <= zone.start < end and zone.free and zone.tempo.is_own
+            if may_run and saving > 0 and needed() > seconds:
                 runs_from = max(zone.start, until - (needed() - seconds) / saving)
                 zones = itinerary.split(runs_from).zones
                 zones = tuple(replace(z, behaviour=run) if z.start == runs_from else z for z in zones)
@@ -189,7 +194,10 @@ def _paced(
 
 
 def _hastened(zone: Zone, haste: float) -> Zone:
-    """By the choice of clips or, if it is slowed anyway, by the cadence. The user's own speed stays."""
+    """The zone, `haste` times as quick: by the choice of clips or, if it is slowed anyway, by the cadence.
+
+    A speed that the user has asked for stays.
+    """
     if zone.tempo.is_own:
         return replace(zone, pace=haste * zone.behaviour.pace)
     cadence = float(np.clip(haste * zone.tempo.cadence, SLOWEST, FASTEST))

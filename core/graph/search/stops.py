@@ -21,7 +21,7 @@ WANDERING = 1.0  # that of each body size of travel during a stop
 
 
 def make_stop(graph: SearchGraph, place: float, behaviour: Behaviour, seconds: float | None) -> Stop:
-    """With no `seconds`, a gesture plays once."""
+    """A stop of so many seconds. With none, a gesture plays once, and idling takes its usual time."""
     if seconds is not None or behaviour.name == IDLE:
         return Stop(place, behaviour, USUAL_IDLE if seconds is None else seconds)
     seconds = (len(_gesture_nodes(graph, behaviour)) - 1) / graph.nodes.rate
@@ -59,7 +59,7 @@ def walk_at_stop(
         usual = max(float(np.median(away[gesture])), 1e-6)
         costs += LOITERING * np.maximum(1 - away / usual, 0) / nodes.rate
     weights, least = edge_weights(graph, costs), max(1, round(stop.seconds * nodes.rate))
-    for within in (wanted.members, None):
+    for within in (wanted.members, None):  # among its own nodes if it can be, and otherwise among all
         for ticks in range(least, least + 2 * nodes.lengths[1], 2):  # a short clip cannot fill just any time
             if walk := (yield from timed_walk(graph, lambda _: weights, starts, ends, ticks, within)):
                 return walk
@@ -83,7 +83,7 @@ def _link_costs(graph: SearchGraph, gait: Behaviour, *, inward: bool) -> Floats:
 
 
 def _gesture_nodes(graph: SearchGraph, behaviour: Behaviour) -> Ints:
-    """Those of its longest recording that can be entered and left. A cycle ends where it began."""
+    """The nodes of its longest recording that can be entered and left. A cycle ends where it began."""
     nodes = graph.nodes
     usable = graph.connected(inward=False) if behaviour.falls else graph.main_component
     clips = np.split(behaviour.members & usable, nodes.first[1:])

@@ -12,6 +12,7 @@ from ..build.search_graph import SearchGraph
 
 MOST_CELLS = 60_000_000  # nodes times ticks; a longer walk is sought among the nodes nearest its way
 RETIMING = 8.0  # times the squared share by which a walk is too long or too short
+TICKS_AT_ONCE = 16  # between two reports of progress
 
 
 class GraphWalk(NamedTuple):
@@ -40,10 +41,13 @@ def timed_walk(
 
     `starts` and `ends` are (nodes,) costs, and `weights(tick)` those of the edges that end on that tick.
     """
-    most_ticks, within = ticks + slack, np.ones(len(starts), bool) if within is None else within
+    most_ticks = ticks + slack
+    if within is None:
+        within = np.ones(len(starts), bool)
     if within.sum() * most_ticks > MOST_CELLS:
         within = _nearest(graph, weights(most_ticks // 2), starts, ends, within, MOST_CELLS // most_ticks)
-    edges, nodes, column_of = graph.edges, np.flatnonzero(within), np.cumsum(within) - 1
+    edges, nodes = graph.edges, np.flatnonzero(within)
+    column_of = np.cumsum(within) - 1  # (nodes,): in `costs`, which has only those `within`
     used = graph.remembered("edges by target", lambda: np.argsort(edges.target, kind="stable"))
     used = used[(within[edges.source] & within[edges.target])[used]]
     incoming = IncomingEdges(column_of[edges.target[used]])
@@ -57,7 +61,7 @@ def timed_walk(
     origin = (margin - duration) * len(nodes) + source  # where each edge begins, in `costs[tick:].ravel()`
     all_weights, used_weights = None, np.zeros(0)
     for tick in range(1, most_ticks + 1):
-        if tick % 32 == 0:
+        if tick % TICKS_AT_ONCE == 0:
             yield Progress("Searching the graph", tick / most_ticks)
         if (now := weights(tick)) is not all_weights:
             all_weights, used_weights = now, now[used].astype(np.float32)
@@ -98,7 +102,7 @@ def fewest_ticks(
     reached = np.zeros((duration.max(initial=0) + 1, len(graph.nodes)), bool)  # a ring buffer of ticks
     reached[0] = np.isfinite(starts)
     for tick in range(most + 1):
-        if tick % 16 == 0:
+        if tick % TICKS_AT_ONCE == 0:
             yield Progress("Looking for the earliest frame", tick / (most + 1))
         now = reached[tick % len(reached)]
         if tick in among and np.isfinite(ends[now]).any():

@@ -19,7 +19,8 @@ from support.searches import GAITS, clip, graph_of, library, part, playing, rais
 @given(length=st.floats(1.5, 60), swing=st.floats(0, 1.5), seed=st.integers(0, 999), stop=st.booleans())
 def test_any_curve_is_followed_from_end_to_end(length, swing, seed, stop):
     points = winding(length, swing * min(1, length / 10))
-    plan = solve(library(), points, seed=seed, stretches=(Stretch(1, "idle"),) * stop)[0]
+    stretches = (Stretch(1, "idle"),) if stop else ()
+    plan = solve(library(), points, seed=seed, stretches=stretches)[0]
     assert norm(plan.track.position[[0, -1], :2] - points[[0, -1], :2]).max() < 0.1
     dense = make_path(points, 1).points
     assert measures.curve_gap(plan.track.position, dense, 30) < 0.05

@@ -3,12 +3,7 @@
 import numpy as np
 import pytest
 
-from support.searches import (
-    GAITS,
-    library,
-    playing,
-    solve,
-)
+from support.searches import GAITS, library, playing, solve
 
 
 @pytest.mark.parametrize("names", [(), GAITS])

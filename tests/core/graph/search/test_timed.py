@@ -17,12 +17,10 @@ def test_the_timed_walk_is_the_cheapest_of_its_duration():
 
     @cache
     def best(node, left):
+        if (node, left) == (70, 0):
+            return 0
         ways = np.flatnonzero((edges.source == node) & (ticks <= left))
-        return (
-            0
-            if (node, left) == (70, 0)
-            else min((weights[e] + best(edges.target[e], left - ticks[e]) for e in ways), default=np.inf)
-        )
+        return min((weights[e] + best(edges.target[e], left - ticks[e]) for e in ways), default=np.inf)
 
     starts, ends = (np.where(np.arange(90) == node, 0, np.inf) for node in (5, 70))
     for duration in (3, 60, 77):
