@@ -25,13 +25,12 @@ FOLDERS = {
     "core": ("tests/core", "tests/project"),
     "window": ("tests/window",),
 }
-QUICK = (
-    *(
-        f"tests/core/{name}"
-        for name in ("maths", "motion", "analysis", "path", "adjust", "graph", "transfer", "formats")
-    ),
-    *(f"tests/blender/jobs/test_{name}.py" for name in ("paths", "results", "quality", "finishing")),
-    "tests/project/test_imports.py",
+_QUICK_CORE = ("maths", "motion", "analysis", "path", "adjust", "graph", "transfer", "formats")
+_QUICK_JOBS = ("paths", "results", "quality", "finishing")
+QUICK = (  # whole paths, since others are taken from the current folder
+    *(f"{ROOT}/tests/core/{name}" for name in _QUICK_CORE),
+    *(f"{ROOT}/tests/blender/jobs/test_{name}.py" for name in _QUICK_JOBS),
+    f"{ROOT}/tests/project/test_imports.py",
 )
 NEWEST_ONLY = tuple(
     f"tests/blender/real_data/test_{name}.py"
