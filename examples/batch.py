@@ -17,8 +17,7 @@ results = api.synthesize_crowd(
     ground=bpy.data.objects[ground[0]] if ground else None,
 )
 for result in results:
-    print(
-        result.object.name, f"frames {result.frame_start} to {result.frame_end}", *result.warnings, sep=": "
-    )
+    frames = f"frames {result.frame_start} to {result.frame_end}"
+    print(result.object.name, frames, *result.warnings, sep=": ")
 bpy.context.scene.frame_end = max(result.frame_end for result in results)
 bpy.ops.wm.save_as_mainfile(filepath=output)

@@ -19,9 +19,9 @@ _AGAINST = re.compile(r'^AGAINST = "(\w+)"', re.MULTILINE)  # a commit, on which
 def bench(names: Sequence[str], versions: Sequence[str]) -> int:
     """Fails when a benchmark breaks. A missed target is only shown: timings are too noisy to gate on."""
     scripts = _scripts(names)
-    blenders = find_blenders(versions)
+    blenders = find_blenders(versions) if versions else [find_blenders()[-1]]
     broken, tables = [], []
-    for blender in blenders if versions else blenders[-1:]:
+    for blender in blenders:
         with tempfile.TemporaryDirectory(prefix="restride-bench-") as folder:
             report = Path(folder, "rows.jsonl")
             report.touch()

@@ -49,7 +49,8 @@ def find_blenders(versions: Sequence[str] = ()) -> list[Blender]:
         return [found]
     if sys.platform != "linux":
         raise SetupError(f"Found no Blender. {_ADVICE}")
-    return [_debian(version) for version in debian.versions_at_hand() or list(debian.SUITES)[-1:]]
+    newest = list(debian.SUITES)[-1]
+    return [_debian(version) for version in debian.versions_at_hand() or [newest]]
 
 
 def usual_programs(system: str, variables: Mapping[str, str], root: Path = Path("/")) -> list[Path]:

@@ -24,12 +24,13 @@ def build_zip(platform_name: str, folder: Path) -> Path:
 
 
 def _manifest(platform_name: str, wheels: list[str]) -> str:
+    """The manifest's text, with only this platform and with its wheels."""
     text = MANIFEST_FILE.read_text(encoding="utf-8")
     if oldest := OLDEST_BLENDER.get(platform_name):
         text = re.sub(r"(?m)^blender_version_min = .*", f'blender_version_min = "{oldest}"', text)
     before, line, after = text.partition("\nplatforms = ")
     listed = json.dumps([f"./{wheel}" for wheel in wheels], indent=4)
-    rest = after.partition("]")[2]
+    _, _, rest = after.partition("]")  # what follows the list of all platforms
     return f'{before}{line}["{platform_name}"]\nwheels = {listed}{rest}'
 
 

@@ -47,11 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         "--jobs", type=int, default=2, choices=range(1, 9), metavar="N", help="stages at once"
     )
     command.add_argument("arguments", nargs="*", metavar="-- PYTEST ARGUMENTS")
-    command.set_defaults(
-        command=lambda o: (
-            quick_test(o.blender, o.jobs) if o.quick else test(o.only, o.blender, o.link, o.jobs, o.arguments)
-        )
-    )
+    command.set_defaults(command=_test)
 
     command = commands.add_parser("build", help="write this platform's zip to dist/")
     command.add_argument("--all", action="store_true", help="every platform's")
@@ -71,6 +67,12 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("arguments", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGUMENTS]")
     command.set_defaults(command=lambda o: subprocess.call([host_python(), *o.arguments]))
     return parser
+
+
+def _test(options: argparse.Namespace) -> int:
+    if options.quick:
+        return quick_test(options.blender, options.jobs)
+    return test(options.only, options.blender, options.link, options.jobs, options.arguments)
 
 
 def _build(options: argparse.Namespace) -> int:

@@ -30,8 +30,9 @@ def enable() -> None:
 
 def run(order: dict[str, Any]) -> int:
     sys.argv = [order["script"], *order["arguments"]]
+    run_script = runpy.run_path if order["is_file"] else runpy.run_module
     try:
-        (runpy.run_path if order["is_file"] else runpy.run_module)(order["script"], run_name="__main__")
+        run_script(order["script"], run_name="__main__")
     except SystemExit as stop:
         if isinstance(stop.code, int | None):
             return int(stop.code or 0)
