@@ -6,6 +6,7 @@ A script with a line `AGAINST = "commit"` first runs on that commit's extension;
 
 import gc
 import json
+import math
 import os
 import re
 import statistics
@@ -41,16 +42,17 @@ def peak_megabytes(call):
         traced = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    return max(traced, _resident_peak() - before) / 1e6
+    grown = _resident_peak() - before
+    return (traced if math.isnan(grown) else max(traced, grown)) / 1e6
 
 
 def process_megabytes():
-    """The most memory that the whole process has held, or 0 on a system that does not tell."""
+    """The most memory that the whole process has held, or NaN on a system that does not tell."""
     return _resident_peak() / 1e6
 
 
 def once(call):
-    """The seconds that one `call()` takes, and the process's most megabytes meanwhile (0 if not on Linux)."""
+    """The seconds on the clock for one `call()`, and the process's most megabytes meanwhile, or NaN."""
     gc.collect()
     _resident_peak(reset=True)
     start, busy = time.perf_counter(), time.process_time()
@@ -82,13 +84,19 @@ def compare(name, size, figure, *, unit="s", times=None):
 def report(name, size, figure, *, unit="s", baseline=None, target="", met=None):
     """Add a row to the table. `baseline` is (name, figure in the same unit); `met` judges `target`."""
     other, other_figure = baseline or ("", None)
+    if met is None:
+        verdict = ""
+    elif math.isnan(figure):
+        verdict = " (NOT MEASURED)"
+    else:
+        verdict = " (met)" if met else " (MISSED)"
     row = {
         "Benchmark": name,
         "Size": str(size),
         "Restride": _shown(figure, unit),
         "Baseline": f"{other}: {_shown(other_figure, unit)}" if baseline else "",
         "Baseline / Restride": _shown(other_figure / figure, "x") if baseline and figure else "",
-        "Target": target + ("" if met is None else " (met)" if met else " (MISSED)"),
+        "Target": target + verdict,
     }
     print("  ".join(filter(None, row.values())))
     if path := os.environ.get("RESTRIDE_BENCH_REPORT"):
@@ -109,11 +117,11 @@ def _shown(figure, unit):
 
 
 def _resident_peak(*, reset=False):
-    """Bytes, or 0 on a system that does not tell."""
+    """Bytes, or NaN on a system that does not tell. A zero would meet every target."""
     try:
         if reset:
             Path("/proc/self/clear_refs").write_text("5")
         peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
     except OSError:
-        return 0
-    return 1024 * int(peak[1]) if peak else 0
+        return math.nan
+    return 1024 * int(peak[1]) if peak else math.nan
