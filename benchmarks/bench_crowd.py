@@ -65,7 +65,7 @@ def quality():
     harness.report("Crowd: furthest from its lane's end", 40, 100 * seen.end_misses(lanes).max(), unit="cm")
     harness.report("Crowd: walkers who stop to wait", 40, (seen.slowest < 0.1).sum(), unit="")
     standing = seen.each(lambda hips: (np.abs(weight.velocity(hips)) < 0.1).sum() / 30)
-    harness.report("Crowd: longest wait", 40, standing.max())
+    harness.report("Crowd: most time that one walker stands", 40, standing.max())
     harness.report("Crowd: worst grip", 40, seen.grips.max(), unit="g", baseline=("alone", alone.grips[0]))
     harness.report(
         "Crowd: worst slide",
@@ -89,7 +89,7 @@ def frame_seconds(*, drawn):
 
 @empty_scene()
 def cost(count, smaller=None):
-    """The seconds of CPU. `smaller` is the count and the seconds of an earlier crowd."""
+    """The seconds of processor time. `smaller` is the count and the seconds of an earlier crowd."""
     obj = character()
     lanes, _, obstacles = streets([STREET] * (count // STREET))
     began = time.process_time()
@@ -99,7 +99,7 @@ def cost(count, smaller=None):
     if smaller:
         allowed = smaller[1] * count * math.log(count) / (smaller[0] * math.log(smaller[0]))
         harness.report(
-            "Crowd: time",
+            "Crowd: processor time",
             size,
             seconds,
             baseline=("n log n", allowed),
@@ -107,13 +107,13 @@ def cost(count, smaller=None):
             met=seconds <= allowed,
         )
     else:
-        harness.report("Crowd: time", size, seconds)
-    harness.report(
-        "Crowd: walkers with a collision", size, sum(bool(each.unmet) for each in results), unit=""
-    )
+        harness.report("Crowd: processor time", size, seconds)
+    warned = sum(bool(each.unmet) for each in results)
+    harness.report("Crowd: walkers that report a collision or a missed cue", size, warned, unit="")
     harness.report("Crowd: a frame's poses and skins", size, frame_seconds(drawn=False))
     peak = harness.process_megabytes()
-    harness.report("Crowd: Blender's peak memory", size, peak, unit="MB", target="4,000 MB", met=peak <= 4000)
+    name = "Crowd: Blender's peak memory so far"
+    harness.report(name, size, peak, unit="MB", target="4,000 MB", met=peak <= 4000)
     if not bpy.app.background:
         bpy.ops.view3d.view_all()
         harness.report("Crowd: a frame in the viewport", size, frame_seconds(drawn=True))

@@ -27,14 +27,13 @@ def building(obj):
 
     seconds = harness.seconds(lambda: api.build_graph(obj), repeats=1, warm_up=False, setup=forget)
     report = api.build_graph(obj)
-    size, plays = f"{report.nodes:,} frames", report.nodes / report.rate
+    size, plays = f"{report.nodes:,} nodes", report.nodes / report.rate
     name = "Graph: read and build"
-    harness.report(
-        name, size, seconds, baseline=("playing it", plays), target="0.15 x", met=seconds <= 0.15 * plays
-    )
+    met = seconds <= 0.15 * plays
+    harness.report(name, size, seconds, baseline=("playing it", plays), target="0.15 x its time", met=met)
     forget()
     peak = harness.peak_megabytes(lambda: api.build_graph(obj))
-    harness.report(name, size, peak, unit="MB", target="2 GB", met=peak <= 2000)
+    harness.report(f"{name}, added memory", size, peak, unit="MB", target="2 GB", met=peak <= 2000)
     again = harness.seconds(lambda: api.build_graph(obj), repeats=1, warm_up=False, setup=cast.forget)
     harness.report("Graph: read, stored graph", size, again, baseline=("building", seconds))
 
@@ -114,11 +113,8 @@ def dragging(obj, size, walk):
 def main():
     session.reset()
     if data := harness.data():
-        obj, walk, pins = (
-            api.import_clips(sorted((data / "accad-male1").glob("*.bvh"))),
-            "Male1_B3_Walk",
-            PINS,
-        )
+        obj = api.import_clips(sorted((data / "accad-male1").glob("*.bvh")))
+        walk, pins = "Male1_B3_Walk", PINS
     else:
         obj, walk, pins = cast.person(), "Walk", [(1, "Idle", 30), (150, "Run", 20), (400, "Crouch", 40)]
     building(obj)

@@ -42,10 +42,8 @@ def compare(name, obj, alpha):
     """Gives the all-pairs costs of the essential graph and of the motion graph."""
     graph = graphs.opened(obj, alpha).graph
     nodes = graph.nodes
-    complete, size = (
-        finish(candidate_edges(nodes, alpha, complete=True)),
-        f"{name}, {len(nodes):,}, alpha {alpha}",
-    )
+    complete = finish(candidate_edges(nodes, alpha, complete=True))
+    size = f"{name}, {len(nodes):,}, alpha {alpha}"
     rival = local_minima(nodes, complete, THRESHOLD)
     exact = finish(essential(nodes, complete, tick_cost(nodes, alpha)))
     ours, best, theirs = (all_pairs(nodes, each, alpha) for each in (graph.transitions, exact, rival))
@@ -59,17 +57,11 @@ def compare(name, obj, alpha):
     harness.report(
         "Graph in stages: mean cost over exact", size, excess, unit="%", target="2%", met=excess <= 2
     )
-    print(f"  in stages it reaches {kept.sum() / reached.sum():.2%} of the exact graph's pairs")
-    print(
-        "  per pair: mean, median, 99th percentile %",
-        100
-        * np.array(
-            [
-                f(ours[reached] / best[reached] - 1)
-                for f in (np.mean, np.median, lambda x: np.percentile(x, 99))
-            ]
-        ),
-    )
+    lost = 100 * (1 - kept.sum() / reached.sum())
+    harness.report("Graph in stages: pairs not reached, so not in that mean", size, lost, unit="%")
+    over = ours[reached] / best[reached] - 1
+    mean, median, worst = over.mean(), np.median(over), np.percentile(over, 99)
+    print(f"  per pair over exact: mean {mean:.2%}, median {median:.2%}, 99th percentile {worst:.2%}")
     for what, unit, figures in (
         ("transitions", "", (len(graph.transitions), len(rival))),
         ("reachable pairs", "%", [100 * np.isfinite(each).mean() for each in (ours, theirs)]),

@@ -27,15 +27,14 @@ def build(obj, size, seconds_target=None, megabytes_target=None):
         size,
         seconds,
         baseline=("playing it", plays),
-        target=f"{seconds_target} x" if seconds_target else "",
+        target=f"{seconds_target} x its time" if seconds_target else "",
         met=met,
     )
     forget()
     peak = harness.peak_megabytes(lambda: api.build_graph(obj))
     target = f"{megabytes_target:,} MB" if megabytes_target else ""
-    harness.report(
-        name, size, peak, unit="MB", target=target, met=megabytes_target and peak <= megabytes_target
-    )
+    met = megabytes_target and peak <= megabytes_target
+    harness.report(f"{name}, added memory", size, peak, unit="MB", target=target, met=met)
 
 
 def dense_mesh(vertices=10_000, frames=1500):
@@ -60,34 +59,22 @@ def dense_mesh(vertices=10_000, frames=1500):
 
 def long_library(data):
     obj = api.import_clips(sorted((data / "dog-mann").glob("*.bvh")))
-    build(obj, "96,221 frames", megabytes_target=4000)
+    size = f"the dog, {len(obj.restride.clips)} clips"
+    build(obj, size, megabytes_target=4000)
     source = cast.recorded(obj, "D1_009_KAN01_002", tips=True)
     curve = curves.s_curve(50 * obj.restride.size)
     seconds = harness.seconds(lambda: api.synthesize(obj, curve, behaviours=graphs.WALK_RUN_WALK), repeats=3)
     moved = cast.motion(api.synthesize(obj, curve, behaviours=graphs.WALK_RUN_WALK), tips=True)
     plays = len(moved.hips) / 30
-    harness.report(
-        "Graph: walk, run, walk",
-        "96,221 frames",
-        seconds,
-        baseline=("playing it", plays),
-        target="30 x",
-        met=plays >= 30 * seconds,
-    )
     graph = graphs.opened(obj).search_graph
     request = SearchRequest(30, stretches=tuple(Stretch(*each) for each in graphs.WALK_RUN_WALK))
     path = make_path(curves.dense_points(curve), graph.size)
     alone = harness.seconds(
         lambda: finish(compose(graph, request, Course(graph.size, 30, path=path))), repeats=3
     )
-    harness.report(
-        "Graph: the search alone",
-        "96,221 frames",
-        alone,
-        baseline=("playing it", plays),
-        target="30 x",
-        met=plays >= 30 * alone,
-    )
+    for name, taken in (("Graph: walk, run, walk", seconds), ("Graph: the search alone", alone)):
+        met = plays >= 30 * taken
+        harness.report(name, size, taken, baseline=("playing it", plays), target="30 x", met=met)
     print(
         graphs.walk_run_walk(moved.joints, moved.hips, moved.toes, moved.size, curve, 2.5),
         f"source pop {source.pop:.0f}",

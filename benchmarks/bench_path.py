@@ -59,7 +59,10 @@ def drag_in_a_set(count, *, dragging):
         obj.animation_data.action.update_tag()
         bpy.context.view_layer.update()
 
-    ours = harness.seconds(lambda: api.update_live(obj, dragging=dragging), repeats=15, setup=pull)
+    def update():
+        assert api.update_live(obj, dragging=dragging)
+
+    ours = harness.seconds(update, repeats=15, setup=pull)
     return ours - harness.seconds(blenders_own, repeats=15)
 
 
@@ -70,14 +73,17 @@ def main():
     harness.report(
         "Live update", "600 frames", ours, baseline=("nla.bake", theirs), target="5 x", met=theirs > 5 * ours
     )
-    for frames in (6000, 36_000):
-        update, linear = live_update(frames)[2], ours * frames / 600
+    # Each length is set against the one before, since scaling the shortest would multiply its fixed costs.
+    seconds = ours
+    for shorter, frames in itertools.pairwise((600, 6000, 36_000)):
+        linear = seconds * frames / shorter
+        _, _, update = live_update(frames)
         seconds = harness.seconds(update, repeats=3)
         harness.report(
             "Live update",
             f"{frames} frames",
             seconds,
-            baseline=("600 frames, scaled", linear),
+            baseline=(f"{shorter} frames, scaled", linear),
             target="linear",
             met=seconds < 1.2 * linear,
         )

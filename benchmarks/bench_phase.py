@@ -31,8 +31,11 @@ HELD_OUT = (
 def quality(label, scores, least_run_lock):
     def row(name, key, unit="", least=None, most=None, factor=1):
         value = factor * scores[key]
-        target = f">= {least:.3g}" if least else f"<= {most:.3g}" if most else ""
-        met = (least or -np.inf) <= value <= (most or np.inf) if target else None
+        target, met = "", None
+        if least is not None:
+            target, met = f">= {least:.3g}", value >= least
+        elif most is not None:
+            target, met = f"<= {most:.3g}", value <= most
         harness.report(name, label, value, unit=unit, target=target, met=met)
 
     row("Stride lock, walking", "walk lock", least=0.8)

@@ -49,9 +49,10 @@ def compare(name, obj, first, second):
         rough[np.abs(np.subtract(*np.indices(rough.shape))) < room] = np.inf
     starts = lowest_cells(rough, STARTS, apart=2)
     ours, fixed = pairing.solve(starts), [unwarped(pairing, start) for start in starts]
-    for measure, of in (
-        ("cost", lambda each: each.cost),
-        ("pose distance", lambda each: mean_gap(body, each)),
+    # The cost has no target: the warp minimises it, and the fixed blend is one of those that it tries.
+    for measure, of, target in (
+        ("cost", lambda each: each.cost, ""),
+        ("pose distance", lambda each: mean_gap(body, each), "less"),
     ):
         own, theirs = (np.mean([of(each) for each in kind]) for kind in (ours, fixed))
         harness.report(
@@ -60,17 +61,16 @@ def compare(name, obj, first, second):
             own,
             unit="",
             baseline=("fixed, unwarped", theirs),
-            target="less",
-            met=own < theirs,
+            target=target,
+            met=own < theirs if target else None,
         )
     return body, pairing, ours, fixed
 
 
 def draw(body, pairing, ours, fixed):
     """For the start with the median gain: the distances with each kind's way through them, and its poses."""
-    index = np.argsort([own.cost / other.cost for own, other in zip(ours, fixed, strict=True)])[
-        len(ours) // 2
-    ]
+    ratios = [own.cost / other.cost for own, other in zip(ours, fixed, strict=True)]
+    index = np.argsort(ratios)[len(ours) // 2]
     corner, rows = np.rint(ours[index].warp[0]).astype(int), []
     cells = pairing.distance[corner[0] :, corner[1] :][:22, :22]
     faces = body.space.topology.vertex[body.space.topology.triangles]
