@@ -1,6 +1,6 @@
 """Buttons of the Detected Body panel, and the tool that corrects it by clicking bones."""
 
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Menu
 
 from ..core.steps import Steps
@@ -8,11 +8,11 @@ from ..panels.anatomy_overlay import choosing
 from ..scene.diagram import bone_lines
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
-from ..scene.properties.rows import Group, Groups, remove_row, store
+from ..scene.properties.rows import Group, Groups, store
 from ..scene.selection import active_character
-from ..scene.session import edited
 from .base import NAVIGATION, CharacterOperator, JobOperator, api, missing, no_bones
 from .pointer import Pointer, is_left_mouse, outside_viewport
+from .rows import AddOrRemoveRowOperator
 
 PARTS = (
     ("HIPS", "Hips", "The bone that follows the curve"),
@@ -118,34 +118,23 @@ def _ask_about(context: Context, bone: str) -> None:
     context.window_manager.popup_menu(draw, title=f"'{bone}' is", icon="BONE_DATA")
 
 
-class RESTRIDE_OT_edit_legs(CharacterOperator):
-    """Add a leg to the list, or remove this one"""
+class RESTRIDE_OT_edit_legs(AddOrRemoveRowOperator):
+    """Add a leg to the list"""
 
     bl_idname = "restride.edit_legs"
     bl_label = "Edit Legs"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "leg"
 
-    remove: IntProperty(description="The leg to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
-
-    def run(self, context: Context) -> None:
-        _edit_rows(settings_of(active_character(context)).legs, self.remove)
+    def edited_list(self, context: Context) -> Groups:
+        return settings_of(active_character(context)).legs
 
 
-class RESTRIDE_OT_edit_hands(CharacterOperator):
-    """Add a hand to the list, or remove this one"""
+class RESTRIDE_OT_edit_hands(AddOrRemoveRowOperator):
+    """Add a hand to the list"""
 
     bl_idname = "restride.edit_hands"
     bl_label = "Edit Hands"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "hand"
 
-    remove: IntProperty(description="The hand to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
-
-    def run(self, context: Context) -> None:
-        _edit_rows(settings_of(active_character(context)).hands, self.remove)
-
-
-def _edit_rows(items: Groups, removed: int) -> None:
-    if removed < 0:
-        edited(items.add())
-    else:
-        remove_row(items, removed)
+    def edited_list(self, context: Context) -> Groups:
+        return settings_of(active_character(context)).hands

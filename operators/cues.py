@@ -1,13 +1,17 @@
 """Operators that edit the lists of cues by shares. The sidebar adds its own with a click on the path."""
 
-from bpy.props import IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context
 
+from ..core.errors import RestrideError
 from ..scene.properties.character import settings_of
-from ..scene.properties.graph import graph_settings
-from ..scene.properties.rows import remove_row, rows, store
+from ..scene.properties.graph import CUE_LISTS, graph_settings
+from ..scene.properties.rows import Groups, rows, store
 from ..scene.selection import active_character
 from .base import CharacterOperator
+from .rows import RemoveRowOperator
+
+GRAPH_LISTS = (*CUE_LISTS, "pins", "labels", "bans", "ignored")  # those that the user edits
 
 
 class RESTRIDE_OT_add_stretch(CharacterOperator):
@@ -39,19 +43,15 @@ class RESTRIDE_OT_add_marker(CharacterOperator):
         store(markers.add(), share=share, frame=frame)
 
 
-class RESTRIDE_OT_remove_row(CharacterOperator):
+class RESTRIDE_OT_remove_row(RemoveRowOperator):
     """Remove this entry"""
 
     bl_idname = "restride.remove_row"
     bl_label = "Remove"
-    bl_options = {"UNDO", "INTERNAL"}
 
     rows: StringProperty(description="The name of the list")
-    index: IntProperty(description="Which entry of it", min=0)
 
-    def execute(self, context: Context) -> set[str]:
-        items = getattr(graph_settings(active_character(context)), self.rows, ())
-        if not (hasattr(items, "remove") and self.index < len(items)):
-            return {"CANCELLED"}
-        remove_row(items, self.index)
-        return {"FINISHED"}
+    def edited_list(self, context: Context) -> Groups:
+        if self.rows not in GRAPH_LISTS:
+            raise RestrideError(f"rows is {self.rows!r}, and must be one of {', '.join(GRAPH_LISTS)}.")
+        return getattr(graph_settings(active_character(context)), self.rows)

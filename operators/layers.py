@@ -7,9 +7,10 @@ from bpy.types import Context
 from ..core.errors import RestrideError
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.layers import layers_of, tweak_action
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import Groups
 from ..scene.selection import active_character, shown_by
 from .base import CharacterOperator, api, clip_property, missing, no_bones, no_result
+from .rows import RemoveRowOperator
 
 USUAL_LENGTH = 3  # seconds
 
@@ -68,21 +69,17 @@ class RESTRIDE_OT_add_upper_body(RangeOperator):
         api().add_upper_body(obj, name, *self.frames(context))
 
 
-class RESTRIDE_OT_remove_layer(CharacterOperator):
+class RESTRIDE_OT_remove_layer(RemoveRowOperator):
     """Remove this layer"""
 
     bl_idname = "restride.remove_layer"
     bl_label = "Remove Layer"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "layer"
 
     rows: EnumProperty(description="Its list", items=(("looks", "Looks", ""), ("upper_bodies", "Clips", "")))
-    index: IntProperty(description="Which entry of it", min=0)
 
-    def run(self, context: Context) -> None:
-        items = getattr(layers_of(active_character(context)), self.rows)
-        if self.index >= len(items):
-            raise RestrideError("There is no such layer.")
-        remove_row(items, self.index)
+    def edited_list(self, context: Context) -> Groups:
+        return getattr(layers_of(active_character(context)), self.rows)
 
 
 class RESTRIDE_OT_add_tweak_layer(CharacterOperator):

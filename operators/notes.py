@@ -5,9 +5,10 @@ from bpy.types import Context, Event
 
 from ..core.steps import Steps
 from ..scene.properties.notes import notes_of
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import Groups
 from ..scene.selection import active_character
 from .base import CharacterOperator, JobOperator, api, no_result
+from .rows import RemoveRowOperator
 
 
 class RESTRIDE_OT_lock_range(CharacterOperator):
@@ -57,18 +58,12 @@ class RESTRIDE_OT_move_step(JobOperator):
         return api().move_step.steps(active_character(context), self.frame, foot, self.offset[:])
 
 
-class RESTRIDE_OT_reset_step(CharacterOperator):
+class RESTRIDE_OT_reset_step(RemoveRowOperator):
     """Put this step back where it was"""
 
     bl_idname = "restride.reset_step"
     bl_label = "Reset Step"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "moved step"
 
-    index: IntProperty(description="Which of the moved steps", min=0)
-
-    def execute(self, context: Context) -> set[str]:
-        steps = notes_of(active_character(context)).steps
-        if self.index >= len(steps):
-            return {"CANCELLED"}
-        remove_row(steps, self.index)
-        return {"FINISHED"}
+    def edited_list(self, context: Context) -> Groups:
+        return notes_of(active_character(context)).steps

@@ -9,7 +9,7 @@ from ..scene.blocks import compat
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import Group, Groups
 from ..scene.selection import active_character, playing_result
 from .base import (
     CharacterOperator,
@@ -21,6 +21,9 @@ from .base import (
     no_result,
     with_format,
 )
+from .rows import AddOrRemoveRowOperator
+
+NEW_HOLD_SECONDS = 0.5
 
 
 class RESTRIDE_OT_jump(Operator):
@@ -90,25 +93,24 @@ def _key_count(action: Action) -> int:
     return sum(len(curve.keyframe_points) for curve in compat.fcurves(action))
 
 
-class RESTRIDE_OT_edit_holds(CharacterOperator):
-    """Hold the active bone on the other selected object from this frame on, or remove this hold"""
+class RESTRIDE_OT_edit_holds(AddOrRemoveRowOperator):
+    """Hold the active bone on the other selected object from this frame on"""
 
     bl_idname = "restride.edit_holds"
     bl_label = "Edit Holds"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "hold"
 
-    remove: IntProperty(description="The hold to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
+    def edited_list(self, context: Context) -> Groups:
+        return settings_of(active_character(context)).holds
 
-    def run(self, context: Context) -> None:
+    def fill(self, context: Context, row: Group) -> None:
         obj, scene = active_character(context), context.scene
-        holds = settings_of(obj).holds
-        if self.remove >= 0:
-            remove_row(holds, self.remove)
-            return
-        hold, bone = holds.add(), obj.data.bones.active if has_bones(obj) else None
+        bone = obj.data.bones.active if has_bones(obj) else None
         others = (each for each in context.selected_objects if obj not in (each, each.parent))
-        hold.bone, hold.target = bone.name if bone else "", next(others, None)
-        hold.start, hold.end = scene.frame_current, scene.frame_current + scene.render.fps // 2
+        row.bone = bone.name if bone else ""
+        row.target = next(others, None)
+        row.start = scene.frame_current
+        row.end = scene.frame_current + int(NEW_HOLD_SECONDS * scene.render.fps)
 
 
 class RESTRIDE_OT_add_root_bone(CharacterOperator):

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
@@ -11,10 +11,11 @@ from ..core.steps import Steps
 from ..scene.manifold.selection import targets_of
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.following import following_of
-from ..scene.properties.rows import remove_row
+from ..scene.properties.rows import Groups
 from ..scene.properties.transfer import RESTRIDE_PG_phase, phase_of
 from ..scene.selection import active_character, ground_of
 from .base import CharacterOperator, JobOperator, api, clip_property
+from .rows import RemoveRowOperator
 
 if TYPE_CHECKING:
     from ..jobs.transfer import PhaseResult
@@ -65,35 +66,32 @@ class RESTRIDE_OT_transfer(JobOperator):
                 self.report({"INFO"}, f"'{each.object.name}' follows on the learned manifold")
 
 
-class PairOperator(CharacterOperator):
-    target: StringProperty(description="The name of the character that answers", options={"HIDDEN"})
-
-    def pairs(self) -> Any:
-        if self.target not in bpy.data.objects:
-            raise RestrideError(f"There is no object '{self.target}'.")
-        return following_of(bpy.data.objects[self.target]).pairs
+def _pairs_of(target: str) -> Groups:
+    if target not in bpy.data.objects:
+        raise RestrideError(f"There is no object '{target}'.")
+    return following_of(bpy.data.objects[target]).pairs
 
 
-class RESTRIDE_OT_add_pair(PairOperator):
+class RESTRIDE_OT_add_pair(CharacterOperator):
     """Choose what this target answers a behaviour or a clip of the source with, such as a wave with a bark"""
 
     bl_idname = "restride.add_pair"
     bl_label = "Pair Behaviours"
 
+    target: StringProperty(description="The name of the character that answers", options={"HIDDEN"})
+
     def run(self, context: Context) -> None:
-        self.pairs().add()
+        _pairs_of(self.target).add()
 
 
-class RESTRIDE_OT_remove_pair(PairOperator):
+class RESTRIDE_OT_remove_pair(RemoveRowOperator):
     """Remove this pair"""
 
     bl_idname = "restride.remove_pair"
     bl_label = "Remove Pair"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "pair"
 
-    index: IntProperty(description="Which of the target's pairs", min=0)
+    target: StringProperty(description="The name of the character that answers", options={"HIDDEN"})
 
-    def run(self, context: Context) -> None:
-        if self.index >= len(self.pairs()):
-            raise RestrideError("There is no such pair.")
-        remove_row(self.pairs(), self.index)
+    def edited_list(self, context: Context) -> Groups:
+        return _pairs_of(self.target)
