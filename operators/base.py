@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Header, Object, Operator
 
 from ..core.errors import RestrideError
@@ -21,6 +21,7 @@ from ..scene.units import in_scene_units
 from .pointer import Pointer
 
 SLICE = 0.15  # seconds of work between redraws
+TIMER_STEP = 0.01  # seconds between slices
 MOST_REPORTED = 3  # warnings in the status bar; the panels list them all
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
@@ -128,8 +129,6 @@ class JobOperator(CharacterOperator):
     """A click works in slices, with progress in the status bar, until the job is done or Esc cancels it."""
 
     slice = SLICE
-    # The file browser makes an undo step as it closes, which must not hold half a job.
-    in_browser = False
     _steps: Steps[object] | None = None
 
     def work(self, context: Context) -> Steps[object]:
@@ -145,20 +144,25 @@ class JobOperator(CharacterOperator):
         self.done(context, finish(self.work(context)))
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        return self.launch(context)
+
+    def launch(self, context: Context, *, defer: bool = False) -> set[str]:
+        """Start the job, and take Blender's events until it ends. With no window it runs to its end."""
         if bpy.app.background:
             return self.execute(context)
-        state = self.start(context)
+        state = self.start(context, defer=defer)
         if state == {"RUNNING_MODAL"}:
             context.window_manager.modal_handler_add(self)
         return state
 
-    def start(self, context: Context) -> set[str]:
+    def start(self, context: Context, *, defer: bool = False) -> set[str]:
+        """Work the first slice now or, with `defer`, on the timer's first event."""
         try:
             self._steps = self.work(context)
         except RestrideError as error:
             return self.refuse(error)
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        return {"RUNNING_MODAL"} if JobOperator.in_browser else self._advance(context)
+        self._timer = context.window_manager.event_timer_add(TIMER_STEP, window=context.window)
+        return {"RUNNING_MODAL"} if defer else self._advance(context)
 
     def modal(self, context: Context, event: Event) -> set[str]:
         if event.type == "ESC" and event.value == "PRESS":
@@ -242,6 +246,13 @@ class PointingOperator(JobOperator):
 class BrowsingOperator(JobOperator):
     """A job that first asks for a file."""
 
+    from_browser: BoolProperty(description="The file browser is closing", options={"HIDDEN", "SKIP_SAVE"})
+    _browsing = False
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        # The file browser makes an undo step as it closes, which must not hold half a job.
+        return self.launch(context, defer=self.from_browser)
+
     def browse(self, context: Context) -> set[str]:
         self._browsing = True
         context.window_manager.fileselect_add(self)
@@ -251,20 +262,17 @@ class BrowsingOperator(JobOperator):
         return False
 
     def execute(self, context: Context) -> set[str]:
-        if not getattr(self, "_browsing", False):
+        if not self._browsing:
             return super().execute(context)
         self.check(context)
         # The file browser can only execute. A second call runs the job in slices, and makes the undo step.
-        values = self.as_keywords()
+        values = self.as_keywords() | {"from_browser": True}
         if "files" in values:
             values["files"] = [{"name": file.name} for file in values["files"]]
-        JobOperator.in_browser = True
         try:
             operator_call(self.bl_idname.partition("_OT_")[2])("INVOKE_DEFAULT", True, **values)
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: "))
-        finally:
-            JobOperator.in_browser = False
         return {"CANCELLED"}
 
 
