@@ -20,7 +20,7 @@ from ..core.crowd.sizes import own_course, with_own_targets
 from ..core.crowd.traffic import Trail
 from ..core.errors import RestrideError
 from ..core.maths.polyline import make_path
-from ..core.motion.approved import plan_arrays
+from ..core.motion.approved import Approved, plan_arrays
 from ..core.motion.body import Performance
 from ..core.motion.clip import Clip
 from ..core.motion.course import Course
@@ -74,6 +74,7 @@ class Delivery:
 
 
 def open_clips(obj: Object, *names: str | None) -> Steps[tuple[Character, list[tuple[ClipSource, Clip]]]]:
+    """The character, and its clips of these names, as they are read. None names the selected one."""
     character = character_of(obj)
     return character, (yield from read_clips(character, *map(character.source, names)))
 
@@ -91,7 +92,7 @@ def deliver(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Result]:
 
 
 def earlier_result(request: Request, purpose: Purpose) -> ID | None:
-    """The one that the request may write over."""
+    """The result that the request may write over, or None if it needs a new one."""
     character = request.character
 
     def find() -> tuple[Any, str, str]:
@@ -109,48 +110,44 @@ def earlier_result(request: Request, purpose: Purpose) -> ID | None:
 
 
 def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]:
-    character, setup, draft = request.character, request.setup, purpose == Purpose.DRAFT
+    """The request's result, made beside all that exists. `commit` then puts it in place."""
+    character, setup, scale = request.character, request.setup, request.scale
+    draft = purpose == Purpose.DRAFT
     earlier = earlier_result(request, purpose)
-    for each in request.cast:
-        each.refresh()
-    guard(f"A setting of '{character.obj.name}'", lambda: session.edit_counts[character.obj.session_uid])
-    inputs = guard(f"Something that '{request.name}' is made from", request.checksum)
-    course = yield from read_course(request)
-    notes, drawn = setup.notes if request.takes_notes else Notes(), course.path
-    approved, keys = (yield from notes.lock.read(character, setup.fps)) if notes.lock else (None, None)
-    rest = remaining(course, approved) if approved else course
-    spec = yield from request.choose(rest, draft=draft)
-    if approved:
-        spec = replace(spec, plan=continued(approved, spec.plan, rest), kept=None)
+    inputs = _guard_inputs(request)
+    world_course = yield from read_course(request)
+    notes = setup.notes if request.takes_notes else Notes()
+    approved, locked_keys = None, None
+    if notes.lock:
+        approved, locked_keys = yield from notes.lock.read(character, setup.fps)
+    spec = yield from _choose(request, world_course, approved, draft=draft)
 
+    # Adjust and perform, at the character's own size. The plan may start before the frames that are kept.
     first = setup.start_frame if spec.first_frame is None else spec.first_frame
-    kept, scale = spec.kept or slice(None), request.scale
-    in_world, size = course, scale * course.size
-    course = own_course(replace(course, first_frame=first - (kept.start or 0)), scale)
-    holds = read_holds(character, setup.holds, range(course.first_frame, course.first_frame + len(spec.plan)))
-    plan = yield from with_layers(
-        character, setup.layers, replace(spec.plan, holds=holds), course.first_frame
-    )
-    plan = plan if approved else adjust(with_own_targets(plan, scale), course)
-    warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
+    kept = spec.kept or slice(None)
+    course = own_course(replace(world_course, first_frame=first - (kept.start or 0)), scale)
+    plan = yield from _directed(request, spec.plan, course)
+    if not approved:  # `continued` has adjusted all that is not locked
+        plan = adjust(with_own_targets(plan, scale), course)
     preview = character.preview(plan, earlier) if draft else None
     solved = preview or (yield from _perform(request, notes, plan, course))
-    plan, glides = solved.plan, any(clip.glides or clip.flies for clip in plan.clips)
-    if setup.lock_feet and len(solved.contacts) > 1 and not solved.contacts.any() and not glides:
-        lacking = "foot plants" if solved.contacts.shape[1] else "legs"
-        warnings.append(
-            f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."
-        )
+    plan = solved.plan
     faults = troubles(solved[kept], first)
     flaws = [] if draft else review(character.body, solved[kept], first)
+    warnings = [note for source, clip in spec.clips for note in (*source.notes, *clip.notes)]
+    if setup.lock_feet:
+        warnings += _unheld_warnings(solved)
     warnings += [*plan.warnings, *solved.notes, *(each.message for each in (*faults[:MOST_WARNINGS], *flaws))]
 
+    # Look for collisions, at the size that it has in the world.
     outline = Outline.of(footprint_of(plan, course.size), course.size).scaled(scale)
-    solved = solved if scale == 1 else solved.scaled(scale)
+    if scale != 1:
+        solved = solved.scaled(scale)
     trail = Trail.of(request.name, solved.plan[kept], first, outline)
-    hits = [] if draft else [*_obstacles_hit(setup, in_world, trail), *spec.collisions]
+    hits = [] if draft else [*_obstacles_hit(setup, world_course, trail), *spec.collisions]
     warnings += [each.cue.message for each in hits]
 
+    # Write, and judge what was written.
     shown = solved if spec.shown_track is None else solved.stood_on(spec.shown_track)
     destination = Destination(
         request.name,
@@ -158,7 +155,7 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
         earlier,
         live=purpose != Purpose.JOB,
         draft=draft,
-        locked=keys,
+        locked=locked_keys,
         scale=scale,
         is_sparse=spec.is_sparse,
     )
@@ -171,14 +168,51 @@ def prepare(request: Request, purpose: Purpose = Purpose.JOB) -> Steps[Delivery]
         # A loop in place stands on a treadmill, and its feet are judged against the belt.
         written = replace(shown, soles=output.soles).stood_on(solved.plan.track)
         quality = assess(written, first)
-    warnings += [*output.notes, *_slide_warnings(as_solved, quality, size)]
-    spans, last = results.spans_of(spec.plan[kept], first), first + len(shown.plan) - 1
-    said, unmet = tuple(dict.fromkeys(warnings)), placed([*plan.unmet, *(each.cue for each in hits)], drawn)
-    summary = Result(character.obj, first, last, spans, quality, said, unmet=unmet)
+    warnings += [*output.notes, *_slide_warnings(as_solved, quality, scale * world_course.size)]
+
+    last = first + len(shown.plan) - 1
+    spans = results.spans_of(spec.plan[kept], first)
+    unmet = placed([*plan.unmet, *(each.cue for each in hits)], world_course.path)
+    summary = Result(character.obj, first, last, spans, quality, tuple(dict.fromkeys(warnings)), unmet=unmet)
     arrays = {**results.trail_arrays(shown, first), "outline": np.array(outline), **spec.arrays}
-    arrays |= plan_arrays(solved) if request.takes_notes else {}
+    if request.takes_notes:
+        arrays |= plan_arrays(solved)
     found = [*(each.trouble for each in hits), *flaws, *faults]
     return Delivery(request, inputs, replace(spec, arrays=arrays), output, summary, found)
+
+
+def _guard_inputs(request: Request) -> int:
+    """The request's checksum. From here on, an edit to what it is made from makes the job fail."""
+    obj = request.character.obj
+    for each in request.cast:
+        each.refresh()
+    guard(f"A setting of '{obj.name}'", lambda: session.edit_counts[obj.session_uid])
+    return guard(f"Something that '{request.name}' is made from", request.checksum)
+
+
+def _choose(request: Request, course: Course, approved: Approved | None, *, draft: bool) -> Steps[OutputSpec]:
+    """The request's plan. With `approved` motion it chooses only the rest, which is joined on to that."""
+    if not approved:
+        return (yield from request.choose(course, draft=draft))
+    rest = remaining(course, approved)
+    spec = yield from request.choose(rest, draft=draft)
+    return replace(spec, plan=continued(approved, spec.plan, rest), kept=None)
+
+
+def _directed(request: Request, plan: Plan, course: Course) -> Steps[Plan]:
+    """The plan with the user's holds and layers."""
+    character, setup, first = request.character, request.setup, course.first_frame
+    holds = read_holds(character, setup.holds, range(first, first + len(plan)))
+    return (yield from with_layers(character, setup.layers, replace(plan, holds=holds), first))
+
+
+def _unheld_warnings(solved: Performance) -> list[str]:
+    """One if Lock Feet had nothing to lock, unless the clips glide or fly."""
+    needs_no_plants = any(clip.glides or clip.flies for clip in solved.plan.clips)
+    if len(solved.contacts) < 2 or solved.contacts.any() or needs_no_plants:
+        return []
+    lacking = "foot plants" if solved.contacts.shape[1] else "legs"
+    return [f"No {lacking} were found, so nothing holds the feet. Set them in the Character panel."]
 
 
 def _obstacles_hit(setup: Setup, course: Course, trail: Trail) -> list[Collision]:
@@ -203,7 +237,7 @@ def _perform(request: Request, notes: Notes, plan: Plan, course: Course) -> Step
 
 
 def read_course(request: Request) -> Steps[Course]:
-    """A crowd's member has the body of the character that it is a copy of."""
+    """The request's path and ground. It loads the body: a crowd's member has that of its original."""
     setup, owner = request.setup, request.cast[0]
     spline = request.followed_curve and read_path(request.followed_curve, setup.frame)
     terrain = setup.ground and read_terrain(setup.ground, setup.frame)
@@ -215,8 +249,10 @@ def read_course(request: Request) -> Steps[Course]:
 
 
 def _check_left_behind(request: Request) -> None:
-    obj, setup = request.character.obj, request.setup
-    for each in filter(None, [request.followed_curve, *(scenery_of(setup.ground) if setup.ground else ())]):
+    """Refuses a curve or a ground that would move along with the character's object."""
+    obj, ground = request.character.obj, request.setup.ground
+    scenery = scenery_of(ground) if ground else ()
+    for each in filter(None, [request.followed_curve, *scenery]):
         if obj in influences([each]):
             raise RestrideError(
                 f"'{each.name}' hangs from '{obj.name}', and would travel along with it. Clear its parent, "
@@ -300,7 +336,7 @@ def _store_request(request: Request, result: ID) -> None:
 
 
 def stamped(checksum: int) -> str:
-    """As a result's record holds it."""
+    """The checksum as a result's record holds it."""
     return f"{STAMP} {checksum:08x}"
 
 
@@ -319,7 +355,7 @@ def restore(kind: type[Request], character: Character, link: Any) -> Request | N
 
 
 def _rate_for(obj: Object, made_at: float | None) -> float:
-    """A character may be in scenes of several rates. Its result keeps its own while one of them has it."""
+    """The frame rate to solve at: the one that the result was `made_at`, while a scene of `obj` has it."""
     session.watches(session.CONTENTS)
     scenes = [scene for scene in (bpy.context.scene, *bpy.data.scenes) if not session.is_scratch(scene)]
     rates = [scene_rate(scene) for scene in scenes]
