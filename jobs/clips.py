@@ -26,13 +26,14 @@ from ..scene.rig.retarget.target import read_target
 from ..scene.staging import check_guards
 from .delivery import read_clips
 from .importing import absolute_path, checked_rate, take_on
-from .job import Job, as_numbers, in_one_step
+from .job import Job, as_clip_frames, in_one_step
 from .retargeting import retarget_new
 from .starting import starting_clip
 from .takes import with_takes_split
 
 Source = Action | Object | str | os.PathLike[str]
-BASIC = {2: biped, 4: quadruped}  # by their legs
+BASIC = {2: biped, 4: quadruped}  # by their number of legs
+FRAME_ROUNDING = 1e-3  # frames by which a clip's end may fall short of a whole one, and still reach it
 
 
 @Job
@@ -52,14 +53,12 @@ def add_clip(
     """
     changes: dict[str, object] = {"name": name, "behaviour": behaviour}
     if frames is not None:
-        first, last = changes["frames"] = tuple(as_numbers("frames", frames, (2,)).tolist())
-        if first > last:
-            raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
+        changes["frames"] = as_clip_frames(frames)
     given = {key: value for key, value in changes.items() if value}
     character, _, clip = yield from _add(obj, [source], fps, **given)
     listed = character.source()
     first, last = clip.frame_at(np.array([0, clip.last])).tolist()
-    span = Span(math.ceil(first), math.floor(last + 1e-3), listed.name, first, last)
+    span = Span(math.ceil(first), math.floor(last + FRAME_ROUNDING), listed.name, first, last)
     shown, notes = character.play(listed), (*listed.notes, *clip.notes)
     return Result(shown, span.frame_start, span.frame_end, (span,), assess_clip(clip), notes)
 
@@ -93,8 +92,10 @@ def add_actions(obj: Object) -> Steps[list[str]]:
 def _add(
     obj: Object, sources: Iterable[Source], fps: float | None, **changes: object
 ) -> Steps[tuple[Character, list[ClipSource], Clip]]:
+    """The character, its new clips, and the one that is now selected, as it is read."""
     character, added = character_of(obj), list[ClipSource]()
-    for source in (absolute_path(each) if isinstance(each, str | os.PathLike) else each for each in sources):
+    for given in sources:
+        source = absolute_path(given) if isinstance(given, str | os.PathLike) else given
         if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
             raise RestrideError(
                 f"'{source}' holds another kind of body than '{obj.name}'. Import it by itself."
@@ -102,11 +103,13 @@ def _add(
         added += yield from take_on(character, source, checked_rate(fps), **changes)
     if not added:
         raise RestrideError("No clips were given to add.")
+    # The last one is selected, unless these are the character's first clips and all from other skeletons.
     is_library = len(added) == len(character.sources) and all(each.origin for each in added)
-    return character, *(yield from _listed(character, added, None if is_library else added[-1].number))
+    added, clip = yield from _list_clips(character, added, None if is_library else added[-1].number)
+    return character, added, clip
 
 
-def _listed(
+def _list_clips(
     character: Character, added: list[ClipSource], chosen: int | None
 ) -> Steps[tuple[list[ClipSource], Clip]]:
     """Put new clips on the list, and select the one of the `chosen` number or, with none, one that walks.
@@ -117,9 +120,8 @@ def _listed(
     own = yield from with_takes_split(character, [each for each in added if not each.origin])
     # Retargeting has read the other clips already.
     read = yield from read_clips(character, *own)
-    added = sorted(
-        {each.number: each for each in (*retargeted.clips, *own)}.values(), key=lambda each: each.number
-    )
+    by_number = {each.number: each for each in (*retargeted.clips, *own)}
+    added = [by_number[number] for number in sorted(by_number)]
     if chosen is None:
         selected, clip = yield from starting_clip(character, added)
     else:
@@ -148,7 +150,8 @@ def retarget(source: Object, target: Object, clips: Iterable[str] | None = None)
     if not theirs:
         raise RestrideError("No clips were given to retarget.")
     added = [character.add_source(each) for each in (yield from character.sources_from(other, theirs))]
-    return [each.name for each in (yield from _listed(character, added, None))[0]]
+    added, _ = yield from _list_clips(character, added, None)
+    return [each.name for each in added]
 
 
 @Job
@@ -164,7 +167,8 @@ def add_basic_clips(obj: Object) -> Steps[list[str]]:
         )
     origins = sample_origins(BASIC[len(figure.legs)]())
     added = [character.add_source(ClipSource(each.take.name, each.take.fps, origin=each)) for each in origins]
-    return [each.name for each in (yield from _listed(character, added, None))[0]]
+    added, _ = yield from _list_clips(character, added, None)
+    return [each.name for each in added]
 
 
 @Job

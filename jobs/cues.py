@@ -7,7 +7,6 @@ from numbers import Integral, Real
 from typing import Any, TypeGuard
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from ..core.analysis.behaviours import plain_label
@@ -25,12 +24,11 @@ from ..scene.properties.links import linked_name
 from ..scene.properties.rows import rows, set_rows, store
 from ..scene.selection import chosen_curve
 from ..scene.storage import FORMAT
-from .job import check_whole
+from .job import LARGEST_INTEGER, as_list, as_stored, check_whole
 from .request import Setup
 
 STRETCH = ("share", "behaviour", "seconds")  # the properties of the lists' rows
 PIN = ("frame", "clip", "clip_frame")
-LARGEST = 2**31 - 1  # what an integer property holds
 Rows = Iterable[Sequence[Any]]
 Check = Callable[[object], bool]
 
@@ -38,8 +36,8 @@ Check = Callable[[object], bool]
 def is_number(value: object) -> TypeGuard[float]:
     """Whether it is a finite number that a .blend can store."""
     if isinstance(value, Integral):  # which may be too large for a float
-        return abs(int(value)) < LARGEST
-    return isinstance(value, Real) and abs(float(value)) < LARGEST
+        return abs(int(value)) < LARGEST_INTEGER
+    return isinstance(value, Real) and abs(float(value)) < LARGEST_INTEGER
 
 
 def _is_share(value: object) -> bool:
@@ -54,17 +52,17 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str)
 
 
-def _single(value: float) -> float:
-    """In single precision, as a .blend stores it, so that the sidebar repeats a script's result."""
-    return float(np.float32(value))
+def _has_form(row: object, form: Sequence[Check]) -> bool:
+    if not isinstance(row, tuple | list) or len(row) != len(form):
+        return False
+    return all(check(value) for check, value in zip(form, row, strict=True))
 
 
 def _checked(name: str, given: Rows, shape: str, *forms: Sequence[Check]) -> list[Sequence[Any]]:
     """The rows of an argument. Each must have one of the `forms`, which are a check for each value."""
-    listed: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    listed = as_list(given)
     for row in listed:
-        form = next((each for each in forms if isinstance(row, tuple | list) and len(each) == len(row)), None)
-        if form is None or not all(check(value) for check, value in zip(form, row, strict=True)):
+        if not any(_has_form(row, form) for form in forms):
             raise RestrideError(f"{name} holds {row!r}, and each entry must be {shape}.")
     return listed
 
@@ -72,7 +70,7 @@ def _checked(name: str, given: Rows, shape: str, *forms: Sequence[Check]) -> lis
 def _stretch(share: float, label: str, seconds: float = 0) -> Stretch:
     if seconds < 0:
         raise RestrideError("A stop cannot last less than no time. Give its seconds, or leave them out.")
-    return Stretch(_single(share), plain_label(label), _single(seconds) or None)
+    return Stretch(as_stored(share), plain_label(label), as_stored(seconds) or None)
 
 
 def make_request(
@@ -93,11 +91,12 @@ def make_request(
 
     shape = "(whole scene frame, clip name, frame of that clip)"
     given = _checked("poses", poses, shape, (_is_whole, _is_text, is_number))
-    distinct = {Pin(int(frame), character.clip_id(clip), _single(at), clip) for frame, clip, at in given}
+    distinct = {Pin(int(frame), character.clip_id(clip), as_stored(at), clip) for frame, clip, at in given}
     pins = sorted(distinct, key=lambda pin: pin.frame)
 
     given = _checked("markers", markers, "(share from 0 to 1, whole scene frame)", (_is_share, _is_whole))
-    marks = sorted({Marker(_single(share), int(frame)) for share, frame in given} - {Marker(0, first_frame)})
+    at_start = Marker(0, first_frame)  # which every result meets
+    marks = sorted({Marker(as_stored(share), int(frame)) for share, frame in given} - {at_start})
 
     seed = check_whole("seed", seed)
     if frames is not None and not (_is_whole(frames) and frames > 0):

@@ -11,7 +11,7 @@ from ..core.errors import RestrideError
 from ..core.graph.search.request import Speed
 from ..scene import session
 from ..scene.blocks.evaluation import exists, world_matrix
-from .job import as_numbers
+from .job import as_list, as_numbers, as_stored, as_vector
 
 
 class FacingCue(NamedTuple):
@@ -41,25 +41,25 @@ def place_of(target: Object | tuple[float, ...], frame: float) -> Floats:
 
 
 def _by_share(name: str, given: Iterable[Sequence[Any]], value: str) -> list[tuple[float, Any]]:
-    listed: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    """The (share, value) rows of the argument `name`. `value` says what the second must be, for a refusal."""
+    listed = as_list(given)
     for row in listed:
         is_pair = isinstance(row, tuple | list) and len(row) == 2
         if not is_pair or not 0 <= as_numbers(f"A share in {name}", row[0], ()) <= 1:
             raise RestrideError(f"{name} holds {row!r}, and each entry must be (share from 0 to 1, {value}).")
-    return [(float(np.float32(share)), each) for share, each in listed]
+    return [(as_stored(share), each) for share, each in listed]
 
 
 def _speed(value: Any) -> float:
     speed = float(as_numbers("A speed", value, ()))
     if not 0 <= speed < np.finfo(np.float32).max:
         raise RestrideError(f"A speed is {value!r}, and must be above zero, or zero for the gait's own.")
-    return float(np.float32(speed))
+    return as_stored(speed)
 
 
 def _target(value: Any) -> Object | tuple[float, ...]:
     if not isinstance(value, Object):
-        point = as_numbers("A point to face", value, (2,), (3,))
-        return tuple(np.append(point, 0)[:3].astype(np.float32).tolist())
+        return tuple(map(as_stored, as_vector("A point to face", value)))
     if session.is_deleted(value) or not exists(value):
         raise RestrideError("An object to face was deleted. Choose another, or give a point.")
     return value

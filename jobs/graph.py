@@ -25,7 +25,7 @@ from ..scene.session import cached, memo
 from ..scene.storage import FORMAT, graphs
 from .cues import is_number
 from .delivery import read_clips
-from .job import Job, as_numbers, in_one_step
+from .job import Job, as_clip_frames, in_one_step
 from .survey import store_gaits
 
 
@@ -106,7 +106,8 @@ class OpenGraph:
         is_new = graphs.stored_graph(obj, self.graph.nodes, self.graph.alpha) is None
         if is_new:
             graphs.store_graph(obj, self.graph)
-        if (is_new and settings.image) or (draw and not settings.image):
+        needs_picture = is_new if settings.image else draw
+        if needs_picture:
             graphs.store_picture(obj, picture(searched))
         set_lines(settings.summary, report.summary)
         set_lines(settings.problems, report.problems)
@@ -142,9 +143,7 @@ def label_clip(
     source, labels = character.source(clip), graph_settings(obj).labels
     if not isinstance(behaviour, str):
         raise RestrideError(f"behaviour is {behaviour!r}, and must be a label such as 'walk'.")
-    first, last = (-math.inf, math.inf) if frames is None else as_numbers("frames", frames, (2,)).tolist()
-    if first > last:
-        raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
+    first, last = (-math.inf, math.inf) if frames is None else as_clip_frames(frames)
     if frames is not None and behaviour:
         [(_, recorded)] = finish(read_clips(character, source))
         start, end = recorded.first_frame, recorded.last_frame

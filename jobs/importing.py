@@ -25,22 +25,29 @@ from .job import Job, check_choice, check_positive
 from .retargeting import retarget_new
 from .starting import start_character
 
+AnyPath = str | os.PathLike[str]
+AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
+FILE_UNITS = (1, 0.01, 0.001)  # in metres: metres, centimetres and millimetres
+SMALLEST, LARGEST = 0.45, 5.5  # metres: the extent of a believable character
+PERSON = 1.6  # metres: the extent that a character in any other unit is given
+
 
 def _own_clips(obj: Object, actions: list[Action], fps: float, path: Path) -> Steps[list[ClipSource]]:
+    """The clips of a model file's own character. Single poses are left out, unless there is nothing else."""
     character, sources = character_of(obj), []
     fitting: list[ID] = [each for each in character.fitting_actions() if each in actions]
     for action in fitting or [obj]:
         sources.append((yield from character.source_from(action, fps)))
-    sources = [
-        each
-        for each in sources
-        if each.action is None or each.action.frame_range[1] > each.action.frame_range[0] + 1
-    ] or sources
-    return _named_for_file(sources, path)
+    moving = [each for each in sources if not _is_pose(each.action)]
+    return _named_for_file(moving or sources, path)
+
+
+def _is_pose(action: Action | None) -> bool:
+    return action is not None and action.frame_range[1] <= action.frame_range[0] + 1
 
 
 def _named_for_file(sources: list[ClipSource], path: Path) -> list[ClipSource]:
-    """A file with one clip gives it its own name."""
+    """The clips, renamed: a file's only one after the file, and "Armature|Walk" to "Walk"."""
     return [
         replace(each, name=path.stem if len(sources) == 1 else each.name.rpartition("|")[2])
         for each in sources
@@ -105,18 +112,12 @@ def model_clips(character: Character, path: Path, fps: float | None) -> Steps[li
     return copies
 
 
-AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
-
-
-AnyPath = str | os.PathLike[str]
-
-
 def absolute_path(path: AnyPath) -> Path:
     return Path(bpy.path.abspath(os.fspath(path)))
 
 
 def take_on(character: Character, source: Any, fps: float | None, **changes: Any) -> Steps[list[ClipSource]]:
-    """The source's clips, for this job only until they are stored."""
+    """The source's clips. They join the character's `sources`, and are not yet stored on its object."""
     if is_model(source):
         found = yield from model_clips(character, source, fps)
     else:
@@ -129,14 +130,21 @@ def checked_rate(fps: float | None) -> float | None:
     return fps and standard_rate(fps)
 
 
+def _metres_per_unit(extent: float) -> float:
+    if extent < SMALLEST:  # no smaller unit would make it more believable
+        return 1.0
+    for unit in FILE_UNITS:
+        if SMALLEST < extent * unit < LARGEST:
+            return unit
+    return float(f"{PERSON / extent:.2g}")
+
+
 def propose_scale(path: AnyPath) -> float:
     """The scale that gives a file's character a believable size in this scene."""
-    if is_model(absolute_path(path)):  # these state their unit
+    file = absolute_path(path)
+    if is_model(file):  # these state their unit
         return 1.0
-    extent = kind_of_file(absolute_path(path)).extent_in(absolute_path(path))
-    # Metres, centimetres or millimetres. Any other unit is taken to hold a person.
-    units = [unit for unit in (1, 0.01, 0.001) if 0.45 < extent * unit < 5.5 or extent < 0.45]
-    metres = units[0] if units else float(f"{1.6 / extent:.2g}")
+    metres = _metres_per_unit(kind_of_file(file).extent_in(file))
     return metres / bpy.context.scene.unit_settings.scale_length
 
 
@@ -177,6 +185,7 @@ def import_clips(
     for index, path in enumerate(files):
         yield Progress(f"Importing {path.name}", index / len(files))
         yield from take_on(character, path, checked_rate(fps))
-    (yield from retarget_new(character, list(character.sources))).store_maps()
+    retargeted = yield from retarget_new(character, list(character.sources))
+    retargeted.store_maps()
     yield from start_character(obj, character.sources)
     return obj

@@ -3,7 +3,7 @@
 import functools
 import math
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -18,8 +18,12 @@ from ..scene.staging import Transaction
 P = ParamSpec("P")
 T = TypeVar("T")
 
+LARGEST_INTEGER = 2**31 - 1  # that a property holds
+
 
 class Job(Generic[P, T]):
+    """Wraps a generator of `Progress`, so that all that it made is removed if it fails or is closed."""
+
     def __init__(self, work: Callable[P, Steps[T]]) -> None:
         self._work = work
         functools.update_wrapper(self, work)
@@ -61,7 +65,8 @@ def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
         raise RestrideError(f"{name} is {value!r}, and must be one of {', '.join(choices)}.")
 
 
-def check_whole(name: str, value: Any, least: int = 0, most: int = 2**31 - 1) -> int:
+def check_whole(name: str, value: Any, least: int = 0, most: int = LARGEST_INTEGER) -> int:
+    """`value` as an int, if it is one in this range."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         raise RestrideError(f"{name} is {value!r}, and must be a whole number from {least} to {most:,}.")
     return int(value)
@@ -79,14 +84,42 @@ def as_numbers(name: str, value: Any, *shapes: tuple[int, ...]) -> Floats:
         numbers = np.array(value, float)
     except (TypeError, ValueError):
         numbers = np.array(np.nan)
-    sizes = numbers.shape
-    fits = any(
-        len(each) == len(sizes) and all(a in (b, -1) for a, b in zip(each, sizes, strict=True))
-        for each in shapes
-    )
-    if not fits or not np.isfinite(numbers).all():
-        wanted = " or ".join(
-            " by ".join("n" if size < 0 else str(size) for size in each) or "one" for each in shapes
-        )
+    if not any(_has_shape(numbers, shape) for shape in shapes) or not np.isfinite(numbers).all():
+        wanted = " or ".join(map(_shape_text, shapes))
         raise RestrideError(f"{name} is {reprlib.repr(value)}, and must be {wanted} finite number(s).")
     return numbers
+
+
+def _has_shape(numbers: Floats, shape: tuple[int, ...]) -> bool:
+    if numbers.ndim != len(shape):
+        return False
+    return all(wanted in (size, -1) for wanted, size in zip(shape, numbers.shape, strict=True))
+
+
+def _shape_text(shape: tuple[int, ...]) -> str:
+    """Such as "n by 3", or "one" for a single number."""
+    return " by ".join("n" if size < 0 else str(size) for size in shape) or "one"
+
+
+def as_vector(name: str, value: Any) -> Floats:
+    """(3,): x, y and z, where z is zero if `value` has only two numbers."""
+    numbers = as_numbers(name, value, (2,), (3,))
+    return numbers if len(numbers) == 3 else np.append(numbers, 0)
+
+
+def as_clip_frames(frames: Any) -> tuple[float, float]:
+    """A first and a last frame of a clip, which may be fractional."""
+    first, last = as_numbers("frames", frames, (2,)).tolist()
+    if first > last:
+        raise RestrideError(f"frames is {frames!r}, and must be a first and a last frame.")
+    return first, last
+
+
+def as_list(value: Any) -> list[Any]:
+    """The items of `value`. A text, or anything else that has no items, is the only one."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def as_stored(value: float) -> float:
+    """In single precision, as a .blend stores it, so that the sidebar repeats a script's result."""
+    return float(np.float32(value))

@@ -19,9 +19,11 @@ from .job import in_one_step
 from .loops import MakeLoop
 from .results import frame_range, required_result
 
+LONGEST_FADE = 1e6  # seconds
+
 
 def _checked_fade(fade: object) -> float:
-    if not (isinstance(fade, Real) and 0 <= float(fade) < 1e6):
+    if not (isinstance(fade, Real) and 0 <= float(fade) < LONGEST_FADE):
         raise RestrideError(f"fade is {fade!r}, and must be a number of seconds, zero or more.")
     return float(fade)
 

@@ -38,25 +38,24 @@ class Status:
     """How a result stands to its inputs."""
 
     inputs: str  # their checksum now, as a record holds it; "" if the curve is gone
-    answers: str  # that of the inputs which the result was made from
+    made_from: str  # that of the inputs which the result was made from
 
     @property
     def is_stale(self) -> bool:
-        return bool(self.inputs) and self.inputs != self.answers
+        return bool(self.inputs) and self.inputs != self.made_from
 
 
 def watched_links(obj: Object) -> list[Any]:
-    """Those of the results that can follow their inputs: the character's take, and a mesh's crowd."""
+    """The links to the results that Live follows: the character's current one, then a mesh's crowd."""
     if not has_clips(obj):
         return []
-    links = [
-        current_link(obj),
-        *(link for link in settings_of(obj).results if link.object and not link.serial),
-    ]
-    results = ((link, link and result_of(link)) for link in links)
-    return [
-        link for link, result in results if result and record_of(result).request and job_of(link) in REQUESTS
-    ]
+    crowd = [link for link in settings_of(obj).results if link.object and not link.serial]
+    return [link for link in (current_link(obj), *crowd) if link and _has_request(link)]
+
+
+def _has_request(link: Any) -> bool:
+    result = result_of(link)
+    return bool(result and record_of(result).request and job_of(link) in REQUESTS)
 
 
 def request_of(obj: Object, link: Any) -> Request | None:
@@ -64,7 +63,10 @@ def request_of(obj: Object, link: Any) -> Request | None:
 
 
 def status_of(obj: Object, link: Any) -> Status:
-    """Outside a job it is read again only after Blender has reported an edit to one of the inputs."""
+    """Whether the linked result is up to date.
+
+    Outside a job the inputs are read again only after Blender has reported an edit to one of them.
+    """
     result = result_of(link)
 
     def read() -> str:
@@ -107,7 +109,10 @@ def why_waiting(obj: Object, link: Any) -> str:
 
 
 def _in_the_way(request: Request, link: Any) -> str:
-    """Writing into an object that Blender is editing would be lost, or crash the next undo."""
+    """Why the linked result cannot be written over now, or "".
+
+    Writing into an object that Blender is editing would be lost, or crash the next undo.
+    """
     parts = [link.object, *(part for character in request.cast for part in character.parts())]
     for part in filter(None, parts):
         if mode := editing_mode(part):
@@ -125,7 +130,7 @@ def _update(obj: Object, result: int, dragging: bool) -> Steps[Result | None]:
     if not status or not status.is_stale or why_waiting(obj, link):
         return None
     request = request_of(obj, link)
-    if dragging and status.answers.startswith(status.inputs):
+    if dragging and status.made_from.startswith(status.inputs):  # it has this draft already
         return None
     return (yield from deliver(request, Purpose.DRAFT if dragging else Purpose.LIVE))
 
@@ -148,7 +153,7 @@ def update_live(obj: Object, *, dragging: bool = False) -> Steps[Result | None]:
 
 @Job
 def update_result(obj: Object, result: int, *, dragging: bool) -> Steps[Result | None]:
-    """For the watch on edits, which says why a result cannot be written. `result` is a session id."""
+    """`update_live` for the one result with this session id. Where Live needs a new take, it raises."""
     if dragging:
         session.trust()
     return (yield from _update(obj, result, dragging))

@@ -33,7 +33,7 @@ from ..scene.selection import result_of
 from ..scene.staging import check_guards, temporarily
 from ..scene.terrain import Ground
 from .delivery import deliver, open_clips, read_clips
-from .job import Job, check_whole
+from .job import Job, as_list, check_whole
 from .request import OutputSpec, Request, Setup
 
 LOOP_GAP = 2  # frames between the loops of one file, while they are exported
@@ -182,19 +182,22 @@ class ExportedLoop(NamedTuple):
 
 
 def _named_sources(character: Character, clips: Any) -> dict[str, ClipSource]:
-    """By the names that their loops get."""
+    """The clips to export, by the names that their loops get."""
     clips = character.source().name if clips is None else clips
-    listed = list(clips) if isinstance(clips, Iterable) and not isinstance(clips, str) else [clips]
+    listed = as_list(clips)
     if not listed or not all(isinstance(name, str) and name for name in listed):
         raise RestrideError("Name at least one clip to export.")
     return {name: character.source(clips[name] if isinstance(clips, Mapping) else name) for name in listed}
 
 
 def _chosen_rank(character: Character, source: ClipSource) -> int:
-    """That of the last loop that the user made of this clip, or else the best."""
+    """The rank of the last loop that the user made of this clip, or else the best."""
     keys = (f"{MakeLoop.job}: {source.number}{suffix}" for suffix in ("", " in place"))
     links = [link for key in keys if (link := find_link(character.obj, key)) and result_of(link)]
-    return record_of(result_of(max(links, key=lambda link: link.serial))).rank if links else 0
+    if not links:
+        return 0
+    latest = max(links, key=lambda link: link.serial)
+    return int(record_of(result_of(latest)).rank)
 
 
 @Job

@@ -29,6 +29,7 @@ from ..scene.storage.manifolds import forget_model, store_clip_chart, store_mode
 from .job import Job, check_choice, check_whole
 
 MOST_CODES = 512
+MOST_STEPS = 10**8
 ACTIVITY_NAMES = np.array([activity.name.lower() for activity in Activity])
 MOST_UNSHARED = 0.25  # of a character's motion, in codes that another lacks, with no warning
 
@@ -41,9 +42,7 @@ class ManifoldReport:
     shared: tuple[int, ...]  # the codes that every character uses
     overlap: float  # of the characters' histograms, 0 to 1
     usage: dict[str, Floats]  # (codes,): shares of its motion, with its activities weighted alike
-    gaits: dict[
-        str, tuple[str, ...]
-    ]  # what it mostly does in each code, such as "walk" or "sit"; "" for an unused one
+    gaits: dict[str, tuple[str, ...]]  # what it mostly does in each code, such as "walk"; "" if unused
     frequencies: dict[str, Floats]  # (codes,): cycles per second, as recorded
     loss: float
     steps: int
@@ -72,7 +71,7 @@ def learning(
     """`learn_manifold`, with `wait` around the training, during which the user may work and undo."""
     check_choice("preset", preset, tuple(RECIPES))
     seed = check_whole("seed", seed)
-    steps = None if steps is None else check_whole("steps", steps, 1, 10**8)
+    steps = None if steps is None else check_whole("steps", steps, 1, MOST_STEPS)
     codes = None if codes is None else check_whole("codes", codes, 2, MOST_CODES)
     chosen = character_list(objs)
     if not chosen:

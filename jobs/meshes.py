@@ -68,7 +68,8 @@ def blend_poses(a: Object, b: Object, weight: float = 0.5) -> Steps[Result]:
     yield Progress("Preparing the mesh", 0.5)
     between = PoseSpace(topology).blend(first, second, float(weight))
     key, frame = f"blend_poses: {name}", bpy.context.scene.frame_current
-    earlier = (found := results.find_link(a, key)) and result_of(found)
+    earlier_link = results.find_link(a, key)
+    earlier = earlier_link and result_of(earlier_link)
     if isinstance(earlier, Object) and _may_replace(character, earlier, faces):
         remove([blend, blend.data])
         blend = earlier

@@ -24,7 +24,7 @@ from ..scene.results import Result
 from ..scene.selection import current_link, result_of
 from ..scene.storage import read_arrays
 from .delivery import deliver, stamped
-from .job import Job, as_numbers, check_whole, in_one_step
+from .job import Job, as_vector, check_whole, in_one_step
 from .live import request_of
 
 FURTHEST_FRAME = 2**30
@@ -60,30 +60,41 @@ def lock_range(obj: Object, frame: int | None) -> None:
     if frame is None:
         store_lock(obj, 0, {}, None)
     else:
-        (result, arrays), last = _playing(obj), check_whole("frame", frame, -FURTHEST_FRAME, FURTHEST_FRAME)
-        record = record_of(result)
+        result, arrays = _playing(obj)
+        last, record = _checked_frame(frame), record_of(result)
         frames = range(record.frame_start, min(last, record.frame_end) + 1)
         if not frames:
             raise RestrideError(f"Frame {last} is before the result, which starts on frame {frames.start}.")
-        was_current, keys = record.request == _inputs(obj), character.keys_of(result, frames)
+        was_current = record.request == _inputs(obj)
+        keys = character.keys_of(result, frames)
         store_lock(obj, len(frames), {name: arrays[name] for name in NAMES}, keys)
         if was_current:  # locking by itself changes nothing
             record.request = _inputs(obj)
     session.edited(notes_of(obj))
 
 
-def _step(character: Character, frame: int, foot: str | int) -> tuple[int, MovedStep]:
-    """The listed step for a plant, and its index; or a new one with no offset, and the list's length."""
-    obj, frame = character.obj, check_whole("frame", frame, -FURTHEST_FRAME, FURTHEST_FRAME)
-    result, arrays = _playing(obj)
+def _checked_frame(frame: int) -> int:
+    return check_whole("frame", frame, -FURTHEST_FRAME, FURTHEST_FRAME)
+
+
+def _foot_number(character: Character, foot: str | int) -> int:
     if not isinstance(foot, str | Integral) or foot == "":
         raise RestrideError(f"foot is {foot!r}, and must be a bone's name or a foot's number.")
-    number = character.held_part(*((foot, 0) if isinstance(foot, str) else ("", int(foot))))[0]
+    bone, given_number = (foot, 0) if isinstance(foot, str) else ("", int(foot))
+    number = character.held_part(bone, given_number)[0]
     if number is None:
         raise RestrideError(f"Bone '{foot}' is on no leg. Choose a foot or a toe.")
+    return number
+
+
+def _step(character: Character, frame: int, foot: str | int) -> tuple[int, MovedStep]:
+    """The listed step for a plant, and its index; or a new one with no offset, and the list's length."""
+    obj, frame = character.obj, _checked_frame(frame)
+    result, arrays = _playing(obj)
+    number = _foot_number(character, foot)
     if not character.settings.lock_feet:
         raise RestrideError("A step can be moved only while Lock Feet is on.")
-    feet, firsts, lasts = arrays["plants"][:, :3].T
+    feet, firsts, lasts, _x, _y, heights = arrays["plants"].T
     found = np.flatnonzero((feet == number) & (firsts <= frame) & (frame <= lasts))
     if not len(found):
         raise RestrideError(
@@ -94,12 +105,11 @@ def _step(character: Character, frame: int, foot: str | int) -> tuple[int, Moved
     if first < notes_of(obj).lock.frames:
         raise RestrideError(f"That step lands within the frames up to {locked_frame(obj)}, which are locked.")
     middle = (first + last + 1) // 2
-    place = np.append(arrays["soles"][middle, number, :2], arrays["plants"][found[0], 5])
+    place = np.append(arrays["soles"][middle, number, :2], heights[found[0]])
     for index, step in enumerate(steps):
-        is_near = step.is_at(place, SAME_STEP * character.body.size)
-        if step.foot == number and (
-            step.is_at(place, LANDED * character.body.size) or (is_near and first <= step.frame <= last)
-        ):
+        is_there = step.is_at(place, LANDED * character.body.size)
+        is_near_then = step.is_at(place, SAME_STEP * character.body.size) and first <= step.frame <= last
+        if step.foot == number and (is_there or is_near_then):
             return index, step
     return len(steps), MovedStep(number, middle, tuple(place.tolist()), (0.0, 0.0, 0.0))
 
@@ -112,7 +122,8 @@ def step_at(obj: Object, frame: int, foot: str | int) -> Group:
     """
     character = character_of(obj)
     finish(character.load())
-    (index, step), listed = _step(character, frame, foot), notes_of(obj).steps
+    index, step = _step(character, frame, foot)
+    listed = notes_of(obj).steps
     row = rows(listed)[index] if index < len(rows(listed)) else listed.add()
     store(row, **step._asdict())
     return row
@@ -124,7 +135,7 @@ def move_step(obj: Object, frame: int, foot: str | int, offset: Sequence[float])
 
     The step keeps that place through later edits. On a Ground, the ground gives its height.
     """
-    character, move = character_of(obj), np.append(as_numbers("offset", offset, (2,), (3,)), 0)[:3]
+    character, move = character_of(obj), as_vector("offset", offset)
     yield from character.load()
     index, step = _step(character, frame, foot)
     if norm(step.offset + move) > FURTHEST_STEP * character.body.size:

@@ -25,8 +25,14 @@ from ..scene.properties.rows import store
 from ..scene.results import Result
 from ..scene.staging import scene_rate
 from .delivery import deliver, open_clips
-from .job import Job, as_numbers, check_choice, check_positive
+from .job import Job, as_numbers, as_stored, as_vector, check_choice, check_positive
 from .request import OutputSpec, Request, Setup
+
+LEAST_SMOOTHNESS = 0.05  # seconds between a fitted curve's control points
+SHORTEST_STROKE = 0.2  # body sizes
+STROKE_FIT = 0.05  # body sizes by which a curve may miss the stroke that it is drawn from
+HAND_SHAKE = 0.006  # likewise, as a share of the stroke's extent: a hand shakes with the picture's size
+SAME_FLOOR = 0.15  # body sizes between the feet's floor and a level that is taken for it
 
 
 def _fitting(obj: Object, curve: Object | None = None) -> Fitting:
@@ -48,7 +54,8 @@ def fit_path(
     character, [(source, read)] = yield from open_clips(obj, clip)
     check_positive("smoothness", smoothness)
     usual = _fitting(obj)
-    fitting = Fitting(float(np.float32(max(smoothness or usual.smoothness, 0.05))), tie or usual.tie)
+    seconds = max(smoothness or usual.smoothness, LEAST_SMOOTHNESS)
+    fitting = Fitting(as_stored(seconds), tie or usual.tie)
     check_choice("tie", fitting.tie, TIES)
     own = own_path(character.body, read, scene_rate(), fitting)
     if own is None:
@@ -72,12 +79,11 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
     stroke = np.pad(given, ((0, 0), (0, 3 - given.shape[1])))
     along = floor_distances(stroke)
     size = character.body.size
-    if along[-1] < 0.2 * size:
+    if along[-1] < SHORTEST_STROKE * size:
         raise RestrideError(
             f"The stroke is too short for '{obj.name}', whose hips are {size:.3g} high. Draw further."
         )
-    # A hand shakes by a share of the picture, not of the character.
-    tolerance = max(0.05 * size, 0.006 * np.ptp(stroke, axis=0).max())
+    tolerance = max(STROKE_FIT * size, HAND_SHAKE * np.ptp(stroke, axis=0).max())
     curve = new_curve(f"{obj.name} Path", fit_within(stroke, tolerance))
     character.settings.curve = curve
     return curve
@@ -85,10 +91,13 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
 
 @Job
 def floor_height(obj: Object) -> Steps[float]:
-    """The height of the ground that the character stands on: that of its origin, if the feet are near it."""
+    """The height of the floor under the feet; or zero, or the origin's height, if they are near that."""
     character, [(_, clip)] = yield from open_clips(obj, None)
     floor, origin = float(np.median(clip.track.position[:, 2])), world_matrix(obj).translation.z
-    return next((level for level in (0.0, origin) if abs(floor - level) < 0.15 * character.body.size), floor)
+    for level in (0.0, origin):
+        if abs(floor - level) < SAME_FLOOR * character.body.size:
+            return level
+    return floor
 
 
 def path_points(curve: Object, count: int) -> Floats:
@@ -97,11 +106,12 @@ def path_points(curve: Object, count: int) -> Floats:
 
 
 def drag_path(curve: Object, at: float, offset: Sequence[float]) -> None:
-    """Move the curve's point at parameter `at`, 0 to 1, by a world-space `offset`, changing the curve
-    least.
+    """Move the curve's point at parameter `at`, 0 to 1, by a world-space `offset`.
+
+    The control points move as little as they can.
     """
     found = read_controls(curve)
-    move = np.append(as_numbers("offset", offset, (2,), (3,)), 0)[:3]
+    move = as_vector("offset", offset)
     if not 0 <= as_numbers("at", at, ()) <= 1:
         raise RestrideError(f"Cannot drag the point at {at}: the parameter runs from 0 to 1.")
     move_controls(curve, found, found.spline.dragged(at, move, found.groups))
@@ -126,9 +136,8 @@ class FollowPath(Request):
         if not exists(curve):
             return None
         timing, fitting = character.settings.timing, _fitting(character.obj, curve)
-        return cls(
-            character, setup, source, curve, timing, fitting, character.settings.speed * (timing == "FILL")
-        )
+        speed = character.settings.speed if timing == "FILL" else 0.0
+        return cls(character, setup, source, curve, timing, fitting, speed)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -183,7 +192,5 @@ def follow_path(
     check_curve(curve)
     character = character_of(obj)
     setup, source = Setup.of(character, ground, lock_feet), character.source(clip)
-    request = FollowPath(
-        character, setup, source, curve, timing, _fitting(obj, curve), float(np.float32(speed or 0))
-    )
+    request = FollowPath(character, setup, source, curve, timing, _fitting(obj, curve), as_stored(speed or 0))
     return (yield from deliver(request))

@@ -57,7 +57,7 @@ class Mapped:
         return cls(bone_map, target, retargeting)
 
     def keys(self, origin: Origin, turn: float = 0.0) -> Steps[Keys]:
-        """`turn` is in radians about the place where the character stands."""
+        """The clip as this rig's keys, turned by `turn` radians about the place where it stands."""
         clip = origin.clip(self.retargeting.source)
         recording = yield from self.retargeting.recording(clip, self.target.start, turn)
         channels, miss = yield from self.target.channels(recording)
@@ -86,14 +86,16 @@ def retarget_new(character: Character, added: list[ClipSource]) -> Steps[Retarge
     count, done = len(waiting), 0
     while waiting:
         rig = as_rig(character)
-        like = waiting[0][1].skeleton.is_like
-        group = [pair for pair in waiting if like(pair[1].skeleton)]
-        waiting = [pair for pair in waiting if not like(pair[1].skeleton)]
-        maps.append((yield from Mapped.of(character, _map_for(character, [origin for _, origin in group]))))
-        figure = maps[-1].target.figure
+        _, first = waiting[0]
+        is_alike = first.skeleton.is_like
+        group = [(source, origin) for source, origin in waiting if is_alike(origin.skeleton)]
+        waiting = [(source, origin) for source, origin in waiting if not is_alike(origin.skeleton)]
+        mapped = yield from Mapped.of(character, _map_for(character, [origin for _, origin in group]))
+        maps.append(mapped)
+        figure = mapped.target.figure
         rig.new_legs = tuple((top, end) for top, end in map(figure.ends, figure.legs))
         for source, origin in group:
-            steps = _with_actions(character, maps[-1], source, origin)
+            steps = _with_actions(character, mapped, source, origin)
             clips |= {each.number: each for each in (yield from _as_share(steps, source.name, done / count))}
             done += 1
     return Retargeted(list(clips.values()), maps)
@@ -113,7 +115,7 @@ def _as_share(steps: Steps[list[ClipSource]], name: str, share: float) -> Steps[
 
 
 def _map_for(character: Character, origins: list[Origin]) -> BoneMap:
-    """A skeleton that has been here before keeps its map, with the user's corrections."""
+    """The bone map for these clips. A skeleton that has one keeps it, with the user's corrections."""
     known = read_maps(character.obj)
     skeleton = pooled(list(dict.fromkeys(origin.skeleton for origin in origins)))
     if same := next((each for each in known if each.skeleton.is_like(skeleton)), None):

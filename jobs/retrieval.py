@@ -114,8 +114,6 @@ def read_phase(obj: Object, clip: str | None = None) -> Steps[ClipPhase]:
         chart_code = yield from own.learned.codes([phase_track])
     character.remember(source, read)
     store_clip_chart(obj, phase_track, chart_code)
-    traits = phase_track.traits
-    going, beating = (
-        np.interp(rows, phase_track.rows, each) > 0.5 for each in (traits.going, traits.beating)
-    )
+    going = np.interp(rows, phase_track.rows, phase_track.traits.going) > 0.5
+    beating = np.interp(rows, phase_track.rows, phase_track.traits.beating) > 0.5
     return ClipPhase(read.frame_at(rows), phase.copy(), frequency.copy(), going, code, beating)

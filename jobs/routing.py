@@ -26,7 +26,7 @@ from .live import request_of, watched_links
 from .paths import FollowPath
 from .synthesis import Synthesis
 
-PATH_FIT = 0.03  # body sizes
+PATH_FIT = 0.03  # body sizes by which the new curve may miss the way round
 
 
 @Job

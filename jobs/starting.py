@@ -21,7 +21,10 @@ MOST_WITHOUT_STRIDE = 3  # clips that travel but cannot repeat, after which the 
 
 
 def start_character(obj: Object, sources: list[ClipSource]) -> Steps[None]:
-    """`obj` is the running job's own, so its list may be written before the job's last step."""
+    """List the clips, and play the `starting_clip`.
+
+    The running job has made `obj`, so its list may be written before the job's last step.
+    """
     for source in sources:
         entry_for(obj, source)
     bpy.context.view_layer.update()
@@ -40,7 +43,10 @@ def _rank(hint: NameHint) -> tuple[bool, int, float]:
 
 
 def starting_clip(character: Character, sources: list[ClipSource]) -> Steps[tuple[ClipSource, Clip]]:
-    """The first that travels, in the order that their names suggest. If none does, the very first."""
+    """The first clip that travels and can repeat, in the order that their names suggest.
+
+    Failing that it is the first that travels, or else the very first.
+    """
     yield from character.load()
     body, travelling = character.body, []
     hints = name_hints([source.name for source in sources])
@@ -59,4 +65,6 @@ def starting_clip(character: Character, sources: list[ClipSource]) -> Steps[tupl
                 return travelling[-1]
             if len(travelling) == MOST_WITHOUT_STRIDE:
                 break
-    return travelling[0] if travelling else (sources[0], (yield from character.clip(sources[0])))
+    if travelling:
+        return travelling[0]
+    return sources[0], (yield from character.clip(sources[0]))

@@ -12,7 +12,7 @@ from ..scene.library import Library
 from ..scene.properties.character import settings_of
 from ..scene.properties.rows import store
 from ..scene.staging import check_guards
-from .job import Job
+from .job import Job, as_stored
 
 
 @Job
@@ -29,5 +29,5 @@ def store_gaits(obj: Object, analysis: Analysis) -> None:
     for index, clip in enumerate(analysis.clips):
         if not clip.id.mirrored and clip.number in entries:
             gait = Gait(np.bincount(analysis.behaviours.gait[nodes.clip == index], minlength=1).argmax())
-            speed = float(np.float32(travel_of(clip, analysis.body.size).cruising))
+            speed = as_stored(travel_of(clip, analysis.body.size).cruising)
             store(entries[clip.number], gait=gait.name.lower(), speed=speed)

@@ -60,7 +60,7 @@ class Synthesis(Request):
         elif not exists(curve):
             return None
         cues = listed_cues(obj, curve)
-        usual = None if curve else options.get("frames") or _scene_length()
+        usual = None if curve else (options.get("frames") or _scene_length())
         speeds, facings = checked_directions(cues.pop("speeds", ()), cues.pop("facings", ()), curve)
         search = replace(make_request(character, **cues, setup=setup, usual_frames=usual), speeds=speeds)
         return cls(character, setup, GraphSource.of(character), curve, search, cues["frames"], facings)
@@ -99,10 +99,11 @@ class Synthesis(Request):
         name = ("composition", self.partner and self.partner.session_uid)
         inputs = (opened.search_graph, outline(asked), bool(course.path), course.weight.slow_for_turns)
         found = yield from (session.cached(owner.obj, name, inputs, search) if draft else search())
-        composition = slid(*found, asked)
+        searched, searched_for = found
+        composition = slid(searched, searched_for, asked)
         plan = lay(composition, course).warned(*library.notes).missing(*missed)
         if draft:
-            plan = played_as(plan, composition, found[1], asked)
+            plan = played_as(plan, composition, searched_for, asked)
 
         def finish(_result: ID) -> None:
             opened.save()
@@ -219,8 +220,9 @@ def _frame_in_result(obj: Object, record: RESTRIDE_PG_result | None, frame: int)
     arrays = read_arrays(record) if record else {}
     clip_frames = arrays.get("clip_frames")  # format 1 has only this: the side, and its frame
     if "clip frame" in arrays:
-        later = arrays["weight"] > 0.5
-        clip_frames = np.column_stack([later, np.where(later, *arrays["clip frame"].T[::-1])])
+        is_second = arrays["weight"] > 0.5
+        in_first, in_second = arrays["clip frame"].T
+        clip_frames = np.column_stack([is_second, np.where(is_second, in_second, in_first)])
     if clip_frames is None or not record.frame_start <= frame <= record.frame_end:
         raise RestrideError(
             f"On frame {frame} '{obj.name}' plays neither a clip nor a result of the graph. "

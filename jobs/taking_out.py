@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from ..core.analysis.gaits import IDLE
@@ -31,11 +30,11 @@ from ..scene.walkers import is_own_lane
 from .crowd_member import CrowdMember
 from .cues import STRETCH
 from .delivery import restore, stamped
-from .job import Job
+from .job import Job, as_stored
 from .synthesis import Synthesis
 
 SWAY = 0.25  # seconds, which takes the steps out of a trail
-PATH_FIT = 0.04  # body sizes
+PATH_FIT = 0.04  # body sizes by which the curve may miss the smoothed trail
 
 
 @Job
@@ -45,11 +44,8 @@ def take_out(walker: Object) -> Steps[Object]:
     Its motion stays as it is until something is edited. It gets a curve along the way that it took, and
     cues for its pace and its waits. To the rest of the crowd it is then a shot like any other.
     """
-    member = (
-        crowds.member_shown_by(walker)
-        if isinstance(walker, Object) and not session.is_deleted(walker)
-        else None
-    )
+    is_object = isinstance(walker, Object) and not session.is_deleted(walker)
+    member = crowds.member_shown_by(walker) if is_object else None
     request = member and restore(CrowdMember, character_of(member.obj), member.link)
     if not member or not isinstance(request, CrowdMember):
         raise RestrideError(
@@ -58,10 +54,9 @@ def take_out(walker: Object) -> Steps[Object]:
     result, shown, leader, lane = member.result, member.shown, request.cast[0], request.curve
     record, arrays, fps = record_of(result), read_arrays(record_of(result)), request.setup.fps
     yield from leader.load()
-    trail = smooth(
-        arrays["trail"][:, 1:],
-        SWAY * fps * len(arrays["trail"]) / (record.frame_end - record.frame_start + 1),
-    )
+    points = arrays["trail"][:, 1:]  # the first column is each point's frame
+    frame_count = record.frame_end - record.frame_start + 1
+    trail = smooth(points, SWAY * fps * len(points) / frame_count)
     curve = new_curve(f"{shown.name} Path", fit_within(trail, PATH_FIT * request.scale * leader.body.size))
     check_guards()
 
@@ -77,7 +72,7 @@ def take_out(walker: Object) -> Steps[Object]:
         source="ALL",
         lock_feet=request.setup.lock_feet,
     )
-    store(settings, size=float(np.float32(settings.size * request.scale)), curve=curve)
+    store(settings, size=as_stored(settings.size * request.scale), curve=curve)
     set_ground(obj, request.setup.ground)
     set_obstacles(obj, request.setup.obstacles)
     _leave_collection([obj, shown, curve], request)
@@ -93,7 +88,7 @@ def take_out(walker: Object) -> Steps[Object]:
 
 
 def _list_cues(obj: Object, request: CrowdMember, arrays: dict[str, Floats]) -> None:
-    """On the walker's lane. They go along when the character is given its own curve."""
+    """List the walker's cues, placed on its lane. They move over when the character gets its own curve."""
     settings, search = graph_settings(obj), request.search
     stretches = [(each.share, each.label, each.seconds or 0.0) for each in search.stretches]
     stretches += [(share, IDLE, seconds) for share, seconds in arrays["waits"].tolist()]
@@ -108,7 +103,7 @@ def _list_cues(obj: Object, request: CrowdMember, arrays: dict[str, Floats]) -> 
 
 
 def _leave_collection(objects: list[Object], request: CrowdMember) -> None:
-    """For the one that its leader is in."""
+    """Move these objects and their children from the crowd's collection to that of the crowd's leader."""
     crowd = request.crowd
     parts = dict.fromkeys(part for obj in objects for part in (obj, *obj.children_recursive))
     homes = [

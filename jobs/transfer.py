@@ -36,14 +36,14 @@ from ..scene.showing import Shot, playing_of
 from ..scene.storage.manifolds import store_clip_chart, write_chart
 from ..scene.terrain import Ground
 from .delivery import Delivery, commit, prepare
-from .job import Job, check_choice
+from .job import Job, as_stored, check_choice
 from .request import OutputSpec, Request, Setup
 
 PHASES = ("AUTO", "LEARNED", "FOOTFALLS")
 MOST_CODE_WEIGHT = 1000
 MOST_NAMES = 16  # in a refusal
 LONGEST_DISTANCE = 1e9  # world units
-OTHER_PACE = 0.02  # a clip's frame rate that is further from the scene's, as a share of it, shows
+OTHER_PACE = 0.02  # the share by which a clip may play faster or slower than recorded, with no warning
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class TransferTo(Request):
     target: Library
     source: Library
     clip: int | None  # its number in the source; None for whatever that is playing
-    motion: int | Shot  # what that comes to now
+    motion: int | Shot  # what is performed now: a clip's number, or the shot that the source plays
     made_for: int | str  # the clip's number or "shot", when the result was first made
     settings: LearnedOptions
     following: Following
@@ -102,7 +102,8 @@ class TransferTo(Request):
     def of(
         cls, target: Character, setup: Setup, source: Character, options: dict[str, Any], following: Following
     ) -> Self:
-        start, other, lane = source.origin(), target.origin(), options.get("lane", 1)
+        start, other = source.origin(), target.origin()
+        lane = options.get("lane", 1)
         settings = LearnedOptions(
             travel=options["travel"],
             swap_sides=options["swap_sides"],
@@ -211,7 +212,7 @@ class TransferTo(Request):
         return replace(spec, finish=finish)
 
     def _notes_on(self, clip: Clip, pace: float) -> list[str]:
-        """Where the scene does not show the source's motion as it was meant."""
+        """Warnings, where the scene does not show the source's motion as it was meant."""
         notes, follower = [], f"'{self.character.obj.name}'"
         if abs(pace - 1) > OTHER_PACE:
             notes.append(
@@ -244,7 +245,8 @@ def _leaders_of(obj: Object) -> list[Object]:
         options = json.loads(record_of(result_of(link)).options or "{}")
         if "clip" not in options or options["clip"] is not None:
             return leaders
-        leaders.append(obj := link.partner)
+        obj = link.partner
+        leaders.append(obj)
 
 
 @Job
@@ -307,7 +309,7 @@ def _given_following(side: Any, distance: Any, delay: Any, pairs: Any) -> dict[s
             continue
         if not isinstance(value, Real) or not 0 <= float(value) <= most:
             raise RestrideError(f"{name} is {value!r}, and must be from 0 to {most:g}.")
-        given[name] = float(np.float32(float(value)))
+        given[name] = as_stored(float(value))
     if pairs is not None:
         names = [*pairs, *pairs.values()] if isinstance(pairs, Mapping) else [None]
         if not all(isinstance(name, str) and name.strip() for name in names):
@@ -322,7 +324,9 @@ def _check_pairs(request: TransferTo) -> Steps[None]:
     for library, names in ((request.source, theirs), (request.target, ours)):
         known = behaviours_of((yield from load_repertoires(library)).footfalls)
         if unknown := [name for name in names if name not in known]:
-            listed = ", ".join(known[:MOST_NAMES]) + ", ..." * (len(known) > MOST_NAMES)
+            listed = ", ".join(known[:MOST_NAMES])
+            if len(known) > MOST_NAMES:
+                listed += ", ..."
             raise RestrideError(
                 f"'{library.character.obj.name}' has no behaviour or clip '{unknown[0]}'. It has {listed}."
             )

@@ -56,6 +56,9 @@ class Watch:
     solving: bool = False
     undone: bool = False
 
+    def forget(self) -> None:
+        vars(self).update(vars(Watch()))
+
 
 watch = Watch()
 
@@ -73,12 +76,17 @@ def state_of(obj: Object, link: Group) -> State | None:
     if not status.is_stale:
         return None
     live, kept = settings_of(obj).live, record_of(result).kept
-    return State(result.session_uid, status.inputs, status.answers, live, kept)
+    return State(result.session_uid, status.inputs, status.made_from, live, kept)
+
+
+def _watched_links(obj: Object) -> list[Group]:
+    """For a character with no results it is empty, and SciPy is not loaded to find that out."""
+    return _live().watched_links(obj) if settings_of(obj).results else []
 
 
 def why_out_of_date(obj: Object) -> str | None:
     """Why the character's result does not follow its inputs. None if it does, or is about to."""
-    link = next(iter(_live().watched_links(obj)), None) if settings_of(obj).results else None
+    link = next(iter(_watched_links(obj)), None)
     state = link and state_of(obj, link)
     if not state:
         return None
@@ -173,7 +181,7 @@ def _draft(obj: Object, state: State) -> None:
 
 def _stale_results(scene: Scene) -> Iterator[tuple[Object, Group, State]]:
     for obj in characters(scene):
-        for link in _live().watched_links(obj) if settings_of(obj).results else ():
+        for link in _watched_links(obj):
             if state := state_of(obj, link):
                 yield obj, link, state
 
@@ -188,8 +196,11 @@ def _note_results(*, is_opening: bool) -> None:
         _live().accept_inputs(obj)
         results = filter(None, map(result_of, settings_of(obj).results))
         made_from |= {result.session_uid: record_of(result).request for result in results}
-        for link in () if bpy.app.background else _live().watched_links(obj):
-            current.add(uid := result_of(link).session_uid)
+        if bpy.app.background:
+            continue
+        for link in _watched_links(obj):
+            uid = result_of(link).session_uid
+            current.add(uid)
             is_chosen = watch.made_from.get(uid) == made_from[uid] and not watch.undone
             if uid not in watch.current and (is_opening or is_chosen) and (state := state_of(obj, link)):
                 watch.left_alone[state] = "what it was made from has changed"
@@ -206,7 +217,8 @@ def refresh() -> float | None:
         watch.too_slow.clear()
     _note_results(is_opening=False)
     waits = False
-    for window in {window.scene: window for window in reversed(windows)}.values():
+    first_windows = {window.scene: window for window in reversed(windows)}  # one for each scene
+    for window in first_windows.values():
         with bpy.context.temp_override(window=window):
             for obj, link, state in list(_stale_results(window.scene)):
                 _redraw_sidebars()
@@ -214,7 +226,8 @@ def refresh() -> float | None:
                     continue
                 waits = True
                 if dragging:
-                    if not state.made_from.startswith(state.inputs) and state.result not in watch.too_slow:
+                    has_draft = state.made_from.startswith(state.inputs)
+                    if not has_draft and state.result not in watch.too_slow:
                         _draft(obj, state)
                 elif watch.solves[state.result] >= len(watch.current):  # more than any chain of them needs
                     watch.left_alone[state] = "it depends on another result that depends on it"
@@ -247,7 +260,7 @@ def _after_undo(*_: object) -> None:
 
 @persistent
 def _after_loading(*_: object) -> None:
-    vars(watch).update(vars(Watch()))
+    watch.forget()
     _note_results(is_opening=True)
 
 
@@ -280,4 +293,4 @@ def unregister() -> None:
     for timer in (refresh, _after_enabling):
         if bpy.app.timers.is_registered(timer):
             bpy.app.timers.unregister(timer)
-    vars(watch).update(vars(Watch()))
+    watch.forget()
