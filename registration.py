@@ -41,7 +41,7 @@ def _classes(module: ModuleType) -> list[type]:
 
 
 def _handlers(module: ModuleType) -> list[tuple[Any, Any]]:
-    """Blender 4.2 has none for appending."""
+    """Each of the module's handlers, with Blender's list for it. Blender 4.2 lacks `blend_import_post`."""
     listed = getattr(module, "HANDLERS", ())
     return [
         (getattr(bpy.app.handlers, name), each) for name, each in listed if hasattr(bpy.app.handlers, name)

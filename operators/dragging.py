@@ -17,7 +17,7 @@ from ..scene.properties.rows import Group, remove_row, store
 from ..scene.selection import active_character, is_part_of, is_walked_on
 from ..scene.units import length_text
 from .base import api
-from .handles import SPEED_SECONDS, Handle, frame_pixels, handle_at
+from .handles import SPEED_SECONDS, frame_pixels, handle_at
 from .pointer import Pointer, is_left_mouse
 from .shown_cues import cue_line
 
@@ -76,7 +76,7 @@ class RESTRIDE_OT_drag_handle(Operator):
             return {"RUNNING_MODAL"}
         try:
             if not self._follow and np.hypot(*(self._pointer.pixel(event)[:] - self._start)) >= LEAST_MOVE:
-                self._follow = getattr(self, f"_{self._handle.does.lower()}")(context)
+                self._follow = self._begin(context)
             if self._follow:
                 self._pointer.area.header_text_set(f"{HINTS[self._handle.does]}: {self._follow(event)}")
         except RestrideError as error:
@@ -91,6 +91,18 @@ class RESTRIDE_OT_drag_handle(Operator):
         self._undo.close()
         self._pointer.close()
 
+    def _begin(self, context: Context) -> Follow:
+        """What follows the mouse, for the kind of handle that is held."""
+        beginnings = {
+            "MOVE": self._move,
+            "FACE": self._face,
+            "SPEED": self._speed,
+            "STEP": self._step,
+            "FRAME": self._frame,
+            "LENGTH": self._length,
+        }
+        return beginnings[self._handle.does](context)
+
     def _row(self, *names: str) -> Group:
         """The cue's row. Esc puts these properties of it back, in this order."""
         row = self._handle.cue.row
@@ -101,10 +113,11 @@ class RESTRIDE_OT_drag_handle(Operator):
 
     def _move(self, context: Context) -> Follow:
         row, line = self._row("share", "point", "parameter", "controls"), cue_line(context, self._obj)
-        shares, lift = [self._handle.cue.share], self._start - self._handle.base
+        share, lift = self._handle.cue.share, self._start - self._handle.base
 
         def follow(event: Event) -> str:
-            row.share = shares[0] = self._pointer.slide(event, line, shares[0], lift)
+            nonlocal share
+            row.share = share = self._pointer.slide(event, line, share, lift)
             return length_text(row.share * line.length)
 
         return follow
@@ -145,9 +158,10 @@ class RESTRIDE_OT_drag_handle(Operator):
         return None if is_floor else hit.original, point
 
     def _step(self, context: Context) -> Follow:
-        foot, first, last, *_, level = self._handle.plant
+        foot, frame, level = self._handle.plant
         steps = notes_of(self._obj).steps
-        count, row = len(steps), api().step_at(self._obj, int(first + last) // 2, int(foot))
+        count = len(steps)
+        row = api().step_at(self._obj, frame, foot)
         before, grabbed = row.offset.copy(), self._pointer.on_level_at(self._start, level)
         if len(steps) > count:
             self._undo.callback(remove_row, steps, count)
@@ -161,7 +175,8 @@ class RESTRIDE_OT_drag_handle(Operator):
         return follow
 
     def _frames_in(self, pixels: float) -> float:
-        return pixels / float(np.diff(frame_pixels(self._pointer.region, np.arange(2.0)))[0])
+        frame_0, frame_1 = frame_pixels(self._pointer.region, np.arange(2.0))
+        return pixels / float(frame_1 - frame_0)
 
     def _frame(self, _context: Context) -> Follow:
         row = self._row("frame")
@@ -175,7 +190,7 @@ class RESTRIDE_OT_drag_handle(Operator):
 
     def _length(self, context: Context) -> Follow:
         row, render = self._row("seconds"), context.scene.render
-        handle: Handle = self._handle
+        handle = self._handle
         start = self._start[0] - (handle.pixel[0] - handle.base[0])
 
         def follow(event: Event) -> str:
@@ -187,11 +202,13 @@ class RESTRIDE_OT_drag_handle(Operator):
 
 
 def register() -> None:
-    """A press that is on no handle goes on to Blender."""
+    """Bind the drag to the left mouse button. A press that is on no handle goes on to Blender."""
     config = bpy.context.window_manager.keyconfigs.addon
+    if config is None:
+        return
     # In a low timeline the cues are over the frame numbers, which have a keymap of their own.
     editors = {"3D View": "VIEW_3D", "Dopesheet": "DOPESHEET_EDITOR", "Time Scrub": "EMPTY"}
-    for name, editor in editors.items() if config else ():
+    for name, editor in editors.items():
         keymap = config.keymaps.new(name, space_type=editor)
         _shortcuts.append((keymap, keymap.keymap_items.new("restride.drag_handle", "LEFTMOUSE", "PRESS")))
 

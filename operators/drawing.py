@@ -24,6 +24,8 @@ from .pointer import Pointer, is_left_mouse, outside_viewport
 if TYPE_CHECKING:  # it brings SciPy with it
     from ..api import Result
 
+GRAB_POINTS = 1000  # along the curve, of which a drag takes the nearest
+
 
 class RESTRIDE_OT_draw_path(PointingOperator):
     """Draw a path freehand on the floor, and the character follows it. The shot keeps its cues"""
@@ -60,7 +62,8 @@ class RESTRIDE_OT_draw_path(PointingOperator):
         if not self._drawing:
             return {"RUNNING_MODAL"}
         ground = self._ground
-        if point := pointer.on_ground(event, ground) if ground else pointer.on_level(event, self._floor):
+        point = pointer.on_ground(event, ground) if ground else pointer.on_level(event, self._floor)
+        if point:
             self._stroke.append(point)
             pointer.area.tag_redraw()
         if not is_left_mouse(event, "RELEASE"):
@@ -112,7 +115,7 @@ class RESTRIDE_OT_drag_path(CharacterOperator):
         try:
             if reason := outside_viewport(context):
                 raise RestrideError(reason)
-            self._points = api().path_points(self._curve, 1000)
+            self._points = api().path_points(self._curve, GRAB_POINTS)
         except RestrideError as error:
             return self.refuse(error)
         self._grabbed: Vector | None = None

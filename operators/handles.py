@@ -24,6 +24,15 @@ SPEED_SECONDS = 1.0  # a speed's arrow reaches as far along the path as the body
 STANDING = 0.2  # body sizes a second: slower than this, the timeline shows the body as stopped
 STOP_REACH = 0.4  # body sizes from a stop's place, within which standing counts as that stop
 TIMELINE_ROW = 36  # pixels from the timeline's bottom to its cues
+TIMELINE_DRAGS = {"STOP": "LENGTH", "GESTURE": "LENGTH", "MARKER": "FRAME"}  # by the kind of cue
+SIZES_IN_PATH = 20  # how many body sizes long a path is taken to be, until the size is detected
+TANGENT_STEP = 0.005  # of the path's length: the piece over which its direction is taken
+
+
+class ShownPlant(NamedTuple):
+    foot: int
+    middle: int  # the scene frame half way through it
+    height: float
 
 
 class Handle(NamedTuple):
@@ -31,7 +40,7 @@ class Handle(NamedTuple):
     pixel: Floats  # (2,), in the region
     base: Floats  # (2,): where its pole, its arrow or its bar starts
     cue: Cue | None = None
-    plant: Floats | None = None  # a row of the record's `plants`
+    plant: ShownPlant | None = None
 
 
 def shown_character(context: Context) -> Object | None:
@@ -41,27 +50,42 @@ def shown_character(context: Context) -> Object | None:
 
 
 def shown_record(context: Context) -> Group:
-    """The record of its playing result, or None."""
+    """The record of the result that the shown character plays, or None."""
     obj = shown_character(context)
     result = obj and playing_result(obj)
     return record_of(result) if result else None
 
 
+def plants_of(record: Group) -> tuple[Floats, Floats, Floats, Floats]:
+    """A result's plants: their feet, their first frames, their last frames and their (plants, 3) places."""
+    plants = read_arrays(record).get("plants", np.zeros((0, 6)))
+    return plants[:, 0], plants[:, 1], plants[:, 2], plants[:, 3:]
+
+
+def trail_of(record: Group) -> tuple[Floats, Floats]:
+    """Scene frames of a result, and the (frames, 3) places at which it stands on them."""
+    trail = read_arrays(record).get("trail", np.zeros((0, 4)))
+    return trail[:, 0], trail[:, 1:]
+
+
 def shown_shot(context: Context) -> "tuple[DrawnLine, list[Cue], float] | None":
-    """Its path, its cues and its size. None if it has no cues in use."""
+    """The shown character's path, cues and size. None if it has no cues in use."""
     obj = shown_character(context)
     cues = cues_of(context, obj) if obj and settings_of(obj).source == "ALL" else []
     line = cue_line(context, obj) if cues else None
-    return (line, cues, settings_of(obj).size or line.length / 20) if line and line.length else None
+    if not line or not line.length:
+        return None
+    return line, cues, settings_of(obj).size or line.length / SIZES_IN_PATH
 
 
 def is_faced(cue: Cue) -> bool:
+    """Whether a stop has an object or a point to face."""
     return bool(exists(cue.row.target) or cue.row.use_facing_point)
 
 
 def facing_direction(cue: Cue, line: "DrawnLine") -> Floats:
     """(3,), level and of length one: towards what a stop faces, or else the way that the body came."""
-    place, behind, ahead = line.at([cue.share, cue.share - 0.005, max(cue.share, 0.005)])
+    place, behind, ahead = line.at([cue.share, cue.share - TANGENT_STEP, max(cue.share, TANGENT_STEP)])
     towards = ahead - behind
     if is_faced(cue):
         row = cue.row
@@ -71,10 +95,11 @@ def facing_direction(cue: Cue, line: "DrawnLine") -> Floats:
 
 
 def cue_handles(context: Context, region: Region) -> list[Handle]:
-    """Those of the cues, in a 3D viewport. A flag that would cover another handle gets a longer pole."""
+    """The cues' handles in a 3D viewport. A flag that would cover another handle gets a longer pole."""
     if not (shot := shown_shot(context)):
         return []
-    (line, cues, size), scale = shot, context.preferences.system.ui_scale
+    line, cues, size = shot
+    scale = context.preferences.system.ui_scale
     handles, places = list[Handle](), line.at([cue.share for cue in cues])
     bases = project(region, places)
     for cue, place, base in zip(cues, places, bases, strict=True):
@@ -93,7 +118,7 @@ def cue_handles(context: Context, region: Region) -> list[Handle]:
 
 
 def _overlap(one: Handle, other: Handle, scale: float) -> bool:
-    """A flag's caption is to its right."""
+    """Whether two handles cover each other, counting the caption to the right of a flag."""
     left, right = (one, other) if one.pixel[0] < other.pixel[0] else (other, one)
     width = DOT_WIDTH + (LETTER_WIDTH * len(left.cue.caption) if left.does == "MOVE" else 0)
     return bool((np.abs(right.pixel - left.pixel) < np.array([width, CAPTION_HEIGHT - 1]) * scale).all())
@@ -104,14 +129,19 @@ def step_handles(context: Context, region: Region) -> list[Handle]:
     record = shown_record(context)
     if not record or job_of(record) not in ("follow_path", "synthesize"):
         return []
-    plants = read_arrays(record).get("plants", np.zeros((0, 6)))
-    shown = zip(plants, project(region, plants[:, 3:]), strict=True)
-    return [Handle("STEP", pixel, pixel, plant=plant) for plant, pixel in shown if np.isfinite(pixel).all()]
+    feet, firsts, lasts, places = plants_of(record)
+    pixels, handles = project(region, places), []
+    for foot, first, last, place, pixel in zip(feet, firsts, lasts, places, pixels, strict=True):
+        if np.isfinite(pixel).all():
+            plant = ShownPlant(int(foot), int(first + last) // 2, float(place[2]))
+            handles.append(Handle("STEP", pixel, pixel, plant=plant))
+    return handles
 
 
 def frame_pixels(region: Region, frames: Floats) -> Floats:
-    """Where frames are across a timeline."""
-    left, right = np.array([region.view2d.region_to_view(x, 0) for x in (0, region.width)])[:, 0]
+    """The x, in the pixels of a timeline, of each frame."""
+    left, _ = region.view2d.region_to_view(0, 0)
+    right, _ = region.view2d.region_to_view(region.width, 0)
     return (frames - left) * region.width / (right - left)
 
 
@@ -120,25 +150,29 @@ def cue_frames(context: Context) -> list[tuple[Cue, float, float]]:
     shot, record = shown_shot(context), shown_record(context)
     if not shot:
         return []
-    (line, cues, size), scene = shot, context.scene
+    line, cues, size = shot
     timed = [(cue, cue.row.frame, cue.row.frame) for cue in cues if cue.kind == "MARKER"]
-    arrays = read_arrays(record) if record and job_of(record) == "synthesize" else {}
-    trail = arrays.get("trail", np.zeros((0, 4)))
-    if len(trail) < 2:
+    if not record or job_of(record) != "synthesize":
         return timed
-    frames, points, fps = trail[:, 0], trail[:, 1:3], scene.render.fps / scene.render.fps_base
-    speeds = np.hypot(*np.gradient(points, frames, axis=0).T) * fps
-    walked = type(line)(trail[:, 1:], 0)
+    frames, places = trail_of(record)
+    if len(frames) < 2:
+        return timed
+    points, fps = places[:, :2], context.scene.render.fps / context.scene.render.fps_base
+    is_standing = np.hypot(*np.gradient(points, frames, axis=0).T) * fps < STANDING * size
+    walked = type(line)(places, controls=0)  # importing `DrawnLine` would bring SciPy with it
     for cue in (cue for cue in cues if cue.kind != "MARKER"):
         place = line.at([cue.share])[0]
-        nearest = round(walked.anchor(walked.nearest(place, cue.share)[0]).parameter * (len(trail) - 1))
+        walked_share = walked.nearest(place, cue.share)[0]
+        nearest = round(walked.anchor(walked_share).parameter * (len(frames) - 1))
         first = last = frames[nearest]
         if cue.stands:
-            away = np.hypot(*(points - place[:2]).T) > STOP_REACH * size
-            visit = np.cumsum(away)
-            still = frames[(visit == visit[nearest]) & ~away & (speeds < STANDING * size)]
-            first, last = still[[0, -1]] if len(still) else (first, last)
-            last = first + cue.row.seconds * fps if cue.row.seconds else last
+            is_away = np.hypot(*(points - place[:2]).T) > STOP_REACH * size
+            visit = np.cumsum(is_away)  # the same number for as long as the body stays near the place
+            still = frames[(visit == visit[nearest]) & ~is_away & is_standing]
+            if len(still):
+                first, last = still[0], still[-1]
+            if cue.row.seconds:
+                last = first + cue.row.seconds * fps
         timed.append((cue, float(first), float(last)))
     return timed
 
@@ -149,8 +183,7 @@ def timeline_handles(context: Context, region: Region) -> list[Handle]:
     height = min(TIMELINE_ROW * scale, region.height - CAPTION_HEIGHT / 2 * scale)
     for cue, *frames in cue_frames(context):
         start, end = (np.array([x, height]) for x in frame_pixels(region, np.array(frames)))
-        does = "LENGTH" if cue.stands else "FRAME" if cue.kind == "MARKER" else ""
-        handles.append(Handle(does, end, start, cue))
+        handles.append(Handle(TIMELINE_DRAGS.get(cue.kind, ""), end, start, cue))
     return handles
 
 

@@ -109,9 +109,8 @@ class RESTRIDE_OT_forget_manifold(CharacterOperator):
     def obstacle(cls, context: Context) -> str | None:
         return no_manifold(context)
 
-    def execute(self, context: Context) -> set[str]:
+    def run(self, context: Context) -> None:
         api().forget_manifold(active_character(context))
-        return {"FINISHED"}
 
 
 class RESTRIDE_OT_install_torch(WaitingOperator):

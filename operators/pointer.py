@@ -107,7 +107,7 @@ class Pointer:
 
 
 def project(region: Region, points: Floats) -> Floats:
-    """(points, 2): the pixels at which (points, 3) show in a 3D viewport. Not numbers, behind the eye."""
+    """(points, 2): the pixels at which (points, 3) show in a 3D viewport. NaN for one behind the eye."""
     matrix = np.array(region.data.perspective_matrix)
     clip = points @ matrix[:, :3].T + matrix[:, 3]
     depth = np.where(clip[:, 3:] > 0, clip[:, 3:], np.nan)
@@ -124,6 +124,7 @@ def _gaps(pixels: Floats, mouse: Floats) -> Floats:
 
 
 def _snapped(shares: Floats, pixels: Floats, index: int) -> float:
+    """The share at `index`, or that of the path's nearer end if the two show close together."""
     end = 0 if shares[index] < 0.5 else -1
     is_at_end = (
         np.hypot(*(pixels[index] - pixels[end])) < END_RADIUS * bpy.context.preferences.system.ui_scale

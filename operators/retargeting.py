@@ -112,7 +112,8 @@ def _own_bones(_operator: Group, context: Context, _text: str) -> list[str]:
     return list(active_character(context).pose.bones.keys())
 
 
-FIELDS = ("use_source", "source_top", "source_end", "use_own", "top", "end")
+SOURCE_FIELDS = ("use_source", "source_top", "source_end")
+OWN_FIELDS = ("use_own", "top", "end")
 
 
 class RESTRIDE_OT_map_chain(MapOperator):
@@ -133,13 +134,13 @@ class RESTRIDE_OT_map_chain(MapOperator):
         entry = _map_of(self, context)
         if not entry or self.chain not in entry.chains:
             return super().invoke(context, event)
-        for name in FIELDS:
+        for name in (*SOURCE_FIELDS, *OWN_FIELDS):
             setattr(self, name, getattr(entry.chains[self.chain], name))
         self.top, self.end = own_ends(entry, entry.chains[self.chain])
         return set(context.window_manager.invoke_props_dialog(self, title=self.chain))
 
     def draw(self, context: Context) -> None:
-        for use, *names in (FIELDS[:3], FIELDS[3:]):
+        for use, *names in (SOURCE_FIELDS, OWN_FIELDS):
             self.layout.prop(self, use)
             column = self.layout.column(align=True)
             column.enabled = getattr(self, use)

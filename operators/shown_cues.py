@@ -68,8 +68,10 @@ class Cue(NamedTuple):
 
 
 def _kind_of(rows: str, row: Group) -> str:
-    if rows != "stretches":
-        return "SPEED" if rows == "speeds" else "MARKER"
+    if rows == "speeds":
+        return "SPEED"
+    if rows == "markers":
+        return "MARKER"
     if travels(row):
         return "GAIT"
     return "STOP" if row.behaviour.strip().lower() == "idle" else "GESTURE"
@@ -82,7 +84,7 @@ def cue_curve(context: Context, obj: Object) -> Object | None:
 
 
 def cue_line(context: Context, obj: Object) -> "DrawnLine | None":
-    """That curve's line, if it can be read."""
+    """The line of the `cue_curve`, if it can be read."""
     if curve := cue_curve(context, obj):
         from ..scene.cues import drawn_line
 
@@ -92,7 +94,7 @@ def cue_line(context: Context, obj: Object) -> "DrawnLine | None":
 
 
 def cues_of(context: Context, obj: Object) -> list[Cue]:
-    """In their order along the path."""
+    """The character's cues, in their order along the path."""
     if not cue_rows(obj):
         return []
     from ..scene.cues import share_of

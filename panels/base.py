@@ -31,10 +31,11 @@ def paragraph(context: Context, layout: UILayout, text: str, icon: str = "NONE")
     """Text wrapped to the sidebar's width, which Blender's labels do not do, and in the scene's units."""
     width = context.region.width / context.preferences.system.ui_scale / LETTER_WIDTH
     letters = width - (MARGIN if icon == "NONE" else MARGIN_WITH_ICON)
+    indent = "NONE" if icon == "NONE" else "BLANK1"
     column = layout.column(align=True)
     column.scale_y = 0.8
     for number, line in enumerate(textwrap.wrap(in_scene_units(text), max(int(letters), SHORTEST_LINE))):
-        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)
+        column.label(text=line, icon=icon if number == 0 else indent, translate=False)
 
 
 def overridable(layout: UILayout, group: Group, name: str, armature: Armature | None = None) -> None:

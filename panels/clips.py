@@ -19,7 +19,8 @@ class RESTRIDE_UL_clips(UIList):
     ) -> None:
         row, names = layout.split(factor=0.57), data.clips.keys()
         has_source = item.action or item.object or item.folder
-        short, icon_name = short_names(names)[list(data.clips).index(item)], "NONE" if has_source else "ERROR"
+        short = short_names(names)[list(data.clips).index(item)]
+        icon_name = "NONE" if has_source else "ERROR"
         if short == item.name:
             row.prop(item, "name", text="", emboss=False, icon=icon_name)
         else:

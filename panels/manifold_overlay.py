@@ -42,7 +42,10 @@ class Box:
 
     def fill(self, rectangles: ArrayLike, colour: Colour) -> None:
         """`rectangles` is (rectangles, 4): left, bottom, right, top."""
-        corners = np.reshape(rectangles, (-1, 4))[:, [0, 1, 2, 1, 2, 3, 0, 1, 2, 3, 0, 3]]
+        left, bottom, right, top = np.reshape(rectangles, (-1, 4)).T
+        lower_half = [left, bottom, right, bottom, right, top]
+        upper_half = [left, bottom, right, top, left, top]
+        corners = np.column_stack([*lower_half, *upper_half])
         shader: Any = gpu.shader.from_builtin("UNIFORM_COLOR")
         shader.uniform_float("color", colour)
         gpu.state.blend_set("ALPHA")
@@ -117,7 +120,8 @@ def draw() -> None:
     obj = context.space_data.overlay.show_overlays and active_character(context)
     if not obj or not obj.is_property_set("restride_phase") or not phase_of(obj).show:
         return
-    stored, (name, chart), now = phase_of(obj), shown_chart(obj), context.scene.frame_current
+    stored, now = phase_of(obj), context.scene.frame_current
+    name, chart = shown_chart(obj)
     members = {
         each.name: stats for each in manifold_members(context, obj) if (stats := codebook_stats_of(each))
     }

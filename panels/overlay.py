@@ -3,11 +3,10 @@
 import bpy
 import numpy as np
 
-from ..operators.handles import shown_record
+from ..operators.handles import plants_of, shown_record, trail_of
 from ..scene.properties.character import settings_of
 from ..scene.properties.notes import locked_frame
 from ..scene.selection import active_character
-from ..scene.storage import read_arrays
 from .colours import LOCKED, RED, foot_colour
 from .shapes import draw_line, draw_rings, overlays_are_on
 
@@ -20,17 +19,15 @@ def draw() -> None:
     record = overlays_are_on() and shown_record(bpy.context)
     if not record:
         return
-    arrays = read_arrays(record)
-    trail = arrays.get("trail", np.zeros((0, 4)))
-    frames, points = trail[:, 0], trail[:, 1:]
+    obj = active_character(bpy.context)
+    frames, points = trail_of(record)
     draw_line(points, TRAIL_COLOUR, 2)
-    if (locked := locked_frame(active_character(bpy.context))) is not None:
+    if (locked := locked_frame(obj)) is not None:
         draw_line(points[frames <= locked][::-LOCK_STEP], (*LOCKED, 0.35), 14)
     for trouble in record.troubles:
         draw_line(points[(frames >= trouble.first - 1) & (frames <= trouble.last + 1)], RED, 6)
-    plants = arrays.get("plants", np.zeros((0, 6)))
-    (feet, firsts, lasts), places = plants[:, :3].T, plants[:, 3:]
-    now, radius = bpy.context.scene.frame_current, RING * settings_of(active_character(bpy.context)).size
+    feet, firsts, lasts, places = plants_of(record)
+    now, radius = bpy.context.scene.frame_current, RING * settings_of(obj).size
     is_down = (firsts <= now) & (now <= lasts)
     for foot in np.unique(feet):
         draw_rings(places[feet == foot], radius, foot_colour(foot, 0.7), 1.5)

@@ -21,7 +21,8 @@ class RESTRIDE_UL_spans(UIList):
         name, into = (linked_name(obj, item, field) or getattr(item, field) for field in ("name", "into"))
         names = settings_of(obj).clips.keys()
         short = dict(zip(names, short_names(names), strict=True))
-        name, into, frame = short.get(name, name), short.get(into, into), round(item.frames[0])
+        name, into = short.get(name, name), short.get(into, into)
+        frame = round(item.frames[0])
         row.operator("restride.jump", text=str(frame), emboss=False).frame = frame
         if item.into:
             row = row.row(align=True)

@@ -81,11 +81,9 @@ def draw_caption(pixel: Floats, text: str, colour: Colour, size: float = 12) -> 
     scale = bpy.context.preferences.system.ui_scale
     blf.size(0, size * scale)
     left, bottom = pixel + np.array([12, -0.35 * size]) * scale
-    xs, ys = (
-        (left - 3, left + blf.dimensions(0, text)[0] + 3),
-        pixel[1] + np.array([-0.65, 0.65]) * size * scale,
-    )
-    draw_fan(np.array([(xs[0], ys[0]), (xs[1], ys[0]), (xs[1], ys[1]), (xs[0], ys[1])]), DARK)
+    start, end = left - 3, left + blf.dimensions(0, text)[0] + 3
+    low, high = pixel[1] + np.array([-0.65, 0.65]) * size * scale
+    draw_fan(np.array([(start, low), (end, low), (end, high), (start, high)]), DARK)
     blf.color(0, *colour)
     blf.position(0, round(left), round(bottom), 0)
     blf.draw(0, text)

@@ -4,14 +4,12 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
-from ..operators.handles import frame_pixels, shown_character, shown_record, timeline_handles
+from ..operators.handles import frame_pixels, plants_of, shown_character, shown_record, timeline_handles
 from ..scene.blocks.playing import active_action
 from ..scene.kinds import has_vertices
 from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.notes import locked_frame
 from ..scene.properties.rows import values_of
-from ..scene.selection import active_character
-from ..scene.storage import read_arrays
 from .colours import LOCKED, cue_colour, foot_colour
 from .shapes import draw_caption, draw_dot, draw_fan, draw_line, flat
 
@@ -22,16 +20,17 @@ OVERHANG = 0.4  # frames at each end, so that a plant of one frame shows
 def shown_plants() -> Floats:
     """(plants, 3): foot, first and last frame, of the playing result or else of the playing clip."""
     if record := shown_record(bpy.context):
-        return read_arrays(record).get("plants", np.zeros((0, 6)))[:, :3]
-    obj = active_character(bpy.context)
-    entry = obj and settings_of(obj).show_overlay and selected_clip(obj)
+        feet, firsts, lasts, _ = plants_of(record)
+        return np.column_stack([feet, firsts, lasts])
+    obj = shown_character(bpy.context)
+    entry = obj and selected_clip(obj)
     playing = entry and (has_vertices(obj) or (obj.animation_data and active_action(obj) == entry.action))
     return np.array(values_of(entry.plants, "foot", "start", "end") if playing else []).reshape(-1, 3)
 
 
 def draw_plants() -> None:
-    region, (feet, firsts, lasts) = bpy.context.region, shown_plants().T
-    ends = frame_pixels(region, np.column_stack([firsts - OVERHANG, lasts + OVERHANG]))
+    feet, firsts, lasts = shown_plants().T
+    ends = frame_pixels(bpy.context.region, np.column_stack([firsts - OVERHANG, lasts + OVERHANG]))
     for foot in np.unique(feet):
         x = ends[feet == foot].ravel()
         y = (BOTTOM + ROW * (feet.max() - foot)) * bpy.context.preferences.system.ui_scale
