@@ -43,7 +43,7 @@ class RESTRIDE_OT_build_graph(JobOperator):
 
     def done(self, context: Context, result: "GraphReport") -> None:
         for problem in result.problems[:MOST_REPORTED]:
-            self.report({"WARNING"}, problem)
+            self.warn(problem)
         self.report({"INFO"}, result.summary[0])
 
 

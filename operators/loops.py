@@ -101,7 +101,7 @@ class RESTRIDE_OT_export_loops(BrowsingOperator):
     def done(self, context: Context, result: "list[ExportedLoop]") -> None:
         for loop in result:
             for warning in loop.warnings:
-                self.report({"WARNING"}, f"{loop.name}: {warning}")
+                self.warn(f"{loop.name}: {warning}")
         self.report({"INFO"}, f"Exported {', '.join(loop.name for loop in result)}")
 
 

@@ -96,7 +96,7 @@ class RESTRIDE_OT_learn_manifold(WaitingOperator):
         shared = len(result.shared)
         self.report({"INFO"}, f"Learned {result.codes} codes, of which all characters share {shared}")
         for warning in result.warnings:
-            self.report({"WARNING"}, warning)
+            self.warn(warning)
 
 
 class RESTRIDE_OT_forget_manifold(CharacterOperator):

@@ -1,6 +1,7 @@
 """Loops for games, read back from their files."""
 
 import json
+import re
 
 import bpy
 import numpy as np
@@ -106,3 +107,11 @@ def test_a_path_that_cannot_be_written_is_refused_with_the_cause(tmp_path):
     for path, cause in ((None, "must be a file's path"), (tmp_path / "gone" / "loops.fbx", "No such file")):
         with pytest.raises(api.RestrideError, match=cause):
             api.export_loops(obj, path, ["Walk"])
+
+
+def test_the_export_button_warns_in_the_scenes_units(tmp_path, capfd):
+    obj = bpy.context.view_layer.objects.active = cast.only(cast.person(), "Walk")
+    clip = obj.restride.clips["Walk"]
+    clip.use_floor, clip.floor = True, -0.3
+    bpy.ops.restride.export_loops(filepath=str(tmp_path / "walk.glb"))
+    assert re.search(r"Walk: The body hovers [\d.]+ cm above the floor", capfd.readouterr().out)
