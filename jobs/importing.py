@@ -171,7 +171,7 @@ def import_clips(
     kinds = {kind_of_file(path) for path in files}
     if len(kinds) > 1:
         raise RestrideError(
-            "BVH files and folders of frames cannot be one character. Import them separately."
+            "BVH, FBX or glTF files and folders of frames cannot be one character. Import them separately."
         )
     if is_model(files[0]):
         obj, own = yield from first_model(files.pop(0), scale, checked_rate(fps))

@@ -165,5 +165,5 @@ def new_take(obj: Object) -> Steps[Result]:
     link = next(iter(watched_links(character_of(obj).obj)), None)
     request = link and request_of(obj, link)
     if request is None:
-        raise RestrideError(f"'{obj.name}' has no result whose job can be run again, or its curve is gone.")
+        raise RestrideError(f"'{obj.name}' has no result to make again, or its curve is gone. Press Animate.")
     return (yield from deliver(request))

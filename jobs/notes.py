@@ -38,8 +38,8 @@ def _playing(obj: Object) -> tuple[ID, dict[str, Floats]]:
     arrays = read_arrays(record_of(result)) if result else {}
     if not arrays.keys() >= set(NAMES):
         raise RestrideError(
-            f"'{obj.name}' plays no shot that can take notes: a loop, a reduced copy and a result of an "
-            "earlier Restride cannot. Animate it first."
+            f"'{obj.name}' plays no shot to lock or to move steps in. A loop, a reduced copy and a result of "
+            "an earlier Restride will not do. Animate it first."
         )
     return result, arrays
 

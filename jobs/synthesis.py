@@ -190,7 +190,7 @@ def ban_transition(obj: Object, frame: int) -> Steps[Result]:
     setup = Setup.of(character, ground_of(obj), character.settings.lock_feet)
     request = Synthesis.restore(character, setup, None, json.loads(record.options or "{}"))
     if request is None:
-        raise RestrideError(f"The curve of '{obj.name}' was deleted. Choose another, and synthesize again.")
+        raise RestrideError(f"The curve of '{obj.name}' was deleted. Choose another, and animate again.")
     graph = replace(request.graph, bans=(*request.graph.bans, ban))
     return (yield from deliver(replace(request, graph=graph)))
 

@@ -19,6 +19,7 @@ from .live import note_refusal
 from .pointer import Pointer, is_left_mouse, outside_viewport, project
 from .shown_cues import KINDS, cue_line, cues_of
 
+NO_LINE = "There is no path to click on. Draw one, or turn on Along the Curve under Advanced > Graph."
 STOP_SECONDS = 2.0
 STROLL = 1.3  # body sizes a second: a new speed cue's, if the selected clip's is not known
 
@@ -76,7 +77,7 @@ class RESTRIDE_OT_add_cue(PointingOperator):
         if reason := outside_viewport(context):
             return self.refuse(RestrideError(reason))
         if self._line is None:
-            return self.refuse(RestrideError("The path cannot be read, or Along the Curve is off."))
+            return self.refuse(RestrideError(NO_LINE))
         hint = f"{KINDS[self.kind].description}. Click on the path. Esc cancels"
         return self.ask(context, Pointer(context, "CROSSHAIR", hint), self._draw, "POST_PIXEL")
 

@@ -73,6 +73,11 @@ def no_obstacle(_context: Context) -> str | None:
     return None
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 clip" or "3 clips"."""
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def lengthen_scene(context: Context, last_frame: int) -> None:
     if context.scene.frame_end < last_frame:
         context.scene.frame_end = last_frame

@@ -15,6 +15,7 @@ from .base import (
     JobOperator,
     activate,
     api,
+    counted,
     missing,
     no_bones,
     no_clips,
@@ -37,7 +38,7 @@ class RESTRIDE_OT_add_actions(JobOperator):
         return api().add_actions.steps(active_character(context))
 
     def done(self, context: Context, result: list[str]) -> None:
-        self.report({"INFO"}, f"Added {len(result)} clip(s)")
+        self.report({"INFO"}, f"Added {counted(len(result), 'clip')}")
         survey_next()
 
 
@@ -58,8 +59,8 @@ class RESTRIDE_OT_rig_objects(JobOperator):
 
     def done(self, context: Context, result: Object) -> None:
         activate(context, result)
-        count = len(settings_of(result).clips)
-        self.report({"INFO"}, f"'{result.name}' has {count} clip(s). The originals are unchanged: hide them")
+        clips = counted(len(settings_of(result).clips), "clip")
+        self.report({"INFO"}, f"'{result.name}' has {clips}. The originals are unchanged: hide them")
 
 
 class RESTRIDE_OT_choose_character(CharacterOperator):

@@ -26,7 +26,7 @@ class RESTRIDE_OT_build_graph(JobOperator):
 
     alpha: FloatProperty(
         name="Alpha",
-        description="What a frame of duration costs beside deformation",
+        description="More keeps more transitions, for quicker changes and a slower build",
         default=USUAL_ALPHA,
         min=0,
         soft_max=1,

@@ -13,7 +13,7 @@ from ..scene.blocks.playing import active_action
 from ..scene.properties.character import settings_of
 from ..scene.properties.rows import Group
 from ..scene.selection import active_character
-from .base import BrowsingOperator, activate, api, missing, no_obstacle, survey_next
+from .base import BrowsingOperator, activate, api, counted, missing, no_obstacle, survey_next
 
 UP_AXES = (
     ("AUTO", "Automatic", "Found for each BVH file; Y for OBJ, Z for PLY"),
@@ -83,7 +83,8 @@ class RESTRIDE_OT_import_clips(FileOperator):
     def done(self, context: Context, result: Object) -> None:
         activate(context, result)
         settings_of(result).show_anatomy = True
-        self.report({"INFO"}, f"Imported {len(settings_of(result).clips)} clip(s) as '{result.name}'")
+        clips = counted(len(settings_of(result).clips), "clip")
+        self.report({"INFO"}, f"Imported {clips} as '{result.name}'")
         survey_next()
 
 

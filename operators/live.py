@@ -144,7 +144,7 @@ class RESTRIDE_OT_update_live(JobOperator):
 
 
 class RESTRIDE_OT_new_take(JobOperator):
-    """Run the result's job again. If you have edited the result it is kept, and a new one is made"""
+    """Make the motion again. If you have edited the result it is kept, and a new one is made"""
 
     bl_idname = "restride.new_take"
     bl_label = "New Take"

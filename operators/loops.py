@@ -106,7 +106,7 @@ class RESTRIDE_OT_export_loops(BrowsingOperator):
 
 
 class RESTRIDE_OT_join_clips(JobOperator):
-    """Play the selected clip into another, through the transition that deforms the body least"""
+    """Play the selected clip, and blend into another where their poses match best"""
 
     bl_idname = "restride.join_clips"
     bl_label = "Join Clips"

@@ -52,7 +52,7 @@ class RESTRIDE_OT_fit_range(CharacterOperator):
 
 
 class RESTRIDE_OT_keep_as_strip(CharacterOperator):
-    """Push the result onto an NLA track of its own, where no job replaces it"""
+    """Push the result onto an NLA track of its own, where Restride never replaces it"""
 
     bl_idname = "restride.keep_as_strip"
     bl_label = "Keep as Strip"

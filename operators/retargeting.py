@@ -85,7 +85,7 @@ class MapOperator(RigOperator):
 
     def done(self, context: Context, result: list[str]) -> None:
         if result:
-            self.report({"WARNING"}, f"You have edited {', '.join(result)}, so these were not redone")
+            self.report({"WARNING"}, f"Not redone, to keep your edits: {', '.join(result)}")
 
 
 class RESTRIDE_OT_redo_clips(MapOperator):

@@ -2,6 +2,7 @@
 
 from bpy.types import Armature, Context, UILayout
 
+from ..operators.base import counted
 from ..scene.diagram import is_out_of_date
 from ..scene.kinds import has_bones
 from ..scene.properties.character import CHOSEN_BONES, settings_of
@@ -19,7 +20,7 @@ class RESTRIDE_PT_body(CharacterPanel):
     def draw_header_preset(self, context: Context) -> None:
         settings = settings_of(active_character(context))
         row, legs = self.layout.row(align=True), rows(settings.legs)
-        row.label(text=f"{len(legs)} legs" if legs else "")
+        row.label(text=counted(len(legs), "leg") if legs else "")
         icon = "HIDE_OFF" if settings.show_anatomy else "HIDE_ON"
         row.prop(settings, "show_anatomy", text="", icon=icon, emboss=False)
 

@@ -102,7 +102,7 @@ class RESTRIDE_PT_character(SidebarPanel):
                 column = layout.column(align=True)
                 column.operator("restride.add_actions", icon="ACTION")
                 column.operator("restride.add_basic_clips", icon="ARMATURE_DATA")
-            paragraph(context, layout, "With no list, what the object plays now is its clip.")
+            paragraph(context, layout, "Until you add clips, the object's own animation is used.")
 
 
 class RESTRIDE_PT_clip(CharacterPanel):
