@@ -69,7 +69,7 @@ def _checked(name: str, given: Rows, shape: str, *forms: Sequence[Check]) -> lis
 
 def _stretch(share: float, label: str, seconds: float = 0) -> Stretch:
     if seconds < 0:
-        raise RestrideError("A stop's seconds cannot be below zero. Give zero or more, or leave them out.")
+        raise RestrideError("A stop cannot last less than no time. Give its seconds, or leave them out.")
     return Stretch(as_stored(share), plain_label(label), as_stored(seconds) or None)
 
 

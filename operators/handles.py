@@ -140,8 +140,8 @@ def step_handles(context: Context, region: Region) -> list[Handle]:
 
 def frame_pixels(region: Region, frames: Floats) -> Floats:
     """The x, in the pixels of a timeline, of each frame."""
-    left, _ = region.view2d.region_to_view(0, 0)
-    right, _ = region.view2d.region_to_view(region.width, 0)
+    corners = np.array([region.view2d.region_to_view(x, 0) for x in (0, region.width)])
+    left, right = corners[:, 0]  # the frames at the region's edges
     return (frames - left) * region.width / (right - left)
 
 
