@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, field
 
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Action, NlaStrip, Object
 
 from . import session
-from .blocks.playing import active_action, base_strip, live_strips
+from .blocks.playing import active_action, base_strip, live_strips, replaces_nla
 from .blocks.strips import is_retimed
 from .kinds import has_bones, rig_of
 from .properties.character import selected_clip, settings_of
@@ -33,36 +33,57 @@ def is_shot(block: ID | None) -> bool:
 
 
 def playing_of(obj: Object) -> Shot | Group | None:
-    """A shot, or the entry of a clip: the selected one, if none plays. None if it has no list yet."""
+    """What the character plays: a shot, or a clip's entry on its list. None if it has no list yet.
+
+    If nothing plays, it is the entry of the selected clip.
+    """
     session.watches(session.CONTENTS)
     selected, link = selected_clip(obj), current_link(obj)
     if selected is None:
         return None
-    if link and link.object:
+    if link and link.object:  # the result is an object of its own
         record = record_of(link.object)
         return Shot(link.object.name, link.object, (record.frame_start, record.frame_end), link.object)
-    entries = [selected, *settings_of(obj).clips]  # several takes may share one action
-    if not has_bones(obj):
-        return next((entry for entry in entries if _mesh_plays(obj, entry)), selected)
-    action, animation = active_action(obj), obj.animation_data
-    base, strips = base_strip(obj), live_strips(obj)
-    is_alone = action and not base and animation.action_blend_type == "REPLACE"
-    if is_alone and animation.action_influence == 1:
+    # Several takes may share one action, so the selected one is tried first.
+    entries = [selected, *settings_of(obj).clips]
+    if has_bones(obj):
+        return _rig_plays(obj, entries) or selected
+    return next((entry for entry in entries if _mesh_plays(obj, entry)), selected)
+
+
+def _rig_plays(obj: Object, entries: list[Group]) -> Shot | Group | None:
+    """The first of `entries` whose action plays alone, or else a shot. None if nothing plays."""
+    if base := base_strip(obj):  # a result under a tweak layer
+        return _strip_shot(obj, base)
+    action, strips = active_action(obj), live_strips(obj)
+    if action is None:
+        if len(strips) > 1:
+            return Shot("NLA", obj, _whole_frames(strips), None)
+        return _strip_shot(obj, strips[0]) if strips else None
+    if replaces_nla(obj.animation_data):
         strips = []
-    entry = next((each for each in entries if each.action == action), None) if action else selected
-    if entry and not strips and not base:
+    entry = next((each for each in entries if each.action == action), None)
+    if entry and not strips:
         return entry
-    ranges = [(strip.frame_start, strip.frame_end) for strip in ([base] if base else strips)]
-    if action and not base:
+    return Shot(action.name, obj, _whole_frames(strips, action), action if is_result(action) else None)
+
+
+def _strip_shot(obj: Object, strip: NlaStrip) -> Shot:
+    """The shot that one strip plays. A result's record no longer fits it once it is moved or scaled."""
+    has_record = is_result(strip.action) and not is_retimed(strip)
+    return Shot(strip.action.name, obj, _whole_frames([strip]), strip.action if has_record else None)
+
+
+def _whole_frames(strips: list[NlaStrip], action: Action | None = None) -> tuple[int, int]:
+    """The first and the last whole frame on which any of these plays."""
+    ranges: list[tuple[float, ...]] = [(strip.frame_start, strip.frame_end) for strip in strips]
+    if action:
         ranges.append(action.frame_range[:])
-    frames = math.ceil(min(each[0] for each in ranges)), math.floor(max(each[1] for each in ranges))
-    strip = base or (strips[0] if len(strips) == 1 and not action else None)  # the one that plays it all
-    action = strip.action if strip else action
-    is_recorded = action and is_result(action) and not (strip and is_retimed(strip))
-    return Shot(action.name if action else "NLA", obj, frames, action if is_recorded else None)
+    return math.ceil(min(first for first, _ in ranges)), math.floor(max(last for _, last in ranges))
 
 
 def _mesh_plays(obj: Object, entry: Group) -> bool:
+    """Whether the mesh shows this clip now."""
     movers = filter(None, [obj, obj.data.shape_keys, rig_of(obj)])
     actions: list[Action | None] = [None, *map(active_action, movers)]
     return bool(entry.object and entry.object.data == obj.data and entry.action in actions)

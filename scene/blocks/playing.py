@@ -56,6 +56,11 @@ def active_slot(owner: Animated) -> int | None:
     return compat.slot_of(player) if player else None
 
 
+def replaces_nla(animation: AnimData) -> bool:
+    """Whether the active action plays at full strength, and so hides the strips on the channels it keys."""
+    return animation.action_blend_type == "REPLACE" and animation.action_influence == 1
+
+
 def lay_over(owner: Animated, layer: Action) -> None:
     """Move the result that plays onto an NLA track, and let the tweak `layer` combine with it."""
     animation = owner.animation_data
@@ -99,9 +104,9 @@ def play_action(owner: Animated, action: Action, slot: int | None = None) -> Non
     if last and last.users == 1 and not last.library:
         last.use_fake_user = True
     if not (last and is_result(last) and is_result(action)):
-        is_layer = animation.action_blend_type != "REPLACE" or animation.action_influence < 1
-        if last and is_layer and last != tweak_action(owner):  # which is laid over the result again
-            compat.push_down(animation)  # the user's own layer keeps its place and its blend mode
+        # The user's own layer keeps its place and its blend mode. A tweak layer is put back later.
+        if last and not replaces_nla(animation) and last != tweak_action(owner):
+            compat.push_down(animation)
         store(animation, action_influence=1, action_blend_type="REPLACE", action_extrapolation="HOLD")
         for track in animation.nla_tracks:
             store(track, is_solo=False)

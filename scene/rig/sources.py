@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, NlaStrip, Object
 
 from ...core.bodies.skeleton.retarget.origins import bvh_origin
 from ...core.errors import RestrideError
@@ -13,7 +14,8 @@ from ...core.formats.bvh import USUAL_FPS, read_bvh
 from ...core.steps import Steps
 from ..blocks import compat
 from ..blocks.evaluation import scratch_scene
-from ..blocks.keys import Channel, channel_value, write_channels
+from ..blocks.keys import Address, Channel, by_address, channel_value, write_channels
+from ..blocks.playing import replaces_nla
 from ..clips import ClipSource
 from ..properties.character import settings_of
 from ..properties.layers import is_tweak_layer
@@ -23,6 +25,8 @@ from . import building, reading
 from .channels import fitting_slot, standing_of
 from .extras import find_companions
 from .structure import parents_of, rest_matrices
+
+OWN_BONES = 0.85  # the share of the bones that an action keys which a rig must have, to be offered it
 
 
 def from_action(obj: Object, action: Action, fps: float | None) -> ClipSource:
@@ -37,7 +41,7 @@ def fitting_actions(obj: Object) -> list[Action]:
     return [
         each
         for each in bpy.data.actions
-        if not (is_result(each) or is_tweak_layer(each)) and fitting_slot(obj, each, 0.85) is not None
+        if not (is_result(each) or is_tweak_layer(each)) and fitting_slot(obj, each, OWN_BONES) is not None
     ]
 
 
@@ -46,43 +50,35 @@ def playing(obj: Object) -> ClipSource | None:
     animation = obj.animation_data
     if animation is None:
         return None
-    tracks = [track for track in animation.nla_tracks if track.is_solo] or [
-        each for each in animation.nla_tracks if not each.mute
-    ]
-    strips = [
-        strip for track in tracks for strip in track.strips if strip.action and not strip.mute
-    ] * animation.use_nla
-    alone = animation.action_blend_type == "REPLACE" and animation.action_influence == 1
-    if animation.action and (
-        not strips or animation.use_tweak_mode or (alone and not any(track.is_solo for track in tracks))
-    ):
+    solo = [track for track in animation.nla_tracks if track.is_solo]
+    tracks = solo or [track for track in animation.nla_tracks if not track.mute]
+    strips = [strip for track in tracks for strip in track.strips if strip.action and not strip.mute]
+    has_strips = animation.use_nla and strips
+    hides_strips = animation.use_tweak_mode or (replaces_nla(animation) and not solo)
+    if animation.action and (hides_strips or not has_strips):
         return from_action(obj, animation.action, None)
-    if not strips:
-        return None
-    active = [(animation.action, compat.slot_of(animation))] if animation.action else []
-    layers = [*((strip.action, compat.slot_of(strip)) for strip in strips), *active]
-    paths = sorted(
-        {(curve.data_path, curve.array_index) for layer in layers for curve in compat.fcurves(*layer)}
-    )
-    first, last = (
-        round(min(each.frame_start for each in strips)),
-        round(max(each.frame_end for each in strips)),
-    )
+    return from_action(obj, _baked(obj, strips), None) if has_strips else None
+
+
+def _baked(obj: Object, strips: list[NlaStrip]) -> Action:
+    """A new action with a key on each frame of the strips, for all that they and the active action key."""
+    curves = [curve for strip in strips for curve in compat.fcurves(strip.action, compat.slot_of(strip))]
+    if obj.animation_data.action:
+        curves += compat.fcurves(obj.animation_data.action, compat.slot_of(obj.animation_data))
+    values: dict[Address, list[Any]] = {address: [] for address in sorted(by_address(curves))}
+    first = round(min(strip.frame_start for strip in strips))
+    last = round(max(strip.frame_end for strip in strips))
     with scratch_scene([obj]) as stage:
-        rows = []
         for frame in range(first, last + 1):
             stage.go_to(frame)
             shown = stage.evaluated(obj)
-            rows.append([channel_value(shown, *path) for path in paths])
-    action = made(bpy.data.actions.new(f"{obj.name} NLA"))
-    columns = zip(paths, zip(*rows, strict=True), strict=True)
-    write_channels(
-        action,
-        obj,
-        [Channel(*path, "", np.array(own)) for path, own in columns if isinstance(own[0], float | int)],
-        first,
-    )
-    return from_action(obj, action, None)
+            for address, own in values.items():
+                own.append(channel_value(shown, *address))
+    numbers = {address: own for address, own in values.items() if isinstance(own[0], float | int)}
+    channels = [Channel(*address, "", np.array(own)) for address, own in numbers.items()]
+    action: Action = made(bpy.data.actions.new(f"{obj.name} NLA"))
+    write_channels(action, obj, channels, first)
+    return action
 
 
 def from_bvh(obj: Object, path: Path, fps: float | None) -> Steps[ClipSource]:
