@@ -22,7 +22,7 @@ from bpy.types import ID, Action, Collection, FCurve, Mesh, MeshCacheModifier, O
 
 from .. import session
 from . import compat
-from .keys import keys_checksum
+from .keys import is_muted, keys_checksum
 
 WEIGHT_SAMPLES = 3000  # vertices of a mesh whose weights are compared
 SIMULATIONS = ("CLOTH", "SOFT_BODY")
@@ -165,9 +165,7 @@ class _Reader:
         self.moves = bool(curves)
 
     def curve(self, curve: FCurve) -> None:
-        group = curve.group
-        muted = curve.mute or (group is not None and group.mute)
-        self.values += (curve.data_path, curve.array_index, muted, curve.extrapolation)
+        self.values += (curve.data_path, curve.array_index, is_muted(curve), curve.extrapolation)
         self.bulk = keys_checksum(curve, self.bulk)
         for modifier in curve.modifiers:
             self.struct(modifier)

@@ -147,10 +147,14 @@ def is_carried(obj: Object) -> bool:
     return bool(obj.constraints or driven or (obj.parent and is_animated(obj.parent)))
 
 
+def hangs_simply(obj: Object) -> bool:
+    """Whether it has no parent, or only takes its parent's matrix: no bone, vertex or path carries it."""
+    return not obj.parent or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
+
+
 def world_matrix(obj: Object, frame: float | None = None) -> Matrix:
     """Its true matrix: `matrix_world` is the identity if the object was hidden when its file was opened."""
-    hangs_simply = not obj.parent or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
-    if hangs_simply and not (is_carried(obj) or unanimated_values(obj, TRANSFORM.__contains__)):
+    if hangs_simply(obj) and not (is_carried(obj) or unanimated_values(obj, TRANSFORM.__contains__)):
         above = world_matrix(obj.parent, frame) @ obj.matrix_parent_inverse if obj.parent else Matrix()
         return above @ obj.matrix_basis
     with as_shown(obj, frame) as shown:

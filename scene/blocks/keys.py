@@ -58,6 +58,11 @@ def by_address(curves: Iterable[FCurve]) -> dict[Address, FCurve]:
     return {(curve.data_path, curve.array_index): curve for curve in curves}
 
 
+def is_muted(curve: FCurve) -> bool:
+    """Whether the curve or its group is muted."""
+    return curve.mute or (curve.group is not None and curve.group.mute)
+
+
 def write_channels(
     action: Action, owner: ID, channels: Iterable[Channel], first_frame: float, *, draft: bool = False
 ) -> None:

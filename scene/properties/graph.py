@@ -13,7 +13,7 @@ from bpy.types import Context, Image, Object, PropertyGroup
 
 from ..session import edited
 from .character import frame_property, frame_range_property, settings_of
-from .links import link_to_clip
+from .links import clip_property, link_to_clip
 from .rows import Group, Owner, RESTRIDE_PG_clip_link, RESTRIDE_PG_line, Row, lines_of, rows
 
 USUAL_ALPHA = 0.1
@@ -27,21 +27,11 @@ def _label_names(item: Group, _context: Context, _text: str) -> list[str]:
     return [name for name in dict.fromkeys([*GAITS, *(label.strip().lower() for label in own)]) if name]
 
 
-def _clip_names(item: Group, _context: Context, _text: str) -> list[str]:
-    return [clip.name for clip in settings_of(item.id_data).clips]
-
-
 def _share_set(row: Group, _context: Context) -> None:
     from ..cues import anchor  # it brings SciPy with it
 
     anchor(row)
     edited(row)
-
-
-def _clip_property(description: str) -> object:
-    return StringProperty(
-        name="Clip", description=description, search=_clip_names, update=link_to_clip("clip")
-    )
 
 
 class PlacedRow(Row):
@@ -105,13 +95,13 @@ class RESTRIDE_PG_speed(PlacedRow, PropertyGroup):
 
 class RESTRIDE_PG_pin(Row, PropertyGroup):
     frame: IntProperty(name="Frame", description="The scene frame on which to be in the pose", update=edited)
-    clip: _clip_property("The clip that holds the pose")
+    clip: clip_property("The clip that holds the pose")
     clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     clip_frame: frame_property("Clip Frame", "The pose's frame in that clip")
 
 
 class RESTRIDE_PG_label(Row, PropertyGroup):
-    clip: _clip_property("The clip that gets the label")
+    clip: clip_property("The clip that gets the label")
     clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     behaviour: StringProperty(name="Behaviour", description="Any label", search=_label_names, update=edited)
     frames: frame_range_property("The clip's first and last frame with it", precision=0)

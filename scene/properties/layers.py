@@ -8,17 +8,13 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Context, Object, PropertyGroup
+from bpy.types import Action, Object, PropertyGroup
 
 from ..session import edited
-from .links import link_to_clip
+from .links import clip_property
 from .rows import Group, Owner, RESTRIDE_PG_clip_link, Row
 
 USUAL_FADE = 0.4  # seconds
-
-
-def _clip_names(item: Group, _context: Context, _text: str) -> list[str]:
-    return [clip.name for clip in item.id_data.restride.clips]
 
 
 class FadedRow(Row):
@@ -42,12 +38,7 @@ class RESTRIDE_PG_look(FadedRow, PropertyGroup):
 
 
 class RESTRIDE_PG_upper_body(FadedRow, PropertyGroup):
-    clip: StringProperty(
-        name="Clip",
-        description="The clip whose arms and chest play",
-        search=_clip_names,
-        update=link_to_clip("clip"),
-    )
+    clip: clip_property("The clip whose arms and chest play")
     clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
     in_step: BoolProperty(
         name="In Step",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from bpy.props import StringProperty
 from bpy.types import Context
 
 from ...core.identity import MIRRORED, ClipId
@@ -48,6 +49,17 @@ def link_to_clip(field: str) -> Callable[[Group, Context], None]:
         edited(group)
 
     return update
+
+
+def _clip_names(row: Group, _context: Context, _text: str) -> list[str]:
+    return [clip.name for clip in row.id_data.restride.clips]
+
+
+def clip_property(description: str) -> object:
+    """A row's `clip` field, which offers the names of the character's clips."""
+    return StringProperty(
+        name="Clip", description=description, search=_clip_names, update=link_to_clip("clip")
+    )
 
 
 def _clip_fields(obj: Owner) -> Iterator[tuple[Group, str]]:

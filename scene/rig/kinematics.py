@@ -10,23 +10,25 @@ from ...core.arrays import Floats
 from ...core.bodies.skeleton.rig import top_down
 from ...core.maths.rotations import norm
 from ...core.steps import Progress, Steps
-from ..blocks.evaluation import is_carried
-from ..blocks.keys import LINEAR, keyframes
+from ..blocks.evaluation import hangs_simply, is_carried
+from ..blocks.keys import LINEAR, is_muted, keyframes
 from .channels import ROTATION_MODES, Standing, bone_paths, rotation_channel
 from .placing import basis_matrices, parent_space
 from .structure import driver_owners, inherits_all, parents_of, rest_matrices
 
 NO_TURN = 1e-6  # a quaternion that is shorter than this is no rotation, and Blender puts another in its place
+VALUES_PER_STEP = 50_000  # frames times curves or bones, between two reports of progress
 
 
 def follows_its_keys(obj: Object, bones: Iterable[int]) -> bool:
     """Whether nothing but keys moves the object and these bones."""
     drivers = driver_owners(obj)
-    plain = all(
-        inherits_all(bone.bone) and not bone.constraints and not (drivers and bone.path_from_id() in drivers)
-        for bone in map(obj.pose.bones[:].__getitem__, bones)
-    )
-    return plain and not is_carried(obj)
+    pose_bones = list(obj.pose.bones)
+    for index in bones:
+        bone = pose_bones[index]
+        if bone.constraints or not inherits_all(bone.bone) or (drivers and bone.path_from_id() in drivers):
+            return False
+    return not is_carried(obj)
 
 
 def posed_bones(obj: Object, bones: set[int], values: Mapping[str, Any]) -> Iterator[tuple[int, Floats]]:
@@ -51,11 +53,14 @@ def from_keys(
 ) -> Steps[Floats | None]:
     """(frames, bones, 4, 4) in the world, while it plays these curves. None if only Blender can tell."""
     count = len(obj.pose.bones)
-    if not _is_plain(obj, {curve.data_path for curve in curves}) or not all(map(_plays, curves)):
+    if not _is_plain(obj, {curve.data_path for curve in curves}):
         return None
+    if any(is_muted(curve) or curve.is_empty for curve in curves):
+        return None
+    per_step = 1 + VALUES_PER_STEP // len(frames)
     keyed = dict[str, Floats]()
     for index, curve in enumerate(curves):
-        if index % (1 + 50_000 // len(frames)) == 0:
+        if index % per_step == 0:
             yield Progress(f"Reading {name}", index / len(curves) / 2)
         path, axis = curve.data_path, curve.array_index
         unkeyed = standing.values.get(path)
@@ -72,16 +77,17 @@ def from_keys(
         with np.errstate(all="ignore"):  # Blender is then asked which bone has no valid pose
             bone, own = next(posed)
         matrices[:, bone] = own
-        if done % (1 + 50_000 // len(frames)) == 0:
+        if done % per_step == 0:
             yield Progress(f"Reading {name}", (1 + done / count) / 2)
     return matrices if np.isfinite(matrices).all() else None
 
 
 def _is_plain(obj: Object, paths: set[str]) -> bool:
     """Whether these keyed data paths and the rig's settings mean just what `posed_bones` takes them to."""
-    hangs_simply = not obj.parent or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
     has_drivers = obj.animation_data and obj.animation_data.drivers
-    if not hangs_simply or has_drivers or obj.rigid_body or obj.data.animation_data or obj.data.is_editmode:
+    if has_drivers or obj.rigid_body or obj.data.animation_data:
+        return False
+    if not hangs_simply(obj) or obj.data.is_editmode:
         return False
     if any(path.startswith("delta_") or path.endswith(("rotation_mode", "axis_angle")) for path in paths):
         return False
@@ -90,11 +96,6 @@ def _is_plain(obj: Object, paths: set[str]) -> bool:
         if is_turned and f"{owner}.{rotation_channel(bone.rotation_mode)}" not in paths:
             return False
     return follows_its_keys(obj, range(len(obj.pose.bones)))
-
-
-def _plays(curve: FCurve) -> bool:
-    is_muted = curve.mute or (curve.group is not None and curve.group.mute)
-    return not is_muted and not curve.is_empty
 
 
 def _sampled(curve: FCurve, frames: Floats) -> Floats:

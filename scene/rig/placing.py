@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from ...core.arrays import Floats
 from ...core.maths.rotations import about_axis, to_matrix, unit
 from .. import session
-from ..blocks.evaluation import world_matrix
+from ..blocks.evaluation import hangs_simply, world_matrix
 from .channels import Standing, rotation_channel
 
 
@@ -62,7 +62,7 @@ def parent_space(obj: Object) -> Floats:
             session.uses(each)
         if obj.parent is None:
             return np.eye(4)
-        if obj.parent_type == "OBJECT" and obj.parent.type != "CURVE":
+        if hangs_simply(obj):
             return np.array(world_matrix(obj.parent) @ obj.matrix_parent_inverse, float)
         return np.array(world_matrix(obj) @ obj.matrix_basis.inverted_safe(), float)
 

@@ -18,7 +18,7 @@ from ..staging import made
 from ..storage import read_arrays
 from . import reading
 from .channels import bone_paths, standing_of
-from .structure import rest_matrices
+from .structure import rest_extent
 
 USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
@@ -132,7 +132,7 @@ def _thinning(obj: Object, body: Skeleton) -> dict[str, float]:
     parents, anatomy, tolerances = body.rig.parents, body.anatomy, {}
     above = set(lineage(parents, anatomy.hips)[1:])  # which may be as far from the feet as the path is long
     legs = {bone for leg in anatomy.legs for bone in lineage(parents, leg.toe)}
-    extent = float(np.ptp(rest_matrices(obj)[:, :3, 3], axis=0).max())
+    extent = rest_extent(obj)
     for index, bone in enumerate(obj.pose.bones):
         tolerances[bone.path_from_id("location")] = PLACE_THINNING * extent
         for name in () if index in above else ("rotation_quaternion", "rotation_euler"):

@@ -31,12 +31,17 @@ def matrices_of(bones: Any, name: str) -> Floats:
 
 def rest_matrices(obj: Object) -> Floats:
     """(bones, 4, 4) in armature space, in the order of `pose.bones`."""
-    return matrices_of(obj.data.bones, "matrix_local")[
-        [obj.data.bones.find(bone.name) for bone in obj.pose.bones]
-    ].astype(float)
+    order = [obj.data.bones.find(bone.name) for bone in obj.pose.bones]
+    return matrices_of(obj.data.bones, "matrix_local")[order].astype(float)
+
+
+def rest_extent(obj: Object) -> float:
+    """The longest side of the box around the bones' heads at rest, in armature space."""
+    return float(np.ptp(rest_matrices(obj)[:, :3, 3], axis=0).max())
 
 
 def parents_of(obj: Object) -> Any:
+    """(bones,): the index of each pose bone's parent, or -1."""
     index = {bone.name: number for number, bone in enumerate(obj.pose.bones)}
     return np.array([index[bone.parent.name] if bone.parent else -1 for bone in obj.pose.bones])
 

@@ -15,7 +15,7 @@ from ...core.maths.sampling import chunks
 from ...core.steps import Progress, Steps
 from ..blocks.keys import NEUTRAL, Channel
 from .channels import Standing, rotation_channel
-from .structure import inherits_all, parents_of, rest_matrices
+from .structure import inherits_all, parents_of, rest_extent, rest_matrices
 
 STILL = 2e-5  # a channel that moves less is constant: radians, scale, or rig extents
 
@@ -143,7 +143,7 @@ def transform_channels(
 
 
 def bone_channels(obj: Object, bones: Ints, bases: Floats, standing: Standing | None = None) -> list[Channel]:
-    extent = float(np.ptp(rest_matrices(obj)[:, :3, 3], axis=0).max()) or 1.0
+    extent = rest_extent(obj) or 1.0
     return transform_channels([obj.pose.bones[index] for index in bones.tolist()], bases, extent, standing)
 
 

@@ -8,7 +8,7 @@ from bpy.types import Action, FCurve, Object
 from ..blocks import compat
 from ..blocks.checksums import checksum
 from ..blocks.evaluation import positions
-from ..blocks.keys import LINEAR, key_points, keyframes
+from ..blocks.keys import LINEAR, is_muted, key_points, keyframes
 from ..properties.result import record_of
 
 
@@ -30,8 +30,7 @@ def was_untouched(result: Any, actions: list[Action]) -> bool:
 
 def _curve_checksum(curve: FCurve) -> int:
     """Of one with a linear key on every frame, or a single key."""
-    muted = curve.mute or (curve.group is not None and curve.group.mute)
-    settings = (curve.data_path, curve.array_index, muted, curve.extrapolation)
+    settings = (curve.data_path, curve.array_index, is_muted(curve), curve.extrapolation)
     return checksum(settings, key_points(curve), "LINEAR")
 
 
