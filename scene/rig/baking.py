@@ -37,9 +37,8 @@ def baked_copy(
     copy: Any = destination.earlier
     if isinstance(copy, Object) and _has_same_bones(copy, body):
         channels, standing = yield from _channels(copy, body, staging)
-        reason = (
-            would_overwrite(active_action(copy), channels) and "it would replace curves that you have added"
-        )
+        is_blocked = would_overwrite(active_action(copy), channels)
+        reason = "it would replace curves that you have added" if is_blocked else ""
     else:
         reason = "the rig's bones no longer match those of the result"
     if reason:
@@ -92,7 +91,7 @@ def _has_same_bones(copy: Object, body: Skeleton) -> bool:
 
 
 def _channels(copy: Object, body: Skeleton, staging: RigMotion) -> Steps[tuple[list[Channel], Standing]]:
-    """Bones that the user has added get no keys."""
+    """The copy's keys, and what its other channels hold. Bones that the user has added get no keys."""
     names, action = copy.pose.bones.keys(), active_action(copy)
     kept = {body.rig.names[bone]: bone for bone in kept_bones(body)}
     bones = np.array([index for index, name in enumerate(names) if name in kept])

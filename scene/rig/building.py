@@ -28,6 +28,7 @@ from .writing import bone_channels, solve_bases, with_length
 
 COMPARED_FRAMES = 200
 SAME_DIRECTION = 0.05  # radians
+MOST_BONES = 0.9  # the share of two rigs' bones that must agree, for their axes to be the same
 
 
 def upright(up: str) -> Floats:
@@ -89,7 +90,7 @@ def new_action(
 def action_on_frames(
     obj: Object, name: str, frames: Floats, matrices: Callable[[slice], Floats]
 ) -> Steps[Action]:
-    """From `matrices(part)`, (frames, bones, 4, 4) in armature space."""
+    """A new action with keys on `frames`. `matrices(part)` gives (frames, bones, 4, 4) in armature space."""
     every, count = np.arange(len(obj.pose.bones)), len(frames)
     channels = bone_channels(obj, every, (yield from solve_bases(obj, every, count, matrices)))
     action = made(bpy.data.actions.new(name))
@@ -129,11 +130,14 @@ def match_of(
         obj.pose.bones.find(name) if name in obj.pose.bones else bare.get(name.rpartition(":")[2], -1)
         for name in names
     ]
-    ratio = -1 not in bones and size_ratio(parents, rest_matrices(obj)[bones, :3, 3], heads, usual)
+    if -1 in bones:
+        return None
+    ratio = size_ratio(parents, rest_matrices(obj)[bones, :3, 3], heads, usual)
     return SkeletonMatch(bones, ratio) if ratio else None
 
 
 def _unit_ratio(ratio: float) -> float:
+    """The ratio of two sizes, or exactly 1 if they are all but the same."""
     return 1.0 if abs(ratio - 1) < SAME_BUILD else ratio
 
 
@@ -149,7 +153,7 @@ def completed(obj: Object, bones: list[int], matrices: Floats) -> Floats:
 
 
 def bvh_action(obj: Object, bvh: Bvh, match: SkeletonMatch) -> Steps[Action]:
-    """Every joint goes where the file says."""
+    """A new action in which every joint goes where the file says."""
     bones, settings = match.bones, settings_of(obj)
     rest, (heads, tails) = rest_matrices(obj)[bones], bvh.rest()
     # The file's rest pose is laid on the armature's, which keeps each bone's roll the same in every clip.
@@ -188,9 +192,8 @@ def copied_action(obj: Object, other: Object, take: BoneRecording, match: Skelet
     laid = u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt @ theirs[:, :3, :3]
     turns = laid.swapaxes(1, 2) @ between(own[:, :3, 1], laid[:, :, 1]) @ own[:, :3, :3]
     # A file with no skin has one of its frames for a rest pose. Its joints' own axes are still the same.
-    same_axes = (
-        np.mean(norm(unit(offsets[0]) - unit(offsets[1])) < SAME_DIRECTION) > 0.9 if len(inner) else False
-    )
+    agree = norm(unit(offsets[0]) - unit(offsets[1])) < SAME_DIRECTION
+    same_axes = len(inner) > 0 and agree.mean() > MOST_BONES
     if same_axes and norm(own[:, :3, 1] - laid[:, :, 1]).max() > SAME_DIRECTION:
         turns[:] = np.eye(3)
     bind = np.tile(np.eye(4), (len(bones), 1, 1))

@@ -17,8 +17,9 @@ from .structure import carrying_bone
 def carried_target(
     holder: Object, body: Skeleton, target: Object, frames: range, start: int, travel: str
 ) -> TargetPlaces:
-    """`holder` is the rig or its baked copy. `travel` is "OBJECT", "ROOT", "HIPS" or "AUTO".
+    """The target's places: in the space of the bone or the track that carries it, or else in the world.
 
+    `holder` is the rig or its baked copy. `travel` is "OBJECT", "ROOT", "HIPS" or "AUTO".
     With "AUTO" a root plays its clip, as the body's bones do.
     """
     bone, standing = carrying_bone(holder, target), standing_of(holder)

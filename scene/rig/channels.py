@@ -67,9 +67,7 @@ class Standing:
 
     values: dict[str, Any]  # every transform, and every other channel that is keyed
     posed: dict[str, Any]  # those of them that are neither driven nor a bone's neutral transform
-    animated: frozenset[
-        str
-    ]  # keyed by its clips and results: a result keys them too, or their values would stay
+    animated: frozenset[str]  # keyed by its clips and results: a result keys them too, or they would stay
     stray: frozenset[str] = frozenset()  # keyed by other actions of the file, which it may have played
     layered: frozenset[str] = frozenset()  # keyed by the user's own NLA layers
 
@@ -93,10 +91,8 @@ def _read_standing(obj: Object) -> Standing:
     own = dict.fromkeys([*(link.action for link in settings.results), playing])
     results = [each for each in own if each and is_result(each) and each not in clips]
     by_clips = _keyed_by([*clips, *([playing] if playing and playing not in results else [])], bones)
-    by_results, by_layers = (
-        _keyed_by(results, bones),
-        _keyed_by([strip.action for strip in live_strips(obj)], bones),
-    )
+    by_results = _keyed_by(results, bones)
+    by_layers = _keyed_by([strip.action for strip in live_strips(obj)], bones)
     # A pose that a result has noted is the user's, whatever other actions have come to key since.
     earlier = {path: value for each in results for path, value in stored_standing(each).items()}
     stray = _keyed_for(frozenset(bones)) - earlier.keys()
@@ -125,7 +121,7 @@ def _read_standing(obj: Object) -> Standing:
 
 
 def _keyed_by(actions: Iterable[Action], bones: Iterable[str]) -> frozenset[str]:
-    """Of an action with several slots, those count that fit these bones."""
+    """The data paths that these actions key. Of several slots, only those that fit these bones count."""
     keyed = set[frozenset[str]]()
     for action in actions:
         slots = [keyed_paths(action, slot) for slot in compat.slots(action, "OBJECT")]

@@ -104,7 +104,10 @@ class RigCharacter(Character):
         return found
 
     def _origins(self, clips: list[ClipSource]) -> Steps[list[ClipSource]]:
-        """Its other clips show how it stands, and those of a control rig how its bones hang together."""
+        """These clips of its own, each with an origin to retarget from.
+
+        All its clips are surveyed: they show how it stands, and how a control rig's bones hang together.
+        """
         obj, surveyed = self.obj, reading.surveyed(self.sources or clips)
         survey = yield from reading.read_survey(obj, surveyed, standing_of(obj))
         return (yield from read_origins(obj, survey, self.overrides, clips))
@@ -146,7 +149,9 @@ class RigCharacter(Character):
     def _known_legs(self) -> tuple[tuple[str, str], ...] | None:
         """The user's, or else those that retargeting has made to walk."""
         legs = self.overrides.legs
-        return legs if legs is not None else self.new_legs or mapped_legs(self.obj) or None
+        if legs is not None:
+            return legs
+        return self.new_legs or mapped_legs(self.obj) or None
 
     def _survey_checksum(self) -> int:
         clips = [self.motion_checksum(source) for source in reading.surveyed(self.sources)]
@@ -252,11 +257,9 @@ class RigCharacter(Character):
         if not bone and 0 <= foot < len(anatomy.legs):
             return foot, anatomy.legs[foot].toe
         # A control stands for the part of the body that it moves.
-        line = (
-            [each for each in lineage(anatomy.parents, rig.names.index(bone)) if anatomy.body[each]]
-            if bone in rig.names
-            else []
-        )
+        line = []
+        if bone in rig.names:
+            line = [each for each in lineage(anatomy.parents, rig.names.index(bone)) if anatomy.body[each]]
         if len(line) < 3:
             raise RestrideError(
                 f"'{self.obj.name}' has no hand or foot '{bone or foot}' to hold. Choose the end of a limb."
@@ -267,7 +270,10 @@ class RigCharacter(Character):
         return (legs[0] if legs else None), line[0]
 
     def _standing_for(self, destination: Destination) -> Standing:
-        """An update keys no more than before. A new take also covers what else could move the feet."""
+        """The rig's `Standing`, whose `animated` has all the channels that this result must key.
+
+        An update keys no more than before. A new take also covers what else could move the feet.
+        """
         standing, body = standing_of(self.obj), self.body
         if isinstance(destination.earlier, Action):
             return standing
@@ -278,13 +284,13 @@ class RigCharacter(Character):
 
     def write(self, whole: Performance, kept: slice, destination: Destination) -> Steps[Output]:
         assert isinstance(whole, SkeletonPerformance)
-        obj, body, standing, performance = self.obj, self.body, self._standing_for(destination), whole[kept]
-        standing = standing if destination.scale == 1 else doubles.at_scale(standing, destination.scale)
+        obj, body, performance = self.obj, self.body, whole[kept]
+        standing = self._standing_for(destination)
+        if destination.scale != 1:
+            standing = doubles.at_scale(standing, destination.scale)
         plan, first, notes = performance.plan, destination.first_frame, list[str]()
-        frames, played = (
-            range(first, first + len(plan)),
-            {clip: self.numbered(clip.number) for clip in plan.clips},
-        )
+        frames = range(first, first + len(plan))
+        played = {clip: self.numbered(clip.number) for clip in plan.clips}
         curves = {
             clip: compat.fcurves(each.action, reading.slot_of(obj, each)) for clip, each in played.items()
         }
@@ -309,7 +315,8 @@ class RigCharacter(Character):
             channels, miss = yield from results.rig_channels(
                 obj, body, staging, controls, others, standing, first_frame=first, draft=destination.draft
             )
-            if as_copy := bool(miss):
+            if miss:
+                as_copy = True
                 check_may_make(destination, f"the controls of '{obj.name}' would miss {miss}")
                 notes.append(
                     f"The controls of '{obj.name}' cannot show this motion: they miss {miss}. "
@@ -357,20 +364,27 @@ class RigCharacter(Character):
     def play(self, result: Any) -> Object:
         if isinstance(result, Object):
             return result
-        is_clip, obj = isinstance(result, ClipSource), self.obj
-        action = result.action if is_clip else result
-        slot = reading.slot_of(obj, result) if is_clip else compat.slots(action, "OBJECT")[0]
-        if (active_action(obj), active_slot(obj)) == (action, slot):
-            if not is_clip:  # the user may have given the shape keys another action since
-                return obj
-        else:
-            standing, last = standing_of(obj), active_action(obj)
-            left_over = standing.animated | standing.stray | (keyed_paths(last, None) if last else set())
-            play_action(obj, action, slot)
-            standing.restore(obj, left_over - keyed_paths(action, slot))
-        for each in extras.own_companions(obj, result) if is_clip else companions_in(record_of(action)):
+        if isinstance(result, ClipSource):
+            self._switch_to(result.action, reading.slot_of(self.obj, result))
+            faces = extras.own_companions(self.obj, result)
+        elif self._switch_to(result, compat.slots(result, "OBJECT")[0]):
+            faces = list(companions_in(record_of(result)))
+        else:  # it plays already, and the user may have given the shape keys another action since
+            faces = []
+        for each in faces:
             _play_face(each)
-        return obj
+        return self.obj
+
+    def _switch_to(self, action: Action, slot: int) -> bool:
+        """Play the action, with no pose left over from another. False if it was playing already."""
+        obj, last = self.obj, active_action(self.obj)
+        if (last, active_slot(obj)) == (action, slot):
+            return False
+        standing = standing_of(obj)
+        left_over = standing.animated | standing.stray | (keyed_paths(last, None) if last else set())
+        play_action(obj, action, slot)
+        standing.restore(obj, left_over - keyed_paths(action, slot))
+        return True
 
     def animated_by(self, result: Any) -> list[Any]:
         if isinstance(result, Object):
@@ -415,5 +429,6 @@ def _play_face(companion: Companion) -> None:
     keys, action, slot = companion
     last = active_action(keys)
     play_action(keys, action, slot if slot in compat.slots(action) else None)
-    for path, value in stored_standing(last).items() if last and last != action else ():
-        set_channel_value(keys, path, value)
+    if last and last != action:
+        for path, value in stored_standing(last).items():
+            set_channel_value(keys, path, value)

@@ -47,7 +47,9 @@ def ik_chains(obj: Object) -> list[IkChain]:
     for bone in obj.pose.bones:
         for each in active_constraints(bone, drivers):
             if each.type in ("IK", "SPLINE_IK"):
-                line = [bone, *bone.parent_recursive][0 if getattr(each, "use_tail", True) else 1 :]
+                line = list(bone.parent_recursive)
+                if getattr(each, "use_tail", True):
+                    line.insert(0, bone)
                 target = each.subtarget if each.type == "IK" and each.target == obj else ""
                 pole = each.pole_subtarget if each.type == "IK" and each.pole_target == obj else ""
                 chains.append(IkChain([link.name for link in line[: each.chain_count or None]], target, pole))
@@ -72,9 +74,8 @@ def _overridden(bone: Any, drivers: set[str]) -> set[str]:
     turns, names = {name for name in NEUTRAL if name.startswith("rotation")}, set()
     for each in active_constraints(bone, drivers):
         whole = each.influence == 1 and each.path_from_id() not in drivers
-        replaces = getattr(each, "mix_mode", "REPLACE") == "REPLACE" and not getattr(
-            each, "use_offset", False
-        )
+        has_offset = getattr(each, "use_offset", False)
+        replaces = getattr(each, "mix_mode", "REPLACE") == "REPLACE" and not has_offset
         if whole and replaces and all(getattr(each, f"use_{axis}", True) for axis in "xyz"):
             effects = {
                 "COPY_TRANSFORMS": set(NEUTRAL),
@@ -87,7 +88,10 @@ def _overridden(bone: Any, drivers: set[str]) -> set[str]:
 
 
 def find_controls(obj: Object, body: Skeleton, keyed: set[str], *, layered: bool = False) -> Controls:
-    """`keyed` holds the data paths that the clips key. A `layered` motion turns the chest and head."""
+    """The bones that a result keys: every one of a plain rig, and the controls of one with constraints.
+
+    `keyed` holds the data paths that the clips key. A `layered` motion turns the chest and head.
+    """
     bones, rig, anatomy = obj.pose.bones, body.rig, body.anatomy
     paths = [bone.path_from_id() for bone in bones]
     if not rig.driven.any():
@@ -107,7 +111,8 @@ def find_controls(obj: Object, body: Skeleton, keyed: set[str], *, layered: bool
     for bone in turned:
         handles = np.flatnonzero(free & ~rig.driven & shaped & (anatomy.parents == bone))
         distances = norm(rig.rest[handles, :3, 3] - rig.rest[bone, :3, 3])
-        steering[handles[np.argsort(distances)[:1]]] = True
+        if len(handles):
+            steering[handles[np.argsort(distances)[0]]] = True  # the nearest
     solved = np.flatnonzero(steering | (free & ~rig.driven & anatomy.body))
     skipped = {f"{paths[bone]}.{name}" for bone in solved for name in NEUTRAL}
     skipped |= {
@@ -127,7 +132,7 @@ def turnable_bones(obj: Object, body: Skeleton, keyed: set[str]) -> Flags:
 
 
 def is_settled(controls: Controls, wanted: Floats, shown: Floats, size: float) -> bool:
-    """Both are (frames, bones, 4, 4) in the world."""
+    """Whether the controls are where they are wanted. Both are (frames, bones, 4, 4) in the world."""
     bones = controls.solved[controls.steering]
     return is_same(wanted[:, bones], shown[:, bones], size)
 
@@ -164,7 +169,7 @@ def corrected(
 
 
 def worst_miss(body: Skeleton, controls: Controls, wanted: Floats, shown: Floats) -> str | None:
-    """In words, if the rig leaves a deforming bone too far from where it was solved."""
+    """The deforming bone that the rig leaves furthest from its place, in words. None if all are near."""
     anatomy = body.anatomy
     if (head := controls.head) is not None:
         turns = rotation_vectors(axes_of(wanted[:, head]) @ transposed(axes_of(shown[:, head])))

@@ -1,6 +1,4 @@
-"""Channels that are not solved, such as custom properties and face shape keys, played at the result's
-timing.
-"""
+"""Channels that are not solved, such as custom properties and face shape keys, at the result's timing."""
 
 from typing import Any
 
@@ -21,31 +19,27 @@ from .structure import moved_meshes
 
 def find_companions(obj: Object, action: Action) -> tuple[Companion, ...]:
     """The animation of the meshes' shape keys that belongs with one of the armature's actions."""
-    animation = obj.animation_data
-    tracks = (
-        {track.name for track in animation.nla_tracks if any(each.action == action for each in track.strips)}
-        if animation
-        else set()
-    )
-    found = []
-    for keys in dict.fromkeys(mesh.data.shape_keys for mesh in moved_meshes(obj) if mesh.data.shape_keys):
-        own = keys.animation_data
-        # A slot of the same action; a track of the same name, as importers make; or what plays alongside it.
-        slots = [
-            slot for slot in compat.slots(action, "KEY") if _keys_fit(keys, compat.fcurves(action, slot))
-        ]
-        slots.sort(key=lambda slot: compat.slot_name(action, slot) != keys.name)
-        options = [(action, slot) for slot in slots]
-        strips = (
-            [strip for track in own.nla_tracks if track.name in tracks for strip in track.strips]
-            if own
-            else []
-        )
-        options += [(strip.action, compat.slot_of(strip)) for strip in strips if strip.action]
-        if own and own.action and animation and animation.action == action and not is_result(own.action):
-            options.append((own.action, compat.slot_of(own)))
-        found += [Companion(keys, *option) for option in options[:1]]
-    return tuple(found)
+    shapes = dict.fromkeys(mesh.data.shape_keys for mesh in moved_meshes(obj) if mesh.data.shape_keys)
+    found = (_companion(obj, action, keys) for keys in shapes)
+    return tuple(each for each in found if each)
+
+
+def _companion(obj: Object, action: Action, keys: Key) -> Companion | None:
+    """A slot of the same action; a track of the same name, as importers make; or what plays with it."""
+    slots = [slot for slot in compat.slots(action, "KEY") if _keys_fit(keys, compat.fcurves(action, slot))]
+    if slots:
+        named = [slot for slot in slots if compat.slot_name(action, slot) == keys.name]
+        return Companion(keys, action, (named or slots)[0])
+    of_rig, own = obj.animation_data, keys.animation_data
+    if not (of_rig and own):
+        return None
+    names = {track.name for track in of_rig.nla_tracks if any(each.action == action for each in track.strips)}
+    strips = (strip for track in own.nla_tracks if track.name in names for strip in track.strips)
+    if strip := next((each for each in strips if each.action), None):
+        return Companion(keys, strip.action, compat.slot_of(strip))
+    if own.action and of_rig.action == action and not is_result(own.action):
+        return Companion(keys, own.action, compat.slot_of(own))
+    return None
 
 
 def _keys_fit(keys: Key, curves: list[FCurve]) -> bool:
@@ -68,9 +62,8 @@ def retimed(
         for clip in plan.clips
     }
     channels = []
-    for (path, axis), example in {
-        key: curve for own in curves.values() for key, curve in own.items()
-    }.items():
+    examples = {address: curve for own in curves.values() for address, curve in own.items()}
+    for (path, axis), example in examples.items():
         present = _standing_value(owner, standing, path, axis)
         if present is None:
             continue

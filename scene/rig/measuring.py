@@ -21,9 +21,7 @@ from .kinematics import follows_its_keys, posed_bones
 from .structure import parents_of
 
 TRIED_STEPS = 24  # from one frame to the next, spread over the result
-SAME_SPEED = (
-    0.002  # body sizes a second: if the tried feet are this near their solved speed, the rest are too
-)
+SAME_SPEED = 0.002  # body sizes a second: if the tried feet are this near their solved speed, all are
 
 
 def written_soles(

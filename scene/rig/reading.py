@@ -35,6 +35,9 @@ from .structure import matrices_of
 
 LONG_LIBRARY = 150.0  # seconds of clips
 SURVEY_GROWTH = 1.5  # times as many seconds
+MOST_POSES_PER_CLIP = 120  # in a survey
+EVEN_GAPS = 0.02  # frames by which the gaps between evenly spaced keys may differ
+SHORTEST_STEP, LONGEST_STEP = 0.1, 1.5  # frames: evenly spaced keys with a gap between these are each read
 
 
 def slot_of(obj: Object, source: ClipSource) -> int:
@@ -67,16 +70,11 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
         for curve, points in keys.items()
         if len(points) > 1 and any(each.type == "CYCLES" and not each.mute for each in curve.modifiers)
     ]
-    # Limbs are often keyed over shifted ranges, so the clip is one period, or as long as what does not
-    # repeat.
     if repeating:
+        # Limbs are often keyed over shifted ranges, so the clip is one period, unless other curves go on.
         period = max(float(np.ptp(keys[curve][:, 0])) for curve in repeating)
-        last = max(
-            [
-                first + period,
-                *(points[-1, 0] for curve, points in keys.items() if len(points) and curve not in repeating),
-            ]
-        )
+        ends = [points[-1, 0] for curve, points in keys.items() if len(points) and curve not in repeating]
+        last = max([first + period, *ends])
     if source.frames and not repeating and (source.frames[0] > last or source.frames[1] < first):
         raise RestrideError(
             f"Clip '{source.name}' is trimmed to frames outside its keys, which are {first:g} to {last:g}."
@@ -85,16 +83,23 @@ def clip_frames(obj: Object, source: ClipSource) -> Floats:
         first, last = source.frames or source.action.frame_range
     if last < first:
         raise RestrideError(f"Clip '{source.name}' is trimmed to end at frame {last:g}, before it starts.")
-    gaps = np.diff(max(times, key=len))
-    step = float(np.median(gaps)) if len(gaps) > 3 and np.ptp(gaps[1:-1]) < 0.02 else 1.0
-    count = round((last - first) / (step if 0.1 < step < 1.5 else 1.0)) + 1
+    count = round((last - first) / _frame_step(max(times, key=len))) + 1
     check_size(f"Clip '{source.name}'", count, len(obj.pose.bones))
     return np.linspace(first, last, count)
 
 
+def _frame_step(key_frames: Floats) -> float:
+    """The frames from one row to the next: the gap between the keys if they are dense and even, or else 1."""
+    gaps = np.diff(key_frames)
+    is_even = len(gaps) > 3 and np.ptp(gaps[1:-1]) < EVEN_GAPS
+    if is_even and SHORTEST_STEP < (step := float(np.median(gaps))) < LONGEST_STEP:
+        return step
+    return 1.0
+
+
 @contextmanager
 def player(obj: Object) -> Iterator[ScratchScene]:
-    """With a stand-in for the armature that plays nothing but its active action."""
+    """A scratch scene, with a stand-in for the armature that plays nothing but its active action."""
     with scratch_scene([obj]) as stage:
         solo(stage, obj)
         yield stage
@@ -132,7 +137,10 @@ def cue(stage: ScratchScene, obj: Object, action: Action, slot: int | None, stan
 
 @contextmanager
 def trial(obj: Object, standing: Standing) -> Iterator[Callable[[list[Channel], int, Ints], Steps[Floats]]]:
-    """For trying keys on the rig: from channels, their first frame and some rows to what `evaluate` gives."""
+    """A function `show(channels, first_frame, rows)` that tries keys on a stand-in for the rig.
+
+    It gives the (rows, bones, 4, 4) world matrices that the keys make on those rows.
+    """
     with player(obj) as stage:
 
         def show(channels: list[Channel], first_frame: int, rows: Ints) -> Steps[Floats]:
@@ -215,7 +223,7 @@ def read_shown(obj: Object, name: str, frames: tuple[int, int], fps: float) -> S
 
 
 def surveyed(sources: list[ClipSource]) -> list[ClipSource]:
-    """A few from across the list.
+    """The clips that the anatomy is detected from: a few from across the list.
 
     Another survey gives another body, whose clips must all be read again. So in a long library the last clips
     are passed over, until it has grown by `SURVEY_GROWTH`.
@@ -241,13 +249,16 @@ def _seconds(source: ClipSource) -> float:
 
 
 def read_survey(obj: Object, sources: list[ClipSource], standing: Standing) -> Steps[Survey]:
-    """A broken clip is passed over here, and refused when it is used; unless there is no other."""
+    """Poses from all over these clips, each with the pose a moment later.
+
+    A broken clip is passed over here, and refused when it is used; unless there is no other.
+    """
     parts, refusals = [], []
     with player(obj) as stage:
         for source in sources:
             try:
                 frames = clip_frames(obj, source)
-                count = min(len(frames), SURVEYED_POSES // len(sources), 120)
+                count = min(len(frames), SURVEYED_POSES // len(sources), MOST_POSES_PER_CLIP)
                 # The first frames are often a calibration pose, and the golden ratio avoids beating with
                 # the stride.
                 first, last = frames[len(frames) // 20], max(frames[0], frames[-1] - MOMENT * source.fps)

@@ -22,12 +22,15 @@ from .structure import rest_extent
 
 USUAL_TOLERANCE = 0.01  # body sizes
 PLANT_SHARE = 0.25  # of the tolerance, for a foot while it is planted
+PROPERTY_TOLERANCE = 0.01  # of its own range, for a channel that is no transform
+MOST_ROUNDS = 11  # each halves the error that every channel is allowed
 # How far a thinned rotation may be from its keys: in a quaternion, a third and a thirtieth of a degree.
 THINNING, LEG_THINNING = 3e-3, 3e-4
 PLACE_THINNING = 1e-4  # likewise a location, in extents of the rig
 
 
 def _planted(result: Action, frames: Floats, feet: int) -> Flags:
+    """(frames, feet): whether each foot is planted, by the result's record."""
     planted = np.zeros((len(frames), feet), bool)
     for foot, first, last in read_arrays(record_of(result)).get("plants", np.zeros((0, 6)))[:, :3]:
         planted[(frames >= first) & (frames <= last), int(foot) : int(foot) + 1] = True
@@ -35,8 +38,9 @@ def _planted(result: Action, frames: Floats, feet: int) -> Flags:
 
 
 def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> Steps[Action]:
-    """A copy of `result` on which no bone's head or tail strays further than `tolerance`, checked on the
-    rig.
+    """A copy of `result` on which no bone's head or tail strays further than `tolerance`.
+
+    The errors of the channels add up, so the keys are tried on the rig, and chosen again if they stray.
     """
     record, standing, legs = record_of(result), standing_of(obj), body.anatomy.legs
     frames = np.arange(record.frame_start, record.frame_end + 1.0)
@@ -48,45 +52,49 @@ def reduced(obj: Object, body: Skeleton, result: Action, tolerance: float) -> St
     }
     index = {path: number for number, path in enumerate(bone_paths(obj))}
     below, copy = subtrees(body.anatomy.parents), made(result.copy())
-    allowed = np.where(body.anatomy.body, tolerance, np.inf) * np.ones((len(frames), 1))
+    anatomy = body.anatomy
+    allowed = np.where(anatomy.body, tolerance, np.inf) * np.ones((len(frames), 1))  # (frames, bones)
     for leg, planted in zip(legs, _planted(result, frames, len(legs)).T, strict=True):
-        allowed[np.ix_(planted, below[leg.toe if leg.foot is None else leg.foot] & body.anatomy.body)] *= (
-            PLANT_SHARE
-        )
+        on_foot = below[leg.toe if leg.foot is None else leg.foot] & anatomy.body
+        allowed[np.ix_(planted, on_foot)] *= PLANT_SHARE
 
     with reading.player(obj) as stage:
 
         def ends(action: Action) -> Steps[tuple[Floats, Floats]]:
+            """(2, frames, bones, 3) heads and tails in the world, and the (bones,) scales at the start."""
             reading.cue(stage, obj, action, None, standing)
             shown = yield from reading.evaluate(stage, obj, frames, action.name)
-            heads = shown[..., :3, 3]
-            return np.stack([heads, heads + shown[..., :3, 1] * body.rig.lengths[:, None]]), norm(
-                shown[0, :, :3, 1]
-            )
+            heads, along = shown[..., :3, 3], shown[..., :3, 1]
+            tails = heads + along * body.rig.lengths[:, None]
+            return np.stack([heads, tails]), norm(along[0])
 
         wanted, scales = yield from ends(result)
 
-        def leeway(path: str, values: Floats) -> Floats:
+        def allowed_error(path: str, values: Floats) -> Floats:
             """(frames,): how far a channel may be off before it alone uses up the tolerance."""
             owner, _, name = path.rpartition(".")
             if name not in NEUTRAL:
-                return np.full(len(frames), 0.01 * np.ptp(values) + 1e-9)
-            bone, anatomy = index.get(owner, body.anatomy.hips), body.anatomy
+                return np.full(len(frames), PROPERTY_TOLERANCE * np.ptp(values) + 1e-9)
+            bone = index.get(owner, anatomy.hips)
             # A control moves the part of the body that carries it, and a root or the object moves it all.
             part = next(
                 (each for each in lineage(anatomy.parents, bone) if anatomy.body[each] and owner), None
             )
             moved = anatomy.body if part is None else below[part] & anatomy.body
-            lever = norm(wanted[:, 0, moved] - wanted[0, 0, bone]).max() * (2 if "quaternion" in name else 1)
-            gain = (scales[bone] if owner else 1) if name == "location" else lever
+            # The gain is how far the furthest of those bones moves when the channel changes by one.
+            if name == "location":
+                gain = scales[bone] if owner else 1
+            else:
+                lever = norm(wanted[:, 0, moved] - wanted[0, 0, bone]).max()
+                gain = 2 * lever if "quaternion" in name else lever
             return allowed[:, moved].min(axis=1) / max(gain, 1e-12)
 
-        for tightness in 0.5 ** np.arange(1, 12):
+        for tightness in 0.5 ** np.arange(1, MOST_ROUNDS + 1):
             channels = []
             for number, (path, values) in enumerate(dense.items()):
                 yield Progress("Reducing keys", number / len(dense))
                 if len(key_points(groups[path][0])) > 2:
-                    rows, slopes = needed_keys(values, tightness * leeway(path, values))
+                    rows, slopes = needed_keys(values, tightness * allowed_error(path, values))
                     channels += [
                         Channel(
                             path, curve.array_index, "", values[rows, axis], frames[rows], slopes[:, axis]

@@ -19,11 +19,9 @@ def note_names(obj: Object) -> None:
 def renamed_bones(obj: Object) -> dict[str, str]:
     """New names by old ones. A bone keeps its place in the list when it is renamed."""
     before, now = json.loads(settings_of(obj).bone_names or "[]"), obj.pose.bones.keys()
-    return (
-        {old: new for old, new in zip(before, now, strict=True) if old not in now}
-        if len(before) == len(now)
-        else {}
-    )
+    if len(before) != len(now):
+        return {}
+    return {old: new for old, new in zip(before, now, strict=True) if old not in now}
 
 
 def _prefix(name: str) -> str:
@@ -31,6 +29,7 @@ def _prefix(name: str) -> str:
 
 
 def _stale(obj: Object, sources: list[ClipSource]) -> list[tuple[ClipSource, FCurve, str, str]]:
+    """Each curve that keys a renamed bone: its clip, the curve, and the bone's old and new name."""
     return [
         (source, curve, old, new)
         for old, new in renamed_bones(obj).items()
@@ -44,7 +43,8 @@ def _stale(obj: Object, sources: list[ClipSource]) -> list[tuple[ClipSource, FCu
 
 
 def check_names(obj: Object, sources: list[ClipSource]) -> None:
-    for source, _, old, new in _stale(obj, sources)[:1]:
+    if stale := _stale(obj, sources):
+        source, _, old, new = stale[0]
         raise RestrideError(
             f"Clip '{source.name}' keys bone '{old}', which is now called '{new}'. "
             "Press Rename Keys in the Character panel, or give the bone its name back."

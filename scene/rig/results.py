@@ -140,14 +140,15 @@ def rewrite(
     *,
     draft: bool = False,
 ) -> None:
-    """A channel that is no longer keyed goes back to its `standing` value."""
+    """Replace Restride's keys. A channel that is no longer keyed goes back to its `standing` value."""
     keyed = {channel.path for channel in channels}
     dropped = {path for path, _ in written_addresses(action)} - keyed
     write_result_channels(action, {owner: channels}, first_frame, draft=draft)
     if isinstance(owner, Key):
         store_standing(action, {path: value for path, value in standing.items() if path in keyed})
-    for path in dropped & standing.keys() if active_action(owner) == action else ():
-        set_channel_value(owner, path, standing[path])
+    if active_action(owner) == action:
+        for path in dropped & standing.keys():
+            set_channel_value(owner, path, standing[path])
 
 
 def _would_overwrite(action: Action, channels: list[Channel], faces: dict[Key, list[Channel]]) -> bool:
@@ -158,7 +159,10 @@ def _would_overwrite(action: Action, channels: list[Channel], faces: dict[Key, l
 
 
 def edit_of_action(action: Action, record: Any) -> str:
-    """`record` is that of the result which the action is, or belongs to."""
+    """What the user has done to the action, in words; "" if nothing.
+
+    `record` is that of the result which the action is, or belongs to.
+    """
     if (
         action.frame_range[:] != (record.frame_start, record.frame_end)
         and record.frame_start < record.frame_end

@@ -28,6 +28,9 @@ from .writing import inverse, transform_channels
 
 ROOT_STRAY = 1.0  # body sizes from the hips
 ROOT_JUMP, ROOT_SLACK = 1.3, 0.3  # times the hips' greatest speed, and body sizes a second
+AT_ORIGIN = 0.05  # of the furthest bone's distance from the origin: a bone that is nearer may be a root
+UNEVEN_SCALE = 1.005  # an object's largest scale over its smallest
+SQUARE_ON = 0.7  # cos(4 * yaw): a rig that faces within about 11° of an axis is taken to face along it
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,10 @@ class RigMotion:
 def roots_of(body: Skeleton) -> list[int]:
     """The bones above the hips that are no part of the body's shape, from the top down."""
     rig, anatomy = body.rig, body.anatomy
-    carried, heads = hanging_from(anatomy.parents, anatomy.body), norm(rig.rest[:, :3, 3])
-    above = lineage(rig.parents, anatomy.hips)[:0:-1]
-    return [
-        bone
-        for bone in above
-        if not len(rig.skin[bone]) and (not carried[bone] or heads[bone] < 0.05 * heads.max())
-    ]
+    carried, distances = hanging_from(anatomy.parents, anatomy.body), norm(rig.rest[:, :3, 3])
+    is_at_origin = distances < AT_ORIGIN * distances.max()
+    above = reversed(lineage(rig.parents, anatomy.hips)[1:])
+    return [bone for bone in above if not len(rig.skin[bone]) and (not carried[bone] or is_at_origin[bone])]
 
 
 def stage_bones(body: Skeleton) -> Flags:
@@ -80,7 +80,8 @@ def home_of(body: Skeleton, place: Floats) -> Floats:
     """(4, 4): the rig's object in the space of a track, on which it stands at rest and faces along it."""
     home = place.copy()
     front = facing((home @ body.rig.rest)[None], body.anatomy.trunk, body.anatomy.ahead)
-    front = np.pi / 2 * np.round(front / (np.pi / 2)) if np.cos(4 * front) > 0.7 else front
+    if np.cos(4 * front) > SQUARE_ON:
+        front = np.pi / 2 * np.round(front / (np.pi / 2))
     home[:3, :3], home[:3, 3] = about_z(-front)[0] @ home[:3, :3], 0
     return home
 
@@ -88,10 +89,8 @@ def home_of(body: Skeleton, place: Floats) -> Floats:
 def _without_deltas(obj: Object, bases: Floats) -> Floats:
     location, turn, scale = deltas_of(obj)
     own = bases.copy()
-    own[:, :3, :3], own[:, :3, 3] = (
-        turn.T @ bases[:, :3, :3] / scale,
-        bases[:, :3, 3] - location,
-    )
+    own[:, :3, :3] = turn.T @ bases[:, :3, :3] / scale
+    own[:, :3, 3] -= location
     return own
 
 
@@ -104,12 +103,13 @@ def choose_travel(
     keyed: set[str],
     notes: list[str],
 ) -> str:
-    """Settle "AUTO" where following the clip would do harm.
+    """Where the travel is keyed: as `asked`, unless that is "AUTO" and following the clip would do harm.
 
-    `keyed` holds the data paths that the clips key.
+    It may also be "STILL ROOT": the roots rest, and all other bones play their clip.
+    `keyed` holds the data paths that the clips key. A warning is added to `notes`.
     """
     stretches = np.linalg.svd(place[0, :3, :3], compute_uv=False)
-    if stretches[0] > 1.005 * stretches[2]:  # bones cannot hold the shear of turning within an uneven scale
+    if stretches[0] > UNEVEN_SCALE * stretches[2]:  # bones cannot hold the shear of turning within it
         if asked in ("HIPS", "ROOT"):
             notes.append(
                 f"'{obj.name}' is scaled unevenly, so its feet slide unless the travel is on the object."
@@ -130,8 +130,10 @@ def _root_strays(body: Skeleton, performance: SkeletonPerformance) -> bool:
     roots = [bone for bone in roots_of(body) if bone not in performance.parked]
     places = performance.frames.heads[:, [*roots, body.anatomy.hips]]
     steps = norm(np.diff(performance.plan.track.to_world(places)[..., :2], axis=0)).max(axis=0, initial=0)
-    jumps = steps[:-1] > ROOT_JUMP * steps[-1] + ROOT_SLACK * body.size / performance.plan.fps
-    return bool((jumps | (norm(places[:, :-1, :2]).max(axis=0) > ROOT_STRAY * body.size)).any())
+    root_steps, hips_step = steps[:-1], steps[-1]  # the longest of each, over the floor
+    jumps = root_steps > ROOT_JUMP * hips_step + ROOT_SLACK * body.size / performance.plan.fps
+    leaves = norm(places[:, :-1, :2]).max(axis=0) > ROOT_STRAY * body.size
+    return bool((jumps | leaves).any())
 
 
 def read_place(obj: Object, frames: range, standing: Standing) -> Steps[Floats]:
@@ -154,7 +156,10 @@ def stage_result(
     travel: str,
     standing: Standing,
 ) -> RigMotion:
-    """`glide` gives the performance's track without the sway of its steps."""
+    """The performance as the rig is to show it, with its travel where `choose_travel` has put it.
+
+    `glide` gives the performance's track without the sway of its steps.
+    """
     rest, basis = rest_matrices(obj), basis_matrices(obj, standing.values)[0]
     # Another action may move the object, so the result holds it where it is.
     held = [

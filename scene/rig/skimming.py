@@ -21,7 +21,7 @@ from .structure import parents_of, rest_matrices
 # Lengths are in rough body sizes: half the extent of the rest pose.
 SUSPECT_JUMP = CUT / 2  # beyond the steps next to it
 SUSPECT_CONTRAST = 1.5  # times those steps
-TRIP = 1.0
+TRIP = 1.0  # how far the keys of a clip that travels carry the body
 SHORTEST_WITH_TAKES = 2.0  # seconds: a shorter action is not searched, as most of a game's are
 MOST_FRAMES = 10**6  # nor is a longer one, which has a stray key far from the others
 NEXT_FRAME = 1.5  # frames: a key that is nearer than this to the one before it is reached at once
@@ -68,12 +68,14 @@ def _jumps(obj: Object, source: ClipSource) -> Floats:
     frames, gaps = keys.frames[1:], np.diff(keys.frames)
     is_sudden = (np.diff(keys.curves) == 0) & ((gaps < NEXT_FRAME) | keys.is_held[:-1])
     is_sudden &= (frames >= first) & (frames <= last)
+    # Add up, tick by tick, how far all the curves move at once.
     ticks = ((frames[is_sudden] - first) * TICKS + 0.5).astype(int)
     totals = np.bincount(ticks, np.abs(np.diff(keys.values))[is_sudden], minlength=1)
     ends = np.empty(len(totals))  # each tick's own frame, and the time from the key before it
     steps = np.ones(len(totals))
     ends[ticks], steps[ticks] = frames[is_sudden], np.where(gaps < NEXT_FRAME, gaps, 1)[is_sudden]
     ends, steps, jumps = ends[totals != 0], steps[totals != 0], totals[totals != 0]
+    # A cut stands out from the larger of the jumps just before it and just after it.
     is_next = np.diff(ends) < NEXT_FRAME
     around = np.zeros(len(jumps))
     around[1:] = jumps[:-1] * is_next

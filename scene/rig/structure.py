@@ -19,7 +19,8 @@ from .channels import standing_of
 from .placing import ancestors, basis_matrices, standing_place
 
 SKIN_SAMPLES = 3000  # vertices per mesh; as many again are taken from its lowest part
-POINTS_PER_BONE = 300
+POINTS_PER_BONE = 300  # the most that are kept of its skin
+LEAST_WEIGHT = 0.02  # a bone with no greater weight on any vertex does not count as deforming
 
 
 def matrices_of(bones: Any, name: str) -> Floats:
@@ -89,9 +90,8 @@ def _product(line: list[Object], rig: Object) -> Floats:
     """Of the local matrices of an object and some of its ancestors."""
     product = np.eye(4)
     for each in line:
-        values = {name: tuple(getattr(each, name)) for name in NEUTRAL} | unanimated_values(
-            each, NEUTRAL.__contains__
-        )
+        values = {name: tuple(getattr(each, name)) for name in NEUTRAL}
+        values |= unanimated_values(each, NEUTRAL.__contains__)
         local = basis_matrices(each, values)[0]
         if each.parent:
             local = np.array(each.matrix_parent_inverse) @ local
@@ -183,16 +183,15 @@ def read_rig(obj: Object) -> Rig:
 def _skin(
     obj: Object, mesh: Object, names: tuple[str, ...], could_deform: Any
 ) -> tuple[Any, Floats, list[int]]:
-    """For a sample of vertices, the bone that moves each most and its place in that bone's space; all bones
-    used.
+    """Of a sample of the vertices: the (points,) bone that moves each most, its (points, 3) place in that
+    bone's space, and all the bones that have weight on any.
     """
     vertices = mesh.data.vertices
     in_armature = np.column_stack([positions(mesh.data), np.ones(len(vertices))]) @ rest_offset(obj, mesh).T
     heights = in_armature @ standing_place(obj, standing_of(obj))[2]
     lowest = np.argsort(heights, kind="stable")[: len(vertices) // 10]
-    sample = np.union1d(
-        *(each[:: len(each) // SKIN_SAMPLES + 1] for each in (np.arange(len(vertices)), lowest))
-    )
+    everywhere = np.arange(0, len(vertices), len(vertices) // SKIN_SAMPLES + 1)
+    sample = np.union1d(everywhere, lowest[:: len(lowest) // SKIN_SAMPLES + 1])
     if mesh.parent == obj and mesh.parent_type == "BONE" and mesh.parent_bone in names:
         bone = names.index(mesh.parent_bone)
         into_bone = np.linalg.inv(rest_matrices(obj)[bone])
@@ -207,7 +206,7 @@ def _skin(
         pulls = [
             (each.weight, bone_of[each.group]) for each in vertices[vertex].groups if each.group in bone_of
         ]
-        used.update(bone for weight, bone in pulls if weight > 0.02)
+        used.update(bone for weight, bone in pulls if weight > LEAST_WEIGHT)
         if pulls and max(pulls)[0] > 0:
             owners[row] = max(pulls)[1]
     sample, owners = sample[owners >= 0], owners[owners >= 0]

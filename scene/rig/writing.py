@@ -18,6 +18,8 @@ from .channels import Standing, rotation_channel
 from .structure import inherits_all, parents_of, rest_extent, rest_matrices
 
 STILL = 2e-5  # a channel that moves less is constant: radians, scale, or rig extents
+SHEAR = 1e-3  # the most that an entry of a basis may lose when it is keyed as a rotation and a scale
+SHEAR_STRIDE = 8  # frames between those that are checked for it
 
 
 def inverse(matrices: Floats) -> Floats:
@@ -59,16 +61,16 @@ def bases_under(obj: Object, bones: Ints, own: Floats, above: Floats) -> Floats:
     bases = _undone(unposed, own)
     for column, index in enumerate(bones.tolist()):
         bone = obj.pose.bones[index].bone
+        if inherits_all(bone):
+            continue
         # Blender alone knows all the ways of inheriting less.
-        for row in range(0 if inherits_all(bone) else len(own)):
-            parent = bone.parent and {
-                "parent_matrix": Matrix(above[row, column].tolist()),
-                "parent_matrix_local": bone.parent.matrix_local,
-            }
+        for row in range(len(own)):
+            parent = {}
+            if bone.parent:
+                parent["parent_matrix"] = Matrix(above[row, column].tolist())
+                parent["parent_matrix_local"] = bone.parent.matrix_local
             pose = Matrix(own[row, column].tolist())
-            bases[row, column] = bone.convert_local_to_pose(
-                pose, bone.matrix_local, invert=True, **(parent or {})
-            )
+            bases[row, column] = bone.convert_local_to_pose(pose, bone.matrix_local, invert=True, **parent)
     return bases
 
 
@@ -79,8 +81,8 @@ def solve_bases(obj: Object, bones: Ints, count: int, matrices: Callable[[slice]
         yield Progress("Writing keys", part.start / count)
         posed = matrices(part)
         bases[part] = bases_under(obj, bones, posed[:, bones], posed[:, parents[bones]])
-        some = bases[part, :, :3, :3][::8]
-        if len(bones) == len(parents) and np.abs(unsheared(some) - some).max() > 1e-3:
+        some = bases[part, :, :3, :3][::SHEAR_STRIDE]
+        if len(bones) == len(parents) and np.abs(unsheared(some) - some).max() > SHEAR:
             bases[part] = _bases_without_shear(obj, posed, parents)
     return bases
 
@@ -115,7 +117,9 @@ def transform_channels(
     between: dict[int, Floats] = {}
     for index in np.flatnonzero(modes == "AXIS_ANGLE").tolist():
         rows, values = rotations.axis_angle_keys(turns[:, index])
-        angles[index], between[index] = values[rows % 1 == 0], np.column_stack([rows, values])[rows % 1 > 0]
+        is_on_frame = rows % 1 == 0
+        angles[index] = values[is_on_frame]
+        between[index] = np.column_stack([rows, values])[~is_on_frame]  # columns: row, angle, x, y, z
     for mode in set(modes.tolist()) - {"AXIS_ANGLE"}:
         own = np.flatnonzero(modes == mode)
         angles.update(zip(own.tolist(), _rotation_values(turns[:, own], mode).swapaxes(0, 1), strict=True))
