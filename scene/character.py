@@ -33,6 +33,8 @@ from .showing import Shot
 from .staging import guard
 from .storage import FORMAT
 
+MOST_NAMED_CLIPS = 8  # in a refusal
+
 
 class NeedsNewTakeError(RestrideError):
     """Live cannot write over its result. The message says why."""
@@ -71,7 +73,7 @@ def writing(result: ID, steps: Steps[None], destination: Destination) -> Steps[C
 
 
 def check_may_make(destination: Destination, reason: str) -> None:
-    """The earlier result does not fit, for this reason."""
+    """Refuse, for Live, to make a new result. `reason` says why the earlier one does not fit."""
     if destination.live:
         raise NeedsNewTakeError(reason)
 
@@ -121,7 +123,7 @@ class Character(ABC):
 
     @abstractmethod
     def source_from(self, source: Any, fps: float | None) -> Steps[ClipSource]:
-        """From an action, an object or a `Path`.
+        """The source of a new clip, from an action, an object or a file's `Path`.
 
         It may make new data-blocks, but stores nothing on the object.
         """
@@ -132,7 +134,7 @@ class Character(ABC):
 
     @abstractmethod
     def motion_checksum(self, source: ClipSource) -> int:
-        """Likewise, of what `read` reads beyond that."""
+        """Of what `read` reads beyond the body. It is the clip's key in the cache."""
 
     @abstractmethod
     def output_checksum(self) -> int:
@@ -140,31 +142,31 @@ class Character(ABC):
 
     @abstractmethod
     def read_body(self) -> Steps[Body]:
-        """Cached: the same body comes back for as long as its checksum is the same."""
+        """The body. It is cached: the same one comes back for as long as its checksum is the same."""
 
     @abstractmethod
     def read(self, source: ClipSource) -> Steps[Clip]:
-        """Likewise cached."""
+        """The source as a clip, with the plants that are detected. It is cached too."""
 
     @abstractmethod
     def read_shot(self, shot: Shot) -> Steps[tuple[Body, Clip]]:
-        """As the scene shows it, with a row for each frame, and the body that it is of. Needs `body`."""
+        """The body that shows a shot, and the shot as a clip with a row for each frame. Needs `body`."""
 
     @abstractmethod
     def moving_points(self, source: ClipSource) -> Steps[tuple[Floats, Floats, float]]:
         """A source's (rows,) frames, the body's (rows, points, 3) on them, and its rows a second."""
 
     def may_hold_takes(self, source: ClipSource) -> Steps[bool]:
-        """A quick guess, which spares `moving_points` for most clips. Both need `body`."""
+        """Whether it may be several takes end to end: a guess that spares `moving_points`. Needs `body`."""
         yield from ()
         return True
 
     def possible(self, weight: Weight) -> Weight:
-        """Without what the character has no means to show. Needs `body`."""
+        """`weight`, less what the character has no means to show. Needs `body`."""
         return weight
 
     def may_travel(self, source: ClipSource) -> bool:
-        """A quick guess, which spares `read` for most clips that go nowhere."""
+        """Whether the clip may go anywhere: a quick guess, which spares `read` for most that do not."""
         return True
 
     def preview(self, plan: Plan, result: ID | None) -> Performance | None:
@@ -229,7 +231,7 @@ class Character(ABC):
         raise RestrideError("Only an armature's own action can be reduced. A mesh has its Tolerance setting.")
 
     def keys_of(self, result: ID, frames: range) -> LockedKeys | None:
-        """For a lock. None if keys mean something else in each solution, as those of a mesh's shapes do."""
+        """The keys on these frames, for a lock. None for a mesh, whose shapes differ in each solution."""
         return None
 
     def show_body(self) -> None:
@@ -262,7 +264,7 @@ class Character(ABC):
         return checksum(self.motion_checksum(source), source.plants)
 
     def add_source(self, source: ClipSource) -> ClipSource:
-        """With a name and a number of its own, for this job only until it is remembered."""
+        """The source with a name and a number of its own. It is in `sources`, and `remember` stores it."""
         scene = bpy.context.scene
         added = replace(
             source,
@@ -285,7 +287,7 @@ class Character(ABC):
         return ClipId(self.source(name.removesuffix(MIRRORED) if mirrored else name).number, mirrored)
 
     def clip_name(self, clip: ClipId) -> str:
-        return self.numbered(clip.number).name + MIRRORED * clip.mirrored
+        return self.numbered(clip.number).name + (MIRRORED if clip.mirrored else "")
 
     def source(self, name: str | None = None) -> ClipSource:
         """The clip of that name, or the selected one. An object with no list uses what it is playing."""
@@ -306,9 +308,9 @@ class Character(ABC):
         if len(found) > 1:
             raise RestrideError(f"'{self.obj.name}' has {len(found)} clips named '{name}'. Rename one.")
         if not found:
-            names = ", ".join(f"'{source.name}'" for source in self.sources[:8]) + ", ..." * (
-                len(self.sources) > 8
-            )
+            names = ", ".join(f"'{source.name}'" for source in self.sources[:MOST_NAMED_CLIPS])
+            if len(self.sources) > MOST_NAMED_CLIPS:
+                names += ", ..."
             raise RestrideError(f"'{self.obj.name}' has no clip '{name}'. It has {names}.")
         return found[0]
 
@@ -334,10 +336,11 @@ class Character(ABC):
             if speed
             else "Goes nowhere"
         )
+        heading = (round(np.degrees(clip.track.yaw[0])) + 179) % 360 - 179  # from -179 to 180
         findings = [
             f"Frames {frames[0]:g} to {frames[-1]:g}, {clip.seconds:.1f} s",
             pace,
-            f"Faces {(round(np.degrees(clip.track.yaw[0])) + 179) % 360 - 179}° from +X at the start",
+            f"Faces {heading}° from +X at the start",
             f"{len(plants)} foot plants",
             *source.notes,
             *clip.notes,

@@ -64,6 +64,11 @@ def _plants_of(entry: Any) -> tuple[Plant, ...]:
     return tuple(Plant(*each) for each in values_of(entry.plants, "foot", "start", "end"))
 
 
+def _number_of(entry: Any, index: int) -> int:
+    """The entry's number. One that a script has added has none, and gets a negative one from its place."""
+    return int(entry.number or -1 - index)
+
+
 def listed(obj: Object) -> list[ClipSource]:
     return [
         ClipSource(
@@ -80,7 +85,7 @@ def listed(obj: Object) -> list[ClipSource]:
             plants=_plants_of(entry) if entry.use_plants else None,
             notes=tuple(lines_of(entry.file_notes)),
             companions=companions_in(entry),
-            number=entry.number or -1 - index,  # a row that a script added has none
+            number=_number_of(entry, index),
             scene_range=tuple(entry.scene_range),
         )
         for index, entry in enumerate(settings_of(obj).clips)
@@ -107,7 +112,7 @@ def entry_for(obj: Object, source: ClipSource) -> Any:
     """The source's entry on the list, added if there is none."""
     settings = settings_of(obj)
     for index, entry in enumerate(settings.clips):
-        if (entry.number or -1 - index) == source.number:
+        if _number_of(entry, index) == source.number:
             return entry
     number = source.number or next_number(obj, settings.clips)
     store(settings, format=FORMAT, last_clip_number=max(number, settings.last_clip_number))

@@ -79,11 +79,13 @@ def carry_cues(obj: Object) -> None:
         for row in (row for row in cues if not row.controls):
             anchor(row)
         return
-    shares, before, after = [share_of(row, old) for row in cues], _still_line(old), _still_line(curve)
+    shares = [share_of(row, old) for row in cues]
+    before, after = _still_line(old), _still_line(curve)
     if before and after and settings.use_curve:
         found = [after.find(before.anchor(share)._replace(controls=0)) for share in shares]
         # A cue that overtook another would change the story, and markers could no longer be met.
-        shares = np.sort(found)[np.argsort(np.argsort(shares, kind="stable"))].tolist()
+        ranks = np.argsort(np.argsort(shares, kind="stable"))
+        shares = np.sort(found)[ranks].tolist()
     settings.anchored_on = curve
     for row, share in zip(cues, shares, strict=True):
         row.share = share
@@ -110,7 +112,7 @@ def facing_of(row: Group) -> Object | tuple[float, ...] | None:
 
 
 def listed_facings(obj: Object, curve: Object | None) -> list[Facing]:
-    """A stop that the user has turned into a gait keeps its facing, and does not use it."""
+    """What each stop faces. One that the user has turned into a gait keeps its facing, and is left out."""
     faced = ((row, facing_of(row)) for row in rows(graph_settings(obj).stretches) if not travels(row))
     return [(share_of(row, curve), target) for row, target in faced if target]
 

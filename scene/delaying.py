@@ -19,9 +19,10 @@ def delayed(objects: list[Object], frames: int) -> Iterator[None]:
     blocks = influences(objects) if frames else {}
     with ExitStack() as undo:
         for owner in (each for each in blocks if isinstance(each, Object | Key) and not each.library):
-            for strip in reversed(
-                [*live_strips(owner), *filter(None, [base_strip(owner)])]
-            ):  # a strip stops at the next one
+            strips = live_strips(owner)
+            if base := base_strip(owner):
+                strips.append(base)
+            for strip in reversed(strips):  # the last first, since a strip cannot move past the next one
                 undo.callback(_move, strip, strip.frame_start)
                 _move(strip, strip.frame_start + frames)
             if action := owner.animation_data and owner.animation_data.action:

@@ -26,10 +26,10 @@ class Library:
     shots: set[int] = field(default_factory=set)  # the listed results, which only repeat the other clips
 
     def __post_init__(self) -> None:
-        self.character.source()
+        self.character.source()  # it lists what plays if there is no list, and refuses if nothing does
 
     def load(self) -> Steps[None]:
-        """A broken clip is left out, so that it does not block the others."""
+        """Read the clips, once. A broken one is left out, so that it does not block the others."""
         character = self.character
         if self.clips:
             return
@@ -53,12 +53,8 @@ class Library:
     def analysis(self, *, mirror: bool = False) -> Steps[Analysis]:
         """With `mirror`, of the clips and then of their mirror images, if the body is symmetric."""
         yield from self.load()
-        obj, body, clips, tags = (
-            self.character.obj,
-            self.character.body,
-            tuple(self.clips.values()),
-            self.tags(),
-        )
+        obj, body = self.character.obj, self.character.body
+        clips, tags = tuple(self.clips.values()), self.tags()
         if mirror:
             clips += yield from cached(obj, "mirror images", (body, clips), lambda: _mirrored(body, clips))
         nodes = yield from cached(obj, ("nodes", mirror), clips, lambda: sample_nodes(body, clips))

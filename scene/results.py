@@ -60,25 +60,30 @@ class Result:
 
 
 def spans_of(plan: Plan, first_frame: int) -> tuple[Span, ...]:
-    """A cycle that plays on starts a new span each time round."""
+    """The plan's spans, in scene frames. A cycle that plays on starts a new one each time round."""
     in_blend = np.isin(plan.piece, plan.piece[plan.weight > 0])
     wraps = (np.diff(plan.side(0, Clip.frame_at), prepend=0) < 0) & ~in_blend
     starts = np.flatnonzero((np.diff(plan.piece, prepend=-1) != 0) | wraps).tolist()
     spans = []
     for start, stop in zip(starts, [*starts[1:], len(plan)], strict=True):
-        a, b = (plan.clips[index] for index in plan.clip[start])
         blends = bool(plan.weight[start:stop].any())
-        b = b if blends else a
-        frames = float(a.frame_at(plan.row[start, 0])), float(b.frame_at(plan.row[stop - 1, int(blends)]))
-        into = b.name if blends else None
-        spans.append(
-            Span(first_frame + start, first_frame + stop - 1, a.name, *frames, into, float(plan.cost[start]))
+        last_side = 1 if blends else 0  # a blend ends in its second clip
+        first_clip, last_clip = plan.clips[plan.clip[start, 0]], plan.clips[plan.clip[start, last_side]]
+        span = Span(
+            frame_start=first_frame + start,
+            frame_end=first_frame + stop - 1,
+            clip=first_clip.name,
+            clip_start=float(first_clip.frame_at(plan.row[start, 0])),
+            clip_end=float(last_clip.frame_at(plan.row[stop - 1, last_side])),
+            into=last_clip.name if blends else None,
+            cost=float(plan.cost[start]),
         )
+        spans.append(span)
     return tuple(spans)
 
 
 def find_link(obj: Object, key: str, partner: Object | None = None) -> Any:
-    """That of the result which the same job made before, if there is one."""
+    """The link to the result that the same job made before; None if there is none."""
     return next(
         (link for link in settings_of(obj).results if (link.key, link.partner) == (key, partner)), None
     )
@@ -111,18 +116,32 @@ def _why_kept(character: Character, result: ID) -> str:
 
 
 def _is_used_elsewhere(obj: Object, result: Any) -> bool:
-    """A duplicated character links to its original's results too. They belong to whoever plays them."""
-    if not isinstance(result, Object):
-        plays = active_action(obj) == result
-        extra_users = result.users - result.use_fake_user - plays - 1
-        for each in filter(session.is_scratch, bpy.data.objects if extra_users else ()):  # a job's stand-ins
-            animation = each.animation_data
-            strips = [strip for track in getattr(animation, "nla_tracks", ()) for strip in track.strips]
-            users = filter(None, [animation, *strips, *settings_of(each).results])
-            extra_users -= sum(user.action == result for user in users)
-        return extra_users > (_links_to(result) - 1 if plays and extra_users else 0)
-    as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
-    return as_clip or has_clips(result) or (_links_to(result) > 1 and record_of(result).maker != obj.name)
+    """Whether anything but the character uses its result.
+
+    A duplicated character links to its original's results too. They belong to whoever plays them.
+    """
+    if isinstance(result, Object):
+        as_clip = any(entry.object == result for each in characters() for entry in settings_of(each).clips)
+        return as_clip or has_clips(result) or (_links_to(result) > 1 and record_of(result).maker != obj.name)
+    plays = active_action(obj) == result
+    own_users = sum([1, result.use_fake_user, plays])  # the first is the character's link
+    others = result.users - own_users
+    if others:
+        others -= _uses_by_stand_ins(result)
+    if others and plays:
+        others -= _links_to(result) - 1  # those of duplicates
+    return bool(others > 0)
+
+
+def _uses_by_stand_ins(action: ID) -> int:
+    """How many of an action's users are on the stand-ins of a job that is running."""
+    count = 0
+    for obj in filter(session.is_scratch, bpy.data.objects):
+        animation = obj.animation_data
+        strips = [strip for track in getattr(animation, "nla_tracks", ()) for strip in track.strips]
+        users = filter(None, [animation, *strips, *settings_of(obj).results])
+        count += sum(user.action == action for user in users)
+    return count
 
 
 def _links_to(result: ID) -> int:
@@ -180,7 +199,10 @@ def write_record(
 
 
 def trail_arrays(performance: Performance, first: int) -> dict[str, Floats]:
-    """For a result's record: where it goes and where its feet land. `first` is its first scene frame."""
+    """For a result's record: where it goes and where its feet land. `first` is its first scene frame.
+
+    A row of "trail" is frame, x, y, z. A row of "plants" is foot, first frame, last frame, x, y, z.
+    """
     trail, feet = performance.plan.track.position, performance.feet
     shown = np.unique(np.linspace(0, len(trail) - 1, MOST_TRAIL_POINTS).astype(int))
     plants = [

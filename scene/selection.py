@@ -67,10 +67,12 @@ def active_character(context: Context) -> Object | None:
     named: Object | None = context.scene.objects.get(_last.name)
     last = named if named and named.session_uid == _last.uid else None
     # Where several share a curve or a ground, it is the last one's.
-    ordered, prop = sorted(everyone, key=lambda each: each != last), None
+    ordered = sorted(everyone, key=lambda each: each != last)
+    prop = None  # the first selected mesh that is still, and that no character uses
     for obj in chain(filter(None, [objects.active]), objects.selected):
         owner = owner_of(obj, ordered)
-        if owner and owner != last and not has_clips(owner) and has_vertices(owner) and not is_result(owner):
+        is_plain_mesh = has_vertices(owner) and not has_clips(owner) and not is_result(owner)
+        if is_plain_mesh and owner != last:
             user = next((each for each in ordered if _is_in_shot(owner, each)), None)
             if not user and not _could_perform(owner):
                 prop = prop or owner

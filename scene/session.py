@@ -103,7 +103,7 @@ def looking(look: Look) -> Iterator[None]:
 
 @contextmanager
 def trusting() -> Iterator[None]:
-    """For work that must be quick. Within a job it changes nothing."""
+    """Within the block earlier readings are accepted, for speed. Within a job it changes nothing."""
     with looking(_looks[-1] if _looks else Look(trusts=True)):
         yield
 
@@ -120,7 +120,8 @@ def is_glancing() -> bool:
 
 def reading(key: Hashable, read: Callable[[], T]) -> T:
     """`read()`, or what it gave before if that still holds. It must name its data-blocks to `uses`."""
-    look, known = _looks[-1] if _looks else Look(trusts=False), _readings.get(key)
+    look = _looks[-1] if _looks else Look(trusts=False)
+    known = _readings.get(key)
     if known is None or not (look.trusts or known.look is look):
         _notes.append(Used())
         try:
@@ -144,9 +145,10 @@ def watches(uid: int) -> None:
 
 
 def _note(used: Used) -> None:
-    for outer in _notes[-1:]:
-        outer.ids |= used.ids
-        outer.needed |= used.needed
+    """Add these data-blocks to those of the innermost reading or look, if one is under way."""
+    if _notes:
+        _notes[-1].ids |= used.ids
+        _notes[-1].needed |= used.needed
 
 
 def release(blocks: Iterable[ID]) -> None:

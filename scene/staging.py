@@ -58,8 +58,8 @@ class Transaction:
                 yield progress
                 self._check_inputs()
         except StopIteration as done:
-            for outer in _running[-1:]:
-                outer.made += self.made
+            if _running:  # an outer job now owns what this one made
+                _running[-1].made += self.made
             result: T = done.value
             return result
         except BaseException:
@@ -126,21 +126,21 @@ class Transaction:
 def guard(name: str, read: Callable[[], T]) -> T:
     """`read()`. The job is refused if that changes before its last step. `name` starts the refusal."""
     value = read()
-    for transaction in _running[-1:]:
-        transaction.guards.append((name, read, value))
+    if _running:
+        _running[-1].guards.append((name, read, value))
     return value
 
 
 def check_guards() -> None:
-    """For a job's last step."""
-    for transaction in _running[-1:]:
-        transaction.check_unreported()
+    """Refuse the running job if anything that it guards has changed. Call it before the last step."""
+    if _running:
+        _running[-1].check_unreported()
 
 
 def made(block: Block) -> Block:
     """Note a new data-block as the running job's own."""
-    for transaction in _running[-1:]:
-        transaction.made.append(block)
+    if _running:
+        _running[-1].made.append(block)
     return block
 
 

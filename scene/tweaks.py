@@ -38,8 +38,11 @@ def drop_layer(obj: Object) -> Action:
     """Take the layer away. Its action stays in the file."""
     action: Action = layers_of(obj).tweaks
     lift_layer(obj)
-    tweak_record(action).is_layer &= action.users > 1 + action.use_fake_user  # a duplicate may still use it
-    action.use_fake_user, layers_of(obj).tweaks = True, None
+    own_users = 2 if action.use_fake_user else 1
+    if action.users <= own_users:  # otherwise a duplicate of the character still has it as its layer
+        tweak_record(action).is_layer = False
+    action.use_fake_user = True
+    layers_of(obj).tweaks = None
     return action
 
 
@@ -62,7 +65,11 @@ def follow_result(obj: Object, result: ID, size: float, fps: float) -> None:
 
 
 def _follow_footsteps(action: Action, take: dict[str, Floats], size: float, fps: float) -> None:
-    """`take` has the FOOTSTEPS of the result that plays now."""
+    """Move the layer's keys onto the footsteps of `take`: the FOOTSTEPS of the result that plays now.
+
+    The layer's record has the FOOTSTEPS and the key "frames" from when the keys were set, and each of those
+    with "last_" before its name from when they were last moved.
+    """
     stored = read_arrays(tweak_record(action))
     frames = np.unique(np.concatenate([[], *(key_points(curve)[:, 0] for curve in compat.fcurves(action))]))
     if not (stored and np.array_equal(frames, stored["last_frames"])):  # the user has added or moved keys

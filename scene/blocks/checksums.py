@@ -87,6 +87,7 @@ def influences(blocks: Iterable[ID], replaced: Mapping[ID, Content] | None = Non
 
 
 def deep_checksum(blocks: Iterable[ID], replaced: Mapping[ID, Content] | None = None) -> int:
+    """One checksum of the `influences` of these data-blocks, and of how they depend on each other."""
     found = influences(blocks, replaced)
     numbers = {block: number for number, block in enumerate(found)}
     total = 0
@@ -97,6 +98,7 @@ def deep_checksum(blocks: Iterable[ID], replaced: Mapping[ID, Content] | None = 
 
 
 def is_animated(*blocks: ID) -> bool:
+    """Whether these data-blocks, or any that they depend on, can differ from frame to frame."""
     return any(content.moves for content in influences(blocks).values())
 
 
@@ -141,7 +143,7 @@ class _Reader:
     def _read_animation(self, animation: Any, *, with_actions: bool) -> None:
         tracks = animation.nla_tracks if with_actions else ()
         strips = [strip for track in tracks for strip in track.strips]
-        players = [each for each in ([animation, *strips] if with_actions else []) if each.action]
+        players = [each for each in (animation, *strips) if with_actions and each.action]
         if players:
             self.named(animation, ("action", *LAYERING))
             self.values.append([(track.mute, track.is_solo, len(track.strips)) for track in tracks])

@@ -145,7 +145,7 @@ def _written(action: Action) -> dict[Address, int]:
 
 
 def written_addresses(action: Action) -> set[Address]:
-    """Any other curve of a result's action is the user's."""
+    """The curves of a result's action that Restride wrote. Any other is the user's."""
     return set(_written(action))
 
 
@@ -186,10 +186,12 @@ def edit_of(action: Action) -> str:
 def would_overwrite(action: Action, channels: Iterable[Channel]) -> bool:
     """Whether writing these would replace a curve that the user added, or remove one that they modified."""
     wanted, written = {channel.address for channel in channels}, written_addresses(action)
-    return any(
-        (curve.modifiers and address not in wanted) if address in written else address in wanted
-        for address, curve in by_address(compat.fcurves(action)).items()
-    )
+    for address, curve in by_address(compat.fcurves(action)).items():
+        replaces_added = address in wanted and address not in written
+        removes_modified = address in written and address not in wanted and curve.modifiers
+        if replaces_added or removes_modified:
+            return True
+    return False
 
 
 def keyframes(curve: FCurve) -> Any:
@@ -217,7 +219,7 @@ def keys_checksum(curve: FCurve, start: int = 0) -> int:
     """Of all that the keys hold which affects the curve's values."""
     keys = keyframes(curve)
     interpolation = keys["interpolation"].tobytes()
-    all_linear = not interpolation.strip(bytes([LINEAR]))
+    all_linear = interpolation.count(LINEAR) == len(interpolation)
     parts = [keys["points"][:, 1, :2]]
     if not all_linear:  # then the handles and the easing count too
         parts = [keys["points"][..., :2], keys["easing"], keys["easing_settings"]]

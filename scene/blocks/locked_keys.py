@@ -46,6 +46,7 @@ def with_locked(
     }
 
     def usual(address: tuple[str, int], otherwise: float) -> Floats:
+        """(1,): the channel's standing value."""
         value = np.atleast_1d(standing.get(address[0], otherwise))
         return value[min(address[1], len(value) - 1), None].astype(float)
 
@@ -56,6 +57,7 @@ def with_locked(
     before = [old[at] if at in old else usual(at, each.values[0]) for at, each in new.items()]
     kept = np.column_stack([np.broadcast_to(each, frames) for each in before])
     values = np.column_stack([np.broadcast_to(each.values, count) for each in new.values()]).astype(float)
+    # One rotation has several sets of values. Take the set that leads on from the last locked key.
     paths = np.array([path for path, _ in new])
     for path in set(paths.tolist()):
         own = paths == path

@@ -42,4 +42,5 @@ def shown_chart(obj: Object) -> tuple[str, dict[str, Floats]]:
     arrays = read_arrays(chart) if chart else {}
     if result and chart.name != manifold_of(obj):  # its codes are those of another manifold
         arrays.pop("code", None)
-    return (result or clip).name if arrays else "", arrays
+    name = (result or clip).name if arrays else ""
+    return name, arrays

@@ -10,7 +10,9 @@ from .rows import RESTRIDE_PG_line
 
 def allow(group: type) -> None:
     """Flag all of a property group's settings as overridable, before it is registered."""
-    for kind in group.__mro__ if issubclass(group, bpy.types.PropertyGroup) else ():
+    if not issubclass(group, bpy.types.PropertyGroup):
+        return
+    for kind in group.__mro__:
         for name, each in inspect.get_annotations(kind).items():
             # An override finds a list's rows by name, and a property with a getter holds nothing itself.
             if name != "name" and "get" not in each.keywords:

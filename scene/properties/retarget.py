@@ -77,8 +77,11 @@ def own_ends(entry: Group, chain: Group) -> tuple[str, str]:
 
 def mapped_legs(obj: Object) -> tuple[tuple[str, str], ...]:
     """The first and last bone of each leg that retargeted clips walk on. Empty if one has been deleted."""
-    chains = [(each, chain) for each in used_maps(obj)[-1:] for chain in rows(each.chains)]
-    legs = tuple(own_ends(each, chain) for each, chain in chains if chain.name.endswith("Leg"))
+    maps = used_maps(obj)
+    if not maps:
+        return ()
+    last = maps[-1]
+    legs = tuple(own_ends(last, chain) for chain in rows(last.chains) if chain.name.endswith("Leg"))
     return legs if all(name in obj.pose.bones for leg in legs for name in leg) else ()
 
 

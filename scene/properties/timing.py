@@ -15,6 +15,8 @@ SCENE_FRAMES = (
 def move_shot(obj: Owner, frames: int) -> None:
     """Make all of them so many frames later. A tweak layer's keys follow when the result is solved."""
     for group, name, fields in SCENE_FRAMES:
-        for row in rows(getattr(getattr(obj, group), name)) if obj.is_property_set(group) else ():
+        if not obj.is_property_set(group):
+            continue
+        for row in rows(getattr(getattr(obj, group), name)):
             for field in fields:
                 setattr(row, field, getattr(row, field) + frames)

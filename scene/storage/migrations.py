@@ -30,6 +30,7 @@ from ..selection import has_clips
 from . import FORMAT, write_arrays
 from .format_1 import was_untouched
 
+# The widths of the parts of an old result's "home" array: the object's transform before the result played.
 HOME = {"location": 3, "rotation_quaternion": 4, "rotation_euler": 3, "rotation_axis_angle": 4, "scale": 3}
 GRAPH = ("signature", "source", "target", "lengths", "cost")
 COLUMNS = {"trail": 4, "plants": 6, "clip_frames": 2}
@@ -57,7 +58,9 @@ def _remove_leftovers() -> None:
 
     Those would go on using actions and objects, so that a result would seem to be in use elsewhere.
     """
-    for owner in (*bpy.data.objects, *bpy.data.actions, *bpy.data.curves) if bpy.app.version >= (5,) else ():
+    if bpy.app.version < (5,):
+        return
+    for owner in (*bpy.data.objects, *bpy.data.actions, *bpy.data.curves):
         if not owner.library and not owner.override_library:
             for name in [name for name in owner.keys() if name.startswith("restride")]:  # noqa: SIM118
                 if hasattr(owner, name) and owner.is_property_set(name):
@@ -105,7 +108,7 @@ def _upgrade_link(obj: Object, link: Any, result: Any, serial: int) -> None:
     if job in ("follow_path", "synthesize"):
         key = f"{job}: {number}" if job == "follow_path" else f"{job}:"
     elif job == "make_loop":
-        key = f"{job}: {number}{' in place' * name.endswith(' in Place')}"
+        key = f"{job}: {number} in place" if name.endswith(" in Place") else f"{job}: {number}"
     elif job == "join_clips" and record.spans:
         key = f"{job}: {number} {find_clip(obj, record.spans[-1].into or record.spans[-1].name)[0]}"
     elif job == "retrieve":
