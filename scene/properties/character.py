@@ -22,12 +22,12 @@ from .timing import move_shot
 # Numbered, because a .blend stores the number and not the name.
 TIMINGS = (
     ("FILL", "Fill", "Keep the speed, and add or drop strides to end at the curve's end", 0),
-    ("KEEP_SPEED", "Keep Speed", "The same frames over the same distance", 1),
-    ("STRETCH", "Stretch", "The same frames over the whole curve, with longer or shorter strides", 2),
+    ("KEEP_SPEED", "Keep Speed", "Keep the clip's frames and speed, wherever on the curve that ends", 1),
+    ("STRETCH", "Stretch", "Cover the whole curve in the clip's frames, with longer or shorter strides", 2),
     (
         "PARAMETER",
         "Parameter",
-        "The same frames at the same spline parameter: close control points slow it",
+        "Keep the clip's frames, and go slower where the curve's control points are closer together",
         3,
     ),
 )
@@ -142,7 +142,9 @@ class RESTRIDE_PG_clip(PropertyGroup):
         update=edited,
     )
     behaviour: StringProperty(
-        name="Behaviour", description="A label for the whole clip. Empty: detect it", update=edited
+        name="Behaviour",
+        description="What the whole clip shows, such as walk or sneak. Empty: detect it",
+        update=edited,
     )
     gait: StringProperty(description="What fills most of it: idle, walk, run or other. Empty: not measured")
     speed: FloatProperty(description="Its usual speed while it travels", unit="VELOCITY")
@@ -198,7 +200,7 @@ class RESTRIDE_PG_fitting(PropertyGroup):
     fitted: BoolProperty(description="This curve was fitted to a clip with these settings")
     smoothness: FloatProperty(
         name="Smoothness",
-        description="Seconds between the path's control points. Anything quicker stays as detail",
+        description="Seconds between the points of the clip's own path. Anything quicker stays as sway",
         default=1,
         min=0.05,
         soft_min=0.2,
@@ -206,7 +208,10 @@ class RESTRIDE_PG_fitting(PropertyGroup):
         update=edited,
     )
     tie: EnumProperty(
-        name="Tie Frames", description="How frames are tied to the path", items=TIES, update=edited
+        name="Tie Frames",
+        description="Which point of the clip's own path each frame moves with",
+        items=TIES,
+        update=edited,
     )
 
 
@@ -229,7 +234,9 @@ class RESTRIDE_PG_character(PropertyGroup):
 
     # Each of these shows what was detected, until the user takes it over.
     use_hips: BoolProperty(name="Own Hips", description="Choose the hips yourself", update=edited)
-    hips: StringProperty(name="Hips", description="The bone that follows the curve", update=edited)
+    hips: StringProperty(
+        name="Hips", description="The pelvis: the bone that follows the curve", update=edited
+    )
     use_legs: BoolProperty(name="Own Legs", description="List the legs yourself", update=edited)
     legs: CollectionProperty(type=RESTRIDE_PG_leg)
     use_chest: BoolProperty(name="Own Chest", description="Choose the chest yourself", update=edited)
@@ -240,7 +247,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     tail: StringProperty(name="Tail", description="The tail's last bone. Empty: it has none", update=edited)
     use_hands: BoolProperty(name="Own Hands", description="List the arms' hands yourself", update=edited)
     hands: CollectionProperty(type=RESTRIDE_PG_hand)
-    use_size: BoolProperty(name="Own Size", description="Set the size yourself", update=edited)
+    use_size: BoolProperty(name="Own Size", description="Set the hip height yourself", update=edited)
     size: FloatProperty(
         name="Hip Height",
         description="Standing hip height. Every speed and distance is judged against it",
@@ -250,7 +257,7 @@ class RESTRIDE_PG_character(PropertyGroup):
     )
     facing: FloatProperty(
         name="Turn Facing",
-        description="Added to the detected facing, to the left",
+        description="Corrects which way the character is taken to face. A positive angle turns that left",
         subtype="ANGLE",
         update=edited,
     )
@@ -311,7 +318,10 @@ class RESTRIDE_PG_character(PropertyGroup):
         update=edited,
     )
     travel: EnumProperty(
-        name="Travel On", description="Where the travel is keyed", items=TRAVELS, update=edited
+        name="Travel On",
+        description="What carries the root motion: the hips, a root bone or the object",
+        items=TRAVELS,
+        update=edited,
     )
     bake_copy: BoolProperty(
         name="Baked Copy",

@@ -51,7 +51,7 @@ class RESTRIDE_PG_following(PropertyGroup):
     )
     distance: FloatProperty(
         name="Distance",
-        description="From the source's path. 0: the one that suits the two sizes",
+        description="How far it keeps from the source's path. Zero: a distance that suits their sizes",
         unit="LENGTH",
         min=0,
         update=edited,

@@ -39,7 +39,7 @@ class PlacedRow(Row):
 
     share: FloatProperty(
         name="At",
-        description="The share of the curve's length at which it was put, or with no curve of the time",
+        description="How far along the curve the cue was put. With no curve, how far through the shot",
         subtype="FACTOR",
         min=0,
         max=1,
@@ -103,8 +103,13 @@ class RESTRIDE_PG_pin(Row, PropertyGroup):
 class RESTRIDE_PG_label(Row, PropertyGroup):
     clip: clip_property("The clip that gets the label")
     clip_link: PointerProperty(type=RESTRIDE_PG_clip_link)
-    behaviour: StringProperty(name="Behaviour", description="Any label", search=_label_names, update=edited)
-    frames: frame_range_property("The clip's first and last frame with it", precision=0)
+    behaviour: StringProperty(
+        name="Behaviour",
+        description="What these frames show, such as wave or sneak",
+        search=_label_names,
+        update=edited,
+    )
+    frames: frame_range_property("The clip's first and last frame that get the label", precision=0)
 
 
 class RESTRIDE_PG_ban(Row, PropertyGroup):
@@ -134,7 +139,7 @@ class RESTRIDE_PG_graph(PropertyGroup):
     format: IntProperty(description="The version of the stored format; 0 until something is stored")
     alpha: FloatProperty(
         name="Alpha",
-        description="What a frame of duration costs beside deformation. More keeps quicker transitions",
+        description="Higher keeps more transitions, which gives quicker changes and a slower build",
         default=USUAL_ALPHA,
         min=0,
         soft_min=0.01,
@@ -173,7 +178,11 @@ class RESTRIDE_PG_graph(PropertyGroup):
     stops: CollectionProperty(
         type=RESTRIDE_PG_line, description="The behaviours that were found not to travel"
     )
-    image: PointerProperty(name="Costs", description="The cost matrix, with the kept transitions", type=Image)
+    image: PointerProperty(
+        name="Costs",
+        description="How well each pose blends into each other one, with the transitions that were kept",
+        type=Image,
+    )
     original: PointerProperty(
         description="Of a crowd's member: the character that it is a copy of", type=Object
     )

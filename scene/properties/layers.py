@@ -24,7 +24,7 @@ class FadedRow(Row):
     end: IntProperty(name="End", description="The layer's last scene frame", update=edited)
     fade: FloatProperty(
         name="Fade",
-        description="Seconds in which it comes in after its start, and goes out before its end",
+        description="Seconds that the layer takes to fade in, and to fade out",
         subtype="TIME_ABSOLUTE",
         default=USUAL_FADE,
         min=0,

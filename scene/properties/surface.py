@@ -10,7 +10,7 @@ from .rows import Group, Owner
 class RESTRIDE_PG_surface(PropertyGroup):
     tolerance: FloatProperty(
         name="Tolerance",
-        description="How far a result's vertices may be from their true places, as a share of the height. "
+        description="How far a result's vertices may be from their true places, in percent of the height. "
         "More gives fewer shape keys",
         subtype="PERCENTAGE",
         default=0.1,

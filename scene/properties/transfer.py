@@ -18,7 +18,7 @@ from .rows import Group, Owner, RESTRIDE_PG_arrays
 TRAVELS = (
     ("BESIDE", "Beside", "To one side of the source, in whichever gait keeps up", 2),
     ("SCALED", "Scaled", "The source's path, scaled to the target's size", 0),
-    ("SAME", "Same", "The very same path", 1),
+    ("SAME", "Same", "The source's own path, at its own size", 1),
 )
 PRESETS = (
     (
@@ -94,9 +94,19 @@ class RESTRIDE_PG_phase(PropertyGroup):
         default=True,
         update=_redraw,
     )
-    code: IntProperty(name="Code", description="One ellipse of the manifold", min=0, update=_take_frequency)
+    code: IntProperty(
+        name="Code",
+        description="Which learned kind of motion to use: one ellipse of the manifold",
+        min=0,
+        update=_take_frequency,
+    )
     phase: FloatProperty(
-        name="Phase", description="0 is the left footfall", min=0, max=1, subtype="FACTOR", update=_redraw
+        name="Phase",
+        description="How far through the cycle, from 0 to 1. The left foot lands at 0",
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        update=_redraw,
     )
     frequency: FloatProperty(
         name="Frequency", description="Cycles per second", default=1, min=0.01, soft_max=5
