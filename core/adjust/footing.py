@@ -9,14 +9,17 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter1d, uniform_fil
 from ..arrays import Flags, Floats
 from ..maths.rotations import about_z, apply, between, dot, norm, transposed, turned
 from ..maths.signals import fade, interpolate, running_sum, runs, smooth, smoothstep
+from ..motion.body import bearing_steps
 from ..motion.plan import Plan
 from .treads import depth_under, find_treads
 
 # A correction has all but gone after four times its fade.
 SHORTEST_FADE = 0.07  # seconds
+QUICK_PERCENTILE, SLIDE_PERCENTILE = 95, 75  # of a foot's accelerations, and of its slides at plants' ends
 FADE_SHARE = 0.35  # of the foot's usual swing, at most
 BRISKNESS = 2.0  # a fade's greatest acceleration, times its length, over the speed that it takes away
 DEEPEST = 0.25  # body sizes: a foot further under its clip's floor is swimming or climbing
+DEEP_PERCENTILE = 10  # of a foot's heights, which is held against that
 HOVER = 0.1  # body sizes: the most by which a planted foot is set down
 SWING_CLEARANCE, FLIGHT_CLEARANCE = 0.03, 0.09  # body sizes: while another foot is planted, and none
 SWING_RISE, FLIGHT_RISE = 0.2, 0.07  # seconds in which those are reached
@@ -25,7 +28,7 @@ LOW_SWING = 0.15  # body sizes of that height, which it keeps
 EDGE_BULGE, EDGE_LIFT = 0.12, 0.06  # body sizes downhill and up
 EDGE_ONSET = 0.5  # as an exponent
 MOST_FLESH = 0.04  # body sizes
-LIFT_EASING = 0.03  # seconds
+LIFT_EASING, LIFT_ROUNDS = 0.03, 8  # seconds by which a lift is smoothed, and how many times
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,6 @@ class Footing:
         return (points - self.pivot[:, None]) @ transposed(self.rotation) + (self.pivot + self.shift)[:, None]
 
 
-def bearing_steps(sole: Floats, bearing: Floats) -> Floats:
-    """(frames - 1, ..., 2): how the weight-bearing part of a sole moves over the floor.
-
-    `sole` is (frames, ..., points, 3). Rolling from heel to toe is not moving.
-    """
-    return np.einsum("...p,...pi->...i", (bearing[1:] + bearing[:-1]) / 2, np.diff(sole[..., :2], axis=0))
-
-
 class _Plants:
     """One foot's plants, and what can be done to a (frames, axes) signal with them."""
 
@@ -62,11 +57,10 @@ class _Plants:
         if len(self.runs) > 1:
             ends = np.concatenate([self.runs[1:, 0], np.maximum(self.runs[:-1, 1] - 2, 0)])
             slides = norm(bearing_steps(sole, bearing))[np.minimum(ends, len(sole) - 2)]
-            briskest = np.percentile(norm(np.diff(sole.mean(axis=1), 2, axis=0)), 95)
+            briskest = np.percentile(norm(np.diff(sole.mean(axis=1), 2, axis=0)), QUICK_PERCENTILE)
             longest = FADE_SHARE * np.median(self.runs[1:, 0] - self.runs[:-1, 1])
-            self.fade = max(
-                self.fade, min(BRISKNESS * np.percentile(slides, 75) / (briskest + 1e-30), longest)
-            )
+            needed = BRISKNESS * np.percentile(slides, SLIDE_PERCENTILE) / (briskest + 1e-30)
+            self.fade = max(self.fade, min(needed, longest))
 
     @cached_property
     def swinging(self) -> Floats:
@@ -86,7 +80,9 @@ class _Plants:
             own = values[self.planted]
             means = np.add.reduceat(own, np.cumsum(lengths) - lengths) / lengths[:, None]
             change[self.planted] = np.repeat(means, lengths, axis=0) - own
-        for start, stop in self.runs if self.pinned.any() else ():
+        if not self.pinned.any():
+            return change
+        for start, stop in self.runs:
             frames = np.arange(start, stop)
             if len(pins := frames[self.pinned[frames]]):
                 change[frames] = interpolate(frames, pins, values[pins]) - values[frames]
@@ -99,8 +95,10 @@ class _Plants:
         """
         moves, frames = np.zeros((len(self.runs), 3)), np.arange(len(landings))
         for plant, (start, stop) in enumerate(self.runs):
-            for frame in start + np.flatnonzero(np.isfinite(landings[start:stop, 0]))[-1:]:
-                moves[plant] = landings[frame] - np.append(middles[frame], 0)
+            placed = start + np.flatnonzero(np.isfinite(landings[start:stop, 0]))
+            if len(placed):
+                moves[plant] = landings[placed[-1]] - np.append(middles[placed[-1]], 0)
+        # A frame's number is that of its plant, and rises to the next one's through a swing.
         numbers = np.repeat(np.arange(len(moves), dtype=float), 2)
         whole, share = np.divmod(np.interp(frames, (self.runs - [0, 1]).ravel(), numbers), 1)
         return interpolate(whole + smoothstep(share), numbers[::2], moves)
@@ -108,7 +106,9 @@ class _Plants:
     def clearing(self, depth: Floats) -> Floats:
         """The least lift that is never less than `depth`, and swells and ebbs smoothly in the free frames."""
         least = lift = np.where(self.pinned, 0, np.maximum(depth, 0))
-        for _ in range(8 if least.any() else 0):
+        if not least.any():
+            return least
+        for _ in range(LIFT_ROUNDS):
             eased = np.maximum(least, smooth(lift, LIFT_EASING * self.fps))
             lift = np.where(self.planted | self.pinned, least, eased)
         return lift
@@ -200,6 +200,7 @@ def hold_still(
     def against_slide(footing: Footing) -> Floats:
         return plants.to_constant(running_sum(bearing_steps(footing.moved(sole), bearing)))
 
+    # Keep each plant from turning and sliding, and take it to its landing.
     turn = plants.faded(plants.to_constant(plan.turn[:, None]))[:, 0]
     footing = Footing(pivot, turn, about_z(turn), np.zeros_like(pivot), np.zeros(len(plan)))
     still, placed = against_slide(footing), np.zeros(len(plan), bool)
@@ -225,20 +226,19 @@ def hold_still(
         off = plan.landings[:, foot, :2] - footing.moved(sole).mean(axis=1)[:, :2]
         footing.shift[:, :2] += fade(np.where(swings[:, None], off, 0), placed | planted, plants.fade)
 
+    # Lift the foot out of the ground, and set it down where it hovers.
     lowest = lifted.min(axis=1)
-    if planted.any() and np.percentile(lowest, 10) > -DEEPEST * size:
+    if planted.any() and np.percentile(lowest, DEEP_PERCENTILE) > -DEEPEST * size:
         depth = -lowest
         if plan.terrain:
             # A joint within the foot has flesh around it, which meets a stair's edge first.
             flesh = np.clip(lifted[planted].min(axis=0), 0, MOST_FLESH * size)
             uphill = plan.stairs[:, None] * turned(np.array([1.0, 0.0]), plan.track.yaw)
-            underside = (
-                footing.moved(sole)
-                + flesh[:, None] * np.column_stack([uphill, -np.abs(plan.stairs)])[:, None]
-            )
+            towards_the_stairs = np.column_stack([uphill, -np.abs(plan.stairs)])
+            underside = footing.moved(sole) + flesh[:, None] * towards_the_stairs[:, None]
             depth = depth_under(plan.terrain, underside, ground, size, plants.swinging)
         hover = np.zeros_like(lowest) if rests_at is None else lowest - rests_at
-        hover = np.clip(hover, 0, HOVER * size) * (hover < 2 * HOVER * size)
+        hover = np.where(hover < 2 * HOVER * size, np.clip(hover, 0, HOVER * size), 0)
         if rests_at:  # a joint rises and falls within its foot, and following that would jolt the leg
             hover += plants.to_constant(hover[:, None])[:, 0]
         sinking = np.maximum(plants.faded(hover[:, None])[:, 0], 0)

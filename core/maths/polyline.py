@@ -127,9 +127,9 @@ def path_through(points: Floats) -> Path:
 
 
 def round_corners(path: Path, size: float, kept: Iterable[float] = ()) -> Path:
-    """With each sharp corner cut by up to `MOST_CUT`, but for those at the `kept` distances.
+    """The path with each sharp corner cut by up to `MOST_CUT`, except those at the `kept` distances.
 
-    It is the same path if it has none.
+    A path with no corner to cut comes back itself.
     """
     sigma = min(SHARP_ROUNDING * size / path.spacing, len(path.points) / 6)
     window = 2 * round(3 * sigma) + 1  # the samples that smoothing reaches

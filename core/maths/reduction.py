@@ -40,9 +40,8 @@ def thinned_keys(values: Floats, tolerances: Floats) -> tuple[Flags, Floats, Flo
     while True:
         before = np.maximum.accumulate(np.where(is_kept, rows, 0))
         after = np.minimum.accumulate(np.where(is_kept, rows, len(values))[::-1])[::-1]
-        start, end, leaving, arriving = (
-            np.take_along_axis(each, at, axis=0) for each in (values, slopes) for at in (before, after)
-        )
+        start, end = (np.take_along_axis(values, at, axis=0) for at in (before, after))
+        leaving, arriving = (np.take_along_axis(slopes, at, axis=0) for at in (before, after))
         gap = np.maximum(after - before, 1)
         share = (rows - before) / gap
         bulge = gap * share * (1 - share) * ((1 - share) * leaving - share * arriving)

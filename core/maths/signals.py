@@ -21,6 +21,7 @@ def column(values: Floats, like: Numbers) -> Floats:
 
 
 def smoothstep(share: Floats) -> Floats:
+    """From 0 at a `share` of 0 or less to 1 at 1 or more, level at both ends."""
     share = np.clip(share, 0, 1)
     return share * share * (3 - 2 * share)
 
@@ -36,6 +37,11 @@ def smooth(values: Floats, sigma: float) -> Floats:
         before, after = 2 * padded[0] - padded[more:0:-1], 2 * padded[-1] - padded[::-1][1 : more + 1]
         padded, added = np.concatenate([before, padded, after]), added + more
     return gaussian_filter1d(padded, sigma, axis=0)[margin:-margin]
+
+
+def odd_width(samples: float) -> int:
+    """The width of a centred filter of about so many samples: rounded, and one more if that is even."""
+    return round(samples) // 2 * 2 + 1
 
 
 def rate_of(values: Floats, fps: float) -> Floats:

@@ -18,13 +18,15 @@ from .plan import Bending, Plan, Posture
 PLAIN = ("weight", "cost", "turn", "lift", "slope", "stride", "stairs")  # fields that are stored as they are
 FILLED = ("track", "stepping", "staying", "posture")  # those of `filled_values`
 NAMES = (*PLAIN, *FILLED, "clips", "sides", "clip frame", "piece", "pinned", "soles")
+# The columns of "track". ON_PATH is the point of the path that the frame belongs to.
+POSITION, YAW, TILT, ON_PATH = slice(0, 3), 3, slice(4, 6), slice(6, 9)
 OVERHANG = 0.5  # seconds that the plan goes on beyond its lock, so that no new step reaches back into it
 ARRIVING = 1.8  # body sizes before a stop, which are too few to find another way into it
 PIVOTING, ON_THE_SPOT = 0.5, 0.25  # radians a second, with less than this share of the clips' stride
 
 
 def filled_values(plan: Plan) -> dict[str, Floats]:
-    """What a plan may leave out, with zeros where it does. `track` ends with the place on the path."""
+    """What a plan may leave out, with zeros where it does. Each array has a row for each frame."""
     track, zero = plan.track, np.zeros(len(plan))
     pitch, roll = (zero if each is None else each for each in (track.pitch, track.roll))
     on_path = plan.bending.path.at(plan.bending.distance) if plan.bending else track.position
@@ -40,13 +42,14 @@ def filled_values(plan: Plan) -> dict[str, Floats]:
 def shaped(values: Mapping[str, Floats], stride: Floats, turn: Floats) -> dict[str, Any]:
     """The fields of a `Plan`, from `filled_values`."""
     track, posture = values["track"], values["posture"]
-    is_tilted, distance = track[:, 4:6].any(), floor_distances(track[:, 6:])
+    pitch, roll = track[:, TILT].T if track[:, TILT].any() else (None, None)
+    distance = floor_distances(track[:, ON_PATH])
     bending = None
     if len(track) > 2 and distance[-1] > 0:
-        path, moving = path_through(track[:, 6:]), np.gradient(distance) > 0
+        path, moving = path_through(track[:, ON_PATH]), np.gradient(distance) > 0
         bending = Bending(path, distance, path, distance, turn, moving, stride, np.inf)
     return {
-        "track": Track(track[:, :3], track[:, 3], *(track[:, 4:6].T if is_tilted else ())),
+        "track": Track(track[:, POSITION], track[:, YAW], pitch, roll),
         "stepping": values["stepping"],
         "staying": values["staying"] > 0,
         "posture": Posture(*posture.T) if bending and posture.any() else None,
@@ -105,8 +108,10 @@ class Approved:
         plan, margin = self.plan, round(OVERHANG * self.plan.fps)
         pivots = (np.abs(rate_of(plan.turn, plan.fps)) > PIVOTING) & (plan.stride < ON_THE_SPOT)
         is_busy = (plan.weight > 0) | maximum_filter1d(pivots, 2 * margin + 1)
-        gone = floor_distances(filled_values(plan)["track"][:, 6:])
-        for start, _ in runs(plan.staying) if plan.staying is not None else ():
-            is_busy[np.searchsorted(gone, gone[start] - ARRIVING * self.size) : start] = True
+        if plan.staying is not None:
+            gone = floor_distances(filled_values(plan)["track"][:, ON_PATH])
+            for start, _ in runs(plan.staying):
+                is_busy[np.searchsorted(gone, gone[start] - ARRIVING * self.size) : start] = True
         earliest, last = self.frames - 1 + margin, max(len(plan) - 2, 0)  # two frames give a speed
-        return min([*(earliest + np.flatnonzero(~is_busy[earliest:])[:1]).tolist(), last])
+        free = earliest + np.flatnonzero(~is_busy[earliest:])
+        return int(free.min(initial=last))

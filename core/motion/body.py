@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
+import numpy as np
+
 from ..arrays import Flags, Floats, Ints
 from ..steps import Steps
 from .clip import Clip, Track
@@ -39,12 +41,9 @@ class Performance:
     def scaled(self, factor: float) -> Self:
         """A body of so many times the size, in a world that is as much larger."""
         track, bending = self.plan.track, self.plan.bending
-        plan = replace(
-            self.plan,
-            track=replace(track, position=factor * track.position),
-            bending=bending
-            and replace(bending, path=bending.path.scaled(factor), distance=factor * bending.distance),
-        )
+        if bending:
+            bending = replace(bending, path=bending.path.scaled(factor), distance=factor * bending.distance)
+        plan = replace(self.plan, track=replace(track, position=factor * track.position), bending=bending)
         lengths = {name: factor * getattr(self, name) for name in ("size", "feet", "soles", "miss")}
         return replace(self, plan=plan, **lengths)
 
@@ -52,6 +51,14 @@ class Performance:
     def notes(self) -> tuple[str, ...]:
         """Compromises that only this kind of body makes."""
         return ()
+
+
+def bearing_steps(sole: Floats, bearing: Floats) -> Floats:
+    """(frames - 1, ..., 2): how the weight-bearing part of a sole moves over the floor.
+
+    `sole` is (frames, ..., points, 3). Rolling from heel to toe is not moving.
+    """
+    return np.einsum("...p,...pi->...i", (bearing[1:] + bearing[:-1]) / 2, np.diff(sole[..., :2], axis=0))
 
 
 class Body(Protocol):

@@ -39,12 +39,8 @@ class Track:
         axes = about_z(self.yaw)
         for (a, b), angles in (((0, 2), self.pitch), ((1, 2), self.roll)):
             if angles is not None:  # axis a turns towards axis b
-                cos, sin, first, second = (
-                    np.cos(angles)[:, None],
-                    np.sin(angles)[:, None],
-                    axes[..., a],
-                    axes[..., b],
-                )
+                cos, sin = np.cos(angles)[:, None], np.sin(angles)[:, None]
+                first, second = axes[..., a], axes[..., b]
                 axes[..., a], axes[..., b] = cos * first + sin * second, cos * second - sin * first
         return axes
 
@@ -70,9 +66,7 @@ class Clip:
     name: str
     fps: float  # rows per second
     track: Track
-    poses: (
-        Floats  # (rows, ...) in the track's space, in the body's own layout. Neighbouring rows mix linearly
-    )
+    poses: Floats  # (rows, ...) in the track's space, in the body's layout. Neighbouring rows mix linearly
     feet: Floats  # (rows, feet, 3) in the track's space
     contacts: Flags  # (rows, feet)
     first_frame: float = 1.0  # the source's own number for row 0
@@ -111,7 +105,7 @@ class Clip:
         return value
 
     def with_plants(self, plants: tuple[Plant, ...] | None) -> Self:
-        """With the user's own in the place of those detected. The same plants give the same clip."""
+        """The clip with the user's plants in place of those detected. The same plants give the same clip."""
         if plants is None:
             return self
         if self.memo.get("own plants", (None,))[0] != plants:

@@ -19,7 +19,7 @@ class UnmetCue(NamedTuple):
 
 
 def placed(cues: Iterable[UnmetCue], curve: "Path | None") -> tuple[UnmetCue, ...]:
-    """Each once, and each that has a share with its place on the curve."""
+    """The cues without repeats. Each that has a share is given its place on the curve."""
     return tuple(
         cue._replace(place=tuple(curve.at(np.array([cue.share * curve.length]))[0].tolist()))
         if curve and cue.share >= 0

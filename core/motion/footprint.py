@@ -9,19 +9,21 @@ from ..maths.signals import smoothstep
 from .plan import Plan
 
 UPRIGHT_WHEELBASE, LONG_WHEELBASE = 0.2, 0.5  # body sizes
+MOST_SAMPLES = 100  # frames over which the feet's places are averaged
 
 
 class Footprint(NamedTuple):
-    """Where the feet usually are, from the hips."""
+    """Where the feet usually are, from the hips, in world units."""
 
-    hind: float
-    fore: float
+    hind: float  # how far ahead the rearmost pair is
+    fore: float  # and the foremost, which for a biped is the same pair
     half_width: float
     is_long: float  # from 0 for an upright body to 1 for one with feet at both ends
 
 
 def footprint_of(plan: Plan, size: float) -> Footprint:
-    feet = plan[:: len(plan) // 100 + 1].mixed(lambda clip, rows: clip.sample(clip.feet, rows)).mean(axis=0)
+    some = plan[:: len(plan) // MOST_SAMPLES + 1]
+    feet = some.mixed(lambda clip, rows: clip.sample(clip.feet, rows)).mean(axis=0)
     return footprint_around(feet, size)
 
 
@@ -30,8 +32,8 @@ def footprint_around(feet: Floats, size: float) -> Footprint:
     if not len(feet):
         return Footprint(0.0, 0.0, 0.0, 0.0)
     # One side's foot is always ahead of the other's, so sorted pairs are averaged.
-    hind, fore = (float(each.mean()) for each in (np.sort(feet[:, 0])[:2], np.sort(feet[:, 0])[-2:]))
-    is_long = smoothstep(
-        np.array(((fore - hind) / size - UPRIGHT_WHEELBASE) / (LONG_WHEELBASE - UPRIGHT_WHEELBASE))
-    )
+    ahead = np.sort(feet[:, 0])
+    hind, fore = float(ahead[:2].mean()), float(ahead[-2:].mean())
+    wheelbase = (fore - hind) / size
+    is_long = smoothstep(np.array((wheelbase - UPRIGHT_WHEELBASE) / (LONG_WHEELBASE - UPRIGHT_WHEELBASE)))
     return Footprint(hind, fore, float(np.ptp(feet[:, 1]) / 2), float(is_long))

@@ -55,7 +55,7 @@ def gravity_of(plan: Plan, size: float) -> float:
 
 
 def gravity_from(clips: Sequence[Clip], counts: Ints, size: float) -> float:
-    """Likewise, by clips that each have so many votes."""
+    """Gravity in world units per square second: a mean over the clips, weighted by their `counts`."""
     rates, weights = [], []  # a rate is sqrt(gravity / size)
     for clip, count in zip(clips, counts, strict=True):
         if count and (stride := stride_of(clip, size)):

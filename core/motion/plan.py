@@ -102,16 +102,16 @@ class Plan:
         return _sliced(self, frames)
 
     def retimed(self, frames: Floats) -> "Plan":
-        """At these rising, fractional frames. For a plan that has not been adjusted yet."""
+        """The plan sampled at these rising, fractional frames. It must not have been adjusted yet."""
         assert self.bending
         nearest = np.rint(frames).astype(int)
-        # A row runs on from the nearest frame, as it does within that frame's piece.
+        # A row runs on from the nearest frame, at the mean of the steps into and out of that frame.
+        # A step into another piece does not count.
         within = np.diff(self.piece) == 0
         steps = np.diff(self.row, axis=0) * within[:, None]
-        count = np.append(within, False) * 1.0 + np.append(False, within)
-        rates = (np.pad(steps, ((0, 1), (0, 0))) + np.pad(steps, ((1, 0), (0, 0)))) / np.maximum(count, 1)[
-            :, None
-        ]
+        leaving, arriving = np.pad(steps, ((0, 1), (0, 0))), np.pad(steps, ((1, 0), (0, 0)))
+        counts = np.sum([np.append(within, False), np.append(False, within)], axis=0)
+        rates = (leaving + arriving) / np.maximum(counts, 1)[:, None]
         weight = np.interp(frames, np.arange(len(self)), self.weight)
         joined = self.piece[np.floor(frames).astype(int)] == self.piece[np.ceil(frames).astype(int)]
         plan, bending = self[nearest], self.bending
@@ -130,7 +130,7 @@ class Plan:
         )
 
     def compacted(self) -> "Plan":
-        """Listing each clip once, and only those that play."""
+        """The same plan, listing each clip once, and only those that play."""
         clips = tuple(dict.fromkeys(self.clips[index] for index in np.unique(self.clip)))
         moved = np.array([clips.index(clip) if clip in clips else 0 for clip in self.clips])
         return replace(self, clips=clips, clip=moved[self.clip])

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..adjust.footing import bearing_steps
 from ..arrays import Flags, Floats
 from ..maths.rotations import dot, norm, turned
 from ..maths.signals import rate_of, runs
-from .body import Performance
+from .body import Performance, bearing_steps
 from .clip import Clip
 
 TIGHTEST = 0.5  # body sizes: on a smaller radius the inner foot has to step backwards

@@ -69,11 +69,13 @@ def review(body: Body, performance: Performance, first_frame: int) -> list[Troub
         *_of_the_strokes(performance),
         *_of_the_plants(performance),
     ]
-    return [
-        Trouble(frame, frame, frame, each.wording.format(value=each.value, frame=frame), each.excess)
-        for each, frame in ((each, first_frame + int(each.frame)) for each in findings)
-        if each.excess > 1
-    ]
+    found = []
+    for each in findings:
+        if each.excess > 1:
+            frame = first_frame + int(each.frame)
+            message = each.wording.format(value=each.value, frame=frame)
+            found.append(Trouble(frame, frame, frame, message, each.excess))
+    return found
 
 
 def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
@@ -91,7 +93,8 @@ def _of_the_skin(body: Body, performance: Performance) -> Iterator[_Finding]:
     yield _Finding(SINKS, frames[lowest.argmin()], -lowest.min() * height, -lowest.min() / DEEPEST)
     if not performance.contacts.any() or any(clip.flies for clip in plan.clips):
         return
-    hover, inside = float(np.percentile(lowest, DOWN_PERCENTILE)), 0 if body.has_skin else INSIDE
+    hover = float(np.percentile(lowest, DOWN_PERCENTILE))
+    inside = 0 if body.has_skin else INSIDE
     yield _Finding(HOVERS, len(plan) // 2, hover * height, hover / (HIGHEST_HOVER + inside))
     # While the body is down and going somewhere, some part of it that is on the floor must stand still.
     speed = norm(rate_of(plan.track.position[:, :2], plan.fps))[frames]
@@ -120,24 +123,27 @@ def _of_the_poses(body: Body, performance: Performance) -> Iterator[_Finding]:
 
 
 def _of_the_strokes(performance: Performance) -> Iterator[_Finding]:
+    """A foot of a clip on a treadmill that swings far less than the other of its pair."""
     plan, contacts = performance.plan, performance.contacts
     if contacts.shape[1] % 2 or not contacts.any() or not all(clip.on_treadmill for clip in plan.clips):
         return
     feet = plan.mixed(lambda clip, rows: clip.sample(clip.feet, rows))[..., :2]
-    strokes, pairs = norm(np.ptp(feet, axis=0)) + 1e-30, np.argsort(feet[..., 0].mean(axis=0)).reshape(-1, 2)
+    strokes = norm(np.ptp(feet, axis=0)) + 1e-30
+    pairs = np.argsort(feet[..., 0].mean(axis=0)).reshape(-1, 2)  # from back to front
     shares = strokes[pairs] / strokes[pairs].max(axis=1, keepdims=True)
     yield _Finding(LIMPS, len(plan) // 2, int(pairs.flat[shares.argmin()]), LAME / shares.min())
 
 
 def _of_the_plants(performance: Performance) -> Iterator[_Finding]:
-    """Locking sets a foot down from a little way up, and no further."""
+    """A foot that stands well above another. Foot locking sets one down only from a little way up."""
     plan, contacts = performance.plan, performance.contacts
     if plan.terrain or plan.holds or not contacts.any():
         return
     offsets = performance.soles - plan.track.position[:, None, None]
     above = (offsets[..., 2] - dot(plan.slope[:, None, None], offsets[..., :2])).min(axis=2)
     usual = [np.median(own[down]) for own, down in zip(above.T, contacts.T, strict=True) if down.any()]
-    gap, frame = float(np.ptp(usual)), int(np.where(contacts, above, -np.inf).max(axis=1).argmax())
+    gap = float(np.ptp(usual))
+    frame = int(np.where(contacts, above, -np.inf).max(axis=1).argmax())
     yield _Finding(TREADS_AIR, frame, gap, gap / (UNEVEN * performance.size))
 
 

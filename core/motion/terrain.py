@@ -70,7 +70,7 @@ class Terrain:
         return np.concatenate([np.zeros(0), *parts]).reshape(points.shape[:-1])
 
     def encloses(self, point: Floats) -> bool:
-        """Whether a (3,) point is inside a solid: the first face above it is one that faces up."""
+        """Whether a (3,) point is inside a solid: a top is next above it, and an underside is below."""
         _, heights, faces_up = self._hits(point[None])
         above = heights > point[2]
         return bool(above.any() and faces_up[above][heights[above].argmin()] and (~faces_up[~above]).any())

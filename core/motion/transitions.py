@@ -79,7 +79,9 @@ def warp_sums(cells: Floats) -> Floats:
     sums[0, 0] = 0
     for p in range(1, len(cells)):
         first, end = (p + 1) // 2, min(2 * p + 1, cells.shape[1])  # the cells that `STEPS` can reach
-        for down, across in (step for step in STEPS if step[0] <= p):
+        for down, across in STEPS:
+            if down > p:
+                continue
             start = max(first, across)
             now, before = (p, slice(start, end)), (p - down, slice(start - across, max(end - across, 0)))
             # The mean distance at the step's two ends, times the step's duration.

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 
 from restride.core.adjust.bending import bend
-from restride.core.adjust.footing import bearing_steps, hold_still
+from restride.core.adjust.footing import hold_still
 from restride.core.maths.polyline import make_path
 from restride.core.maths.rotations import norm, turned
 from restride.core.maths.signals import runs
+from restride.core.motion.body import bearing_steps
 from restride.core.motion.course import Course
 from restride.core.path.editing import Fitting, along, split
 from support import paper, weight
