@@ -22,6 +22,8 @@ SHARP_TURN = 0.6  # radians per second
 TURN_WINDOW = 0.7  # seconds over which that is measured
 SLOWEST_STRIDE = 3  # seconds
 PATH_END = 0.02  # the share of a path that gives an end its direction
+SHORTEST_END = 0.01  # body sizes: an end that is shorter, and where the body stands, has no direction
+CLOSEST_ROUNDS, CLOSEST_DAMPING = 8, 0.7  # in finding the closest points: the steps, and the share of each
 GLIDE_EASING = 0.5  # seconds over which a root bone's facing is smoothed
 SWAY = 0.3  # radians: a body that stays put and turns less keeps one facing
 TURN_EASING = 0.12  # seconds over which the added yaw is smoothed
@@ -79,19 +81,27 @@ def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
 
 
 def _reaching_the_ends(spline: Spline, travel: Travel, size: float) -> Spline:
-    """Least squares leaves the ends short or long, most of all where the body eases into them."""
+    """The spline with each end dragged along itself to where the travel ends.
+
+    Least squares leaves the ends short or long, most of all where the body eases into them.
+    """
     for end, inner, point in ((0.0, PATH_END, travel.points[0]), (1.0, 1 - PATH_END, travel.points[-1])):
         tip, behind = spline.at(np.array([end, inner])) * [1, 1, 0]
-        if travel.moving[round(inner * (len(travel.moving) - 1))] or norm(tip - behind) > 0.01 * size:
-            spline = spline.dragged(end, dot(point - tip, unit(tip - behind)) * unit(tip - behind))
+        is_moving = travel.moving[round(inner * (len(travel.moving) - 1))]
+        if is_moving or norm(tip - behind) > SHORTEST_END * size:
+            outwards = unit(tip - behind)
+            spline = spline.dragged(end, dot(point - tip, outwards) * outwards)
     return spline
 
 
 def _closest(path: Path, distance: Floats, travel: Travel) -> Floats:
-    """Each frame slides from its first guess, so that it keeps to its own part of a path that crosses."""
-    for _ in range(8):
+    """(frames,): how far along the path the closest point to each frame is.
+
+    Each slides from its first guess in `distance`, so that it keeps to its own part of a path that crosses.
+    """
+    for _ in range(CLOSEST_ROUNDS):
         ahead = dot((travel.points - path.at(distance))[:, :2], path.direction(distance))
-        distance = np.clip(distance + 0.7 * ahead, 0, path.length)
+        distance = np.clip(distance + CLOSEST_DAMPING * ahead, 0, path.length)
     distance[[0, -1]] = np.where(travel.moving[[0, -1]], distance[[0, -1]], distance[[1, -2]])
     return distance
 

@@ -18,7 +18,7 @@ def entry_row(body: Body, clip: Clip, own: Split, loop: Loop | None, onset: Onse
     """The row that is most like the onset's pose, and from which the clip can go `length` further."""
     rows = np.arange(clip.last + 1.0)
     is_same = onset.clip.id == clip.id
-    if is_same:
+    if is_same:  # the onset's own row is the first candidate
         rows = np.append(clip.row_at(float(onset.clip.frame_at(np.array(onset.row)))), rows)
     pose = onset.clip.sample(motion_features(body, onset.clip), np.array([onset.row]))
     costs = norm(clip.sample(motion_features(body, clip), rows) - pose)
@@ -27,8 +27,10 @@ def entry_row(body: Body, clip: Clip, own: Split, loop: Loop | None, onset: Onse
     if own.moving[-1]:  # with no stop to keep, the clip may be cut off anywhere
         misfit = np.minimum(misfit, 0)
     if loop:
-        room = np.full(len(rows), ROOM_TO_BLEND * clip.fps * (loop.seam is not None))
-        room[0] *= not is_same
+        # From any row before the loop's end, strides can be added, so it is never too short.
+        room = np.full(len(rows), ROOM_TO_BLEND * clip.fps if loop.seam else 0.0)
+        if is_same:  # the onset's own row needs no blend
+            room[0] = 0
         misfit = np.where(rows <= loop.stop - room, np.maximum(misfit, 0), misfit)
     if is_same and abs(misfit[0]) < 1e-6:
         return float(rows[0])

@@ -31,14 +31,18 @@ class Halts:
         places = self.way.distance(np.array([share for _, share in self.stops]))
         if course.onset and self.stops and self.speeds[: self.stops[0][0] + 1].max() <= STEPPING:
             bearings[0] = float(course.onset.track.yaw[-1])
-        locked, near = dict(bearings), SAME_PLACE * course.size
+        locked = dict(bearings)  # a body that sets off from a locked stop keeps that stop's facing
+        near = SAME_PLACE * course.size
         for share, target in course.facings:
-            place, problem = self.way.distance(np.array([share])), ""
-            apart, offset = np.abs(places - place), (target - self.way.path.at(place)[0])[:2]
-            bearing = float(np.arctan2(offset[1], offset[0]))
-            ahead, has_stop = self.way.drawn_distance(np.array(share)), apart.min(initial=np.inf) < near
+            place = self.way.distance(np.array([share]))
+            apart = np.abs(places - place)
+            has_stop = apart.min(initial=np.inf) < near
+            ahead = self.way.drawn_distance(np.array(share))
             if course.onset and ahead < (-near if has_stop else near):
                 continue  # its stop is over
+            offset = (target - self.way.path.at(place)[0])[:2]
+            bearing = float(np.arctan2(offset[1], offset[0]))
+            problem = ""
             if not has_stop:
                 problem = "has no stop. Add one there."
             elif norm(offset) < NEAREST_TARGET * course.size:

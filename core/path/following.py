@@ -34,9 +34,11 @@ RETIMED = GENTLE_STRETCH  # from this stretch on, longer strides also take longe
 MOST_SQUEEZE, MOST_STRETCH = 0.8, 1.25
 SHORTEST_WITH_STOP = 0.6  # on a shorter curve the clip is cut off, stop and all
 SPARE = 1.05  # of the strides that are added, for what blending and refitting take off each
+SPARE_LENGTH = 0.5  # body sizes, likewise, for a clip that repeats as a whole
 STRAIGHT = 0.5  # radians that the end of a clip may turn, and still be played
 REMEMBERED = 4  # routes of one clip
-SHORTCUT_SEARCH = 15.0  # seconds, from the first step on
+SHORTCUT_SEARCH = 15.0  # seconds, from the first step on, in which a shortcut may start
+LANDING_SEARCH = 60.0  # seconds in which it may end
 SHORTCUT_MISFIT = 0.5  # the cost of a shortcut, by the squared logarithm of the stretch that it leaves
 
 
@@ -53,7 +55,7 @@ def goes_nowhere(clip: Clip) -> RestrideError:
 
 
 def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting) -> Steps[Excerpt]:
-    """With FILL, a closed path gives one lap that repeats."""
+    """The clip's plan, to be bent onto the course's path. With FILL, a closed path gives one lap of it."""
     assert course.path
     if timing != "FILL":
         # These keep the clip's frames, so after a lock they go on from the same one.
@@ -64,9 +66,10 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
     own = own_path(body, clip, course.fps, fitting)
     if own is None:
         raise goes_nowhere(clip)
-    is_own = abs(course.path.length / own.path.length - 1) <= CLOSE_ENOUGH and not course.speed
-    is_own, is_lap = is_own and not course.onset, course.path.is_closed(body.size) and not course.onset
-    if is_lap and not is_own and (loop := _travelling_loop(body, clip, course.fps)):
+    is_as_long = abs(course.path.length / own.path.length - 1) <= CLOSE_ENOUGH
+    fits = is_as_long and not course.speed and not course.onset  # then the clip is only stretched
+    is_lap = course.path.is_closed(body.size) and not course.onset
+    if is_lap and not fits and (loop := _travelling_loop(body, clip, course.fps)):
         return (yield from round_a_lap(loop, course, stride))
 
     entry = 0.0
@@ -76,11 +79,10 @@ def follow(body: Body, clip: Clip, course: Course, timing: str, fitting: Fitting
     def fill(course: Course, as_drawn: bool) -> Steps[Plan]:
         assert course.path
         yield Progress("Laying the strides", 0)
-        plan = (
-            _stretched(own, course.path, own.path.length)
-            if is_own and as_drawn
-            else _fill(body, clip, own, course.path, fitting, stride, entry)
-        )
+        if fits and as_drawn:
+            plan = _stretched(own, course.path, own.path.length)
+        else:
+            plan = _fill(body, clip, own, course.path, fitting, stride, entry)
         assert plan.bending
         return replace(plan, bending=replace(plan.bending, stride=stride * plan.bending.stride))
 
@@ -143,7 +145,7 @@ def _travelling_loop(body: Body, clip: Clip, fps: float) -> Loop | None:
 
 
 def _stretched(source: Split, target: Path, length: float) -> Plan:
-    """So that this `length` of the source's path covers the target."""
+    """The source's plan, stretched evenly so that this `length` of its path covers the target."""
     return along(source, target, source.distance * (target.length / length))
 
 
@@ -154,13 +156,16 @@ def _fill(
 
     Each is stretched to about `stride` times its length. The clip's row `entry` is at the path's start.
     """
-    length = target.length / stride + (float(_distance_at(own, np.array(entry))) if entry else 0.0)
-    fps, extra, stops = own.plan.fps, length - own.path.length, not own.moving[-1]
+    skipped = float(_distance_at(own, np.array(entry))) if entry else 0.0
+    length = target.length / stride + skipped
+    extra = length - own.path.length
+    fps, stops = own.plan.fps, not own.moving[-1]
 
     def split_route(route: list[Piece], frames: int | None = None) -> Split:
         # Through most of a drag the number of strides stays the same.
         pieces = [(each.clip, each.start, each.stop) if isinstance(each, Play) else each for each in route]
-        key, known = (*pieces, fps, frames, fitting), clip.remembered("splits", dict[Hashable, Split])
+        key = (*pieces, fps, frames, fitting)
+        known = clip.remembered("splits", dict[Hashable, Split])  # the least recently used comes first
         source = known.pop(key, None) or split(plan_route(route, fps, frames), body.size, fitting)
         if source is None:
             raise goes_nowhere(clip)
@@ -194,17 +199,19 @@ def _fill(
 
 
 def _filling(source: Split, target: Path, length: float, stride: float, entry: float) -> Plan:
-    """So that the source's path, from the row `entry` up to this `length`, covers the target."""
-    frames, rows = np.arange(len(source.plan)), np.maximum.accumulate(source.plan.row[:, 0])
-    first = min(float(np.interp(entry, rows, frames)), max(len(frames) - 2, 0)) if entry else 0.0
-    start = float(np.interp(first, frames, source.distance)) if entry else 0.0
+    """The source's plan, with its path from the row `entry` up to this `length` covering the target."""
+    frames = np.arange(len(source.plan))
+    first = start = 0.0  # the entry's frame, and its distance
+    if entry:
+        rows = np.maximum.accumulate(source.plan.row[:, 0])
+        first = min(float(np.interp(entry, rows, frames)), max(len(frames) - 2, 0))
+        start = float(np.interp(first, frames, source.distance))
     left = stride * max(length - start, 1e-3 * source.size)
-    plan = along(
-        source, target, stretched_late(stride * (source.distance - start), left, target.length, source.size)
-    )
-    return (
-        plan.retimed(np.minimum(first + np.arange(round(len(frames) - first)), frames[-1])) if entry else plan
-    )
+    distance = stretched_late(stride * (source.distance - start), left, target.length, source.size)
+    plan = along(source, target, distance)
+    if not entry:
+        return plan
+    return plan.retimed(np.minimum(first + np.arange(round(len(frames) - first)), frames[-1]))
 
 
 def _distance_at(own: Split, rows: Floats) -> Floats:
@@ -225,9 +232,10 @@ def _lengthened(body: Body, clip: Clip, own: Split, extra: float, stops: bool) -
         )
     seam = loop.seam
     if seam is None:
-        laps = SPARE * (own.path.length + extra + 0.5 * body.size) / own.path.length
+        laps = SPARE * (own.path.length + extra + SPARE_LENGTH * body.size) / own.path.length
         check_length(laps * loop.seconds * own.plan.fps)
         return [Play(loop.clip, 0, (laps if stops else math.ceil(laps)) * loop.stop)]
+    # One cycle goes from the middle of the seam's target side to the middle of its source side.
     stride = float(np.ptp(_distance_at(own, seam.warp)[[0, -1]].mean(axis=0)))
     # With no stop to keep, a recorded turn or halt after the cycle would only fight the curve.
     tail = own.plan.row[:, 0] >= loop.stop
@@ -254,7 +262,7 @@ def _shortened(body: Body, clip: Clip, own: Split, excess: float, entry: float) 
     leaving = (first, min(clip.last, first + SHORTCUT_SEARCH * clip.fps))
     reached = _distance_at(own, np.array(leaving)) + excess + [-body.size, body.size]
     earliest, latest = np.floor(np.interp(reached, own.distance, rows))
-    landing = (earliest, min(clip.last, latest + clip.fps, earliest + 4 * SHORTCUT_SEARCH * clip.fps))
+    landing = (earliest, min(clip.last, latest + clip.fps, earliest + LANDING_SEARCH * clip.fps))
 
     def stretch_cost(length: Floats | float) -> Floats:
         return SHORTCUT_MISFIT * np.log(np.maximum(length / wanted, 1e-3)) ** 2

@@ -49,14 +49,16 @@ def at_origin(laps: Excerpt, size: float) -> Excerpt:
     glide, track, start = glide_of(laps), laps.plan.track, laps.kept.start
     facing, stride = glide.yaw[start], glide.position[laps.kept.stop] - glide.position[start]
     if norm(stride[:2]) > SHORTEST_STRIDE * size:
-        askew = wrapped(4 * (np.arctan2(stride[1], stride[0]) - facing)) / 4
-        facing += askew if abs(askew) < SQUARE else 0
+        off_facing = np.arctan2(stride[1], stride[0]) - facing
+        askew = wrapped(4 * off_facing) / 4  # from the nearest quarter turn
+        if abs(askew) < SQUARE:
+            facing += askew
     position = turned(track.position - glide.position[start], FRONT - facing)
     return laps._replace(plan=replace(laps.plan, track=Track(position, track.yaw + FRONT - facing)))
 
 
 def _from_a_landing(laps: Excerpt) -> Excerpt:
-    """With the kept lap starting on the first foot's longest plant. A foot that never lifts leaves it."""
+    """The laps, with the kept one starting on the first foot's longest plant, if that foot ever lands."""
     start, frames = laps.kept.start, laps.kept.stop - laps.kept.start
     contacts = laps.plan.contacts()
     plants = runs(contacts[:, 0]).tolist() if contacts.size else []

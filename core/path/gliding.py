@@ -12,7 +12,8 @@ from ..motion.body import Body
 from ..motion.clip import Clip, Track
 
 HOP = 0.1  # body sizes: a body whose lowest point rises by this, and comes back to rest, hops
-RESTING = 0.1  # of a hop's height, and of its time, for which the body must be that low
+RESTING, LEAST_REST = 0.1, 0.2  # a hopper is under this share of a hop's height, for this share of the time
+TAKE_OFF, SPEEDING_UP = RESTING / 2, 3 * RESTING  # of that height: where travel begins, and over how much
 
 
 def gliding(body: Body, clip: Clip, speed: float) -> Clip:
@@ -21,8 +22,9 @@ def gliding(body: Body, clip: Clip, speed: float) -> Clip:
     heights = body.underside(clip)
     heights = (heights[1:] + heights[:-1]) / 2 - heights.min()
     shares: Floats = np.ones(clip.last)
-    if heights.max(initial=0) > HOP * body.size and (heights < RESTING * heights.max()).mean() > 2 * RESTING:
-        shares = smoothstep((heights / heights.max() - RESTING / 2) / (3 * RESTING))
+    top = heights.max(initial=0)
+    if top > HOP * body.size and (heights < RESTING * top).mean() > LEAST_REST:
+        shares = smoothstep((heights / top - TAKE_OFF) / SPEEDING_UP)
     ahead = running_sum(shares / shares.mean()) * speed / clip.fps
     travel = turned(ahead[:, None] * [1, 0, 0], float(clip.track.yaw.mean()))
     track = Track(clip.track.position + travel, clip.track.yaw)

@@ -54,11 +54,13 @@ def govern(
     """
     assert plan.bending
     bending, size, slow = plan.bending, course.size, course.weight.slow_for_turns
+    # The steps from frame to frame that the clips take, less what pivots and the body's weight hold back.
     steps = np.maximum(np.diff(bending.old_distance), 0)
     wanted = steps * (travel[1:] + travel[:-1]) / 2
     rises, falls = (each[1:-1] / plan.fps**2 for each in (ability.push, ability.stopping))
     eased = wanted + slow * (within_rate(wanted, rises, falls) - wanted)
 
+    # What the path allows at each of its points.
     limits = read_limits(plan, ability, guide, bending.distance, size)
     flights = find_flights(bending.path, course)
     strides = asked * limits.stride**slow * climbing_stride(plan, bending.path, course)
@@ -67,7 +69,7 @@ def govern(
     longest = braked(limits.top_speed, limits.push, guide) / plan.fps
     allowed = _Allowed(strides.tolist(), longest.tolist(), guide.spacing, slow, size)
 
-    # The own distance stands still in a stop, and any frame there will do.
+    # Fit the steps between anchors. The own distance stands still in a stop, so any frame of it does.
     frames = np.interp(anchors.own, np.maximum.accumulate(bending.old_distance), np.arange(len(plan)))
     taken, stretch = steps.copy(), np.ones(len(steps))
     bounds = np.rint(frames).astype(int)
@@ -77,6 +79,7 @@ def govern(
     shares = np.where(steps > 0, taken / np.maximum(steps, 1e-30), 1)
     shares = smooth(shares, STEADYING / 2 * plan.fps)
     lengths = np.diff(bending.old_distance) * shares * smooth(stretch, STEADYING / 2 * plan.fps)
+    # Smoothing has moved the anchors a little, so they are put back.
     slowed = bending.old_distance[0] + running_sum(lengths)
     own = np.interp(frames, np.arange(len(plan)), slowed - bending.old_distance) + anchors.own
     distance = Anchors(np.maximum.accumulate(own), anchors.new).spread(slowed)

@@ -15,14 +15,19 @@ LATEST_LANDING = 0.85  # the share of the second clip by which the blend is over
 
 
 def join(body: Body, first: Clip, second: Clip) -> list[Piece]:
-    """Through the best transition that leaves most of both clips. Cycles may be left and entered anywhere."""
+    """A route through the best transition from one clip into the other.
+
+    It starts after a third of the first clip, and in the first half of the second. A cycle plays once
+    whole, and may be left or entered anywhere.
+    """
     a, b = as_cycle(body, first), as_cycle(body, second)
     if a.cyclic:
         leaving = (float(a.last), 2 * a.last + LONGEST * a.fps)
     else:
         leaving = (float(max(a.last // 3, a.last - round(SEARCHED * a.fps))), float(a.last))
     latest = min(b.last if b.cyclic else b.last / 2, SEARCHED * b.fps)
-    landing = (0.0, min(np.inf if b.cyclic else round(LATEST_LANDING * b.last), latest + LONGEST * b.fps))
+    over_by = np.inf if b.cyclic else round(LATEST_LANDING * b.last)
+    landing = (0.0, min(over_by, latest + LONGEST * b.fps))
 
     def too_late(_: Floats, target_rows: Floats) -> Floats:
         return np.where(target_rows <= latest, 0.0, np.inf)

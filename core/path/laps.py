@@ -21,6 +21,7 @@ from .pacing import paced
 LAPS = 5  # feet are locked over several, and the middle one is kept, so that plants hold across the seam
 SHORTEST_STRIDE = 0.15  # body sizes a lap; less is drift
 LEAST_TURN = 0.3  # radians a lap, likewise
+MARGIN_CYCLES, MARGIN_SECONDS = 2, 1.0  # added up: what is solved before and after a closed path's lap
 
 
 class Excerpt(NamedTuple):
@@ -62,25 +63,24 @@ def round_a_lap(loop: Loop, course: Course, stride: float) -> Steps[Excerpt]:
     def three_laps(course: Course, _as_drawn: bool) -> Steps[Plan]:
         assert course.path
         yield Progress("Laying the strides", 0)
-        plan = plan_laps(loop, course.fps, size, max(1, round(course.path.length / 3 / cycle)), 3).plan
+        cycles = max(1, round(course.path.length / 3 / cycle))
+        plan = plan_laps(loop, course.fps, size, cycles, count=3).plan
+        # The laps are straight, so their own path is a line.
         points = np.linspace(plan.track.position[0], plan.track.position[-1], 9)
         line = fit_spline(points, np.linspace(0, 1, 9), 1)
         path, shares = path_through(points), np.linspace(0, 1, len(plan))
         own = Split(plan, size, line, path, shares * path.length, np.ones(len(plan), bool))
         return along(own, course.path, shares * course.path.length, usual_stretch=np.inf)
 
-    plan = yield from paced(
-        replace(
-            course, path=make_path(np.vstack([*[course.path.points[:-1]] * 3, course.path.points[:1]]), size)
-        ),
-        three_laps,
-        retime=False,
-    )
+    # The body goes round three times and the middle lap is kept, so that it has no start and no end.
+    once = course.path.points[:-1]
+    thrice = make_path(np.vstack([once, once, once, once[:1]]), size)
+    plan = yield from paced(replace(course, path=thrice), three_laps, retime=False)
     assert plan.bending
-    frames, distance, length = (len(plan) - 1) // 3, plan.bending.distance, plan.bending.path.length / 3
-    distance = length + (distance - distance[frames]) * length / (distance[2 * frames] - distance[frames])
-    # The lap is solved with a little of its neighbours.
-    margin = min(frames, round(2 * loop.seconds * course.fps + course.fps))
+    frames, length = (len(plan) - 1) // 3, plan.bending.path.length / 3  # of one lap
+    start, end = plan.bending.distance[[frames, 2 * frames]]
+    distance = length + (plan.bending.distance - start) * length / (end - start)
+    margin = min(frames, round(MARGIN_CYCLES * loop.seconds * course.fps + MARGIN_SECONDS * course.fps))
     plan = replace(plan, bending=replace(plan.bending, distance=distance))
     return Excerpt(plan[frames - margin : 2 * frames + margin + 1], slice(margin, margin + frames))
 

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 from ..arrays import Floats
 from ..maths.polyline import Path
 from ..maths.rotations import dot, norm, turned
-from ..maths.signals import rate_of, running_sum, smooth
+from ..maths.signals import odd_width, rate_of, running_sum, smooth
 from ..motion.course import Course
 from ..motion.footprint import footprint_of
 from ..motion.gravity import GAIT_WINDOW, gravity_of, running
@@ -34,7 +34,7 @@ STRAIGHT = 1e-4  # radians a body size
 class Ability(NamedTuple):
     """What a plan's body can do on each frame: what any body can, or what its clips do if that is more."""
 
-    runs: Floats  # from 0 for a walker to 1 for a runner
+    running: Floats  # from 0 for a walker to 1 for a runner
     grip: Floats  # sideways acceleration
     push: Floats  # acceleration along the way
     stopping: Floats  # likewise, into a stop or a slower gait
@@ -47,8 +47,8 @@ class Limits(NamedTuple):
     speed: Floats  # the plan's
     top_speed: Floats  # for the curvature there, before any braking for what lies ahead
     stride: Floats  # against the plan's: on a bend the outer feet have further to go
-    push: Floats
-    runs: Floats
+    push: Floats  # as in `Ability`
+    running: Floats  # likewise
 
 
 def usual_ability(runs: Floats, gravity: float) -> tuple[Floats, Floats]:
@@ -62,7 +62,7 @@ def ability_of(plan: Plan, size: float) -> Ability:
     fps, bending, gravity = plan.fps, plan.bending, gravity_of(plan, size)
 
     def most_within(seconds: float, values: Floats) -> Floats:
-        return maximum_filter1d(values, round(seconds * fps) | 1)
+        return maximum_filter1d(values, odd_width(seconds * fps))
 
     velocity = rate_of(smooth(plan.track.position[:, :2], STEADYING * fps), fps)
     change, speed = rate_of(velocity, fps), np.maximum(norm(velocity), STALLED * size)
@@ -72,28 +72,29 @@ def ability_of(plan: Plan, size: float) -> Ability:
         for way in (velocity, turned(velocity, np.pi / 2))
     )
     runs = running(most_within(GAIT_WINDOW, speed * bending.stride), gravity, size)
-    (grip, push), feet = usual_ability(runs, gravity), footprint_of(plan, size)
+    grip, push = usual_ability(runs, gravity)
+    feet = footprint_of(plan, size)
     stopping = np.maximum(np.minimum(push, STOPPING * gravity), own_push)
     quickest = QUICKEST_TURN * (gravity / (size + LONG_TURN * (feet.fore - feet.hind))) ** 0.5
     return Ability(runs, np.maximum(grip, own_grip), np.maximum(push, own_push), stopping, quickest)
 
 
 def curvature_of(path: Path, size: float, easing: float = CURVE_EASING) -> Floats:
-    """At each of its points, to either side, and never quite zero. `easing` is in body sizes."""
+    """(points,): the path's unsigned curvature, never quite zero. `easing` is in body sizes."""
     turning = np.abs(np.gradient(path.heading(path.along), path.spacing))
     eased = gaussian_filter1d(turning, easing * size / path.spacing) if easing else turning
     return eased + STRAIGHT / size
 
 
 def headings_of(path: Path) -> Floats:
-    """At each of its points. A hairpin's turn is spread over the same points as its `curvature_of`."""
+    """(points,): the path's heading. A hairpin's turn is spread over the same points as its curvature."""
     headings = path.heading(path.along)
     turning = np.gradient(headings)
     return headings[0] + running_sum((turning[1:] + turning[:-1]) / 2)
 
 
 def read_limits(plan: Plan, ability: Ability, path: Path, reached: Floats, size: float) -> Limits:
-    """`reached` is how far along `path` each of the plan's frames is."""
+    """What each point of `path` allows the plan, whose frames have `reached` these distances along it."""
     assert plan.bending
     reached = np.maximum.accumulate(reached)
 
@@ -107,14 +108,15 @@ def read_limits(plan: Plan, ability: Ability, path: Path, reached: Floats, size:
         own = np.interp(old_distance, old_path.along, curvature_of(old_path, size, easing))
         return curvature_of(path, size, easing), own
 
-    (curvature, own), (sharpness, own_sharpness) = new_and_own(CURVE_EASING), new_and_own(0)
+    curvature, own = new_and_own(CURVE_EASING)
+    sharpness, own_sharpness = new_and_own(0)
     # A bend that the clips make themselves keeps their speed, however sharp it is.
     gripping = np.maximum(np.sqrt(here(ability.grip) / curvature), speed * np.minimum(own / curvature, 1))
     pivoting = np.maximum(ability.quickest_turn, OWN_MARGIN * speed * own_sharpness) / sharpness
     top_speed = np.minimum(gripping, pivoting)
     added = np.maximum(curvature - own, 0)
     stride = np.minimum(OUTER_STRIDE / (1 + added * footprint_of(plan, size).half_width), 1)
-    return Limits(speed, top_speed, stride, here(ability.push), here(ability.runs))
+    return Limits(speed, top_speed, stride, here(ability.push), here(ability.running))
 
 
 def within_rate(values: Floats, rises: Floats, falls: Floats) -> Floats:
@@ -134,7 +136,7 @@ def braked(speeds: Floats, push: Floats, path: Path) -> Floats:
 
 
 def climbing_stride(plan: Plan, path: Path, course: Course) -> Floats:
-    """At each of the path's points, against the plan's: shorter where it is steeper than the clips' way."""
+    """(points,): the stride, against the plan's. It is shorter where the path is steeper than the clips'."""
     assert plan.bending
     along, heights = path.along, path.points[:, 2]
     if course.terrain:

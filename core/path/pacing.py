@@ -45,9 +45,8 @@ class Pacing:
             clock = running_sum(1 / smooth(cadence, STEADYING * plan.fps)[1:])
             ticks = np.arange(round(clock[-1]) + 1.0)
             # The last frames take up the rounding, so that the earlier ones do not depend on the path's end.
-            ticks += (clock[-1] - ticks[-1]) * smoothstep(
-                1 + (ticks - ticks[-1]) / min(plan.fps, len(ticks) - 1)
-            )
+            last_second = smoothstep(1 + (ticks - ticks[-1]) / min(plan.fps, len(ticks) - 1))
+            ticks += (clock[-1] - ticks[-1]) * last_second
             plan = plan.retimed(np.interp(ticks, clock, np.arange(len(plan))))
         return land_on_treads(plan, self.flights)
 
@@ -65,7 +64,7 @@ def paced(course: Course, choose: Callable[[Course, bool], Steps[Plan]], *, reti
 
 
 def find_pacing(plan: Plan, course: Course, *, retime: bool) -> Pacing | None:
-    """None if the plan may stay as it is."""
+    """The shorter strides and slower cadence that the course asks of the plan. None if it asks nothing."""
     bending, size, slow = plan.bending, course.size, course.weight.slow_for_turns
     if bending is None or len(plan) < 3 or not slow:
         return None
@@ -77,12 +76,13 @@ def find_pacing(plan: Plan, course: Course, *, retime: bool) -> Pacing | None:
         limits = read_limits(plan, ability, path, reached, size)
         shares = _allowed_shares(limits, path, size)
     shares, flights = shares**slow, find_flights(path, course)
+    cadence_share, stairs_cadence = (CADENCE_SHARE, STAIRS_CADENCE) if retime else (0.0, 1.0)
     # A runner's flight cannot be slowed.
-    cadences = np.maximum(shares ** (retime * CADENCE_SHARE * (1 - limits.runs)), SLOWEST_CADENCE)
+    cadences = np.maximum(shares ** (cadence_share * (1 - limits.running)), SLOWEST_CADENCE)
     strides = shares / cadences * climbing_stride(plan, path, course)
     on_stairs, firmness = stairs_stride(plan, flights, path.along, size)
     strides += firmness * (on_stairs - strides)
-    cadences = np.minimum(cadences, 1 - retime * firmness * (1 - STAIRS_CADENCE))
+    cadences = np.minimum(cadences, 1 - firmness * (1 - stairs_cadence))
     if strides.min() > NO_CHANGE and not flights:
         return None
     longer, distances = _lengthened(path, strides, STEADYING / 2 * float(np.median(limits.speed)))

@@ -24,15 +24,16 @@ class Way:
 
     drawn: Path
     path: Path  # with its sharp corners rounded
-    guide: Path  # as long as `path`, and with its turns, but for those that are made on the spot
-    pivots: tuple[float, ...]  # the radians that are, at each stop
+    guide: Path  # as long as `path`, and with its turns, except those that are made on the spot
+    pivots: tuple[float, ...]  # for each stop: the radians that are turned on the spot
     begins: float = 0.0  # the share at which `drawn` starts, if it is the rest of a longer curve
 
     def drawn_distance(self, shares: Floats) -> Floats:
+        """How far along `drawn` these shares are; below zero before it `begins`."""
         return (shares - self.begins) / (1 - self.begins) * self.drawn.length
 
     def distance(self, shares: Floats) -> Floats:
-        """Along `path`."""
+        """How far along `path` these shares are."""
         return self.path.distance_at(self.drawn.parameter_at(self.drawn_distance(shares)))
 
     def share(self, distances: Floats) -> Floats:
@@ -41,7 +42,7 @@ class Way:
 
 
 def find_way(course: Course, stops: Sequence[float], marks: Sequence[float]) -> Way:
-    """`stops` and `marks` are shares. The body must get to each, so no corner is cut there."""
+    """The way along the course's path. No corner is cut at the shares in `stops` and `marks`."""
     assert course.path
     drawn, size, slow = course.path, course.size, course.weight.slow_for_turns
     way = Way(drawn, drawn, drawn, (0.0,) * len(stops), course.onset.share if course.onset else 0.0)
@@ -55,8 +56,9 @@ def find_way(course: Course, stops: Sequence[float], marks: Sequence[float]) -> 
         turning = np.interp(np.clip(path.along, first, last), path.along, headings)
         turning -= turning[0]
         is_corner = first > 0 and last < path.length and abs(turning[-1]) > SLIGHTEST
-        headings = headings - is_corner * turning
-        pivots.append(is_corner * float(turning[-1]))
+        if is_corner:
+            headings = headings - turning
+        pivots.append(float(turning[-1]) if is_corner else 0.0)
     if not any(pivots):
         return replace(way, pivots=tuple(pivots))
     flat = running_sum(turned(np.array([path.spacing, 0]), (headings[1:] + headings[:-1]) / 2))

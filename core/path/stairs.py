@@ -21,9 +21,12 @@ APPROACH = 1.0  # strides of the clip's, over which they shorten before a flight
 TOE_UP, TOE_DOWN = 0.62, 0.74  # of the way along a tread, in the direction of travel
 FITTED = 0.18  # the share by which steps may differ from whole treads, and still be put on them
 SETTLING = 2  # plants before and after a flight that share its shift
+SHIFT_EASING = 0.25  # of the time between two plants
 
 
 class Flight(NamedTuple):
+    """A flight of steps."""
+
     risers: Floats  # how far along the path each is
     rise: float  # of each; below zero going down
 
@@ -60,27 +63,35 @@ def _plants(plan: Plan) -> tuple[Floats, Floats]:
         for start, stop in runs(planted)
         if bending.moving[start:stop].all()
     )
-    return tuple(np.reshape(plants, (-1, 2)).T)  # type: ignore[return-value]
+    frames, places = np.reshape(plants, (-1, 2)).T
+    return frames, places
 
 
 def stairs_stride(plan: Plan, flights: list[Flight], along: Floats, size: float) -> tuple[Floats, Floats]:
     """At these distances: the stride that the stairs ask for, against the plan's, and how firmly, 0 to 1."""
     assert plan.bending
-    strides, weights, feet = np.ones(len(along)), np.zeros(len(along)), plan.clips[0].contacts.shape[1]
-    frames, places = _plants(plan) if flights else (np.zeros(0), np.zeros(0))
-    for flight in flights if len(places) > feet > 0 else ():
-        reached = np.interp(frames, np.arange(len(plan)), plan.bending.old_distance)
-        lengths = (reached[feet:] - reached[:-feet]) * np.median(plan.bending.stride)
-        middles = (places[feet:] + places[:-feet]) / 2
+    strides, weights = np.ones(len(along)), np.zeros(len(along))
+    if not flights:
+        return strides, weights
+    frames, places = _plants(plan)
+    feet = plan.clips[0].contacts.shape[1]
+    if not 0 < feet < len(places):
+        return strides, weights
+    # A stride goes from one plant to the same foot's next, which is `feet` plants later.
+    reached = np.interp(frames, np.arange(len(plan)), plan.bending.old_distance)
+    lengths = (reached[feet:] - reached[:-feet]) * np.median(plan.bending.stride)
+    durations = frames[feet:] - frames[:-feet]
+    middles = (places[feet:] + places[:-feet]) / 2
+    for flight in flights:
         nearest = np.argsort(np.abs(middles - flight.risers.mean()))[: 2 * feet]
-        own, seconds = (
-            float(np.median(lengths[nearest])),
-            np.median((frames[feet:] - frames[:-feet])[nearest]) / plan.fps,
-        )
-        runs_up = running(np.array(own / seconds), gravity_of(plan, size), size) > 0.5
+        own = float(np.median(lengths[nearest]))
+        seconds = np.median(durations[nearest]) / plan.fps
+        is_running = running(np.array(own / seconds), gravity_of(plan, size), size) > 0.5
         # Treads to a stride: two legs take one each, or two at a run, and more legs may share a tread.
-        counts = [4, 2] if runs_up else [2]
-        fitting = [each * flight.tread / own for each in counts + [1] * (feet > 2)]
+        counts = [4, 2] if is_running else [2]
+        if feet > 2:
+            counts.append(1)
+        fitting = [count * flight.tread / own for count in counts]
         stride = next((each for each in fitting if SHORTEST_STRIDE < each < LONGEST_STRIDE), None)
         if stride:
             first, last = flight.span
@@ -94,19 +105,19 @@ def land_on_treads(plan: Plan, flights: list[Flight]) -> Plan:
     if not flights or plan.bending is None:
         return plan
     distance, stairs = plan.bending.distance, np.zeros(len(plan))
-    (frames, places), shifts = _plants(plan), dict[int, float]()
+    frames, places = _plants(plan)
+    shifts: dict[int, float] = {}  # for each plant on a tread: how far along the path it must move
     for flight in flights:
         first, last = flight.span
-        stairs += np.sign(flight.rise) * smoothstep(
-            1 + np.minimum(distance - first, last - distance) / flight.tread
-        )
+        inside = np.minimum(distance - first, last - distance)
+        stairs += np.sign(flight.rise) * smoothstep(1 + inside / flight.tread)
         own = np.flatnonzero((places > first) & (places < last))
         step = np.diff(places[own]).mean() / flight.tread if len(own) > 1 else 0.0
         treads = round(step)
         if plan.clips[0].contacts.shape[1] == 2 and abs(step - treads) < FITTED * treads:
             edges = np.array([first, *flight.risers, last])
             toes = edges[:-1] + (TOE_UP if flight.rise > 0 else TOE_DOWN) * np.diff(edges)
-            steps = treads * np.arange(len(own))
+            steps = treads * np.arange(len(own))  # each plant's index into `toes`
             steps += round(float(np.mean((places[own] - toes[0]) / flight.tread - steps)))
             on = (steps >= 0) & (steps < len(toes))
             shifts |= dict(zip(own[on].tolist(), toes[steps[on]] - places[own[on]], strict=True))
@@ -116,11 +127,8 @@ def land_on_treads(plan: Plan, flights: list[Flight]) -> Plan:
             for plant in range(len(places))
             if plant in shifts or min(abs(plant - other) for other in shifts) > SETTLING
         ]
-        knots, values = (
-            [0, *frames[known], len(plan) - 1],
-            [0, *(shifts.get(plant, 0.0) for plant in known), 0],
-        )
-        distance = distance + smooth(
-            np.interp(np.arange(len(plan)), knots, values), np.diff(frames).mean() / 4
-        )
+        knots = [0, *frames[known], len(plan) - 1]
+        values = [0, *(shifts.get(plant, 0.0) for plant in known), 0]
+        shift = np.interp(np.arange(len(plan)), knots, values)
+        distance = distance + smooth(shift, SHIFT_EASING * np.diff(frames).mean())
     return replace(plan, bending=replace(plan.bending, distance=distance), stairs=stairs)

@@ -46,7 +46,7 @@ class Cruise:
 
 
 def strides_along(tempos: Sequence[Cruise], way: Way, size: float) -> Floats:
-    """At each point of the way's path. The first tempo is for its start."""
+    """(points,): the stride along the way's path, against the clips'. The first tempo is for its start."""
     if not tempos:
         return np.ones(len(way.path.points))
     starts = way.distance(np.array([tempo.share for tempo in tempos]))
@@ -55,7 +55,7 @@ def strides_along(tempos: Sequence[Cruise], way: Way, size: float) -> Floats:
 
 
 def unmet_speeds(tempos: Sequence[Cruise], way: Way, distance: Floats, course: Course) -> list[UnmetCue]:
-    """Those that frames at these distances miss over most of their stretch, as on stairs or for a marker."""
+    """The speed cues that frames at these distances miss over most of their stretch, as on stairs."""
     cues = [next(same) for _, same in groupby(tempos, lambda tempo: tempo.speed)]
     speeds, unmet = rate_of(distance, course.fps), []
     for cue, following in pairwise([*cues, Cruise(1.0)]):
