@@ -10,7 +10,7 @@ from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats
 from ..maths.rotations import dot, norm, turned
-from ..maths.signals import rate_of, resample, smooth, smoothstep
+from ..maths.signals import odd_width, rate_of, resample, smooth, smoothstep
 from ..motion.clip import Track
 from ..motion.course import Course
 from ..motion.footprint import Footprint, footprint_of
@@ -36,10 +36,8 @@ def balance(plan: Plan, course: Course) -> Plan:
     """Tilts the track about the hips, and sets the posture. Pinned poses are left as they are."""
     if plan.bending is None or len(plan) < 3:
         return plan
-    feet, near_pin = (
-        footprint_of(plan, course.size),
-        maximum_filter1d(1.0 * plan.pinned, round(PIN_MARGIN * plan.fps) | 1),
-    )
+    feet = footprint_of(plan, course.size)
+    near_pin = maximum_filter1d(plan.pinned.astype(float), odd_width(PIN_MARGIN * plan.fps))
     free = (1 - smooth(near_pin, STEADYING * plan.fps)) * ~plan.pinned
     velocity = _steady_rate(plan.bending.path.at(plan.bending.distance)[:, :2], plan.fps)
     lean = course.weight.lean if plan.clips[0].feet.size else 0.0  # with no feet, it would dig into the floor
@@ -62,10 +60,9 @@ def _leans(plan: Plan, velocity: Floats, feet: Footprint, size: float) -> Floats
     recorded = _steady_rate(plan.bending.old_path.at(plan.bending.old_distance)[:, :2], fps)
     added = rate_of(velocity, fps) - turned(rate_of(recorded, fps), plan.turn)
     ahead, left = np.arctan(turned(added, -plan.track.yaw) / gravity).T
-    runs = running(maximum_filter1d(norm(velocity), round(GAIT_WINDOW * fps) | 1), gravity, size)
-    share = (1 - feet.is_long) * np.interp(
-        runs, (0, 1), (WALKING_LEAN, RUNNING_LEAN)
-    ) + feet.is_long * LONG_LEAN
+    runs = running(maximum_filter1d(norm(velocity), odd_width(GAIT_WINDOW * fps)), gravity, size)
+    upright_share = np.interp(runs, (0, 1), (WALKING_LEAN, RUNNING_LEAN))
+    share = (1 - feet.is_long) * upright_share + feet.is_long * LONG_LEAN
     most = min(MOST_LEAN, MOST_DIP * size / (feet.half_width + 1e-30))
     return np.array([(1 - feet.is_long) * _limited(FORWARD_LEAN * ahead, most), _limited(share * left, most)])
 
@@ -73,7 +70,10 @@ def _leans(plan: Plan, velocity: Floats, feet: Footprint, size: float) -> Floats
 def _posture(
     plan: Plan, course: Course, feet: Footprint, speed: Floats, left: Floats, free: Floats
 ) -> Posture:
-    """`left` is the body's lean, and `free` is 0 on pinned frames and 1 well away from any."""
+    """The turns of the head, back and tail.
+
+    `left` is the body's lean, and `free` is 0 on pinned frames and 1 well away from any.
+    """
     fps, frames, upright = plan.fps, np.arange(len(plan), dtype=float), 1 - feet.is_long
     turn = smooth(plan.turn, STEADYING * fps / 2)
     # The first frame keeps the clip's own gaze.

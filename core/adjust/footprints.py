@@ -116,6 +116,7 @@ def _fall_for(step: MovedStep, falls: list[Footfall], performance: Performance) 
 
 
 def _judge(solved: Performance, step: MovedStep, fall: Footfall | None, first_frame: int) -> UnmetCue | None:
+    """What to tell the user of a moved step that is not at its target; None if it is there."""
     if fall is None:
         message = (
             f"The foot no longer lands near its moved step of frame {first_frame + step.frame}. "

@@ -17,7 +17,10 @@ ARC_EASING = 0.04  # seconds
 
 
 def level(plan: Plan, *, keep_climbs: bool = True) -> Plan:
-    """A floor that is out by a degree would add up, stride after stride, to a hill."""
+    """The plan without its slight rises and falls or, unless `keep_climbs`, without any.
+
+    A floor that is out by a degree would add up, stride after stride, to a hill.
+    """
     steps = np.diff(plan.track.position, axis=0)
     drift = steps[:, 2]
     if keep_climbs and len(steps):
@@ -27,12 +30,12 @@ def level(plan: Plan, *, keep_climbs: bool = True) -> Plan:
 
 
 def level_unbent(plan: Plan, _course: Course) -> Plan:
-    """Bending replaces the plan's own height with the path's, drift and all."""
+    """The plan levelled, unless it is to be bent: bending replaces its height with the path's."""
     return plan if plan.bending else level(plan)
 
 
 def keep_jump_arcs(plan: Plan, _course: Course) -> Plan:
-    """A jump has its own height, so the path's counts only where it starts and ends."""
+    """The plan with the path's rise and fall made even under each jump, which has an arc of its own."""
     if plan.bending is None or not (plan.lift.any() or plan.slope.any()):
         return plan
     lift, slope, margin = plan.lift.copy(), plan.slope.copy(), round(TAKE_OFF * plan.fps)

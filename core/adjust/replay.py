@@ -36,11 +36,8 @@ class Performed:
         self._feet, self._soles = (
             plan.track.to_local(points).astype(np.float32) for points in (performance.feet, performance.soles)
         )
-        self._contacts, self._bearing, self._miss = (
-            performance.contacts,
-            performance.bearing,
-            performance.miss,
-        )
+        self._contacts = performance.contacts
+        self._bearing, self._miss = performance.bearing, performance.miss
 
     def replayed(self, plan: Plan) -> Replay | None:
         """Its poses on the plan's track. None if the plan needs a pose that is unlike them all."""

@@ -43,9 +43,10 @@ def find_treads(
     size: float,
     placed: Flags | None = None,
 ) -> Treads:
-    """`sole` (frames, points, 2) and `pivot` (frames, 2) are already still during the `plants`.
+    """The tread under each of one foot's `plants`, and the nudge that puts the whole foot on it.
 
-    A plant with a pinned or a `placed` frame stays where it is.
+    `sole` (frames, points, 2) and `pivot` (frames, 2) are already still during the plants. A plant with a
+    pinned or a `placed` frame stays where it is.
     """
     fixed = plan.pinned if placed is None else plan.pinned | placed
     treads = Treads(np.zeros((len(plan), 2)), np.full(len(plan), np.nan), np.full((len(plan), 2), np.nan))
@@ -62,6 +63,7 @@ def find_treads(
     ]
     heel, tip = np.array([(each.min() - MARGIN * size, each.max() + MARGIN * size) for each in reach]).T
     line = (heel[:, None] + ALONG_THE_FOOT * (tip - heel)[:, None])[..., None] * ahead[:, None]
+    # The ground is probed in a cross around the foot's middle, for its slope, and then along the foot.
     cross = np.tile(PROBE * size * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]), (len(plants), 1, 1))
     probes = np.concatenate([cross, line], axis=1)[:, None]
     near = track.position[:, 2] + dot(plan.slope[middles], centre - track.position[:, :2])
@@ -95,8 +97,5 @@ def depth_under(terrain: Terrain, sole: Floats, near: Floats, size: float, swing
     between = [(sole + other) / 2 for other in (middle, sole[:, :1])]  # a skeleton's first point is its toe
     points = np.concatenate([outline, sole, *between, middle], axis=1)
     depth = np.nan_to_num(_heights(terrain, points[..., :2], near, size) - points[..., 2])
-    return (
-        np.where(depth < np.where(swinging > SWINGING, WALL, 2 * EVEN)[:, None] * size, depth, -np.inf)
-        .max(axis=1)
-        .clip(-size)
-    )
+    highest_step = np.where(swinging > SWINGING, WALL, 2 * EVEN)[:, None] * size
+    return np.where(depth < highest_step, depth, -np.inf).max(axis=1).clip(-size)

@@ -22,6 +22,8 @@ NAME_BYTES = 63  # what a Blender bone's name can hold
 END_SITE = -2  # in place of a joint's number, while the hierarchy is read
 KINDS = ("position", "rotation", "scale")
 USUAL_FPS = 30.0  # for a file that states no rate
+SHORTEST_FRAME, LONGEST_FRAME = 1e-4, 10  # seconds
+LEAST_ROUNDING, MOST_ROUNDING = 1e-4, 0.021  # of a frame time: how far it may be from a standard rate's
 MOTION = re.compile(
     r"^\s*MOTION\s+Frames\s*:\s*(\d+)(?:\s+Frame\s+Time\s*:[ \t]*(\S*))?", re.IGNORECASE | re.MULTILINE
 )
@@ -135,10 +137,10 @@ def _stated_fps(written: str) -> float | None:
     frame_time = float(written)
     if frame_time == 0:
         return None
-    if not 1e-4 <= frame_time <= 10:
+    if not SHORTEST_FRAME <= frame_time <= LONGEST_FRAME:
         raise ValueError(f"its frame time is {written} seconds")
     rounding = 10.0 ** int(Decimal(written).as_tuple().exponent) / frame_time
-    return standard_rate(1 / frame_time, float(np.clip(rounding, 1e-4, 0.021)))
+    return standard_rate(1 / frame_time, float(np.clip(rounding, LEAST_ROUNDING, MOST_ROUNDING)))
 
 
 def _scaled_joints(rows: Floats, skeleton: Bvh) -> list[str]:

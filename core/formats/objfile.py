@@ -73,7 +73,7 @@ def _faces(path: Path, text: str) -> Faces:
             if kind in ("v", "f") and len(words) < 3:
                 raise ValueError(line)
             if kind == "v":
-                list(map(float, words))
+                list(map(float, words))  # only to raise ValueError for a word that is no number
                 vertex_count += 1
             elif kind == "f":
                 corners += [_vertex_of(word, vertex_count) for word in words]

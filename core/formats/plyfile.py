@@ -5,6 +5,7 @@ table of vertices, so that alone is read here.
 """
 
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ def read_binary_ply(path: Path) -> PlyFrame | None:
     header = [words for words in lines if words and words[0] not in ("comment", "obj_info")]
     try:
         _, (_, encoding, _), (_, element, count), *rest = header
-        columns = rest[: next(index for index, words in enumerate([*rest, [""]]) if words[0] != "property")]
+        columns = takewhile(lambda words: words[0] == "property", rest)
         row = np.dtype([(name, BYTE_ORDERS[encoding] + TYPES[kind]) for _, kind, name in columns])
         table = np.frombuffer(content, row, int(count), end.end())
         with np.errstate(over="ignore", invalid="ignore"):  # a vertex that is no number is refused later

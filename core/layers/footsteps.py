@@ -20,6 +20,9 @@ PHRASE_GAP = 1.5  # seconds between two moments of one phrase, at most
 STANDING = 2.5  # times the usual plant's length: a longer plant is a stand
 STAND_WORTH = 2.0  # body sizes: a stand this far away is a better match for a stand than a step is
 SAME_PLACE = 0.25  # body sizes between two takes' ways
+SAME_VISIT = 0.01  # of a difference in the distance gone, which counts like a gap between two places
+FOOT, FIRST, LAST = 0, 1, 2  # the columns of `Footsteps.plants`
+FRAME, PLACE = 0, slice(1, None)  # and of `Footsteps.trail`
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class Footsteps:
     @cached_property
     def way(self) -> Floats:
         """(rows, 3): the trail's places."""
-        return self.trail[:, 1:].astype(float)
+        return self.trail[:, PLACE].astype(float)
 
     @cached_property
     def gone(self) -> Floats:
@@ -42,23 +45,26 @@ class Footsteps:
         return running_sum(norm(np.diff(self.way, axis=0)) + 1e-6 * self.size)
 
     def gone_at(self, frames: Floats) -> Floats:
-        return np.interp(frames, self.trail[:, 0], self.gone)
+        return np.interp(frames, self.trail[:, FRAME], self.gone)
 
     @cached_property
     def stands(self) -> Flags:
         """(plants,): whether each lasts through a stop."""
-        lengths = self.plants[:, 2] - self.plants[:, 1] + 1
+        lengths = self.plants[:, LAST] - self.plants[:, FIRST] + 1
         return lengths > STANDING * np.median(lengths)
 
     def plant_at(self, frame: float) -> int:
         """The stand that holds this frame, or else the plant whose landing is nearest."""
-        held = self.stands & (self.plants[:, 1] <= frame) & (frame <= self.plants[:, 2])
-        return int(np.where(held | ~held.any(), np.abs(self.plants[:, 1] - frame), np.inf).argmin())
+        held = self.stands & (self.plants[:, FIRST] <= frame) & (frame <= self.plants[:, LAST])
+        apart = np.abs(self.plants[:, FIRST] - frame)
+        if held.any():
+            apart = np.where(held, apart, np.inf)
+        return int(apart.argmin())
 
     def events(self, plant: int) -> tuple[Floats, int]:
         """The frames on which the plant's foot lands and lifts, and which of them is this plant's landing."""
-        own = np.flatnonzero(self.plants[:, 0] == self.plants[plant, 0])
-        return (self.plants[own, 1:3] + [0, 0.01]).ravel(), 2 * int(plant - own[0])
+        own = np.flatnonzero(self.plants[:, FOOT] == self.plants[plant, FOOT])
+        return (self.plants[own, FIRST : LAST + 1] + [0, 0.01]).ravel(), 2 * int(plant - own[0])
 
 
 def carried_over(values: Floats, old: Floats, new: Floats) -> Floats:
@@ -69,7 +75,7 @@ def carried_over(values: Floats, old: Floats, new: Floats) -> Floats:
 def _same_places(old: Footsteps, new: Footsteps) -> tuple[Floats, Floats]:
     """Rising distances along the two ways, at which they pass through the same places."""
     # Where a way crosses itself, the visit at the more similar distance wins.
-    points = [np.column_stack([each.way, 0.01 * each.gone]) for each in (old, new)]
+    points = [np.column_stack([each.way, SAME_VISIT * each.gone]) for each in (old, new)]
     nearest = KDTree(points[1]).query(points[0])[1]
     same = norm(old.way - new.way[nearest]) < SAME_PLACE * old.size
     same &= (nearest > 0) & (nearest < len(new.way) - 1)  # an end is the nearest to all beyond it
@@ -79,18 +85,20 @@ def _same_places(old: Footsteps, new: Footsteps) -> tuple[Floats, Floats]:
 
 def matching_frames(frames: Floats, old: Footsteps, new: Footsteps) -> Floats:
     """The rising `frames` of one take, in the other. They keep their order."""
-    if np.array_equal(old.trail[:, 1:], new.trail[:, 1:]):
-        return frames + new.trail[0, 0] - old.trail[0, 0]
+    if np.array_equal(old.trail[:, PLACE], new.trail[:, PLACE]):
+        return frames + new.trail[0, FRAME] - old.trail[0, FRAME]
     places = _same_places(old, new)
     there = carried_over(old.gone, *places)  # (the old rows,) along the new way
     # Going by the place alone serves a body with no steps, and what is beyond the new take's ends.
     within = (there > -new.size) & (there < new.gone[-1] + new.size)
-    within |= ~within.any()
-    moved = carried_over(frames, old.trail[within, 0], np.interp(there[within], new.gone, new.trail[:, 0]))
+    if not within.any():
+        within[:] = True
+    new_frames = np.interp(there[within], new.gone, new.trail[:, FRAME])
+    moved = carried_over(frames, old.trail[within, FRAME], new_frames)
     plants = [old.plant_at(frame) for frame in frames] if len(old.plants) and len(new.plants) else []
     for phrase in _phrases(frames, plants, old):
         plant = plants[phrase[0]]
-        if np.interp(frames[phrase[0]], old.trail[:, 0], within) > 0.5:
+        if np.interp(frames[phrase[0]], old.trail[:, FRAME], within) > 0.5:
             for other in _likely_plants(old, new, plant, places):
                 moved[phrase] = _by_steps(frames[phrase], old.events(plant), new.events(other))
                 if not phrase[0] or moved[phrase[0]] > moved[phrase[0] - 1]:
@@ -104,7 +112,7 @@ def _phrases(frames: Floats, plants: list[int], old: Footsteps) -> list[Ints]:
     """Indices into `frames`. A stop is a phrase of its own, since its length may change."""
     if not plants:
         return []
-    spans = old.plants[plants, 1:3]
+    spans = old.plants[plants, FIRST : LAST + 1]
     standing = old.stands[plants] & (spans[:, 0] <= frames) & (frames <= spans[:, 1])
     breaks = np.diff(frames) > PHRASE_GAP * old.fps
     breaks |= (standing[1:] != standing[:-1]) | (standing[1:] & (frames[1:] > spans[:-1, 1]))
@@ -113,15 +121,18 @@ def _phrases(frames: Floats, plants: list[int], old: Footsteps) -> list[Ints]:
 
 def _likely_plants(old: Footsteps, new: Footsteps, plant: int, places: tuple[Floats, Floats]) -> list[int]:
     """The best match for a plant among the new take's, and then that foot's next."""
-    there = carried_over(old.gone_at(old.plants[plant : plant + 1, 1]), *places)
-    costs = np.abs(new.gone_at(new.plants[:, 1]) - there) / new.size
+    there = carried_over(old.gone_at(old.plants[plant : plant + 1, FIRST]), *places)
+    costs = np.abs(new.gone_at(new.plants[:, FIRST]) - there) / new.size
     costs += STAND_WORTH * (new.stands != old.stands[plant])
-    own = np.flatnonzero(new.plants[:, 0] == old.plants[plant, 0])
-    return own[costs[own].argmin() :][:2].tolist() if len(own) else []
+    own = np.flatnonzero(new.plants[:, FOOT] == old.plants[plant, FOOT])
+    if not len(own):
+        return []
+    best = costs[own].argmin()
+    return own[best : best + 2].tolist()
 
 
 def _by_steps(frames: Floats, old: tuple[Floats, int], new: tuple[Floats, int]) -> Floats:
-    """From one foot's `events` in each take."""
+    """The frames in the new take, counted from a matching landing. Each pair is one foot's `events`."""
     (before, ours), (after, theirs) = old, new
     common = np.arange(-min(ours, theirs), min(len(before) - ours, len(after) - theirs))
     return carried_over(frames, before[ours + common], after[theirs + common])

@@ -23,7 +23,8 @@ def plan_overlay(body: Body, clip: Clip, under: Plan, first: int, frames: range,
     If it is too short it repeats its cycle or, with none, keeps its last pose. With `in_step`, a clip that
     travels repeats its cycle in step with the feet beneath, and rests while they do.
     """
-    times, loop = (np.array(frames) - first) / under.fps, next(iter(find_loops(body, clip)), None)
+    times = (np.array(frames) - first) / under.fps
+    loop = next(iter(find_loops(body, clip)), None)
     if loop and in_step and travel_of(clip, body.size).moving.any() and len(stances := _mid_stances(loop)):
         strides = _strides_of(under.contacts()[:, 0], under.fps)[frames]
         cycles = strides / len(stances)
@@ -53,7 +54,8 @@ def _strides_of(planted: Flags, fps: float) -> Floats:
     plants = runs(planted) - [0.0, 1.0]
     if len(plants) < 3:
         return np.zeros(len(planted))
-    half, stride = np.median(np.diff(plants[1:-1])) / 2, np.median(np.diff(plants[1:, 0]))
+    half = np.median(np.diff(plants[1:-1])) / 2  # of the usual plant, in frames
+    stride = np.median(np.diff(plants[1:, 0]))
     # The first and the last plant may be cut short.
     plants[0, 0] = min(plants[0, 0], plants[0, 1] - 2 * half)
     plants[-1, 1] = max(plants[-1, 1], plants[-1, 0] + 2 * half)
