@@ -87,7 +87,7 @@ def plain_label(label: str) -> str:
 
 
 def read_behaviours(body: Body, nodes: Nodes, kinematics: Kinematics, tags: Sequence[Tag]) -> Behaviours:
-    """Later `tags` win over earlier ones."""
+    """Each behaviour that the clips hold, and each node's gait. Later `tags` win over earlier ones."""
     gaits = detect_gaits(nodes, kinematics, body.size)
     falls = find_falls(body, nodes, gaits.labels != "")
     labels, given = np.where(falls.falling, "", gaits.labels), np.zeros(len(nodes), bool)
@@ -109,19 +109,18 @@ def read_behaviours(body: Body, nodes: Nodes, kinematics: Kinematics, tags: Sequ
     for name in (name for name, own in members.items() if own.any()):
         named[name], plainest = styles.behaviour(name, members[name], posture)
         # A fall covers some ground, and cannot go on doing so.
-        if (
-            name not in GAITS
-            and np.isin(nodes.clip[members[name]], nodes.clip[falls.falling & members[name]]).all()
-        ):
+        clips, falling_clips = nodes.clip[members[name]], nodes.clip[falls.falling & members[name]]
+        if name not in GAITS and np.isin(clips, falling_clips).all():
             named[name] = replace(named[name], pace=0.0, falls=True)
-        posture = np.array([plainest]) if name == WALK else posture
+        if name == WALK:  # it comes first, and shows the others how the body is held
+            posture = np.array([plainest])
     gait = np.where(kinematics.speed > gaits.slowness * MOVING, Gait.WALK, Gait.IDLE)
     gait = _node_gaits(nodes, kinematics.speed, np.where(ordinary, gait, Gait.OTHER), named, given)
     return Behaviours(named, ordinary, gait, given, falls)
 
 
 def _node_gaits(nodes: Nodes, speed: Floats, gait: Ints, named: dict[str, Behaviour], given: Flags) -> Ints:
-    """(nodes,). A behaviour holds only the plain cases of its gait, and this adds what lies between them."""
+    """(nodes,): a `Gait`. A behaviour holds only the plain cases of one, and this adds what lies between."""
     strides = np.any([named[name].members for name in (WALK, RUN) if name in named], axis=0)
     if strides.any():  # in a clip with no strides, moving is a lunge and not a start
         gait[(gait == Gait.WALK) & (np.bincount(nodes.clip, strides) == 0)[nodes.clip]] = Gait.OTHER
@@ -146,7 +145,7 @@ class _Styles:
         self.style = np.hstack([self.mean, self.spread])
 
     def behaviour(self, name: str, members: Flags, posture: Ints) -> tuple[Behaviour, int]:
-        """And its plainest node, which holds the body much as the `posture` nodes do."""
+        """The behaviour, and its plainest node, which holds the body much as the `posture` nodes do."""
         nodes, labelled = self.nodes, members & self.given
         examples = _some(np.flatnonzero(labelled if labelled.any() else members))
         extras = self._extra_words(name) * ~self.given
@@ -162,22 +161,23 @@ class _Styles:
         if nodes.cyclic[plainest]:  # however much its style varies within it, as that of a slow cycle does
             own = nodes.clip == nodes.clip[plainest]
             oddness[own] = np.minimum(oddness[own], PLAIN_CYCLE)
-        oddness += labelled.any() + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
+        unlabelled = 1.0 if labelled.any() else 0.0  # beside the user's examples, no other node is plain
+        oddness += unlabelled + np.maximum(extras - extras[plainest], 0) * nodes.cyclic
         # A dance sways and an attack lunges, and both come back.
         headway = np.median(norm(nodes.averaged(self.kinematics.velocity, 3 * STRIDE))[examples])
         travels = name != IDLE and (pace > still / 2 if name in GAITS else headway > still)
         return Behaviour(name, members, np.where(labelled, 0, oddness), pace if travels else 0.0), plainest
 
     def _extra_words(self, name: str) -> Floats:
-        """(nodes,): in its clip's name. One that does not name the gait has the most, if another does."""
+        """(nodes,): the extra words in each one's clip's name, or zeros if no name is plainly the gait's."""
         gait, nodes = name if name in GAITS else RUN, self.nodes
-        extras = np.array([hint.extras if hint.gait == gait else MOST_EXTRAS for hint in self.gaits.hints])[
-            nodes.clip
-        ]
-        return extras * np.where(nodes.cyclic, 1, CAPTURE_WORD) * (extras < MOST_EXTRAS).any()
+        of_clips = np.array([hint.extras if hint.gait == gait else MOST_EXTRAS for hint in self.gaits.hints])
+        if (of_clips >= MOST_EXTRAS).all():
+            return np.zeros(len(nodes))
+        return of_clips[nodes.clip] * np.where(nodes.cyclic, 1, CAPTURE_WORD)
 
     def _unusual(self, name: str, members: Flags, examples: Ints, posture: Ints) -> Floats:
-        """(examples,). The plain way is a common one, and fills its clip.
+        """(examples,): how far each is from the plain way, which is a common one and fills its clip.
 
         A walk with a box is a rare walk, and an idle with a pistol has its arms like no walk's.
         """
@@ -197,7 +197,10 @@ class _Styles:
         return unusual
 
     def _oddness(self, examples: Ints, pace: float) -> Floats:
-        """By the worst single value, which tells a carried box from a mere change of speed."""
+        """(nodes,): how unlike the examples each is, in multiples of their own differences.
+
+        The worst single value counts, which tells a carried box from a mere change of speed.
+        """
         nodes, speed = self.nodes, self.kinematics.speed
         apart = np.abs(self.style - np.median(self.style[examples], axis=0)).max(axis=1)
         usual = ALIKE + min(np.median(apart[examples]), ALIKE * (1 + 2 * pace))

@@ -26,11 +26,8 @@ class Closure(NamedTuple):
 def closure_of(body: Body, clip: Clip) -> Closure:
     points = body.points(clip)
     poses = points.reshape(len(points), -1) / (body.size * points.shape[1] ** 0.5)
-    first_step, last_step, rows_a_step = (
-        poses[1] - poses[0],
-        poses[-1] - poses[-2],
-        max(1, clip.fps / USUAL_RATE),
-    )
+    first_step, last_step = poses[1] - poses[0], poses[-1] - poses[-2]
+    rows_a_step = max(1, clip.fps / USUAL_RATE)
     step = float(norm(np.diff(poses, axis=0)).mean()) * rows_a_step
     if_repeated = float(norm(poses[0] - poses[-1]))
     if_one_short = float(norm(poses[0] - poses[-1] - (first_step + last_step) / 2))
@@ -44,7 +41,7 @@ def close(clip: Clip, repeats: bool) -> Clip:
 
     def spread(values: Floats) -> Floats:
         after = values[-1:] + (values[1] - values[0] + values[-1] - values[-2]) / 2
-        values = np.concatenate([values, after[: not repeats]])
+        values = values.copy() if repeats else np.concatenate([values, after])
         gap = values[0] - values[-1]
         for row in range(len(values)):  # a row at a time: a long capture has room for one copy, not three
             values[row] += row / (len(values) - 1) * gap

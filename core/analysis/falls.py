@@ -56,10 +56,8 @@ def find_falls(body: Body, nodes: Nodes, on_its_feet: Flags) -> Falls:
         upright = uprightness(heights, heights[on_its_feet].mean(axis=0))
         down = upright < DOWN
         for clip, first, stop in zip(nodes.clips, nodes.first, nodes.first + nodes.counts, strict=True):
-            if (
-                not clip.cyclic
-                and (start := fall_start(upright[first:stop], clip.first_name or clip.name)) is not None
-            ):
+            start = fall_start(upright[first:stop], clip.first_name or clip.name)
+            if start is not None and not clip.cyclic:
                 falling[first + start : stop] = True
                 lying = np.flatnonzero(falling[first:stop] & down[first:stop])
                 settled[first + lying[round(SETTLING * nodes.rate) :]] = True

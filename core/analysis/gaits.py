@@ -72,55 +72,46 @@ def detect_gaits(nodes: Nodes, kinematics: Kinematics, size: float) -> Gaits:
     still, straight = speed < slowness * STILL, np.abs(aside) < ASKEW * ahead
     onwards = (ahead > slowness * MOVING) & straight
     forward = _sustained(nodes, onwards, kinematics.advance, STRIDE_LENGTH)
-    forward = forward if forward.any() else _sustained(nodes, onwards, kinematics.advance, STRIDE_LENGTH / 2)
+    if not forward.any():
+        forward = _sustained(nodes, onwards, kinematics.advance, STRIDE_LENGTH / 2)
     forward = np.where(nodes.cyclic, onwards & cycling, forward & _repeating(nodes, kinematics.contacts))
     stature = kinematics.stature / _standing(kinematics, still, forward)
-    upright, even = (stature > UPRIGHT) & (stature < REARING), ~_hopping(nodes, kinematics.contacts)
+    upright = (stature > UPRIGHT) & (stature < REARING)
+    nearly_upright = (stature > LEANING) & (stature < REARING)
+    even = ~_hopping(nodes, kinematics.contacts)
     # A clip in which no plant was found says nothing about flight.
     footed = _clip_means(nodes, np.any(kinematics.contacts, axis=1))[nodes.clip] > 0
     airborne = nodes.averaged(~np.any(kinematics.contacts, axis=1), STRIDE) * footed
 
-    labels = _node_labels(
-        nodes, speed, airborne, forward & (stature > LEANING) & (stature < REARING), upright, even
-    )
-    called_idle = (
-        np.array([hint.gait == IDLE and hint.extras < 1 for hint in hints])[nodes.clip] & nodes.cyclic
-    )
-    resting = (
-        still
-        & (upright | called_idle | (nodes.cyclic & (stature > LEANING) & (stature < REARING)))
-        & (airborne <= FLIGHT)
-    )
+    labels = _node_labels(nodes, speed, airborne, forward & nearly_upright, upright, even)
+    called_idle = np.array([hint.gait == IDLE and hint.extras < 1 for hint in hints])[nodes.clip]
+    stands = upright | (nodes.cyclic & (called_idle | nearly_upright))
+    resting = still & stands & (airborne <= FLIGHT)
     resting &= np.abs(nodes.averaged(kinematics.turn, STRIDE)) * nodes.rate < PIVOTING
     labels[_sustained(nodes, resting, np.full(len(nodes), 1 / nodes.rate), SHORTEST_REST)] = IDLE
     whole = _whole_clips(nodes, speed, cycling, hints)
-    of_clips = _clip_labels(
-        nodes,
-        kinematics,
-        whole,
-        hints,
-        _clip_means(nodes, forward),
-        _clip_means(nodes, stature),
-        airborne,
-        even,
-    )
+    mean_forward, mean_stature = _clip_means(nodes, forward), _clip_means(nodes, stature)
+    of_clips = _clip_labels(nodes, kinematics, whole, hints, mean_forward, mean_stature, airborne, even)
     labels = np.where(whole[nodes.clip], of_clips[nodes.clip], labels)
 
     between = upright & even & ((speed < SPEED_STEP * slowness * MOVING) | straight) & ~whole[nodes.clip]
     jumping = kinematics.leaping & (nodes.averaged(forward, STRIDE) > 0.5)
-    # A capture that names a gait and a leap holds both. A library with nothing better keeps what it has.
-    other = np.array(
-        [
-            h.is_other and (clip.cyclic or h.gait not in (WALK, RUN)) and clip.seconds < LONGEST_ACT
-            for h, clip in zip(hints, nodes.clips, strict=True)
-        ]
-    )[nodes.clip]
+    other = _named_as_no_gait(nodes, hints)
     for gaits in ((IDLE,), (WALK, RUN)):
         own = np.isin(labels, gaits)
-        labels[own & other & (own & ~other).any()] = ""
-    return Gaits(
-        labels, (between & ~other) | (jumping & ~(other & nodes.cyclic)) | (labels != ""), hints, slowness
-    )
+        if (own & ~other).any():  # a library with nothing better keeps what it has
+            labels[own & other] = ""
+    ordinary = (between & ~other) | (jumping & ~(other & nodes.cyclic)) | (labels != "")
+    return Gaits(labels, ordinary, hints, slowness)
+
+
+def _named_as_no_gait(nodes: Nodes, hints: list[NameHint]) -> Flags:
+    """(nodes,): in a short clip whose name says that it does something else, such as a jump."""
+    named = []
+    for hint, clip in zip(hints, nodes.clips, strict=True):
+        holds_both = not clip.cyclic and hint.gait in (WALK, RUN)  # as a capture named "Walk to Leap" does
+        named.append(hint.is_other and not holds_both and clip.seconds < LONGEST_ACT)
+    return np.array(named)[nodes.clip]
 
 
 def _clip_means(nodes: Nodes, values: Floats | Flags) -> Floats:
@@ -137,10 +128,8 @@ def _repeating(nodes: Nodes, contacts: Flags) -> Flags:
 def _standing(kinematics: Kinematics, still: Flags, forward: Flags) -> float:
     """The stature of the walks, unless all of them are far lower than the body stands or runs."""
     stature, speed = kinematics.stature, kinematics.speed
-    stepping, racing = (
-        forward & (speed < ALWAYS_RUN),
-        forward & (speed > JOG) & np.any(kinematics.contacts, axis=1),
-    )
+    stepping = forward & (speed < ALWAYS_RUN)
+    racing = forward & (speed > JOG) & np.any(kinematics.contacts, axis=1)
     resting = np.percentile(stature[still], STANDING_PERCENTILE) if still.any() else 0.0
     walking = np.percentile(stature[stepping], WALKING_PERCENTILE) if stepping.any() else 0.0
     running = np.median(stature[racing]) if racing.any() else 0.0
@@ -151,6 +140,7 @@ def _standing(kinematics: Kinematics, still: Flags, forward: Flags) -> float:
 def _node_labels(
     nodes: Nodes, speed: Floats, airborne: Floats, forward: Flags, upright: Flags, even: Flags
 ) -> Labels:
+    """(nodes,): walk, run or "", by each node's own speed and flight."""
     flying = airborne > FLIGHT
     # Where a long run's flight wavers about the limit, it is one run still.
     flying |= _sustained(nodes, (airborne > FLIGHT / 2) & (speed > SPEED_STEP * JOG), 1.0 * flying, 0)
@@ -191,7 +181,8 @@ def _clip_labels(
     even: Flags,
 ) -> Labels:
     """(clips,), for the `whole` ones. `forward` and `stature` are means over each clip."""
-    named = np.array([{WALK: -1, RUN: 1}.get(hint.gait, 0) * (not hint.is_other) for hint in hints])
+    votes = {WALK: -1, RUN: 1}
+    named = np.array([0 if hint.is_other else votes.get(hint.gait, 0) for hint in hints])
     lowest = np.where(named, NAMED_UPRIGHT, LEANING)
     # A crab's walk goes sideways, but "Walk_Backwards" is not the walk.
     is_plain = np.array([hint.extras < 1 for hint in hints])
@@ -233,7 +224,7 @@ def four_legged_runs(nodes: Nodes, running: Flags) -> dict[str, Flags]:
 
 
 def _sustained(nodes: Nodes, flags: Flags, amounts: Floats, least: float) -> Flags:
-    """Only the runs whose `amounts` add up to `least`. One that fills its clip needs a quarter of that."""
+    """The flags in stretches whose `amounts` exceed `least`, or a quarter of it if they fill their clip."""
     flags = flags.copy()
     for own, amount in zip(np.split(flags, nodes.first[1:]), np.split(amounts, nodes.first[1:]), strict=True):
         for start, stop in runs(own):
@@ -244,9 +235,11 @@ def _sustained(nodes: Nodes, flags: Flags, amounts: Floats, least: float) -> Fla
 def _hopping(nodes: Nodes, contacts: Flags) -> Flags:
     """Where one of two feet lands twice with only a flight between, as in a hop or a skip."""
     hopping = np.zeros(len(nodes), bool)
+    if contacts.shape[1] != 2:
+        return hopping
     landings, feet = np.nonzero(contacts[1:] & ~contacts[:-1])
     again = (feet[1:] == feet[:-1]) & (nodes.clip[landings[:-1]] == nodes.clip[landings[1:] + 1])
     for first, second in zip(landings[:-1][again] + 1, landings[1:][again] + 1, strict=True):
         if second - first < STRIDE * nodes.rate and not np.any(contacts[first:second], axis=1).all():
-            hopping[first : second + (second - first) // 2] |= contacts.shape[1] == 2
+            hopping[first : second + (second - first) // 2] = True
     return hopping & (nodes.averaged(hopping, STRIDE) > HOPPING)

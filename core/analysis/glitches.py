@@ -11,6 +11,7 @@ from ..maths.rotations import dot, norm, unit
 
 # Lengths are in body sizes.
 OPENING, COMPARED = 0.5, 2.0  # seconds: in which a calibration pose may be, and after it, to compare with
+FIRST_ROWS = 3  # which always belong to that opening, and in which any jump counts
 SUDDEN = 4.0  # times the accelerations that come later
 SHORTEST_JUMP, ABRUPT = 0.15, 6.0  # and so many times the moves around it
 UNDONE = 0.6  # of a move, by the one before it
@@ -34,7 +35,7 @@ def opening_glitch(points: Floats, fps: float, size: float, calibration: Floats 
 
     `calibration` is the (points, 3) of a T-pose or the like, with which a capture may begin.
     """
-    opening = min(max(3, round(OPENING * fps)), (len(points) - 1) // 2)
+    opening = min(max(FIRST_ROWS, round(OPENING * fps)), (len(points) - 1) // 2)
     if opening < 2:
         return 0
     points = points[: opening + round(COMPARED * fps)] / size
@@ -43,16 +44,16 @@ def opening_glitch(points: Floats, fps: float, size: float, calibration: Floats 
     usual = np.percentile(jolts[opening:].max(axis=1), USUAL_PERCENTILE) if len(jolts) > opening else np.inf
     # A jump is over at once, and far sharper than anything later.
     sharp = jolts[:opening] > SUDDEN * usual
-    sudden = sharp & (moves[:-1] > ABRUPT * np.maximum(moves[1:], np.vstack([0 * moves[:1], moves[:-2]]) / 2))
+    move_before = np.vstack([np.zeros_like(moves[:1]), moves[:-2]])
+    sudden = sharp & (moves[:-1] > ABRUPT * np.maximum(moves[1:], move_before / 2))
     # Or one bad frame goes out, and straight back. A quick foot may go that way too, but it keeps going.
-    undone = (
-        -dot(steps[: opening - 1], steps[1:opening]) > UNDONE * np.maximum(moves[1:-1], moves[:-2] / 2) ** 2
-    )
+    going_back = -dot(steps[: opening - 1], steps[1:opening])
+    undone = going_back > UNDONE * np.maximum(moves[1:-1], moves[:-2] / 2) ** 2
     sudden[1:] |= sharp[:-1] & undone & (jolts[1:opening] > SUDDEN / 2 * usual)
     sudden &= moves[:-1] > SHORTEST_JUMP
     # Past the first few frames only a held pose counts: a keyed punch is as sharp, but it winds up.
     held = np.append(True, np.maximum.accumulate(moves[:-2].max(axis=1)) < HELD)
-    jumps = np.flatnonzero(sudden.any(axis=1) & (held | (np.arange(opening) < 3)))
+    jumps = np.flatnonzero(sudden.any(axis=1) & (held | (np.arange(opening) < FIRST_ROWS)))
     skipped = int(jumps[-1]) + 1 if len(jumps) else 0
     # A filter smears such a jump over several frames, and may ring after it.
     unsettled = maximum_filter1d(jolts[:opening].max(axis=1), 2 * round(RINGING * fps) + 1) > SETTLED * usual
@@ -81,8 +82,9 @@ def find_cuts(points: Floats, fps: float, size: float) -> Ints:
     around = np.max([median_filter(moves, 2 * margin + 1), padded[:-2], padded[2:]], axis=0)
     cuts = 1 + np.flatnonzero((moves > CUT) & (moves > CUT_CONTRAST * around))
     # Poses that are held and then snap to the next are a style.
-    is_stepped = (moves < HELD / 100).mean() > STEPPED and len(cuts) > len(moves) / fps
-    return cuts[(cuts > margin) & (cuts < len(points) - margin) & (not is_stepped)]
+    if (moves < HELD / 100).mean() > STEPPED and len(cuts) > len(moves) / fps:
+        return np.zeros(0, int)
+    return cuts[(cuts > margin) & (cuts < len(points) - margin)]
 
 
 def hold_length(points: Floats, fps: float, size: float) -> tuple[int, int]:

@@ -14,6 +14,8 @@ from .nodes import Nodes
 STEADY = 0.6  # seconds, which evens out the sway of single steps
 STRIDE = 1.0  # seconds
 CLEARANCE = 0.2  # feet all higher than this have jumped, and not just run
+JOLT_RATE = 30  # samples a second, at which accelerations are measured
+SWAYING = 0.1  # a second: half of a body's advance counts at this speed, and none at half of it
 
 
 @dataclass(frozen=True)
@@ -65,22 +67,25 @@ def read_kinematics(body: Body, nodes: Nodes) -> Kinematics:
     def shape(clip: Clip, rows: Floats) -> Floats:
         """(rows, 3): height, stature and jolt."""
         points = body.points(clip)
-        around = rows if clip.cyclic else np.clip(rows, clip.fps / 30, max(clip.last - clip.fps / 30, 0))
-        before, now, after = (clip.sample(points, around + side * clip.fps / 30) for side in (-1, 0, 1))
+        apart = clip.fps / JOLT_RATE
+        around = rows if clip.cyclic else np.clip(rows, apart, max(clip.last - apart, 0))
+        before, now, after = (clip.sample(points, around + side * apart) for side in (-1, 0, 1))
         height = now[..., 2].mean(axis=1)
-        jolt = norm(before + after - 2 * now).max(axis=1) * 30**2
+        jolt = norm(before + after - 2 * now).max(axis=1) * JOLT_RATE**2
         return np.column_stack([height, height - np.maximum(now[..., 2].min(axis=1), 0), jolt]) / body.size
 
-    step, (height, stature, jolt) = nodes.each(steps), nodes.each(shape).T
+    step = nodes.each(steps)
+    rise, turn, jump_height = step[:, 2:].T
+    height, stature, jolt = nodes.each(shape).T
     lowest = nodes.each(lambda clip, rows: clip.sample(_lowest(clip, body.size), rows))
     velocity = nodes.averaged(step[:, :2], STEADY).astype(float) * nodes.rate
     speed = norm(velocity)
     return Kinematics(
         velocity=velocity,
-        advance=speed / nodes.rate * np.clip(speed / 0.1 - 0.5, 0, 1),
-        turn=nodes.averaged(step[:, 3], STEADY),
-        rise=nodes.averaged(step[:, 2], STEADY / 3),
-        leaping=nodes.averaged(step[:, 4], STRIDE) > 1e-4,
+        advance=speed / nodes.rate * np.clip(speed / SWAYING - 0.5, 0, 1),
+        turn=nodes.averaged(turn, STEADY),
+        rise=nodes.averaged(rise, STEADY / 3),
+        leaping=nodes.averaged(jump_height, STRIDE) > 1e-4,
         clearance=nodes.averaged(lowest, STRIDE),
         height=height,
         stature=nodes.averaged(stature, STEADY / 2),

@@ -25,6 +25,17 @@ TURN_RADIUS = 0.25  # body sizes that a turn of one radian moves the body's poin
 PART = 0.6  # of a whole cycle's length: a loop that is shorter may be one of several in it
 SAME_CYCLE = 0.25  # of the usual distance between a clip's poses
 WORSE, FINE_SEAM = 3.0, 0.05  # a loop is offered if its gap is within so many times the best, and body sizes
+# In the search for seams. A seam's *score* is its pose distance, raised for its cycle's other faults.
+DIP, DIP_WIDTH = 0.65, 5  # a pose comes back if it is under this share of its furthest; samples around that
+LEAST_SCORE = 0.005  # body sizes, which are added so that the pace and the turn rank perfect seams too
+WHOLE_TRIP = 0.8  # of a clip's travel, which a cycle with a halt in it must cover
+LEAST_SWING = 0.5  # of a foot's usual time in the air, which it must have in a cycle
+OFF_PACE = 8  # times the share by which a cycle's speed is off the clip's, against its turn per body size
+GOOD_SCORE = 2.5  # times the best: the seams that tell the period
+STANDING_PERIOD = 2  # seconds, at most, for a clip that goes nowhere
+SHORTEST_PERIOD, LONGEST_PERIOD = 0.7, 1.5  # times that period
+OFF_PERIOD = 10  # multiplies the score of a cycle that is shorter or longer
+SEAMS_APART = 0.1  # seconds
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,10 @@ def _whole_loop(body: Body, clip: Clip) -> Loop | None:
 
 
 def _stand_gap(body: Body, clip: Clip) -> float:
-    """A quiet stand moves so little that a gap which nobody sees is many of its steps."""
+    """How far the last pose and place are from the first, in body sizes.
+
+    A quiet stand moves so little that a gap which nobody sees is many of its steps.
+    """
     (first, last), ends = body.features(clip)[[0, -1]], clip.track[[0, -1]]
     moved, turned = norm(ends.position[1] - ends.position[0]) / body.size, np.ptp(ends.yaw)
     return float(norm(first - last) + moved + TURN_RADIUS * turned)
@@ -104,7 +118,7 @@ class _SeamLoops(NamedTuple):
 
 
 def _seam_loops(body: Body, clip: Clip) -> _SeamLoops:
-    """Within the stretch of the clip that has the most travel."""
+    """The loops that close with a seam, within the stretch of the clip that has the most travel."""
 
     def find() -> _SeamLoops:
         travel, width = travel_of(clip, body.size), min(clip.last, round(SEARCHED * clip.fps))
@@ -131,30 +145,32 @@ def _seams(pairing: Pairing, travel: Travel, size: float) -> list[Transition]:
     # A cycle comes back to a pose after having left it: a dip in the distance, behind a clear rise.
     finite = np.where(np.isfinite(rough) & (lag >= 0), rough, 0)
     furthest = np.maximum.accumulate(finite[:, ::-1], axis=1)[:, ::-1]
-    dip = rough <= minimum_filter1d(rough, 5, axis=1)
-    valid = dip & (rough < 0.65 * furthest) & (lag > pairing.lengths[0]) & (lag <= LONGEST_CYCLE * rate)
+    dip = rough <= minimum_filter1d(rough, DIP_WIDTH, axis=1)
+    valid = dip & (rough < DIP * furthest) & (lag > pairing.lengths[0]) & (lag <= LONGEST_CYCLE * rate)
     rows = np.rint(pairing.source_rows).astype(int)
-    scores = rough + 0.005
+    scores = rough + LEAST_SCORE
     if travel.moving.any():
         stalls, gone = np.cumsum(~travel.moving[rows]), np.cumsum(travel.speed[rows])
         steady = (stalls[:, None] == stalls) & travel.moving[rows]
         # One step or hop from a stand to a stand can only repeat with its halt.
-        valid &= steady if (valid & steady).any() else gone[:, None] - gone > 0.8 * (gone[-1] - gone[0])
+        whole_trip = gone[:, None] - gone > WHOLE_TRIP * (gone[-1] - gone[0])
+        valid &= steady if (valid & steady).any() else whole_trip
         # Both feet down looks alike after one step as after two, but in a cycle every foot has its turn.
         for free in ~clip.contacts.T:
             swung = np.cumsum(free[rows])
-            valid &= swung[:, None] - swung >= 0.5 * lag * free[travel.moving].mean()
+            valid &= swung[:, None] - swung >= LEAST_SWING * lag * free[travel.moving].mean()
         # As the crow flies: a stride that doubles back may be quick, but gets nowhere when it repeats.
         places = clip.track.position[rows, :2]
         pace = norm(places[:, None] - places) * rate / (np.maximum(lag, 1) * travel.cruising)
         yaw = uniform_filter1d(clip.track.yaw[rows], 3)
         turning = np.abs(yaw[:, None] - yaw) * rate / np.maximum(lag, 1) * size / travel.cruising
-        scores = scores * (1 + 8 * np.abs(pace - 1) + turning)
+        scores = scores * (1 + OFF_PACE * np.abs(pace - 1) + turning)
     if not valid.any():
         return []
-    good = valid & (scores < 2.5 * scores[valid].min())
+    good = valid & (scores < GOOD_SCORE * scores[valid].min())
     # Two strides close no worse than one, but they are not one cycle.
-    period = lag[good].min() if travel.moving.any() else min(lag[good].max(), 2 * rate)
-    scores = np.where(valid, scores * np.where((lag < 0.7 * period) | (lag > 1.5 * period), 10, 1), np.inf)
-    starts = lowest_cells(scores, MOST_LOOPS, apart=max(1, round(0.1 * rate)))
+    period = lag[good].min() if travel.moving.any() else min(lag[good].max(), STANDING_PERIOD * rate)
+    is_off = (lag < SHORTEST_PERIOD * period) | (lag > LONGEST_PERIOD * period)
+    scores = np.where(valid, scores * np.where(is_off, OFF_PERIOD, 1), np.inf)
+    starts = lowest_cells(scores, MOST_LOOPS, apart=max(1, round(SEAMS_APART * rate)))
     return pairing.solve(starts, room=starts[:, 0] - starts[:, 1])

@@ -39,6 +39,8 @@ FLICKER = 0.35  # of that
 JITTER = 0.01  # seconds of smoothing, without which jitter would pass for speed at high frame rates
 HIGH_RATE = 40  # frames a second
 KEPT_UP = 0.9  # of the pace, over all the plants
+LEAST_PACE = 0.5  # of it, to which the plants may slow the belt
+SHUFFLING = 0.25  # of the slip that is allowed, in a plant that creeps
 SPARE_REACH = 0.04  # beyond the furthest that a foot gets from under its hip
 LEAST_DRIFT = 0.03  # of a stand
 LYING = 0.05  # a foot this far above the trunk's underside does not show the floor
@@ -68,7 +70,7 @@ def read_footfalls(
     yaw: Floats | None = None,
     underside: Floats | None = None,
 ) -> Footfalls:
-    """A recording with no plants stands on `usual_floor`.
+    """A recording's plants, floor and added travel. One with no plants stands on `usual_floor`.
 
     `centre` is (rows, 3). `yaw` and `underside` are (rows,): the facing, and the trunk's lowest height.
     """
@@ -86,20 +88,21 @@ def read_footfalls(
         steps = size * lowest_point_steps(soles / size)
         # The plants may outlast the stances that gave the pace, and then the legs could not keep it up.
         pushed = dot(steps, unit(belt)[:, None])[planted].sum() / (norm(belt) @ planted).sum()
-        travel *= max(pushed, 0.5) if pushed < KEPT_UP else 1
-        _trim_to_reach(
-            planted, (steps + np.diff(travel[:, None, :2], axis=0)) / size, soles / size, centre / size
-        )
+        if pushed < KEPT_UP:
+            travel *= max(pushed, LEAST_PACE)
+        slips = steps + np.diff(travel[:, None, :2], axis=0)
+        _trim_to_reach(planted, slips / size, soles / size, centre / size)
     lowest = soles[1:, ..., 2].min(axis=2)
     if underside is not None:
         flat &= lowest < underside[1:, None] + LYING * size
-    steady = smooth(centre[:, :2] + travel[:, :2] * (belt is None), STEP_SWAY * fps)
-    distance = np.cumsum(norm(np.diff(steady, axis=0))) / size * (belt is None)
+    distance: Floats = np.zeros(count - 1)  # a treadmill's floor is in one place
+    if belt is None:
+        steady = smooth(centre[:, :2] + travel[:, :2], STEP_SWAY * fps)
+        distance = np.cumsum(norm(np.diff(steady, axis=0))) / size
     if (heights := floor_heights(lowest, planted & flat, distance)) is not None:
         floor = np.append(heights[0], heights)
-    return Footfalls(
-        travel, floor, np.column_stack([_rows_of(own, fps) for own in planted.T]), belt is not None
-    )
+    contacts = np.column_stack([_rows_of(own, fps) for own in planted.T])
+    return Footfalls(travel, floor, contacts, on_treadmill=belt is not None)
 
 
 def _trim_to_reach(planted: Flags, slips: Floats, soles: Floats, centre: Floats) -> None:
@@ -123,8 +126,12 @@ def _trim_to_reach(planted: Flags, slips: Floats, soles: Floats, centre: Floats)
                 first, last = (norm(held[[0, -1]]) - reach) * [start > 0, stop < len(own)]
                 if max(first, last) <= 0:
                     break
-                own[start if first > last else stop - 1] = False
-                start, stop = (start + 1, stop) if first > last else (start, stop - 1)
+                if first > last:
+                    own[start] = False
+                    start += 1
+                else:
+                    stop -= 1
+                    own[stop] = False
 
 
 def _undrift(soles: Floats, fps: float, size: float) -> Floats:
@@ -135,7 +142,7 @@ def _undrift(soles: Floats, fps: float, size: float) -> Floats:
     together = norm(np.ptp(places[..., :2] - drift[:, None], axis=0)).max() < MOST_CREEP
     is_slow = norm(rate_of(drift, fps)).mean() < STALL_SPEED
     drifts = stays_down and together and is_slow and norm(np.ptp(drift, axis=0)) > LEAST_DRIFT
-    return size * (drift[0] - drift) * drifts
+    return size * (drift[0] - drift) if drifts else np.zeros_like(drift)
 
 
 def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -> _Plants:
@@ -162,7 +169,7 @@ def _find_plants(soles: Floats, centre: Floats, fps: float, *, is_keyed: bool) -
         for start, stop in runs(own):
             creep = norm(np.ptp(soles[start : stop + 1, foot, :, :2], axis=0)).min()
             if creep > MOST_CREEP and pace[start:stop].mean() < scale * GOING:  # a shuffle
-                own[start:stop] = slip[start:stop] < limit[start:stop] / 4
+                own[start:stop] = slip[start:stop] < SHUFFLING * limit[start:stop]
         planted[:, foot] = own
     if is_keyed and planted.any():
         is_exact = np.percentile((slips - EXACT * pace[:, None])[planted], USUAL_PERCENTILE) < 0

@@ -12,7 +12,7 @@ from ..motion.clip import Clip, Track
 STEP_SWAY = 0.25  # seconds: smoothing by this takes the sway of each step out of a track
 STALL_SPEED = 0.15  # body sizes per second
 PAUSE = 0.7  # seconds
-SHORTEST_TRIP = 0.6  # body sizes
+SHORTEST_TRIP, SHORTEST_CYCLE = 0.6, 0.15  # body sizes; the second is for a clip that never stops
 QUICK_PERCENTILE, STALL_SHARE = 90, 0.3  # a slow body stalls at this share of that percentile of its speeds
 SLOWEST_STALL = 0.1 * STALL_SPEED
 SAME_WAY = 0.7  # the cosine of the angle between the ways before and after a pause
@@ -40,17 +40,15 @@ def read_travel(track: Track, fps: float, size: float) -> Travel:
     reach = round(PAUSE * fps)
     for start, stop in runs(~moving):
         if start > 0 and stop < len(moving) and stop - start < reach:
-            before, after = (
-                steady[start] - steady[max(start - reach, 0)],
-                steady[min(stop + reach, len(moving) - 1)] - steady[stop],
-            )
+            before = steady[start] - steady[max(start - reach, 0)]
+            after = steady[min(stop + reach, len(moving) - 1)] - steady[stop]
             moving[start:stop] = unit(before) @ unit(after) > SAME_WAY
     trips = [(norm(np.ptp(steady[start:stop], axis=0)) / size, start, stop) for start, stop in runs(moving)]
     for extent, start, stop in trips:
         # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a
         # shuffle is none.
         shuffle = np.clip(SHUFFLE * max(trips)[0], SHORTEST_TRIP, LONGEST_SHUFFLE)
-        moving[start:stop] = extent > (SHORTEST_TRIP / 4 if moving.all() else shuffle)
+        moving[start:stop] = extent > (SHORTEST_CYCLE if moving.all() else shuffle)
     frames = np.arange(len(moving))
     kept = frames[moving] if moving.any() else frames[:1]
     return Travel(moving, speed, interpolate(frames, kept, track.position[kept]))

@@ -83,9 +83,8 @@ class _Feet:
         """Around each step, or over the whole of a cycle."""
         width = 2 * len(values) + 1 if self.is_cycle else max(1, round(rows))
         weights = uniform_filter1d(np.ones(len(values)), width, mode="constant")
-        return uniform_filter1d(values.astype(float), width, axis=0, mode="constant") / column(
-            weights, values
-        )
+        means = uniform_filter1d(values.astype(float), width, axis=0, mode="constant")
+        return means / column(weights, values)
 
     @cached_property
     def yaw(self) -> Floats:
@@ -163,7 +162,7 @@ class _Feet:
         return max(3.0, float(np.median(rows or [0])))
 
     def walk_in_place(self) -> bool:
-        """Rather than stand, kick, lunge, turn or somersault."""
+        """Whether the feet walk on the spot, rather than stand, kick, lunge, turn or somersault."""
         usual_stroke = np.sort(self.strokes)[(len(self.strokes) - 1) // 2]
         if usual_stroke < max(SHORTEST_STROKE, LIMP * self.strokes.max()) or self.strides < FEWEST_STRIDES:
             return False

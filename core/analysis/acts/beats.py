@@ -59,7 +59,7 @@ def read_repeats(body: Body, clip: Clip) -> Repeats:
         steps = max(2, clip.last // max(1, int(clip.fps / SAMPLE_RATE + 0.01)))
         sample_rate, longest = steps / clip.seconds, round(LONGEST_PERIOD * steps / clip.seconds)
         longest = min(longest, steps + 1 if clip.cyclic else steps // 2 + 1)
-        extra = max(3 * longest, round(SHORTEST_BEAT * sample_rate)) * clip.cyclic
+        extra = max(3 * longest, round(SHORTEST_BEAT * sample_rate)) if clip.cyclic else 0
         rows = np.arange(-extra, steps + extra + 1) * (clip.last / steps)
         poses = _main_components(clip.sample(body.points(clip), rows).astype(float))
         return Repeats(rows, sample_rate, poses, _periods(poses, longest))
@@ -87,9 +87,8 @@ def _periods(poses: Floats, longest: int) -> Floats:
         total[middles] += gaps
         unlike[lag, middles] = (gaps + 1e-8) / (total[middles] / lag + 1e-8)
     inner = unlike[FEWEST_SAMPLES:-1]
-    dips = np.where(
-        (inner <= unlike[FEWEST_SAMPLES - 1 : -2]) & (inner < unlike[FEWEST_SAMPLES + 1 :]), inner, 1
-    )
+    shorter, longer = unlike[FEWEST_SAMPLES - 1 : -2], unlike[FEWEST_SAMPLES + 1 :]
+    dips = np.where((inner <= shorter) & (inner < longer), inner, 1)
     found = dips < np.minimum(dips.min(axis=0) + AS_NEAR, REPEATS)
     return np.where(found.any(axis=0), FEWEST_SAMPLES + found.argmax(axis=0), np.nan)
 
@@ -149,9 +148,8 @@ def _steady_runs(period: Floats) -> list[tuple[int, int, Floats]]:
         if (1 / period[own]).sum() >= FEWEST_CYCLES - 1:
             before, after = np.ceil(period[own[[0, -1]]] * (1 + COMPARED) / 2).astype(int)
             start, stop = max(0, own[0] - before), min(len(period), own[-1] + after + 1)
-            found.append(
-                (start, stop, running_sum(1 / np.interp(np.arange(start, stop - 1), own, period[own])))
-            )
+            periods = np.interp(np.arange(start, stop - 1), own, period[own])
+            found.append((start, stop, running_sum(1 / periods)))
     return found
 
 

@@ -53,7 +53,7 @@ class UprightPose(NamedTuple):
 
 
 def upright_pose(body: Body, nodes: Nodes, gait: Ints) -> UprightPose:
-    """From the walks, or else the next gait that there is, or else the tallest poses."""
+    """How the body stands: read from its walks, or else its runs, its idles or its tallest poses."""
     points = nodes.each(lambda clip, rows: body.points(clip)[np.rint(rows).astype(int)]) / body.size
     feet = nodes.each(lambda clip, rows: clip.feet[np.rint(rows).astype(int)]) / body.size
     tops = top_of(points)
@@ -87,9 +87,8 @@ def read_postures(body: Body, clip: Clip, upright: UprightPose) -> Ints:
     sinking = points[:, upright.hips, 2] - LOW_HIPS * upright.hip_heights
     sits = (np.median(sinking, axis=1) < 0) | (top < LOW_TOP)
     postures = np.select([lies, sits], [PostureKind.LIE, PostureKind.SIT], PostureKind.STAND)
-    postures[np.abs(points[..., 2].min(axis=1) - upright.foot_height) > AFLOAT * upright.top] = (
-        PostureKind.STAND
-    )
+    is_afloat = np.abs(points[..., 2].min(axis=1) - upright.foot_height) > AFLOAT * upright.top
+    postures[is_afloat] = PostureKind.STAND
     return _held(postures, SHORTEST_HOLD * clip.fps)
 
 
