@@ -107,7 +107,7 @@ def hopper(rest=0.3):
 
 def _bones(shape, cycle, phase):
     """{name: (parent, head, tail, radius)}, facing +X."""
-    length = 0.6 * shape.pairs * (shape.pairs > 1)
+    length = 0.6 * shape.pairs if shape.pairs > 1 else 0.0
     hips = np.array([0, 0, 1 - cycle.crouch - cycle.bounce * np.cos(4 * np.pi * (phase - cycle.stance / 2))])
     chest = hips + ([length, 0, 0] if length else [0, 0, 0.6])
     middle, nape = (hips + chest) / 2, chest + ([0.25, 0, 0.3] if length else [0, 0, 0.15])
@@ -163,8 +163,9 @@ def _leg(shape, top, ankle):
     bones = [("thigh", top, knee, 0.07), ("shin", knee, end, 0.05)]
     if shape.leg == "boot":
         return [*bones, ("foot", end, end + [0.4, 0, 0], ANKLE + 0.2)]
-    cannon = [("cannon", end, ankle - [0, 0, 0.05], 0.03)] * (shape.leg == "hock")
-    return [*bones, *cannon, ("foot", ankle, ankle + [0.25, 0, 0], ANKLE)]
+    if shape.leg == "hock":
+        bones.append(("cannon", end, ankle - [0, 0, 0.05], 0.03))
+    return [*bones, ("foot", ankle, ankle + [0.25, 0, 0], ANKLE)]
 
 
 def _built(rest, clips):

@@ -57,7 +57,7 @@ def fcurves(action):
 
 
 def key_values(action):
-    """Every key, by data path and axis."""
+    """{(data path, axis): [[frame, value], ...]} for every key of the action."""
     return {
         (curve.data_path, curve.array_index): evaluated.read(curve.keyframe_points, "co", 2).tolist()
         for curve in fcurves(action)
@@ -77,33 +77,39 @@ class Motion:
 
     @property
     def planted(self):
+        """(frames - 1, toes) of bool, by `measures.plants`."""
         return measures.plants(self.toes, self.hips, self.fps, self.size)
 
     @property
     def speed(self):
+        """The hips' mean speed over the floor, in units a second."""
         return measures.ground_speed(self.hips, self.fps).mean()
 
     @property
     def pop(self):
+        """The peak acceleration of a joint about the hips, in units a second squared."""
         return measures.pop(self.joints, self.hips, self.fps)
 
     def slide(self, planted=None):
-        """In hundredths of the hip height per second, which for a person is about cm/s."""
+        """The planted toes' mean speed, in hundredths of the hip height a second: about cm/s for a person."""
         planted = self.planted if planted is None else planted
         return 100 * measures.slide(self.toes, planted, self.fps) / self.size
 
     def support(self):
+        """The mean speed of the slowest toe or ankle, in hundredths of the hip height a second."""
         return 100 * measures.support_speed(np.hstack([self.toes, self.ankles]), self.fps) / self.size
 
     def gap(self, curve):
+        """The hips' mean distance from the curve, in hundredths of the hip height."""
         return 100 * measures.curve_gap(self.hips, curves.dense_points(curve), self.fps) / self.size
 
     def end_miss(self, curve):
+        """How far from the curve's end the hips finish, in hundredths of the hip height."""
         return 100 * np.linalg.norm((self.hips[-1] - curves.dense_points(curve)[-1])[:2]) / self.size
 
 
 def motion(result, *, tips=False):
-    """Of a result, at the legs that were detected. `tips` takes the last bones' tails for the toes."""
+    """A result's `Motion`, at the detected legs. `tips` takes the last bones' tails for the toes."""
     obj, frames = result.object, evaluated.frames_of(result)
     names, found = [bone.name for bone in obj.pose.bones], obj.restride
     joints, hips = evaluated.heads(obj, frames), obj.pose.bones[found.hips]
@@ -121,12 +127,12 @@ def motion(result, *, tips=False):
 
 
 def recorded(obj, clip=None, **options):
-    """The clip itself at the scene's rate: on its own path, with its feet left alone."""
+    """The `Motion` of the clip itself at the scene's rate: on its own path, with its feet left alone."""
     return motion(api.follow_path(obj, api.fit_path(obj, clip), clip, lock_feet=False), **options)
 
 
 def heading(obj, frames, left="thigh.L", right="thigh.R"):
-    """The unwrapped angle that a sample character's pelvis faces."""
+    """(frames,): the way that a sample character's pelvis faces, in unwrapped radians from +X."""
     across = np.diff(evaluated.heads(obj, frames, [right, left]), axis=1)[:, 0]
     return np.unwrap(np.arctan2(across[:, 1], across[:, 0])) - np.pi / 2
 
@@ -191,7 +197,7 @@ def shown(result, step=5):
 
 
 def with_a_face(obj):
-    """The sample person, with only a walk, which breathes through a shape key. Gives that key."""
+    """The shape key through which the sample person is made to breathe. It keeps only its walk."""
     skin, walk = obj.children[0], obj.restride.clips["Walk"].action
     skin.shape_key_add(name="Basis")
     key = skin.shape_key_add(name="Breath")
@@ -204,7 +210,7 @@ def with_a_face(obj):
 
 
 def turn_of(obj, frames):
-    """An ACCAD character's hips, its leans, and its head's lead."""
+    """An ACCAD character's hips (frames, 3) in cm, its `weight.leans` and its `weight.head_lead`."""
     hips, neck, *ankles = evaluated.heads(obj, frames, ["Hips", "Neck", "LeftFoot", "RightFoot"]).swapaxes(
         0, 1
     )

@@ -61,37 +61,43 @@ class Outing:
         return self.matrices[:, index, :3, :3] @ self.body.rig.rest[index, :3, :3].T
 
     def yaw(self, bone):
+        """(frames,): the way that the bone's front faces, in unwrapped radians from +X."""
         return np.unwrap(np.angle(weight.flat(-self.turn(bone)[..., 1])))
 
     @property
     def speeds(self):
+        """(frames,): the hips' speed over the floor, in metres a second."""
         return np.abs(weight.velocity(self.at("hips")))
 
     @property
     def grip(self):
+        """The hips' largest acceleration over the floor, in g."""
         return weight.grip(self.at("hips"), GRAVITY)
 
     @property
     def pop(self):
+        """The peak acceleration of a joint about the hips, in metres a second squared."""
         return measures.pop(self.joints, self.at("hips"), weight.FPS)
 
     @property
     def slide(self):
+        """The slide that the product's own `assess` finds, in metres a second."""
         return assess(self.performance, 1).slide
 
     @property
     def complaints(self):
+        """Every warning that a job would give about it."""
         found = troubles(self.performance, 1) + review(self.body, self.performance, 1)
         return [*self.plan.warnings, *(each.message for each in found)]
 
     def plants(self):
-        """The middle frame and the foot of each, in order."""
+        """(middle frame, foot) of each plant, in order of time."""
         runs = [measures.runs(planted) for planted in self.performance.contacts.T]
         return sorted(((start + stop) // 2, foot) for foot, own in enumerate(runs) for start, stop in own)
 
 
 def go(clip, points, kind="biped", *, timing="FILL", scale=1.0, **course):
-    """One clip, or that of this name, along the points."""
+    """The `Outing` of one clip, or of the sample's clip of this name, along the points."""
     body, clips = libraries.skeleton(kind, scale)
     course = Course(body.size, weight.FPS, path=make_path(scale * points, body.size), **course)
     plan, kept = finish(follow(body, clips.get(clip, clip), course, timing, Fitting()))

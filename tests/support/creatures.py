@@ -21,8 +21,9 @@ def _chain(top, foot, bones, outwards):
 
 def creature(legs, bones):
     """Gives the armature, and the names of the bones whose tails are its toes."""
-    sprawl = 0.35 * (legs > 4)
-    places = [(x, side) for x in np.linspace(-0.4, 0.4, legs // 2) * (legs > 2) for side in (1, -1)]
+    sprawl = 0.35 if legs > 4 else 0.0
+    pairs = np.linspace(-0.4, 0.4, legs // 2) if legs > 2 else [0.0]
+    places = [(x, side) for x in pairs for side in (1, -1)]
 
     def pose(frame):
         laps, segments = frame / PERIOD, {"body": (np.array([-0.1, 0, HEIGHT]), np.array([0.4, 0, HEIGHT]))}
@@ -49,9 +50,10 @@ def creature(legs, bones):
         bone = obj.data.edit_bones.new(name)
         bone.head, bone.tail = head, tail
         leg, _, link = name.partition(".")
-        bone.parent = obj.data.edit_bones.get(
-            f"{leg}.{int(link) - 1}" if link not in ("", "0") else "body" * (name != "body")
-        )
+        if link not in ("", "0"):
+            bone.parent = obj.data.edit_bones[f"{leg}.{int(link) - 1}"]
+        elif name != "body":
+            bone.parent = obj.data.edit_bones["body"]
     bpy.ops.object.mode_set(mode="OBJECT")
 
     keys = {}

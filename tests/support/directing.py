@@ -59,10 +59,8 @@ class Director:
         in_view = does in ("MOVE", "FACE", "SPEED")
         region = self.window.region() if in_view else self.timeline
         found = (handles.cue_handles if in_view else handles.timeline_handles)(bpy.context, region)
-        return [each.pixel for each in found if (each.does, each.cue.kind) == (does, kind)][number] + [
-            region.x,
-            region.y,
-        ]
+        pixels = [each.pixel for each in found if (each.does, each.cue.kind) == (does, kind)]
+        return pixels[number] + [region.x, region.y]
 
     def frames_wide(self, frames):
         """(2,): so many frames along the timeline, in pixels."""

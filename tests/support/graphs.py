@@ -81,7 +81,7 @@ def baked(path, names=None, most_frames=np.inf):
 
 
 def speeds(hips, size, fps=30):
-    """(frames - 1,) in hip heights per second, over half a second."""
+    """(frames - 1,): the hips' speed over the floor in hip heights a second, averaged over half a second."""
     return (
         np.linalg.norm(uniform_filter1d(np.diff(hips[:, :2], axis=0), round(fps / 2), axis=0), axis=1)
         * fps
@@ -90,7 +90,7 @@ def speeds(hips, size, fps=30):
 
 
 def shares(hips, curve):
-    """(frames,): how far along a curve that never comes near itself."""
+    """(frames,): how far along the curve the hips are, from 0 to 1. It must never come near itself."""
     dense = curves.dense_points(curve)
     return np.linalg.norm(hips[:, None, :2] - dense[None, :, :2], axis=-1).argmin(axis=1) / (len(dense) - 1)
 
@@ -100,15 +100,15 @@ class Figures:
     """Of walk, run, walk. Lengths are in hundredths of the hip height, which for a person is about cm."""
 
     right: list  # the share of each stretch's length at its own gait's speed
-    gap: float
-    ends: float
-    slide: float
-    planted: float  # share of the walking time
-    pop: float  # world units
+    gap: float  # the hips' mean distance from the curve
+    ends: float  # the hips' distance from its start or from its end, whichever is greater
+    slide: float  # how far planted toes move in a second
+    planted: float  # the share of the walking time for which a toe is planted
+    pop: float  # world units a second squared
 
 
 def walk_run_walk(joints, hips, toes, size, curve, running_from=2.2):
-    """`running_from` is the speed that parts the gaits, in hip heights per second."""
+    """The `Figures` at 30 fps. `running_from` is the speed that parts the gaits, in hip heights a second."""
     along, dense = shares(hips, curve), curves.dense_points(curve)
     stretch, gone = np.minimum(3 * along[1:], 2).astype(int), np.diff(along)
     right = (speeds(hips, size) > running_from) == (stretch == 1)
@@ -124,7 +124,7 @@ def walk_run_walk(joints, hips, toes, size, curve, running_from=2.2):
 
 
 def mesh_points(obj, frames):
-    """The vertices, and their centre by area."""
+    """The vertices (frames, vertices, 3) in the world, and their centre by area (frames, 3)."""
     vertices = evaluated.vertices(obj, frames)
     corners = meshes.triangles([list(face.vertices) for face in obj.data.polygons])
     a, b, c = vertices[0][corners].swapaxes(0, 1)
@@ -135,7 +135,7 @@ def mesh_points(obj, frames):
 
 
 def sole_vertices(vertices, centre, feet):
-    """For each foot, the vertex that is on the floor the most. A foot is told by its side and its end."""
+    """For each foot, the index of the vertex that is on the floor the most."""
     way = np.gradient(uniform_filter1d(centre[:, :2], 15, axis=0), axis=0)
     way /= np.linalg.norm(way, axis=1, keepdims=True)
     offset = vertices[..., :2] - centre[:, None, :2]
@@ -143,12 +143,17 @@ def sole_vertices(vertices, centre, feet):
     left = np.einsum("fvi,fi->v", offset, way[:, ::-1] * [-1, 1])
     height = np.percentile(vertices[..., 2], 40, axis=0)
     low = height < height.min() + 0.1 * np.ptp(height)
-    foot = (left > left[low].mean()) + 2 * (ahead > ahead[low].mean()) * (feet > 2)
+    foot = np.where(left > left[low].mean(), 1, 0)  # 0 is the right foot, and 1 the left
+    if feet > 2:
+        foot[ahead > ahead[low].mean()] += 2  # the front pair
     return [int(np.where(foot == each, height, np.inf).argmin()) for each in range(feet)]
 
 
 def pose_error(obj, clip, clip_frame, joints):
-    """Mean distance between (joints, 3) and a clip's own pose, after the best shift and turn about Z."""
+    """The mean distance between (joints, 3) and a clip's own pose, in world units.
+
+    It is taken after the best shift and turn about Z. The clip plays afterwards.
+    """
     api.play_clip(obj, clip)
     wanted = evaluated.heads(obj, [clip_frame])[0]
     a, b = joints - joints.mean(axis=0), wanted - wanted.mean(axis=0)

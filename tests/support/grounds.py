@@ -13,7 +13,7 @@ def mesh_object(name, vertices, faces):
 
 
 def rolling(unit=1.0):
-    """Hills whose steepest grade is 20%."""
+    """The `height(x, y)` of hills whose steepest grade is 20%."""
     return lambda x, y: 0.2 * unit * np.sin((0.8 * x + 0.6 * y) / (1.5 * unit)) * 1.5
 
 
@@ -41,7 +41,7 @@ def collection(*objects):
 
 
 def stairs(steps, rise, run, unit=1.0):
-    """Solid steps up along +X from the origin, standing on a floor, and a landing."""
+    """A collection of a floor, solid steps up along +X from the origin and a landing; and their `height`."""
     floor = mesh_object(
         "Floor",
         [(20 * unit * x, 20 * unit * y, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))],

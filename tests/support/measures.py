@@ -15,7 +15,7 @@ SHORTEST_STRIDE, LONGEST_STRIDE = 0.3, 1.8  # seconds
 
 
 def ground_speed(points, fps):
-    """Horizontal speed in each step: (steps, points)."""
+    """(steps, points): the horizontal speed in each step, in units a second."""
     move = points[1:] - points[:-1]
     return fps * np.hypot(move[..., 0], move[..., 1])
 
@@ -46,7 +46,7 @@ def plants(toes, hips, fps, size):
 
 
 def slide(toes, planted, fps):
-    """Mean horizontal speed of planted toes.
+    """The mean horizontal speed of planted toes, in units a second. NaN if none is planted.
 
     Use the source's plants where the frames correspond. With the result's own, check `planted.mean()` as
     well, since a foot that skates fast enough never counts as planted.
@@ -55,12 +55,18 @@ def slide(toes, planted, fps):
 
 
 def support_speed(feet, fps):
-    """Mean speed of whichever toe or ankle is slowest. For gaits that always have a foot down."""
+    """The mean speed of whichever toe or ankle is slowest, in units a second.
+
+    It is for gaits that always have a foot down.
+    """
     return float(np.mean(np.min(ground_speed(feet, fps), axis=-1)))
 
 
 def sole_speed(vertices, fps, size):
-    """A mesh's `support_speed`: the mean over steps of the 10th percentile of its low vertices' speeds."""
+    """A mesh's `support_speed`, in units a second.
+
+    It is the mean over steps of the 10th percentile of the low vertices' speeds.
+    """
     slowest = []
     for (before, after), speeds in zip(pairwise(vertices[:, :, 2]), ground_speed(vertices, fps), strict=True):
         top = np.maximum(before, after)
@@ -69,14 +75,20 @@ def sole_speed(vertices, fps, size):
 
 
 def pop(joints, hips, fps):
-    """The peak acceleration of a joint about the hips. It means something only beside the source's."""
+    """The peak acceleration of a joint about the hips, in units a second squared.
+
+    It means something only beside the source's.
+    """
     local = joints - hips[:, np.newaxis]
     bend = local[2:] - 2 * local[1:-1] + local[:-2]
     return float(fps * fps * np.sqrt(np.max(np.sum(bend * bend, axis=-1))))
 
 
 def curve_gap(hips, curve, fps):
-    """Mean horizontal distance of the hips from a dense curve (samples, 3), once a second's sway cancels."""
+    """The mean horizontal distance of the hips from a dense curve (samples, 3), in the points' units.
+
+    The offsets are first averaged over a second, so that the sway of the steps cancels.
+    """
     line = curve[:, :2]
     offsets = np.array([at - line[np.argmin(np.sum((line - at) ** 2, axis=1))] for at in hips[:, :2]])
     second = round(fps)
@@ -86,7 +98,10 @@ def curve_gap(hips, curve, fps):
 
 
 def edge_error(middle, a, b, faces):
-    """How far a half-way blend's edges are from their mean length in `a` and `b`: (mean, 95th percentile)."""
+    """(mean, 95th percentile) of how far the edges of a half-way blend are from their ideal length.
+
+    That is their mean length in `a` and `b`, and the errors are shares of it.
+    """
     corners = np.asarray(faces)
     following = np.concatenate([corners[:, 1:], corners[:, :1]], axis=1)
     errors = _off_the_mean(*(np.linalg.norm(v[following] - v[corners], axis=2) for v in (middle, a, b)))
@@ -94,12 +109,12 @@ def edge_error(middle, a, b, faces):
 
 
 def volume_error(middle, a, b, faces):
-    """How far a half-way blend's volume is from the mean of those of `a` and `b`."""
+    """How far a half-way blend's volume is from the mean of `a`'s and `b`'s, as a share of that mean."""
     return float(_off_the_mean(*(_volume(vertices, faces) for vertices in (middle, a, b))))
 
 
 def stride_phase(planted, fps):
-    """One toe's progress, 0 to 1, between touch-downs. NaN wherever it is not in a plausible stride."""
+    """(steps,): one toe's progress, 0 to 1, between touch-downs. NaN outside a plausible stride."""
     touch_downs = 1 + np.flatnonzero(np.logical_and(planted[1:], np.logical_not(planted[:-1])))
     phase = np.full(len(planted), np.nan)
     for this, following in pairwise(touch_downs):

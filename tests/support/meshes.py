@@ -40,7 +40,7 @@ def triangles(faces):
 
 
 def rigid_gap(points, wanted):
-    """The largest distance left after the best rotation and shift."""
+    """The largest distance between a point and its partner, after the best rotation and shift."""
     points, wanted = points - points.mean(axis=0), wanted - wanted.mean(axis=0)
     u, _, v = np.linalg.svd(points.T @ wanted)
     u[:, -1] *= np.linalg.det(u @ v)

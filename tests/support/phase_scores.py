@@ -12,10 +12,11 @@ from bl_ext.user_default.restride import api
 from . import cast, evaluated, measures
 
 MEANINGS = ("idle", "walk", "run", "sit", "lie")
+GAIT_BOUNDS = [0.1, 0.7]  # the Froude numbers at which a walk and a run begin
 
 
 def named(paths, starts):
-    """Clips of `accad-male1`, by the start of their names."""
+    """Those of `accad-male1`'s files whose codes are among the words of `starts`, such as "B3 C03"."""
     return [path for path in paths if path.stem.split("_")[1] in starts.split()]
 
 
@@ -29,14 +30,14 @@ def keep_clips(obj, *names):
 
 
 def froude_numbers(hips, fps, size):
-    """For hips in centimetres."""
+    """(frames,): the hips' speed over the root of gravity times `size`. Both are in centimetres."""
     velocity = gaussian_filter1d(np.gradient(hips[:, :2], axis=0) * fps, fps / 6, axis=0, mode="nearest")
     return np.linalg.norm(velocity, axis=1) / np.sqrt(981 * size)
 
 
 def froude_classes(hips, fps, size):
-    """0 idle, 1 walk, 2 run. The product has no such rule, so it can disagree."""
-    return np.digitize(froude_numbers(hips, fps, size), [0.1, 0.7])
+    """(frames,): 0 idle, 1 walk, 2 run. The product has no such rule, so it can disagree."""
+    return np.digitize(froude_numbers(hips, fps, size), GAIT_BOUNDS)
 
 
 @dataclass
@@ -75,7 +76,7 @@ class Recorded:
             api.play_clip(self.obj, name)
             hips, neck = evaluated.heads(self.obj, frames, [found.hips, "Neck"]).swapaxes(0, 1)
             speed = froude_numbers(hips * self.centimetres, entry.fps / step, found.size * self.centimetres)
-            gait, height = np.digitize(speed, [0.1, 0.7]), hips[:, 2] / found.size
+            gait, height = np.digitize(speed, GAIT_BOUNDS), hips[:, 2] / found.size
             rise = np.degrees(np.arcsin((neck - hips)[:, 2] / np.linalg.norm(neck - hips, axis=1)))
             rests_low = (height < 0.6) & (gait == 0)
             meanings = np.select([height > 0.8, rests_low & (rise > 25), rests_low], [gait, 3, 4], -1)
@@ -83,6 +84,7 @@ class Recorded:
         return self.seen[name, "meanings"]
 
     def classes_at(self, name, at):
+        """The Froude class of the clip on each of the frames `at`."""
         frames, *_, classes = self.clip(name)
         return classes[np.rint(np.interp(at, frames, np.arange(len(frames)))).astype(int)]
 
@@ -110,7 +112,13 @@ class Recorded:
 
 
 def score_transfers(source, target, clips, **options):
-    """Transfer each clip, both characters being `Recorded`, and judge them all together."""
+    """The scores, by name, of these clips' transfers all together. Both characters are `Recorded`.
+
+    "walk lock" and "run lock" are `measures.stride_lock` on the frames where the source has that gait.
+    "slide" is the speed of planted toes while it moves, in cm/s. "planted" is the share of its walking time
+    for which a toe is planted. "agreement" is the share of frames on which both have one Froude class, and
+    "agreement by class" is that with the classes weighted alike.
+    """
     parts = []
     for clip in clips:
         result = api.transfer(source.obj, target.obj, clip, **options)
@@ -143,7 +151,10 @@ def score_transfers(source, target, clips, **options):
 
 
 def score_phase(character, clips):
-    """The share of moving frames on which the phase advances, and the frequency's median error by class."""
+    """The share of moving frames on which the phase advances, and the error of its frequency.
+
+    That is a share of the toe's stride frequency: the mean of the medians for walking and for running.
+    """
     forward, errors = [], {1: [], 2: []}
     for clip in clips:
         read, (frames, fps, *_, classes) = api.read_phase(character.obj, clip), character.clip(clip)
@@ -157,7 +168,7 @@ def score_phase(character, clips):
 
 
 def code_histogram(character, codes):
-    """Over all clips, with idle, walk and run weighted alike."""
+    """(codes,): the share of all the clips' frames in each code, with idle, walk and run weighted alike."""
     counts = np.zeros((3, codes))
     for clip in character.obj.restride.clips.keys():  # noqa: SIM118 (not a dict)
         read = api.read_phase(character.obj, clip)
@@ -201,14 +212,17 @@ def add_retimed(obj, clip, tempo, name):
 
 
 def wing_phase(result):
-    """(frames,) in cycles: that of the joint that rises and falls the most."""
+    """(frames,): the phase, in cycles, of the joint that rises and falls the most."""
     heights = evaluated.heads(result.object, evaluated.frames_of(result))[..., 2]
     tip = heights[:, heights.std(axis=0).argmax()]
     return np.angle(hilbert(tip - tip.mean())) / (2 * np.pi)
 
 
 def playback_rates(result, clip_fps, scene_fps=30):
-    """Of each stretch that plays one clip, against its recorded pace. Those that wrap round are left out."""
+    """The pace of each span that plays one clip, as a multiple of its recorded pace.
+
+    Spans that wrap round a cycle are left out.
+    """
     plain = [span for span in result.sources if not span.into and span.clip_end > span.clip_start]
     return (
         np.array([(s.clip_end - s.clip_start) / (s.frame_end - s.frame_start) for s in plain])

@@ -16,11 +16,12 @@ PERSON = ("upper_arm.{}", "forearm.{}", "hand.{}", "thigh.{}", "shin.{}", "foot.
 
 
 def joints(pattern, sides=("L", "R")):
+    """The bones' names of `pattern` for the left side, and then for the right."""
     return [name.format(side) for side in sides for name in pattern]
 
 
 def stripped(rig):
-    """With its actions deleted. It stays in the pose that it was in."""
+    """The rig, with its actions deleted. It stays in the pose that it was in."""
     actions = {clip.action for clip in rig.restride.clips}
     if animation := rig.animation_data:
         actions |= {
@@ -50,7 +51,7 @@ def edit(rig, change):
 
 
 def disguise(rig, seed=0):
-    """Meaningless names and random rolls."""
+    """Give the bones meaningless names and random rolls."""
     dice = random.Random(seed)
     edit(rig, lambda bone: setattr(bone, "roll", dice.uniform(-3, 3)))
     for bone in list(rig.data.bones):
@@ -76,7 +77,7 @@ def make_rest(rig):
 
 
 def raise_arms(rig, upper_arms, degrees):
-    """In the rest pose of a rig that faces -Y."""
+    """Raise these bones sideways in the rest pose of a rig that faces -Y."""
     for name in upper_arms:
         bone = rig.pose.bones[name]
         axis = rig.matrix_world.inverted().to_3x3() @ Vector(
@@ -120,7 +121,7 @@ class Figures(NamedTuple):
 
 
 def compare(source, their_joints, target, own_joints, clip):
-    """Both have a clip of this name."""
+    """The `Figures` of the target's clip against the source's of the same name. Both have two legs."""
     frames, seen = frames_of(target, clip), []
     for rig, names in ((source, their_joints), (target, own_joints)):
         api.play_clip(rig, clip)

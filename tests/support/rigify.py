@@ -31,7 +31,7 @@ def _key(bone, frame):
 
 
 def key_walk(rig, kind, *, in_place=False, fk=False):
-    """Two strides towards -Y. Gives the speed per frame."""
+    """Key two strides towards -Y. Gives the speed in metres a frame."""
     (feet, stride), bones = WALKS[kind], rig.pose.bones
     frames = range(1, 2 * PERIOD + 2)
 
@@ -50,7 +50,7 @@ def key_walk(rig, kind, *, in_place=False, fk=False):
 
     for frame in frames:
         laps = (frame - 1) / PERIOD
-        treadmill = stride * laps * in_place
+        treadmill = stride * laps if in_place else 0.0
         place(
             "torso",
             Vector((0, treadmill - stride * laps, stride * (0.012 * np.cos(4 * np.pi * laps) - 0.1))),

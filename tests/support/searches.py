@@ -47,6 +47,7 @@ def random_nodes(seed, shapes):
 
 
 def all_pairs(nodes, transitions, alpha):
+    """(nodes, nodes): the cost of the cheapest walk between each two nodes, or infinity."""
     edges = joined([recorded_steps(nodes), transitions])
     return dijkstra(edges.matrix(edges.weights(tick_cost(nodes, alpha)), len(nodes)))
 
@@ -81,6 +82,7 @@ def library(*names, scale=1.0):
 
 
 def part(whole, rows, **changes):
+    """These rows of a clip, with other fields as in `changes`."""
     own = {
         "track": whole.track[rows],
         "poses": whole.poses[rows],
@@ -98,6 +100,7 @@ def raised(whole, heights, **changes):
 
 
 def winding(length, swing=1.0, waves=1.0):
+    """(400, 3): a path along +X of so many waves, whose heading swings by `swing` radians either way."""
     heading = swing * np.cos(2 * np.pi * waves * np.linspace(0, 1, 400))
     return np.cumsum(np.column_stack([np.cos(heading), np.sin(heading), 0 * heading]), axis=0) * length / 399
 
@@ -113,11 +116,11 @@ def solve(graph, points=None, *, terrain=None, weight=None, **asked):
 
 
 def speeds(plan):
+    """(frames,): the track's speed over the floor in units a second, averaged over nine frames."""
     return uniform_filter1d(norm(np.gradient(plan.track.position[:, :2], axis=0)), 9) * plan.fps
 
 
 def playing(plan):
     """(frames,): the name of the clip that counts for more."""
-    return np.array([each.name for each in plan.clips])[
-        plan.clip[np.arange(len(plan)), (plan.weight > 0.5) * 1]
-    ]
+    names = np.array([each.name for each in plan.clips])
+    return names[np.where(plan.weight > 0.5, plan.clip[:, 1], plan.clip[:, 0])]

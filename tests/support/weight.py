@@ -17,7 +17,7 @@ class Fit(NamedTuple):
 
 
 def steady(values):
-    """Smoothed along the frames. Beyond its ends the signal is taken to go straight on."""
+    """`values` smoothed along the frames. Beyond its ends the signal is taken to go straight on."""
     half = min(round(4 * SWAY * FPS), len(values) - 1)
     longer = np.concatenate(
         [2 * values[0] - values[half:0:-1], values, 2 * values[-1] - values[::-1][1 : half + 1]]
@@ -27,16 +27,17 @@ def steady(values):
 
 
 def flat(points):
-    """As complex numbers, seen from above."""
+    """x + iy of each of (..., 3) points: as seen from above."""
     return points[..., 0] + 1j * points[..., 1]
 
 
 def velocity(hips):
+    """(frames,): the steady velocity over the floor as x + iy, in units a second."""
     return FPS * np.gradient(steady(flat(hips)))
 
 
 def acceleration(hips):
-    """Forwards + i leftwards."""
+    """(frames,): the steady acceleration as forwards + i leftwards, in units a second squared."""
     going = velocity(hips)
     return FPS * np.gradient(going) * np.exp(-1j * np.angle(going))
 
@@ -47,14 +48,14 @@ def grip(hips, gravity):
 
 
 def leans(top, feet, hips, gravity):
-    """(2, frames), to the left: the lean that would balance the turn, and that of `top` over `feet`."""
+    """(2, frames) in degrees to the left: the lean that balances the turn, and that of `top` over `feet`."""
     up = steady(top - feet)
     sideways = (flat(up) * np.exp(-1j * np.angle(velocity(hips)))).imag
     return np.degrees([np.arctan(acceleration(hips).imag / gravity), np.arctan2(sideways, up[:, 2])])
 
 
 def fit(pairs):
-    """The straight line through (2, frames) causes and effects."""
+    """The slope and the correlation of the straight line through (2, frames) causes and effects."""
     return Fit(float(np.polyfit(*pairs, 1)[0]), float(np.corrcoef(pairs)[0, 1]))
 
 
@@ -69,7 +70,7 @@ def head_lead(head_axes, hips):
 
 
 def spine_bends(tops):
-    """(2, frames): how far the path turns over the back's length, and how far the back does.
+    """(2, frames) in degrees: how far the path turns over the back's length, and how far the back does.
 
     `tops` are (frames, 4, 3): the top joints of the left and right hind legs, then those of the front ones.
     """
@@ -80,12 +81,16 @@ def spine_bends(tops):
 
 
 def knee_bend(hip, knee, ankle):
+    """(frames,): the degrees between the thigh and the shin, which are 0 for a straight leg."""
     thigh, shin = knee - hip, ankle - knee
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(thigh, shin), axis=-1), (thigh * shin).sum(axis=-1)))
 
 
 def depth_in_stairs(points, steps, rise, run):
-    """How far each of (..., 3) is inside steps that go up along +X from the origin, by its nearest face."""
+    """(...,): how far each of (..., 3) points is inside a flight of steps, in their units. 0 outside it.
+
+    The steps go up along +X from the origin, and the depth is to the nearest tread or riser.
+    """
     x, z = points[..., 0], points[..., 2]
     below = rise * np.clip(np.floor(x / run) + 1, 0, steps) - z
     return np.where(z < 0, below, np.minimum(below, x - run * np.floor(z / rise))).clip(0)
@@ -104,5 +109,6 @@ def polyline(*corners):
 
 
 def circle(radius):
+    """(points, 3): once round the origin, anticlockwise. The last point is the first again."""
     angles = np.linspace(0, 2 * np.pi, 400)
     return radius * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
