@@ -10,9 +10,10 @@ from itertools import product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from .meshes import BOX_FACES
+
 FPS, ANKLE = 30, 0.1
 BOX = np.array(list(product((-1, 1), (0, 1), (-1, 1))), float)
-SIDES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Animal:
         return [
             tuple(first + corner for corner in side)
             for first in range(0, len(self.vertices), 8)
-            for side in SIDES
+            for side in BOX_FACES
         ]
 
     @property

@@ -16,6 +16,7 @@ from bl_ext.user_default.restride.scene.kinds import character_of
 from bl_ext.user_default.restride.scene.surface import imported
 
 from . import curves, evaluated, measures, meshes, rigs
+from .phase_scores import keep_clips
 
 WALK_RUN_WALK = [(0, "walk"), (1 / 3, "run"), (2 / 3, "walk")]
 UAL = ("AnimationLibrary_Godot_Standard.gltf", ("Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop"))
@@ -43,11 +44,8 @@ def remembered_build(nodes, alpha, bans=(), **options):
 
 def only(obj, *names):
     """Cut a character's list down to these clips, which makes its graph quick to build."""
-    clips = obj.restride.clips
-    for index in reversed(range(len(clips))):
-        if clips[index].name not in names:
-            clips.remove(index)
-    obj.restride.clip_index = clips.find("Walk")
+    keep_clips(obj, *names)
+    obj.restride.clip_index = obj.restride.clips.find("Walk")
     return obj
 
 
@@ -66,7 +64,7 @@ def baked(path, names=None, most_frames=np.inf):
     """A downloaded rig's clips as a mesh character. The rig is removed."""
     before = set(bpy.data.objects)
     rig, takes, faces, count = rigs.download(path), {}, [], 0
-    for skin in (obj for obj in bpy.data.objects if obj.type == "MESH" and obj.find_armature() == rig):
+    for skin in rigs.skins(rig):
         faces += [[count + index for index in face.vertices] for face in skin.data.polygons]
         count += len(skin.data.vertices)
     for action in [rigs.action_like(name) for name in names] if names else list(bpy.data.actions):

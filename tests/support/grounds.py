@@ -3,13 +3,7 @@
 import bpy
 import numpy as np
 
-
-def mesh_object(name, vertices, faces):
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(vertices, [], faces)
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
+from .meshes import BOX_FACES, mesh_object
 
 
 def rolling(unit=1.0):
@@ -28,8 +22,7 @@ def landscape(height, unit=1.0, count=130):
 
 def box(low, high):
     corners = [(x, y, z) for x in (low[0], high[0]) for y in (low[1], high[1]) for z in (low[2], high[2])]
-    faces = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-    return mesh_object("Box", corners, faces)
+    return mesh_object("Box", corners, BOX_FACES)
 
 
 def collection(*objects):

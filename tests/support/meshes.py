@@ -4,6 +4,9 @@ import struct
 
 import numpy as np
 
+# Of a box whose corners are in the order of `itertools.product` over x, y and z.
+BOX_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
+
 
 def tube(rings=60, sides=12, length=4.0, radius=0.15):
     """(vertices, 3) and faces: quads along +Z, closed by two n-gons."""

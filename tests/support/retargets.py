@@ -10,6 +10,7 @@ from mathutils import Matrix, Vector
 from bl_ext.user_default.restride import api
 
 from . import evaluated, measures
+from .rigs import skins
 
 # The joints of the arms and legs, from the top down, with {} for the side.
 PERSON = ("upper_arm.{}", "forearm.{}", "hand.{}", "thigh.{}", "shin.{}", "foot.{}")
@@ -58,10 +59,6 @@ def disguise(rig, seed=0):
         bone.name = f'b"{dice.randrange(10**9)}'
 
 
-def skins(rig):
-    return [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.find_armature() == rig]
-
-
 def make_rest(rig):
     """Let the present pose be the rest pose, of the skin too."""
     bpy.context.view_layer.update()
@@ -94,11 +91,6 @@ def frames_of(rig, clip):
     entry = rig.restride.clips[clip]
     first, last = entry.action.frame_range
     return np.arange(first, last + 1e-6, entry.fps / 30)
-
-
-def lengths(rig, frames, names):
-    """(frames, limbs): the distances between the `names`, which come in threes."""
-    return np.linalg.norm(_limbs(evaluated.heads(rig, frames, names)), axis=-1)
 
 
 def _limbs(points):

@@ -24,11 +24,20 @@ def download(path):
 
 
 def action_like(name):
-    """Importers decorate an action's name differently in each Blender."""
+    """The action with the shortest name that holds `name`, since importers decorate it."""
     return min((each for each in bpy.data.actions if name in each.name), key=lambda each: len(each.name))
+
+
+def clip_like(obj, name):
+    """The shortest of the character's clip names that holds `name`."""
+    return min((clip.name for clip in obj.restride.clips if name in clip.name), key=len)
+
+
+def skins(armature):
+    """The mesh objects that an armature deforms."""
+    return [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.find_armature() == armature]
 
 
 def skin(armature, frames):
     """(frames, vertices, 3) of all the meshes that an armature deforms."""
-    meshes = [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.find_armature() == armature]
-    return np.concatenate([evaluated.vertices(obj, frames) for obj in meshes], axis=1)
+    return np.concatenate([evaluated.vertices(obj, frames) for obj in skins(armature)], axis=1)

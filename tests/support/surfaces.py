@@ -1,11 +1,8 @@
 """Mesh bodies for the core tests, without Blender."""
 
-from functools import cache
-
 import numpy as np
 from hypothesis import strategies as st
 
-from restride.core import samples
 from restride.core.adjust.pipeline import adjust
 from restride.core.bodies.surface.anatomy import Recording
 from restride.core.bodies.surface.body import make_surface
@@ -19,14 +16,10 @@ from restride.core.path.following import follow
 from restride.core.steps import finish
 
 from . import meshes
+from .libraries import sample
 
 BAR, BAR_FACES = meshes.tube()
 seeds, weights = st.integers(0, 2**32 - 1), st.floats(0, 1)
-
-
-@cache
-def sample(kind):
-    return getattr(samples, kind)()
 
 
 def baked(kind, clip):

@@ -8,7 +8,6 @@ import numpy as np
 from . import cast, evaluated, meshes, storing
 
 BOX = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 PERIOD, LEG = 20, 0.4
 # Each part's parent, its joint in the world, its size, and whether it hangs down from the joint.
 PARTS = {
@@ -51,7 +50,7 @@ def toy(sizes="mesh", only=None):
     for name, (parent, joint, size, hangs) in PARTS.items():
         box = BOX + [0, 0, -0.5 if hangs else 0.5]
         obj = objects[name] = meshes.mesh_object(
-            name, box * np.abs(size) if sizes == "mesh" else box, BOX_FACES
+            name, box * np.abs(size) if sizes == "mesh" else box, meshes.BOX_FACES
         )
         obj.parent, obj.location, obj.scale = objects[parent], joint, (1, 1, 1) if sizes == "mesh" else size
         bpy.context.view_layer.update()

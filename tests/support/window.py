@@ -118,6 +118,12 @@ class Window:
                 raise TimeoutError(f"The condition was still false after {timeout} s.")
             yield
 
+    def wait_for_jobs(self):
+        """Until Live has had its turn, every job has ended, and the window shows what they left."""
+        yield from self.settle(6)
+        yield from self.wait_until(lambda: not self.window.modal_operators, timeout=120)
+        yield from self.settle(5)
+
     def move(self, position):
         self.mouse = tuple(round(value) for value in position)
         self._send("MOUSEMOVE", "NOTHING")

@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import os
+from pathlib import Path
 
 import bpy
 import pytest
@@ -37,6 +39,12 @@ def window(capfd):
     yield window
     printed = "".join(capfd.readouterr())
     assert "Traceback (most recent call last)" not in printed, printed
+
+
+@pytest.fixture
+def shots(tmp_path):
+    """The folder for screenshots, which RESTRIDE_SCREENSHOTS may name."""
+    return Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path))
 
 
 def _start(window):

@@ -1,8 +1,5 @@
 """The anatomy in the viewport, and correcting it with the mouse."""
 
-import os
-from pathlib import Path
-
 import bpy
 import numpy as np
 
@@ -28,7 +25,7 @@ def middle_of(bone):
     return (evaluated.heads(person(), frame, [bone]) + evaluated.tails(person(), frame, [bone]))[0, 0] / 2
 
 
-def test_a_hidden_rig_is_shown_and_corrected_through_its_skin(window, tmp_path):
+def test_a_hidden_rig_is_shown_and_corrected_through_its_skin(window, shots):
     obj = cast.only(cast.person(), "Walk")
     api.detect(obj)
     bpy.context.scene.frame_set(9)
@@ -53,7 +50,7 @@ def test_a_hidden_rig_is_shown_and_corrected_through_its_skin(window, tmp_path):
 
     yield from window.move(window.to_screen(shin))
     assert choosing.bone == "shin.L"
-    yield from window.screenshot(Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path), "anatomy.png"))
+    yield from window.screenshot(shots / "anatomy.png")
     yield from say("NOT_LEG")
     assert [leg.toe for leg in person().restride.legs] == ["toe.R"]
     yield from window.move(window.to_screen(hips + [-0.9, 0, 0]))

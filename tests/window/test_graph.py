@@ -1,8 +1,5 @@
 """The Graph panel, clicked through."""
 
-import os
-from pathlib import Path
-
 import bpy
 import numpy as np
 import pytest
@@ -10,16 +7,6 @@ import pytest
 from bl_ext.user_default.restride import api
 from support import cast, curves, evaluated, graphs
 from support.snapshot import unchanged
-
-
-@pytest.fixture
-def shots(tmp_path):
-    return Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path))
-
-
-def idle(window):
-    yield from window.wait_until(lambda: not window.window.modal_operators, timeout=60)
-    yield from window.settle(5)
 
 
 def record():
@@ -46,10 +33,10 @@ def test_stretches_a_ban_and_a_drag(window, shots):
         assert pixels_near(coloured, colour) > pixels_near(plain, colour) + 500
 
     yield from window.press("restride.synthesize")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert {span.name for span in record().spans} == {"Walk", "Run"}
     yield from window.press("restride.ban_transition")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     yield from window.screenshot(shots / "graph-result.png")
     assert len(obj.restride_graph.bans) == 1
 
@@ -57,7 +44,7 @@ def test_stretches_a_ban_and_a_drag(window, shots):
     with window.override():
         bpy.ops.restride.drag_path("INVOKE_DEFAULT")
     yield from window.drag(window.to_screen(end), window.to_screen(np.add(end, [0.5, 3, 0])))
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     yield from window.wait_until(lambda: record().frame_end > frames + 10)
     hips = evaluated.heads(obj, [record().frame_end], ["hips"])[0, 0]
     assert hips[:2] == pytest.approx(api.path_points(curve, 2)[1, :2], abs=0.1)
@@ -69,7 +56,7 @@ def test_esc_cancels_a_build(window):
         with window.override():
             assert bpy.ops.restride.build_graph("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
         yield from window.key("ESC")
-        yield from idle(window)
+        yield from window.wait_for_jobs()
 
 
 def test_every_part_of_the_panel_draws_and_the_costs_open(window, shots):

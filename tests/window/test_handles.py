@@ -1,8 +1,5 @@
 """Cues, arrows and footprints, dragged in the viewport and the timeline."""
 
-import os
-from pathlib import Path
-
 import bpy
 import numpy as np
 import pytest
@@ -81,7 +78,8 @@ def test_each_drag_is_previewed_and_is_one_undo_step_and_esc_takes_it_back(windo
             yield from window.hold([start, np.add(start, end) / 2, end])
             yield from window.wait_until(lambda: director.record.request.endswith("draft"))
             assert np.abs(poses(director) - first_poses).max() > 0.01, name
-            yield from window.key("ESC") if ending == "ESC" else ()
+            if ending == "ESC":
+                yield from window.key("ESC")
             yield from window.release()
             yield from director.rest()
             if ending == "release":
@@ -101,7 +99,7 @@ def test_a_click_beside_the_handles_still_selects(window, director):
     assert (bpy.context.object.name, director.character.name) == ("Cube", "Person")
 
 
-def test_a_marker_that_cannot_be_met_is_red_until_it_is_undone(window, director, tmp_path):
+def test_a_marker_that_cannot_be_met_is_red_until_it_is_undone(window, director, shots):
     def red(pixels):
         x, y = np.rint(director.handle("MOVE", "MARKER")).astype(int)
         return bool(np.abs(pixels[::-1][y, x, :3] / 255 - RED[:3]).max() < 0.1)
@@ -110,9 +108,7 @@ def test_a_marker_that_cannot_be_met_is_red_until_it_is_undone(window, director,
     yield from window.look_at((6, 0, 0), 13, tilt=30)
     start = director.handle("FRAME", "MARKER")
     yield from director.drag(start, start - director.frames_wide(50))
-    assert red(
-        (yield from window.screenshot(Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path), "unmet.png")))
-    )
+    assert red((yield from window.screenshot(shots / "unmet.png")))
     yield from window.undo()
     yield from director.rest()
     assert not red((yield from window.screenshot()))

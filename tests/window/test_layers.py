@@ -1,8 +1,6 @@
 """Keying a tweak layer under Live, and exporting loops through the file browser."""
 
 import json
-import os
-from pathlib import Path
 
 import bpy
 import pytest
@@ -20,12 +18,7 @@ def key_frames():
     return {key[0] for keys in cast.key_values(person().animation_data.action).values() for key in keys}
 
 
-def rest(window):
-    yield from window.settle(6)
-    yield from window.wait_until(lambda: not window.window.modal_operators, 60)
-
-
-def test_a_key_set_in_pose_mode_leaves_live_running(window, tmp_path):
+def test_a_key_set_in_pose_mode_leaves_live_running(window, shots):
     obj = cast.only(cast.person(), "Walk", "Wave")
     api.add_look(obj, session.empty("Door", (3, 2, 1.5)), 10, 50)
     api.add_upper_body(obj, "Wave", 20, 80)
@@ -42,19 +35,19 @@ def test_a_key_set_in_pose_mode_leaves_live_running(window, tmp_path):
         bpy.ops.transform.rotate(value=0.6, orient_axis="Z")
     yield from window.move(window.centre())
     yield from window.key("I")
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert (key_frames(), why_out_of_date(person())) == ({40}, None)
     turn = person().pose.bones["head"].rotation_quaternion[:]
     person().restride.start_frame = 61
     with window.override():
         bpy.ops.ed.undo_push(message="Start Frame")
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     bpy.context.scene.frame_set(100)
     assert key_frames() == {100}
     assert person().pose.bones["head"].rotation_quaternion[:] == pytest.approx(turn, abs=1e-4)
-    yield from window.screenshot(Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path), "layers.png"))
+    yield from window.screenshot(shots / "layers.png")
     yield from window.undo()
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert (key_frames(), why_out_of_date(person())) == ({40}, None)
 
 
@@ -73,7 +66,7 @@ def test_loops_are_ticked_in_the_file_browser(window, tmp_path):
     with bpy.context.temp_override(window=windows[1], area=area, region=region):
         bpy.ops.file.execute()
     yield from window.wait_until((tmp_path / "Person.glb").exists)
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     data = (tmp_path / "Person.glb").read_bytes()
     gltf = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
     assert sorted(each["name"] for each in gltf["animations"]) == ["Run", "Walk"]

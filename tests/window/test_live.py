@@ -11,17 +11,10 @@ from bl_ext.user_default.restride.scene.properties.result import record_of
 from support import cast, curves, session
 
 
-def rest(window):
-    """Until Live has had its turn, and has finished."""
-    yield from window.settle(6)
-    yield from window.wait_until(lambda: not window.window.modal_operators, 60)
-    yield from window.settle(3)
-
-
 def call(window, operator, **properties):
     with window.override():
         operator("EXEC_DEFAULT", True, **properties)
-    yield from rest(window)
+    yield from window.wait_for_jobs()
 
 
 def walking(window, obj, *, bake_copy=False):
@@ -46,11 +39,11 @@ def test_a_mesh_result_in_sculpt_mode_survives_lock_feet_and_undo(window):
     yield from window.open_tab(only=["advanced"])
     keys = all_keys()
     yield from window.press("lock_feet")
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert "Sculpt Mode" in why_out_of_date(bpy.data.objects["Capture"])
     assert all_keys() == keys
     yield from window.undo()
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     bpy.data.objects["Capture"].restride.lock_feet = False
     yield from call(window, bpy.ops.object.mode_set, mode="OBJECT")
     assert not any("Hold" in key.name for key in bpy.data.objects["Walk on Path"].data.shape_keys.key_blocks)
@@ -65,7 +58,7 @@ def test_a_baked_copy_in_edit_mode_survives_another_rate_and_undo(window):
     assert all_keys() == keys
     for _ in range(2):
         yield from window.undo()
-        yield from rest(window)
+        yield from window.wait_for_jobs()
     assert "Walk on Path" in bpy.data.objects
 
 
@@ -85,10 +78,10 @@ def test_opening_selecting_and_the_render_range_solve_nothing(window, tmp_path, 
     scene.frame_start, scene.frame_end, scene.frame_current = 20, 30, 25
     curve = bpy.data.objects["Person"].restride.curve
     curve.hide_viewport = True
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert all_keys() == keys
     api.drag_path(curve, 1, (1, 0))
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert all_keys() != keys
     assert (scene.frame_start, scene.frame_end) == (20, 30)
 
@@ -100,26 +93,26 @@ def test_choosing_an_older_result_does_not_move_it(window):
     api.follow_path(obj, curve, "Walk")
     keys = all_keys()
     api.drag_path(curve, 1, (2, 0))  # before Live has seen the new result
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert all_keys()["Walk on Path"] != keys["Walk on Path"]
     cast.compat.assign(obj, older)
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert all_keys()["Run on Path"] == keys["Run on Path"]
     assert why_out_of_date(obj)
 
 
-def test_the_panel_offers_a_new_take_of_an_edited_result(window, tmp_path):
+def test_the_panel_offers_a_new_take_of_an_edited_result(window, shots):
     obj = cast.person()
     yield from walking(window, obj)
     cast.fcurves(obj.animation_data.action)[0].keyframe_points[0].co.y += 0.1
     api.drag_path(obj.restride.curve, 1, (2, 0))
     keys = all_keys()
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     yield from window.open_tab()
     button = yield from window.find_button("restride.new_take")
-    yield from window.screenshot(tmp_path / "out-of-date.png")
+    yield from window.screenshot(shots / "out-of-date.png")
     yield from window.click(button)
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert obj.animation_data.action.name == "Walk on Path.001"
     assert all_keys()["Walk on Path"] == keys["Walk on Path"]
     assert why_out_of_date(obj) is None
@@ -134,9 +127,9 @@ def test_two_characters_that_hold_on_to_each_other_come_to_rest(window):
         api.follow_path(obj, curves.poly([(0, -0.8 * index), (3, -0.8 * index)]))
     api.drag_path(pair[0].restride.curve, 1, (0, 0.1))
     for _ in range(4):
-        yield from rest(window)
+        yield from window.wait_for_jobs()
     keys = all_keys()
-    yield from rest(window)
+    yield from window.wait_for_jobs()
     assert all_keys() == keys
 
 

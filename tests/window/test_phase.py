@@ -20,14 +20,10 @@ def two_characters(window):
     return person, dog
 
 
-def idle(window):
-    yield from window.wait_until(lambda: not window.window.modal_operators, timeout=120)
-
-
 def test_transfer_is_one_undo_step_and_the_phase_shows_in_the_viewport(window):
     _, dog = yield from two_characters(window)
     yield from window.press("restride.transfer")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert dog.animation_data.action.name == "Walk from Person"
     before = yield from window.screenshot()
     bpy.data.objects["Person"].restride_phase.show = True
@@ -48,14 +44,14 @@ def test_learning_runs_in_the_background_and_esc_ends_it(window, training_python
     assert bpy.context.scene.frame_current == 2
     made_meanwhile = bpy.data.meshes.new("Made meanwhile").name
     yield from window.key("ESC")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert not background
     assert not person.restride_phase.manifold
     assert made_meanwhile in bpy.data.meshes
 
     with window.override():
         bpy.ops.restride.learn_manifold("INVOKE_DEFAULT", steps=20)
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert person.restride_phase.manifold == dog.restride_phase.manifold != ""
     first = yield from window.screenshot()
     person.restride_phase.follow, person.restride_phase.phase = False, 0.5
@@ -70,11 +66,11 @@ def test_the_target_follows_the_sources_shot_live_and_takes_a_pair(window):
     person, dog = yield from two_characters(window)
     api.follow_path(person, curve := curves.poly([(0, 0, 0), (3, 0, 0)]), "Walk")
     yield from window.press("restride.transfer")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     ours, theirs = (each.animation_data.action.restride_result for each in (dog, person))
     last = ours.frame_end
     curve.data.splines[0].points[1].co.x = 5
     yield from window.wait_until(lambda: ours.frame_end == theirs.frame_end > last, timeout=60)
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     yield from window.press("restride.add_pair")
     assert len(dog.restride_following.pairs) == 1

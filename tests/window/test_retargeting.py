@@ -1,8 +1,5 @@
 """A rig with no motion walks a drawn path in three clicks, and its bone map can be corrected."""
 
-import os
-from pathlib import Path
-
 import bpy
 import numpy as np
 
@@ -14,8 +11,7 @@ def rig():
     return bpy.data.objects["Person"]
 
 
-def test_draw_path_offers_basic_clips_and_the_map_opens_a_dialog(window, tmp_path):
-    shots = Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path))
+def test_draw_path_offers_basic_clips_and_the_map_opens_a_dialog(window, shots):
     disguise(at_rest(stripped(cast.person())))
     with window.override():
         bpy.ops.ed.undo_push(message="Rig")
@@ -40,7 +36,6 @@ def test_draw_path_offers_basic_clips_and_the_map_opens_a_dialog(window, tmp_pat
             "EXEC_DEFAULT", True, chain="Left Arm", use_source=True, source_top="", source_end=""
         )
     assert rig().restride_retarget.maps[0].chains["Left Arm"].use_source
-    yield from window.settle(6)
-    yield from window.wait_until(lambda: not window.window.modal_operators)  # Live
+    yield from window.wait_for_jobs()
     yield from window.undo()
     assert not rig().restride_retarget.maps[0].chains["Left Arm"].use_source

@@ -1,8 +1,5 @@
 """The sidebar and the viewport, clicked through as an animator would."""
 
-import os
-from pathlib import Path
-
 import bpy
 import numpy as np
 import pytest
@@ -10,16 +7,6 @@ import pytest
 from bl_ext.user_default.restride import api
 from support import cast, curves, evaluated, grounds
 from support.snapshot import differences, snapshot
-
-
-@pytest.fixture
-def shots(tmp_path):
-    return Path(os.environ.get("RESTRIDE_SCREENSHOTS", tmp_path))
-
-
-def idle(window):
-    yield from window.wait_until(lambda: not window.window.modal_operators)
-    yield from window.settle(5)
 
 
 def miss_of_the_end(name="Person"):
@@ -31,12 +18,12 @@ def miss_of_the_end(name="Person"):
 def test_from_an_empty_file_to_a_drawn_and_dragged_path(window, shots):
     yield from window.open_tab(only=["character", "path", "export", "loops"])
     yield from window.press("restride.add_sample_scene")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     yield from window.look_at((3, -3, 0), 17, tilt=50)
     stroke = curves.s_curve_points(9, count=25) + [-4, -6, 0]
     yield from window.press("restride.draw_path")
     yield from window.stroke([window.to_screen(point) for point in stroke])
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     drawn = api.path_points(bpy.data.objects["Person"].restride.curve, 2)
     assert drawn == pytest.approx(stroke[[0, -1]], abs=0.15)
     assert miss_of_the_end() < 0.1
@@ -49,14 +36,14 @@ def test_from_an_empty_file_to_a_drawn_and_dragged_path(window, shots):
 
     yield from window.press("restride.drag_path")
     yield from window.drag(window.to_screen(drawn[1]), window.to_screen(drawn[1] + [1, 2, 0]))
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert api.path_points(bpy.data.objects["Person"].restride.curve, 2)[1] == pytest.approx(
         drawn[1] + [1, 2, 0], abs=0.2
     )
     assert miss_of_the_end() < 0.1
 
     yield from window.press("restride.make_loop(in_place=True")
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert bpy.data.objects["Person"].animation_data.action.name == "Walk Loop in Place"
     yield from window.undo()
     assert "Walk Loop in Place" not in bpy.data.actions
@@ -68,7 +55,7 @@ def test_the_action_follows_control_points_through_undo_and_redo(window):
     yield from window.open_tab(only=["path", "advanced", "fitting"])
     for button in ("fit_path", "follow_path", "edit_path"):
         yield from window.press(f"restride.{button}")
-        yield from idle(window)
+        yield from window.wait_for_jobs()
     assert bpy.context.mode == "EDIT_CURVE"
     yield from window.look_at((2, -3, 0), 16)
     for point in list(bpy.context.object.data.splines[0].points)[-3:]:
@@ -101,7 +88,7 @@ def test_a_path_is_drawn_on_the_ground(window):
     stroke[:, 2] = height(stroke[:, 0], stroke[:, 1])
     yield from window.press("restride.draw_path")
     yield from window.stroke([window.to_screen(point) for point in stroke])
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     x, y, z = api.path_points(obj.restride.curve, 30).T
     assert z == pytest.approx(height(x, y), abs=0.06)
     assert miss_of_the_end() < 0.1
@@ -151,7 +138,7 @@ def test_importing_through_the_file_browser_proposes_a_scale(window, tmp_path):
         assert area.spaces.active.params.filename == path.name
         bpy.ops.file.execute()
     yield from window.wait_until(lambda: "walk" in bpy.data.objects)
-    yield from idle(window)
+    yield from window.wait_for_jobs()
     assert bpy.context.view_layer.objects.active.restride.size == pytest.approx(0.95, abs=0.05)
     yield from window.undo()
     assert not bpy.data.objects

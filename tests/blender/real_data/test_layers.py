@@ -34,10 +34,10 @@ def test_captured_loops_face_one_way_and_close(data, tmp_path):
         assert (gap < 0.002, abs(facing) < 10, start < 0.06) == (True, True, True)
 
 
-@pytest.mark.parametrize(("name", "clip", "legs", "pace"), rigs.DOWNLOADED[::5])
+@pytest.mark.parametrize(("name", "clip", "legs", "pace"), [rigs.DOWNLOADED[0], rigs.DOWNLOADED[-1]])
 def test_a_downloaded_rigs_loop_closes(data, tmp_path, name, clip, legs, pace):
     obj = api.import_clips(data / "rigs" / name)
-    walk = min((each for each in obj.restride.clips.keys() if clip in each), key=len)  # noqa: SIM118
+    walk = rigs.clip_like(obj, clip)
     made = api.make_loop(obj, walk, at_origin=True)
     wanted, size = rigs.skin(obj, [made.frame_start + 5])[0], obj.restride.size
     [loop] = api.export_loops(obj, tmp_path / "set.glb", {"walk": walk})

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from support import curves, evaluated, measures, meshes
+from support import curves, evaluated, measures, meshes, rigs
 
 
 def played(result):
@@ -98,10 +98,7 @@ def test_game_characters_walk_as_meshes(data, scene, file, action, feet):
     bpy.ops.import_scene.gltf(filepath=str(data / "rigs" / file))
     [obj] = (obj for obj in scene.objects if obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys))
     if action:
-        api.add_clip(
-            obj,
-            min((each for each in bpy.data.actions if action in each.name), key=lambda each: len(each.name)),
-        )
+        api.add_clip(obj, rigs.action_like(action))
     height = np.ptp(evaluated.vertices(obj, [1])[0, :, 2])
     points, size = played(api.follow_path(obj, curves.s_curve(8 * height))), obj.restride.size
     grounded = np.flatnonzero(np.maximum(points[1:], points[:-1])[..., 2].min(axis=1) < 0.04 * size)

@@ -113,7 +113,7 @@ def test_a_stout_knights_hands_stay_out_of_his_trunk(data):
 def test_fingers_curl_as_the_sources_do(data):
     theirs = api.import_clips([data / "rigs" / UAL])
     own = stripped(rigs.download(data / "rigs/Animated Human.fbx"))
-    clip = min((name for name in theirs.restride.clips.keys() if "Punch_Jab" in name), key=len)  # noqa: SIM118
+    clip = rigs.clip_like(theirs, "Punch_Jab")
     api.retarget(theirs, own, [clip])
     frames = frames_of(own, clip)[::5]
     api.play_clip(theirs, clip)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
-from support import curves, evaluated, measures
+from support import curves, evaluated, measures, rigs
 
 
 def skin(obj, frames):
@@ -43,13 +43,10 @@ def test_it_walks_on_its_own_legs_with_no_warning(data, file, legs):
     assert not result.warnings
 
 
-@pytest.mark.parametrize(("file", "names"), [("Rat.glb", "Walk Run Death"), ("Trex.glb", "Walk Run Death")])
-def test_it_walks_runs_and_falls(data, file, names):
+@pytest.mark.parametrize("file", ["Rat.glb", "Trex.glb"])
+def test_it_walks_runs_and_falls(data, file):
     obj = api.import_clips(data / "zoo" / file)
-    clips = [
-        min((each.name for each in obj.restride.clips if name in each.name), key=len)
-        for name in names.split()
-    ]
+    clips = [rigs.clip_like(obj, name) for name in ("Walk", "Run", "Death")]
     height = height_of(obj)
     api.label_clip(obj, clips[2], "die")
     result = api.synthesize(
