@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import measures
+from support import measures, weight
 
 FPS = 30
 
@@ -56,3 +56,25 @@ def test_stride_lock_forgives_a_lag_but_not_a_drift():
     assert phase[45] == 0.5
     assert measures.stride_lock(phase, (phase + 0.3) % 1) == pytest.approx(1)
     assert measures.stride_lock(phase, 2 * phase % 1) == pytest.approx(0, abs=1e-12)
+
+
+def test_a_body_that_runs_round_a_circle_has_the_grip_and_the_lean_of_its_speed():
+    radius, speed, gravity = 8, 4, 10
+    angle = speed / radius * np.arange(120) / FPS
+    hips = radius * np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
+    top = hips * (1 - 0.1 / radius) + [0, 0, 1]  # a tenth of its height towards the middle
+    assert weight.grip(hips, gravity) == pytest.approx(0.2, rel=0.01)
+    assert weight.leans(top, hips, hips, gravity)[:, 60] == pytest.approx(
+        np.degrees(np.arctan([0.2, 0.1])), rel=0.01
+    )
+
+
+def test_a_knee_a_stair_and_a_seam():
+    hip, knee, ankle = np.array([(0, 0, 2), (1, 0, 1), (0, 0, 0)])
+    assert weight.knee_bend(hip, knee, ankle) == pytest.approx(90)
+    above, under_a_tread, behind_a_riser = (0.5, 0, 0.6), (0.5, 0, 0.4), (1.2, 0, 0.6)
+    depths = weight.depth_in_stairs(
+        np.array([above, under_a_tread, behind_a_riser]), steps=3, rise=0.5, run=1
+    )
+    assert depths == pytest.approx([0, 0.1, 0.2])
+    assert weight.seam(np.outer(np.arange(4), [1, 0, 0])[:, None]) == pytest.approx(3)
