@@ -28,6 +28,7 @@ def test_the_scripting_examples(tmp_path):
 
 def test_the_reference_names_every_call():
     calls = [name for name in api.__all__ if not inspect.isclass(getattr(api, name))]
+    assert "follow_path" in calls
     assert [name for name in calls if f"`{name}(" not in SCRIPTING] == []
 
 

@@ -24,8 +24,9 @@ def archive(tmp_path_factory):
 
 def test_the_zip_bundles_scipy_for_each_python_and_no_other_package(archive):
     wheels = [name for name in archive.namelist() if name.endswith(".whl")]
-    pythons = ["cp311", "cp313", *(["cp314"] if sys.platform == "linux" else [])]
-    assert [tuple(name.split("-")[0:3:2]) for name in wheels] == [("wheels/scipy", tag) for tag in pythons]
+    pythons = ["cp311", "cp313", "cp314"] if sys.platform == "linux" else ["cp311", "cp313"]
+    bundled = [(package, python) for package, _, python, *_ in (name.split("-") for name in wheels)]
+    assert bundled == [("wheels/scipy", python) for python in pythons]
     manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
     assert manifest == MANIFEST | {
         "blender_version_min": OLDEST_BLENDER.get(this_platform(), MANIFEST["blender_version_min"]),

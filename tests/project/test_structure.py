@@ -48,6 +48,7 @@ def test_no_two_public_classes_share_a_name():
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 places[node.name].append(path)
     assert places["Clip"] == ["core/motion/clip.py"]
+    assert set(places) >= BODY_CLASSES, "one was renamed, so `asks_which_body` would no longer see it"
     assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
 
 
@@ -83,11 +84,11 @@ def test_what_counts_as_asking(source, asks):
 
 def test_the_rest_of_core_imports_no_kind_of_body():
     def imports_a_body(source):
-        modules = (
-            node.module or "" for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)
-        )
-        return any("bodies" in module.split(".") for module in modules)
+        imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
+        return any(re.search(r"\bbodies\b", ast.unparse(node)) for node in imports)
 
+    assert imports_a_body("from ..bodies.skeleton.body import Skeleton")
+    assert imports_a_body("from .. import bodies")
     shared = [path for path in SOURCES if path.startswith("core/") and not path.startswith(ONE_KIND)]
     assert [path for path in shared if imports_a_body(SOURCES[path])] == []
 

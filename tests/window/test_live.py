@@ -32,6 +32,11 @@ def activate(name):
     obj.select_set(True)
 
 
+def has_hold_keys():
+    """Whether the mesh result has the shape keys that keep its feet still."""
+    return any("Hold" in key.name for key in bpy.data.objects["Walk on Path"].data.shape_keys.key_blocks)
+
+
 def test_a_mesh_result_in_sculpt_mode_survives_lock_feet_and_undo(window):
     yield from walking(window, cast.capture())
     activate("Walk on Path")
@@ -42,18 +47,20 @@ def test_a_mesh_result_in_sculpt_mode_survives_lock_feet_and_undo(window):
     yield from window.wait_for_jobs()
     assert "Sculpt Mode" in why_out_of_date(bpy.data.objects["Capture"])
     assert all_keys() == keys
+    assert has_hold_keys()
     yield from window.undo()
     yield from window.wait_for_jobs()
     bpy.data.objects["Capture"].restride.lock_feet = False
     yield from call(window, bpy.ops.object.mode_set, mode="OBJECT")
-    assert not any("Hold" in key.name for key in bpy.data.objects["Walk on Path"].data.shape_keys.key_blocks)
+    assert not has_hold_keys()
 
 
 def test_a_baked_copy_in_edit_mode_survives_another_rate_and_undo(window):
     yield from walking(window, cast.person(), bake_copy=True)
     activate("Walk on Path")
     yield from call(window, bpy.ops.object.mode_set, mode="EDIT")
-    keys, bpy.context.scene.render.fps = all_keys(), 60
+    keys = all_keys()
+    bpy.context.scene.render.fps = 60
     yield from call(window, bpy.ops.ed.undo_push, message="Rate")
     assert all_keys() == keys
     for _ in range(2):
@@ -125,12 +132,13 @@ def test_two_characters_that_hold_on_to_each_other_come_to_rest(window):
         hand.parent, hand.parent_type, hand.parent_bone = other, "BONE", f"hand.{'LR'[index]}"
         api.add_hold(obj, f"hand.{'RL'[index]}", hand, 20, 30)
         api.follow_path(obj, curves.poly([(0, -0.8 * index), (3, -0.8 * index)]))
+    undragged = all_keys()
     api.drag_path(pair[0].restride.curve, 1, (0, 0.1))
     for _ in range(4):
         yield from window.wait_for_jobs()
     keys = all_keys()
     yield from window.wait_for_jobs()
-    assert all_keys() == keys
+    assert all_keys() == keys != undragged
 
 
 def test_cancelling_the_import_browser_raises_nothing(window):

@@ -30,7 +30,11 @@ def on_s_curve(obj, length, *, tips=False, seed=0, running_from=2.2):
 
 
 def check_right_angles(obj):
-    """Each is run with its recorded turn, at that turn's own timing. It takes SWERVING and SPEEDING."""
+    """Each is run with its recorded turn, at that turn's own timing. It takes SWERVING and SPEEDING.
+
+    Which turn fits depends on the strides that lead up to it: with sides of 920 cm the left one is taken with
+    `RunTurnLeft45`. The choice at 900 cm does not change with the seed, or with the rounding of the clips.
+    """
     for side, name in ((1, "RunTurnLeft90"), (-1, "RunTurnRight90")):
         corner = curves.poly([(0, 0), (900, 0), (900, side * 900)])
         result = api.synthesize(obj, corner, behaviours=[(0, "run")])
@@ -56,6 +60,7 @@ def test_a_captured_person_walks_runs_turns_and_meets_poses(data):
         result, figures = on_s_curve(obj, 5000, seed=seed)
         check("accad", figures, most_pop)
         long = [span.clip for span in result.sources if span.frame_end - span.frame_start > 20]
+        assert long
         assert not [name for name in long if any(word in f"{name}." for word in NOT_PLAIN)]
 
     check_right_angles(obj)
@@ -111,10 +116,16 @@ def test_a_game_rig_uses_its_plain_cycles_of_all_that_it_has(data, file, gaits):
     result = api.synthesize(obj, curve, behaviours=graphs.WALK_RUN_WALK)
     moved = cast.motion(result)
     along = graphs.shares(moved.hips, curve)
+    walked, ran = set(), set()
     for span in (span for span in result.sources if not span.into):
         from_middle = abs(along[(span.frame_start + span.frame_end) // 2 - 1] - 0.5)
-        if not 1 / 6 < from_middle < 1 / 6 + 0.05:  # the run gathers and loses its speed there
-            assert re.search(gaits[int(from_middle < 1 / 6)], span.clip)
+        if from_middle < 1 / 6:
+            ran.add(span.clip)
+        elif from_middle >= 1 / 6 + 0.05:  # nearer than that, the run gathers and loses its speed
+            walked.add(span.clip)
+    for gait, clips in zip(gaits, (walked, ran), strict=True):
+        assert clips
+        assert [clip for clip in clips if not re.search(gait, clip)] == []
     assert moved.gap(curve) <= 5
     assert moved.end_miss(curve) <= 15
     assert np.isfinite(moved.joints).all()

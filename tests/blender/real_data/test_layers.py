@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from bl_ext.user_default.restride import api
 from support import cast, curves, evaluated, rigs, session, sheets
@@ -31,7 +33,9 @@ def test_captured_loops_face_one_way_and_close(data, tmp_path):
         x, y, _ = (left - right).mean(axis=0)
         facing, start = np.degrees(np.arctan2(y, x)), np.linalg.norm(hips[0, :2])
         print(f"{loop.name}: gap {1000 * gap:.3f} mm, facing {facing:.1f}°, hips {100 * start:.1f} cm off")
-        assert (gap < 0.002, abs(facing) < 10, start < 0.06) == (True, True, True)
+        assert gap < 0.002
+        assert abs(facing) < 10
+        assert start < 0.06
 
 
 @pytest.mark.parametrize(("name", "clip", "legs", "pace"), [rigs.DOWNLOADED[0], rigs.DOWNLOADED[-1]])
@@ -51,6 +55,17 @@ def test_a_downloaded_rigs_loop_closes(data, tmp_path, name, clip, legs, pace):
         assert extreme(fifth, axis=0) == pytest.approx(extreme(wanted, axis=0), abs=0.005 * size)
 
 
+def degrees_off(obj, frame, place):
+    """How far from `place` the head faces. Its front is the side that leads in the first second's walk."""
+    axes = []
+    for each in (15, frame):
+        bpy.context.scene.frame_set(each)
+        axes.append((obj.matrix_world @ obj.pose.bones["Head"].matrix).to_3x3())
+    start, later, head = evaluated.heads(obj, [1, 30, frame], ["Head"])[:, 0]
+    front = axes[1] @ axes[0].inverted() @ Vector(later - start)
+    return np.degrees(front.xy.angle(Vector(place - head).xy))
+
+
 def test_a_captured_carry_plays_through_a_stop_while_the_head_looks(data, tmp_path):
     obj, _ = accad(data, "B3_Walk", "A1_Stand", "B1_StandToWalk", "B2_WalkToStand")
     curve, stop = curves.s_curve(8), [(0, "walk"), (0.5, "idle", 2), (0.5, "walk")]
@@ -58,7 +73,9 @@ def test_a_captured_carry_plays_through_a_stop_while_the_head_looks(data, tmp_pa
     frames, free = evaluated.frames_of(result), cast.motion(result)
     box = api.add_clip(obj, data / "accad-male1/Male1_B20_WalkWithBox.bvh", behaviour="box").clip
     api.add_upper_body(obj, box, 20, result.frame_end - 20)
-    api.add_look(obj, session.empty("Door", (4.5, -3, 1.6)), 90, 190)
+    door = np.array([4.5, -3, 1.6])
+    unasked = degrees_off(obj, 140, door)
+    api.add_look(obj, session.empty("Door", door), 90, 190)
     result = api.synthesize(obj, curve, behaviours=stop)
     carrying = cast.motion(result)
     hands = evaluated.heads(obj, frames[35:-35], ["LeftHand", "RightHand"])
@@ -67,5 +84,7 @@ def test_a_captured_carry_plays_through_a_stop_while_the_head_looks(data, tmp_pa
     assert result.warnings == ()
     assert np.ptp(apart) < 0.06
     assert carrying.pop < 1.2 * free.pop
+    print("LOOK", degrees_off(obj, 140, door), unasked)
+    assert degrees_off(obj, 140, door) < 15 < unasked
     if folder := os.environ.get("RESTRIDE_SCREENSHOTS"):
         sheets.contact_sheet(Path(folder, "carry.png"), [obj, curve], frames)

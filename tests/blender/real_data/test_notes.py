@@ -18,7 +18,8 @@ def test_one_walk_meets_three_speeds_with_no_standing(walker):
     result = api.synthesize(walker, curves.poly([(0, 0), (2400, 0)]), speeds=speeds)
     walk = cast.motion(result)
     reached = 800 * 30 / np.diff(np.interp([0, 800, 1600, 2400], walk.hips[:, 0], range(len(walk.hips))))
-    print(reached, slowest := np.abs(weight.velocity(walk.hips)).min(), walk.slide())
+    slowest = np.abs(weight.velocity(walk.hips)).min()
+    print(reached, slowest, walk.slide())
     assert reached == pytest.approx([120, 70, 160], rel=0.04)
     assert slowest > 60
     assert walk.slide() < 2

@@ -36,7 +36,9 @@ def test_three_captures_on_a_rig_with_no_motion(data, file):
         figures = compare(api.import_clips([path]), theirs, rig, own, path.stem)
         print(file, path.stem, figures)
         assert figures.limbs < most
-        assert (figures.stretch < 1, figures.slide < 2, figures.pop < 1.5) == (True,) * 3, figures
+        assert figures.stretch < 1
+        assert figures.slide < 2
+        assert figures.pop < 1.5
 
 
 def test_a_disguised_rig_shows_the_same_skin(data):
@@ -58,12 +60,8 @@ def test_the_captured_dog_walks_other_animals_along_a_curve(data, file):
     result = api.follow_path(rig, curves.s_curve(12 * size))
     skin = rigs.skin(rig, evaluated.frames_of(result))
     assert measures.sole_speed(skin, 30, size) < 0.1 * cast.motion(result).speed
-    assert (
-        -0.05 * size
-        < skin[..., 2].min(axis=1).min()
-        < np.percentile(skin[..., 2].min(axis=1), 10)
-        < 0.03 * size
-    )
+    lowest = skin[..., 2].min(axis=1)
+    assert -0.05 * size < lowest.min() < np.percentile(lowest, 10) < 0.03 * size
 
 
 def test_a_trot_whose_capture_has_lost_a_paw_keeps_a_horse_on_the_floor(data):
@@ -89,13 +87,18 @@ def test_a_whole_library_on_a_mannequin_walks_stops_and_runs(data):
     figures = graphs.walk_run_walk(moved.joints, moved.hips, moved.toes, moved.size, curve, 2.2)
     print(figures, most_pop)
     assert min(figures.right) >= 0.9
-    assert (figures.gap <= 5, figures.ends <= 15, figures.slide <= 4, figures.pop <= most_pop) == (True,) * 4
+    assert figures.gap <= 5
+    assert figures.ends <= 15
+    assert figures.slide <= 4
+    assert figures.pop <= most_pop
     moved = cast.motion(
         api.synthesize(rig, curve, behaviours=[(0, "walk"), (0.3, "idle", 1.5), (0.5, "run")])
     )
     standing = measures.ground_speed(moved.hips, 30) < 0.2 * moved.size
     print(moved.slide(), moved.gap(curve), moved.pop, standing.sum())
-    assert (moved.slide() <= 4, moved.gap(curve) <= 5, moved.pop <= most_pop) == (True,) * 3
+    assert moved.slide() <= 4
+    assert moved.gap(curve) <= 5
+    assert moved.pop <= most_pop
     assert standing.sum() >= 40
 
 
@@ -139,7 +142,9 @@ def test_a_mittens_one_finger_curls_all_four(data):
 def test_fingers_that_fan_out_from_one_joint_leave_the_hand_whole(data):
     rig = stripped(rigs.download(data / "rigs" / UAL))
     api.add_clip(rig, data / "zoo/makehuman_walk.bvh")
-    assert np.abs(np.array([bone.scale for bone in rig.pose.bones]) - 1).max() < 1e-3
+    for frame in frames_of(rig, "makehuman_walk")[::10]:
+        bpy.context.scene.frame_set(round(frame))
+        assert np.abs(np.array([bone.scale for bone in rig.pose.bones]) - 1).max() < 1e-3
 
 
 @pytest.mark.parametrize("take", ["A9", "A11"])

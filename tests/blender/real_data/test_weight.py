@@ -43,7 +43,8 @@ def test_a_straight_run_takes_the_captured_turns_as_they_do(data):
         assert 0.12 <= lead <= 0.48
         assert time == pytest.approx(1, abs=0.25)
         assert not result.warnings
-    print(lean := weight.fit(np.hstack(every_lean)))
+    lean = weight.fit(np.hstack(every_lean))
+    print(lean)
     assert 0.6 <= lean.slope <= 1.1
     assert lean.correlation >= 0.8
 
@@ -130,5 +131,6 @@ def test_a_trotting_dog_leans_and_bends_through_a_slalom(data):
 def test_a_lap_has_no_seam(data, mesh):
     obj = graphs.baked(data / "rigs" / graphs.UAL[0], ["Walk_Loop"]) if mesh else accad(data, "B3")
     result = api.follow_path(obj, curves.poly(weight.circle(1.3 if mesh else 130)[:-1], closed=True))
-    print(f"seam {(seam := weight.seam(cast.shown(result, step=1))):.2f}")
+    seam = weight.seam(cast.shown(result, step=1))
+    print(f"seam {seam:.2f}")
     assert seam <= 1
