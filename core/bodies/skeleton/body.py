@@ -34,8 +34,10 @@ from .reaching import hold_limbs, with_carried_targets
 from .rig import BoneRecording, Rig
 
 MOST_BONE_FRAMES = 40_000_000
+# Towards the faces and the corners of a cube.
 DIRECTIONS = np.array([each for each in product((-1, 0, 1), repeat=3) if sum(map(abs, each)) in (1, 3)])
 STILL = 1e-4  # body sizes or radians: a bone that moves less is parked
+NOTICED_MISS = 0.01  # body sizes by which a held limb may fall short with no warning
 BONE_AS_POINTS = 16  # work on one bone takes the memory of so many points
 
 
@@ -167,10 +169,8 @@ class Skeleton:
     @cached_property
     def outline(self) -> tuple[Ints, Floats]:
         """Bones, and (points, 3) in their spaces: the soles, and the skin's furthest in each direction."""
-        bones, points = (
-            [leg.sole_bones for leg in self.anatomy.legs],
-            [leg.sole_points for leg in self.anatomy.legs],
-        )
+        bones = [leg.sole_bones for leg in self.anatomy.legs]
+        points = [leg.sole_points for leg in self.anatomy.legs]
         for bone in np.flatnonzero(self.anatomy.body):
             skin = self.rig.skin[bone] if self.has_skin else np.zeros((1, 3))
             points.append(skin[np.unique((skin @ DIRECTIONS.T).argmax(axis=0))] if len(skin) else skin)
@@ -200,7 +200,7 @@ class Skeleton:
         if self.symmetry is None:
             return None
         twin = mirror_clip(self.anatomy, self.symmetry, clip, clip.name + MIRRORED)
-        return twin and replace(twin, number=clip.number, mirrored=True)
+        return None if twin is None else replace(twin, number=clip.number, mirrored=True)
 
     def perform(self, plan: Plan, *, lock_feet: bool) -> Steps[Performance]:
         anatomy, bones = self.anatomy, len(self.anatomy.parents)
@@ -227,7 +227,7 @@ class Skeleton:
         notes += tuple(
             f"'{self.rig.names[bone]}' cannot reach its target: it misses by up to {short.max():.3g} units."
             for bone, short in hold_limbs(frames, anatomy, with_carried_targets(frames, plan)).items()
-            if short.max() > 0.01 * self.size
+            if short.max() > NOTICED_MISS * self.size
         )
         soles = np.zeros((*contacts.shape, SOLE_POINTS, 3))
         bearing = np.zeros(soles.shape[:-1])

@@ -13,7 +13,7 @@ from ...maths.rotations import norm
 from ...maths.signals import smooth
 from ...motion.clip import Track
 from .anatomy.detection import Anatomy
-from .anatomy.parts import Parts
+from .anatomy.parts import Parts, neck_and_head
 from .poses import pack, unpack
 from .rig import BoneRecording, Rig, hanging_from
 
@@ -59,7 +59,7 @@ def _without_holds(take: BoneRecording, anatomy: Anatomy) -> Cleaned:
 
 
 def _one_take(take: BoneRecording, anatomy: Anatomy) -> Cleaned:
-    """The one that goes furthest. A clip is split at its cuts when it is added, so this is the exception."""
+    """Of the takes between its cuts, the one that moves most. Most clips are split when they are added."""
     joints = _joints(take)[:, anatomy.body]
     bounds = [0, *find_cuts(joints, take.fps, anatomy.size).tolist(), len(joints)]
     if len(bounds) == 2:
@@ -106,20 +106,20 @@ def _without_jitter(take: BoneRecording, anatomy: Anatomy) -> Cleaned:
 
 
 def _without_sinking(take: BoneRecording, rig: Rig, anatomy: Anatomy, parts: Parts) -> Cleaned:
-    """A body that was keyed to fall, lie or get up with no floor in view goes through it."""
+    """Lifted out of its floor, if it falls, lies or gets up. Such motion is often keyed with no floor."""
     if not anatomy.legs:
         return take, ""
     upright = _uprightness(take, anatomy)
     lies_still = upright.max() < DOWN and np.ptp(_joints(take), axis=0).max() < LYING_STILL * anatomy.size
-    if not lies_still and all(
-        fall_start(each, take.first_name or take.name) is None for each in (upright, upright[::-1])
-    ):
+    name = take.first_name or take.name
+    falls_or_rises = any(fall_start(each, name) is not None for each in (upright, upright[::-1]))
+    if not (lies_still or falls_or_rises):
         return take, ""
     lows, stands = rig.lowest(take.matrices), upright > STANDING
     lowest, floor = lows[:, anatomy.body].min(axis=1), anatomy.floor
     if stands.any():  # the floor is where it stands, unless it has begun to sink by then
         floor = max(float(np.median(lowest[stands])), min(lowest[upright.argmax()], floor))
-    trunk = [*parts.spine, *parts.neck, *([] if parts.head is None else [parts.head])]
+    trunk = [*parts.spine, *neck_and_head(parts)]
     most = np.maximum(floor - lows[:, trunk].min(axis=1), 0)
     most += 0 if rig.is_bare else PROPPED * anatomy.size  # a capture's tail strays, and bears nothing
     depth = np.clip(floor - lowest, 0, most) * maximum_filter1d(~stands, 2 * round(SAGGING * take.fps) + 1)

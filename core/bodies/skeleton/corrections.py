@@ -37,7 +37,9 @@ def corrected(body: Skeleton, name: str, part: str) -> Overrides:
         overrides = replace(overrides, hands=(*hands, names[bone]) if part == "HAND" else hands)
 
     def choice(own_part: str, chosen: str | None) -> str | None:
-        return names[bone] if part == own_part else None if chosen == names[bone] else chosen
+        if part == own_part:
+            return names[bone]
+        return None if chosen == names[bone] else chosen
 
     return replace(
         overrides,

@@ -17,6 +17,9 @@ UTMOST = 0.9  # the share that it approaches and never reaches, so that the knee
 USUAL_PLANE = 0.15  # radians: a leg that is bent less than this keeps mostly to its usual plane
 USUAL_FOLD = 0.2  # radians: and folds mostly its usual way
 FOLDED = 2.95  # radians: the most that IK bends a joint
+NO_BEND = 1e-3  # radians: a leg that usually bends less is folded at its middle joint
+MOST_FOLD, LEAST_FOLDING = 20, 0.05  # limits on the search for a `fold`, and on `Limb.folding` in radians
+HALVINGS = 9  # of that search, which then interpolates
 
 
 @dataclass(frozen=True)
@@ -47,11 +50,15 @@ class Limb:
 
 
 def flatten(joints: Floats, hinge: Floats, bends: Floats) -> Limb:
-    """`hinge` (frames, 3) and the usual `bends` about it say how to fold a leg that is straight just now."""
+    """The (frames, joints, 3) chain in its plane.
+
+    `hinge` (frames, 3) and the usual `bends` about it say how to fold a leg that is straight just now.
+    """
     segments = np.diff(joints, axis=1)
     directions = unit(segments)
     largest = np.abs(bends).max(initial=0)
-    usual = bends / largest if largest > 1e-3 else (np.arange(len(bends)) == len(bends) // 2) * 1.0
+    is_middle = np.arange(len(bends)) == len(bends) // 2
+    usual = bends / largest if largest > NO_BEND else is_middle.astype(float)
     bent = np.einsum("j,fji->fi", usual, np.cross(directions[:, :-1], directions[:, 1:]))
     # A knee that is pressed backwards must not turn the plane over.
     bent -= 2 * np.minimum(dot(bent, hinge), 0)[:, None] * hinge
@@ -75,10 +82,10 @@ def reach_for(limb: Limb, target: Floats) -> tuple[Floats, Floats]:
     easy, rest = now + EASY * slack, np.maximum((UTMOST - EASY) * slack, 1e-12)
     wanted = np.minimum(wanted, easy) + rest * np.tanh(np.maximum(wanted - easy, 0) / rest)
 
-    room = (FOLDED - np.abs(limb.angles)) / np.maximum(np.abs(limb.folding), 0.05)
+    room = (FOLDED - np.abs(limb.angles)) / np.maximum(np.abs(limb.folding), LEAST_FOLDING)
     low = np.where(wanted > now, -1.0, 0.0)
-    high = np.where(wanted > now, 0.0, np.clip(room.min(axis=1, initial=20), 0, 20))
-    for _ in range(9):
+    high = np.where(wanted > now, 0.0, np.clip(room.min(axis=1, initial=MOST_FOLD), 0, MOST_FOLD))
+    for _ in range(HALVINGS):
         middle = (low + high) / 2
         too_long = limb.reach(middle) > wanted
         low, high = np.where(too_long, middle, low), np.where(too_long, high, middle)

@@ -8,9 +8,9 @@ from ...maths.rotations import about_axis, about_z, apply, norm, rotation_vector
 from ...maths.signals import smooth, smoothstep
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
-from .anatomy.parts import Parts
-from .poses import Frames, blend, pack, track_matrices, turn_bones, unpack
-from .posture import FORWARD, LEFT
+from .anatomy.parts import Parts, neck_and_head
+from .poses import FORWARD, LEFT, Frames, blend, pack, track_matrices, turn_bones, unpack
+from .posture import shared_turns
 from .reaching import placed
 from .rig import axes_of, subtrees
 
@@ -30,10 +30,6 @@ def free_spine(anatomy: Anatomy, parts: Parts) -> list[int]:
     return spine if len(anatomy.legs) in (1, 2) else []
 
 
-def neck_and_head(parts: Parts) -> list[int]:
-    return [*parts.neck, *([] if parts.head is None else [parts.head])]
-
-
 def upper_limbs(anatomy: Anatomy, parts: Parts) -> list[int]:
     """The arms and all that they carry or, for a body with none, the neck and the head."""
     tops = [arm.bones[0] for arm in parts.arms] or neck_and_head(parts)[:1]
@@ -42,12 +38,8 @@ def upper_limbs(anatomy: Anatomy, parts: Parts) -> list[int]:
 
 def _turn_chest_and_head(frames: Frames, anatomy: Anatomy, parts: Parts, chest: Floats, head: Floats) -> None:
     """Give the two these whole turns, as (frames, 3) rotation vectors. The bones between share them."""
-    turns: dict[int, Floats] = {}
-    for bones, first, last in (
-        (free_spine(anatomy, parts), 0 * chest, chest),
-        (neck_and_head(parts), chest, head),
-    ):
-        turns |= {bone: first + (last - first) * place / len(bones) for place, bone in enumerate(bones, 1)}
+    turns = shared_turns(free_spine(anatomy, parts), np.zeros_like(chest), chest)
+    turns |= shared_turns(neck_and_head(parts), chest, head)
     vectors = np.stack(list(turns.values()), axis=1)
     turn_bones(frames, anatomy.parents, list(turns), about_axis(unit(vectors), norm(vectors)))
 
@@ -62,7 +54,7 @@ def play_upper_body(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, 
     if spine := free_spine(anatomy, parts):
         wanted = unpack(theirs, anatomy.parents).axes[:, spine[-1]]
         chest = rotation_vectors(wanted @ transposed(own.axes[:, spine[-1]])) * layer.weight[:, None]
-        _turn_chest_and_head(own, anatomy, parts, chest, 0 * chest if parts.arms else chest)
+        _turn_chest_and_head(own, anatomy, parts, chest, np.zeros_like(chest) if parts.arms else chest)
 
 
 def look_at(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, look: LookAt) -> float:
@@ -78,8 +70,9 @@ def look_at(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, look: Lo
     yaw, pitch = _angles(way_of(parts.head))
     chest_yaw = _angles(way_of(parts.spine[-1]))[0]
     wanted_yaw, wanted_pitch = _angles(spot - own.heads[:, parts.head])
-    reach, aside = MOST_NECK + MOST_CHEST * bool(spine), wrapped(wanted_yaw - chest_yaw)
-    tries = 1 - smoothstep((np.abs(aside) - reach) / (BEHIND - reach))
+    most_chest = MOST_CHEST if spine else 0.0
+    reach, aside = MOST_NECK + most_chest, wrapped(wanted_yaw - chest_yaw)
+    tries = 1 - smoothstep((np.abs(aside) - reach) / (BEHIND - reach))  # 0 once the head has given up
     # Only what is beyond reach is eased, so that a target in view is met exactly.
     in_view = np.abs(aside) <= reach
     aim = np.clip(aside, -reach, reach) * tries
@@ -89,7 +82,7 @@ def look_at(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan, look: Lo
     more_pitch = look.weight * tries * (np.clip(wanted_pitch, -MOST_PITCH, MOST_PITCH) - pitch)
 
     turned_to = yaw + more_yaw - chest_yaw
-    helping = MOST_CHEST * bool(spine) * smoothstep((np.abs(turned_to) - EASY_NECK) / (reach - EASY_NECK))
+    helping = most_chest * smoothstep((np.abs(turned_to) - EASY_NECK) / (reach - EASY_NECK))
     chest = np.outer(np.sign(turned_to) * helping * look.weight, [0, 0, 1])
     head = about_z(yaw + more_yaw) @ about_axis(LEFT, -more_pitch) @ about_z(-yaw)
     _turn_chest_and_head(own, anatomy, parts, chest, rotation_vectors(head))

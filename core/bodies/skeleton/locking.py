@@ -65,7 +65,8 @@ def lock_feet(
     `place` may move each leg's goal first. It is given the body's size too.
     """
     goals = [_goal(frames, anatomy, plan, foot, planted) for foot, planted in enumerate(contacts.T)]
-    goals = [place(goal, plan, anatomy.size) for goal in goals] if place else goals
+    if place:
+        goals = [place(goal, plan, anatomy.size) for goal in goals]
     drop = _hip_drop(goals, plan, anatomy.size)[:, None] * [0, 0, 1]
     miss = np.column_stack([_solve(frames, anatomy, plan, goal, goal.target + drop) for goal in goals])
     frames.heads[:, hanging_from(anatomy.parents, anatomy.body)] -= drop[:, None]
@@ -124,13 +125,11 @@ def _solve(frames: Frames, anatomy: Anatomy, plan: Plan, goal: Goal, target: Flo
     swings, joints = reach_for(limb, top + turned(aim, -footing.turn / 2))
     joints = top[:, None] + apply(twist, joints - top[:, None])
     joints[:, -1] += _up_to(target - joints[:, -1], give)
-    turns = [
-        *(twist @ swings).swapaxes(0, 1),
-        transposed(plan.track.axes) @ footing.rotation @ plan.track.axes,
-    ]
-    move_chain(
-        frames, anatomy.parents, [*leg.chain, *([] if leg.foot is None else [leg.foot])], turns, joints
-    )
+    bones, turns = list(leg.chain), list((twist @ swings).swapaxes(0, 1))
+    if leg.foot is not None:
+        bones.append(leg.foot)
+        turns.append(transposed(plan.track.axes) @ footing.rotation @ plan.track.axes)
+    move_chain(frames, anatomy.parents, bones, turns, joints)
     return norm(joints[:, -1] - target) * planted
 
 

@@ -10,16 +10,17 @@ from .anatomy.symmetry import FLIP, Symmetry
 from .poses import ORIGIN, STRETCH, Frames, pack, unpack
 
 CHUNK = 1000  # rows at a time
+NO_SLIDE = 1e-4  # body sizes: a joint that moves less against its parent is fixed to it
 
 
 def mirror_clip(anatomy: Anatomy, symmetry: Symmetry, clip: Clip, name: str) -> Clip | None:
-    """None unless each leg has a twin."""
+    """The clip with left and right swapped; None unless each leg has a twin."""
     parents, partners, twists = anatomy.parents, symmetry.partners, symmetry.twists
     tops = [leg.chain[0] for leg in anatomy.legs]
     if not set(partners[tops]) <= set(tops):
         return None
     # Twins differ a little in length, and a bone that never slides must keep its own.
-    rigid = (np.ptp(clip.poses[..., ORIGIN], axis=0).max(axis=1) < 1e-4 * anatomy.size) & (parents >= 0)
+    rigid = (np.ptp(clip.poses[..., ORIGIN], axis=0).max(axis=1) < NO_SLIDE * anatomy.size) & (parents >= 0)
     poses, feet = np.empty_like(clip.poses), np.empty_like(clip.feet)
     for rows in (slice(start, start + CHUNK) for start in range(0, clip.last + 1, CHUNK)):
         own = unpack(clip.poses[rows], parents)

@@ -12,8 +12,9 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...maths.rotations import apply, from_axes, slerp, to_matrix, to_quaternion, transposed
 from ...motion.clip import Track
-from .rig import lineage, subtrees, top_down
+from .rig import subtrees, top_down
 
+FORWARD, LEFT, UP = np.eye(3)  # in the track's space
 X_AXIS, Y_AXIS, ORIGIN, STRETCH = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 15)
 # With Y as the first axis to be fixed, these are the entries that can differ from zero.
 STRETCH_CELLS = ([0, 1, 2, 1, 0, 1], [0, 1, 2, 0, 2, 2])
@@ -45,11 +46,9 @@ class Frames:
     def matrices(self) -> Floats:
         """(frames, bones, 4, 4)."""
         matrices = np.zeros((*self.heads.shape[:2], 4, 4))
-        matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = (
-            self._stretched_axes(),
-            self.heads,
-            1,
-        )
+        matrices[..., :3, :3] = self._stretched_axes()
+        matrices[..., :3, 3] = self.heads
+        matrices[..., 3, 3] = 1
         return matrices
 
     def carried(self, bones: Ints, points: Floats) -> Floats:
@@ -112,19 +111,15 @@ def move_chain(frames: Frames, parents: Ints, bones: list[int], turns: list[Floa
 
 def turn_bones(frames: Frames, parents: Ints, bones: list[int], turns: Floats) -> None:
     """Give `bones` these whole (frames, bones, 3, 3) turns about their heads. Their children follow."""
-    owners = np.array(
-        [
-            next((bones.index(b) for b in lineage(parents, bone) if b in bones), -1)
-            for bone in range(len(parents))
-        ]
-    )
+    below, in_order = subtrees(parents), [bone for bone in top_down(parents) if bone in bones]
+    owners = np.full(len(parents), -1)  # the place in `bones` of the nearest one that each hangs from
+    for bone in in_order:
+        owners[below[bone]] = bones.index(bone)
     before = frames.heads[:, bones]
-    for bone in (bone for bone in top_down(parents) if bone in bones):
+    for bone in in_order:
         place = bones.index(bone)
-        own, children = (
-            np.flatnonzero(owners == place),
-            np.flatnonzero((owners[parents] == place) & (parents >= 0)),
-        )
+        own = np.flatnonzero(owners == place)
+        children = np.flatnonzero((owners[parents] == place) & (parents >= 0))
         offsets = frames.heads[:, children] - before[:, place, None]
         frames.heads[:, children] = frames.heads[:, bone, None] + offsets @ transposed(turns[:, place])
         frames.axes[:, own] = _all_turned(turns[:, place], frames.axes[:, own])

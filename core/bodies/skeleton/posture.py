@@ -1,26 +1,27 @@
 """A plan's posture on a skeleton: turns of the back, the neck, the tail and, on stairs, the feet."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...maths.rotations import about_axis, about_z, norm, unit
 from ...maths.signals import smoothstep
 from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
-from .anatomy.parts import Parts
-from .poses import Frames, move_chain, turn_bones
+from .anatomy.parts import Parts, neck_and_head
+from .poses import LEFT, Frames, move_chain, turn_bones
 from .rig import lineage
 
-FORWARD, LEFT = np.array([1.0, 0.0, 0.0]), np.array([0.0, 1.0, 0.0])
-CHEST_GAZE = 0.2  # of the gaze
+CHEST_GAZE = 0.2  # the share of the gaze's turn that a biped's chest takes
 LEVEL_HEAD = 0.7  # of the body's tilt, which the neck takes off again
 TOE_FIRST = 0.35  # radians that a foot points down as it reaches for a lower tread
 LANDING = 0.12  # seconds in which the heel then comes down
 
 
 def take_posture(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan) -> None:
-    """Changes `frames`."""
+    """Turn the back, the neck and the tail in `frames` as the plan's posture says."""
     if (posture := plan.posture) is None:
         return
     if not anatomy.legs:
@@ -28,34 +29,41 @@ def take_posture(frames: Frames, anatomy: Anatomy, parts: Parts, plan: Plan) -> 
         return
     # Each bone's whole turn, as a rotation vector in the track's space: they are small enough to add up.
     track, zero = plan.track, np.zeros(len(plan))
-    tilt = np.column_stack(
-        [zero if track.roll is None else track.roll, zero if track.pitch is None else -track.pitch, zero]
-    )
+    roll = zero if track.roll is None else track.roll
+    pitch = zero if track.pitch is None else track.pitch
+    tilt = np.column_stack([roll, -pitch, zero])
     hips = np.column_stack([zero, zero, -posture.bend / 2])
-    chest = np.column_stack(
-        [-posture.roll, posture.tip, posture.bend / 2 + CHEST_GAZE * posture.gaze * (len(anatomy.legs) < 3)]
-    )
+    chest_gaze = CHEST_GAZE * posture.gaze if len(anatomy.legs) <= 2 else zero
+    chest = np.column_stack([-posture.roll, posture.tip, posture.bend / 2 + chest_gaze])
     head = chest - LEVEL_HEAD * posture.level[:, None] * (tilt + chest) * [1, 1, 0]
     head[:, 2] = posture.bend / 2 + posture.gaze
     tail = hips + np.column_stack([zero, zero, posture.tail])
-    turns: dict[int, Floats] = {}
-    neck = (*parts.neck, *([] if parts.head is None else [parts.head]))
-    for bones, first, last in ((parts.spine[1:], hips, chest), (neck, chest, head), (parts.tail, hips, tail)):
-        turns |= {bone: first + (last - first) * place / len(bones) for place, bone in enumerate(bones, 1)}
+    turns = shared_turns(parts.spine[1:], hips, chest)
+    turns |= shared_turns(neck_and_head(parts), chest, head)
+    turns |= shared_turns(parts.tail, hips, tail)
     if posture.bend.any() and len(parts.spine) > 1:
         turns |= {bone: hips for bone in lineage(anatomy.parents, anatomy.hips) if anatomy.body[bone]}
-    # Some rigs hang the front legs from the hips. They go with the chest all the same.
-    parents = anatomy.parents.copy()
-    for leg in anatomy.legs[2:][-2:]:
+    if turns:
+        vectors = np.stack(list(turns.values()), axis=1).astype(np.float32)
+        parents = _front_legs_on_the_chest(anatomy, parts.spine)
+        turn_bones(frames, parents, list(turns), about_axis(unit(vectors), norm(vectors)))
+
+
+def shared_turns(bones: Sequence[int], first: Floats, last: Floats) -> dict[int, Floats]:
+    """A (frames, 3) rotation vector for each bone, in even steps from `first`, above the chain, to `last`."""
+    return {bone: first + (last - first) * place / len(bones) for place, bone in enumerate(bones, 1)}
+
+
+def _front_legs_on_the_chest(anatomy: Anatomy, spine: tuple[int, ...]) -> Ints:
+    """The bones' parents, with the front legs hung from the chest. Some rigs hang them from the hips."""
+    parents, chest = anatomy.parents.copy(), spine[-1]
+    others = anatomy.legs[2:]  # after the hind pair
+    for leg in others[-2:]:
         line = lineage(parents, leg.chain[0])
-        if parts.spine[-1] not in line:
-            parents[[bone for bone in line if bone not in parts.spine and parents[bone] in parts.spine]] = (
-                parts.spine[-1]
-            )
-    vectors = (
-        np.stack(list(turns.values()), axis=1).astype(np.float32) if turns else np.zeros((len(plan), 0, 3))
-    )
-    turn_bones(frames, parents, list(turns), about_axis(unit(vectors), norm(vectors)))
+        if chest not in line:
+            on_the_spine = [bone for bone in line if bone not in spine and parents[bone] in spine]
+            parents[on_the_spine] = chest
+    return parents
 
 
 def _trail_along_the_path(frames: Frames, anatomy: Anatomy, plan: Plan) -> None:

@@ -13,10 +13,11 @@ from ...motion.plan import Plan
 from .anatomy.detection import Anatomy
 from .anatomy.legs import Leg, hinge_of
 from .ik import flatten, reach_for
-from .poses import Frames, move_chain
+from .poses import UP, Frames, move_chain
 from .rig import lineage, subtrees
 
-UP = np.array([0.0, 0.0, 1.0])
+TRUNK_REACH = 0.5  # of a bone's distance to the hand: one whose other branches reach further is the trunk's
+LONGEST_COLLAR = 0.3  # of the arm's length: a shorter first bone is a collar bone, which IK leaves alone
 
 
 def _arm(anatomy: Anatomy, heads: Floats, hand: int) -> list[int]:
@@ -25,12 +26,14 @@ def _arm(anatomy: Anatomy, heads: Floats, hand: int) -> list[int]:
     for bone in lineage(anatomy.parents, hand)[1:]:
         # Fingers and twist bones branch off too, but do not reach as far as the trunk's other limbs.
         others = below[bone] & ~below[arm[-1] if arm else hand]
-        if len(arm) > 1 and norm(heads[others] - heads[bone]).max() > 0.5 * norm(heads[hand] - heads[bone]):
+        distances = norm(heads - heads[bone])
+        if len(arm) > 1 and distances[others].max() > TRUNK_REACH * distances[hand]:
             break
         arm.append(bone)
     lengths = norm(np.diff(heads[[hand, *arm]], axis=0))
-    collar = len(arm) > 2 and lengths[-1] < 0.3 * lengths.sum()
-    return arm[: len(arm) - collar][::-1]
+    if len(arm) > 2 and lengths[-1] < LONGEST_COLLAR * lengths.sum():
+        arm.pop()
+    return arm[::-1]
 
 
 def hold_limbs(frames: Frames, anatomy: Anatomy, plan: Plan) -> dict[int, Floats]:
@@ -69,7 +72,8 @@ def stand_on_targets(
         # The toes lie as they do when the foot is down and at its flattest.
         flattest = int((norm(changes) + np.pi * ~still).argmin())
         line = lineage(parents, leg.toe)
-        for toe in line[: line.index(leg.foot)][::-1] if leg.foot in line else ():
+        toes = line[: line.index(leg.foot)] if leg.foot in line else []
+        for toe in reversed(toes):
             flat = frames.axes[:, leg.foot] @ frames.axes[flattest, leg.foot].T @ frames.axes[flattest, toe]
             turn = _turn_by(faded(rotation_vectors(flat @ transposed(frames.axes[:, toe]))))
             move_chain(frames, parents, [toe], [turn], frames.heads[:, [toe]])

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Flags, Floats, Ints
 from ...maths.rotations import apply, from_axes, norm, transposed
 
-MOMENT = 1 / 30  # seconds
+MOMENT = 1 / 30  # seconds between a surveyed pose and its `later` one
 SURVEYED_CLIPS, SURVEYED_POSES = 12, 360
 
 

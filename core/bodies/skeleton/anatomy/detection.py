@@ -11,7 +11,7 @@ from ....errors import RestrideError
 from ....maths.rotations import dot, from_axes, norm, transposed, turned, unit
 from ..rig import MOMENT, Rig, Survey, axes_of, common_ancestor, lineage, subtrees, turning_of
 from .hierarchy import body_hierarchy
-from .legs import LOW_PERCENTILE, Leg, describe_legs
+from .legs import HEEL, LOW_PERCENTILE, TIP, TOE_POINT, Leg, describe_legs
 from .limbs import Stance, find_stance
 
 MOST_MARKERS = 28
@@ -25,15 +25,16 @@ LANDED = 5  # the percentile of its lowest heights that is a hopper's floor
 DEEP_TAIL, LONGEST_TOE = 0.05, 0.3  # how far below its head a toe's invented tail is
 FLAT_FOOT, STEEP_TOE = 0.55, 0.8  # sines of the slopes of the foot, and of such a tail
 MIRRORED = 0.05  # how far the tops of two legs may be from each other's mirror images
-# The weights of what tells the front of a body.
-STEP_VOTE, TOE_VOTE, KNEE_VOTE, TRUNK_VOTE, CUSTOM_VOTE = 3.0, 1.5, 0.7, 0.5, 0.3  # the custom is -Y
+LOPSIDED = 4 * MIRRORED  # legs that are further from those have no line of symmetry
+# The weights of what tells the front of a body. The last is for Blender's convention of facing -Y.
+STEP_VOTE, TOE_VOTE, KNEE_VOTE, TRUNK_VOTE, CONVENTION_VOTE = 3.0, 1.5, 0.7, 0.5, 0.3
 TOE_LENGTH, KNEE_LENGTH, TRUNK_LENGTH = 0.06, 0.08, 0.2  # at which those three count nearly in full
-TRAVELLING = 0.1  # a second
+TRAVELLING = 0.1  # body sizes a second: a faster body with no legs faces the way that it goes
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """What the user knows better."""
+    """The user's corrections to the detected anatomy. None leaves a part to detection."""
 
     hips: str | None = None
     legs: tuple[tuple[str, str], ...] | None = None  # top bone and toe bone
@@ -74,6 +75,7 @@ def facing(poses: Floats, trunk: tuple[int, ...], ahead: Floats) -> Floats:
 
 
 def detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
+    """The rig's anatomy. If a mostly unskinned rig shows no legs, it is tried again without its skin."""
     anatomy = _detect(rig, survey, overrides)
     if anatomy.legs or rig.is_bare or rig.deforms.mean() > 0.5:
         return anatomy
@@ -127,8 +129,7 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
     if not legs:  # the hips of a snake are on the floor
         span = norm(np.ptp(heads[0, body], axis=0)) or rig.lengths.max() * norm(poses[0, hips, :3, 1])
         height = max(height, float(span) / 2)
-    most = CLEARANCE * (not any(leg.skinned for leg in legs)) if legs else HIGHEST_FLIGHT
-    clearance = floor - survey.stage if 0 < floor - survey.stage < most * height else 0.0
+    clearance = _clearance(legs, floor - survey.stage, height)
 
     first = axes_of(poses[0, list(trunk)])
     yaw = facing(poses, trunk, first)
@@ -152,25 +153,32 @@ def _detect(rig: Rig, survey: Survey, overrides: Overrides) -> Anatomy:
     )
 
 
-def _without_invented_tails(rig: Rig, parents: Ints, in_legs: Flags, poses: Floats, stage: float) -> Rig:
-    """FBX and glTF have joints and no bones, so an importer guesses the tail of each last one.
+def _clearance(legs: list[Leg], above_stage: float, height: float) -> float:
+    """`Anatomy.clearance`: the body's lowest height above its stage, if bare bones or flight explain it."""
+    if any(leg.skinned for leg in legs):
+        return 0.0
+    most = CLEARANCE if legs else HIGHEST_FLIGHT
+    return above_stage if 0 < above_stage < most * height else 0.0
 
-    A tail is no sole if it points down from a toe, or from a joint that already stands on the stage.
+
+def _without_invented_tails(rig: Rig, parents: Ints, in_legs: Flags, poses: Floats, stage: float) -> Rig:
+    """The rig, with no length for each last bone of a leg whose tail cannot be a part of the sole.
+
+    FBX and glTF have joints and no bones, so an importer guesses those tails. A tail is no sole if it points
+    down from a toe, or from a joint that already stands on the stage.
     """
     if not rig.is_bare or not in_legs.any():
         return rig
     heads = poses[..., :3, 3]
-    lows, joints = (
-        np.percentile(each, LOW_PERCENTILE, axis=0) for each in (rig.lowest(poses), heads[..., 2])
-    )
+    lows = np.percentile(rig.lowest(poses), LOW_PERCENTILE, axis=0)
+    joints = np.percentile(heads[..., 2], LOW_PERCENTILE, axis=0)
     size, depths = joints[in_legs].max() - lows[in_legs].min(), joints - lows
     leaves = in_legs & ~np.isin(np.arange(len(parents)), rig.parents)
-    drops = [
-        np.median(-unit(each)[..., 2], axis=0) for each in (heads - heads[:, parents], poses[..., :3, 1])
-    ]
-    is_toe = (drops[0] < FLAT_FOOT) & (drops[1] > STEEP_TOE) & (depths < LONGEST_TOE * size)
+    parent_slope = np.median(-unit(heads - heads[:, parents])[..., 2], axis=0)
+    tail_slope = np.median(-unit(poses[..., :3, 1])[..., 2], axis=0)
+    is_toe = (parent_slope < FLAT_FOOT) & (tail_slope > STEEP_TOE)
     on_stage = np.abs(joints - stage) < DEEP_TAIL * size
-    invented = leaves & (depths > DEEP_TAIL * size) & (is_toe | (on_stage & (depths < LONGEST_TOE * size)))
+    invented = leaves & (depths > DEEP_TAIL * size) & (depths < LONGEST_TOE * size) & (is_toe | on_stage)
     return replace(rig, lengths=np.where(invented, 0, rig.lengths))
 
 
@@ -180,11 +188,9 @@ def _hips(parents: Ints, body: Flags, tops: list[int], heads: Floats) -> int:
     # With no legs to go by: the top of the body, past any root that stays on the floor.
     bone = common_ancestor(parents, np.flatnonzero(body).tolist())
     children, heights = np.flatnonzero(body & (parents == bone)), np.median(heads[..., 2], axis=0)
-    return (
-        int(children[0])
-        if len(children) == 1 and heights[bone] < ROOT_HEIGHT * heights[children[0]]
-        else bone
-    )
+    if len(children) == 1 and heights[bone] < ROOT_HEIGHT * heights[children[0]]:
+        return int(children[0])
+    return bone
 
 
 def _forward(legs: list[Leg], hips: int, survey: Survey, stance: Stance, yaw: Floats, size: float) -> float:
@@ -193,41 +199,40 @@ def _forward(legs: list[Leg], hips: int, survey: Survey, stance: Stance, yaw: Fl
     heads, moved = poses[..., :3, 3], (later - poses)[:, hips, :3, 3]
 
     def seen(vectors: Floats) -> Floats:
-        """(frames, ..., 2) from the body."""
+        """(frames, ..., 2): these world vectors from above, with each frame's `yaw` taken out."""
         return turned(vectors[..., :2], -yaw.reshape(-1, *[1] * (vectors.ndim - 2)))
 
     def vote(offsets: Floats, length: float) -> Floats:
         mean = seen(offsets).mean(axis=(0, 1)) / size
         return unit(mean) * np.tanh(norm(mean) / length)
 
-    custom = seen(np.tile([0, -1.0], (len(yaw), 1))).mean(axis=0)
+    convention = seen(np.tile([0, -1.0], (len(yaw), 1))).mean(axis=0)
     if not legs:
-        travel = seen((later - poses)[..., :3, 3].mean(axis=1)).mean(
-            axis=0
-        )  # of all of it: a snake's head sways
-        way = travel if norm(travel) > TRAVELLING * MOMENT * size else custom
+        # A snake's head sways, so take the mean move of all its bones.
+        travel = seen((later - poses)[..., :3, 3].mean(axis=1)).mean(axis=0)
+        way = travel if norm(travel) > TRAVELLING * MOMENT * size else convention
         return float(np.arctan2(way[1], way[0]))
     soles, next_soles = (np.stack([leg.sole(each) for leg in legs], axis=1) for each in (poses, later))
     steps = (next_soles - soles).mean(axis=2) - moved[:, None] * [1, 1, 0]
     heights = (soles[..., 2].min(axis=2) + soles[..., 2].mean(axis=2)) / 2
     clips, stepping = survey.clip[stance.upright], stance.stepping[stance.upright]
     pushes, total = np.zeros(2), 1e-9
-    for own in (clips == clip for clip in np.unique(clips[stepping > 0])):
+    for clip in np.unique(clips[stepping > 0]):  # each votes for the way that its lifted feet swing
+        own = clips == clip
         swings = swing_signs(heights[own], steps[own, :, 2], size)[..., None] * seen(steps)[own]
-        pushes, total = (
-            pushes + stepping[own][0] ** 3 * unit(swings.mean(axis=(0, 1))),
-            total + stepping[own][0],
-        )
+        pushes += stepping[own][0] ** 3 * unit(swings.mean(axis=(0, 1)))
+        total += stepping[own][0]
     tops, knees = (heads[:, [leg.chain[end] for leg in legs]] for end in (0, -1))
     ankles = heads[:, [leg.chain[-1] if leg.foot is None else leg.foot for leg in legs]]
     has_feet = all(leg.foot is not None for leg in legs)
-    votes = STEP_VOTE * pushes / total + CUSTOM_VOTE * custom
-    votes += TOE_VOTE * has_feet * vote(soles[:, :, 1:3].mean(axis=2) - ankles, TOE_LENGTH)
-    if len(legs) == 2:
-        bends = knees - (tops + (ankles if has_feet else soles[:, :, 0])) / 2
-        votes += KNEE_VOTE * all(len(leg.chain) > 1 for leg in legs) * vote(bends, KNEE_LENGTH)
-    else:
+    votes = STEP_VOTE * pushes / total + CONVENTION_VOTE * convention
+    if has_feet:
+        votes += TOE_VOTE * vote(soles[:, :, [TIP, HEEL]].mean(axis=2) - ankles, TOE_LENGTH)
+    if len(legs) != 2:
         votes += TRUNK_VOTE * vote(tops - heads[:, hips, None], TRUNK_LENGTH)
+    elif all(len(leg.chain) > 1 for leg in legs):
+        ends = ankles if has_feet else soles[:, :, TOE_POINT]
+        votes += KNEE_VOTE * vote(knees - (tops + ends) / 2, KNEE_LENGTH)
     axes = _mirror_lines(seen(tops - heads[:, hips, None]).mean(axis=0), size)
     way = max([*axes, *-axes], key=lambda axis: float(dot(axis, votes))) if len(axes) else votes
     return float(np.arctan2(way[1], way[0]))
@@ -239,7 +244,7 @@ def _mirror_lines(tops: Floats, size: float) -> Floats:
     normals = [unit(a - b) for a, b in combinations(tops, 2) if norm(a - b) > MIRRORED * size]
     images = [tops - 2 * np.outer(tops @ normal, normal) for normal in normals]
     gaps = np.array([norm(image[:, None] - tops).min(axis=1).max() for image in images])
-    best = gaps < min(gaps.min(initial=np.inf) + MIRRORED * size / 2, 4 * MIRRORED * size)
+    best = gaps < min(gaps.min(initial=np.inf) + MIRRORED * size / 2, LOPSIDED * size)
     return turned(np.reshape(normals, (-1, 2))[best], np.pi / 2)
 
 
@@ -255,6 +260,7 @@ def _mean_pose(poses: Floats, hips: int, yaw: Floats) -> Floats:
 
 
 def _in_order(legs: list[Leg], heads: Floats) -> tuple[Leg, ...]:
+    """In pairs from back to front, each with its left leg first."""
     legs = sorted(legs, key=lambda leg: heads[list(leg.chain), 0].mean())
     pairs = (legs[first : first + 2] for first in range(0, len(legs), 2))
     return tuple(leg for pair in pairs for leg in sorted(pair, key=lambda leg: -heads[leg.chain[-1], 1]))

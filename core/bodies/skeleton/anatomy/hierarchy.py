@@ -30,6 +30,8 @@ TURN_WEIGHT, GAP_WEIGHT = 0.3, 0.3  # of a control's turning, in radians, and it
 WIDTH_PERCENTILE = 75  # of the joints' distances from their middle: half an extent
 FIRM = LOOSE / 4  # a joint that wanders less is fixed to its holder
 TWIN = 0.01  # of a bone's length: how far the ends of another are from its own
+TIE_BREAK = 1e-3  # the weight of a preference that only decides between equal fits
+KEYED = 1e-3  # of the largest number in a control's matrix: one whose numbers change more has keys
 COMPARED_POSES, COMPARED_POINTS = 9, 24
 
 
@@ -133,11 +135,10 @@ def _trunk(joints: _Joints, parents: Ints, tops: list[int]) -> int:
     """
     rig, below = joints.rig, subtrees(parents)
     bulks = [np.prod(np.ptp(skin[0], axis=0)) for skin in joints.skins]
-    weights = rig.deforms * (
-        1 if rig.is_bare or sum(map(len, rig.skin)) < 2 * len(bulks) else np.array(bulks)
-    )
+    has_little_skin = sum(map(len, rig.skin)) < 2 * len(bulks)  # then every deforming bone counts alike
+    weights = rig.deforms * (1 if has_little_skin else np.array(bulks))
     sizes = {top: below[top] @ weights for top in tops}
-    # A root that only holds larger parts is none.
+    # A part that has a larger one hanging from it is a root, and not the trunk.
     roots = {b for top in tops for b in lineage(rig.parents, top)[1:] if sizes.get(b, np.inf) < sizes[top]}
     sizeable = [top for top in tops if top not in roots and sizes[top] >= SIZEABLE * max(sizes.values())]
     return min(sizeable, key=lambda top: (len(lineage(rig.parents, top)), -sizes[top]))
@@ -149,7 +150,8 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
     body, skinned = below[trunk].copy(), np.array([len(points) > 0 for points in rig.skin])
     misfit, fits = np.full((len(loose), len(parents)), np.inf), np.zeros((len(loose), len(parents)), bool)
     for row, top in enumerate(loose):
-        gaps, ties_to_the_trunk = joints.gaps(top, np.zeros((1, 3)), holders), 1e-3 * ~body[holders]
+        gaps = joints.gaps(top, np.zeros((1, 3)), holders)
+        ties_to_the_trunk = TIE_BREAK * ~body[holders]
         wander = joints.wander(top, holders)
         nearness = np.where(wander < FIRM, np.minimum(gaps, joints.outside(top, holders) + gaps / 4), gaps)
         misfit[row, holders] = WANDER_WEIGHT * wander + nearness + ties_to_the_trunk
@@ -160,9 +162,8 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
             misfit[row, trunk] = min(misfit[row, trunk], ADOPTED)
         if skinned[below[top]].any() and misfit[row, body].min() > ADOPTED:
             points = rig.reach_points(top)
-            fits[row, holders] |= (
-                joints.gaps(top, points[scattered(len(points), COMPARED_POINTS)], holders) < ATTACHED
-            )
+            compared = points[scattered(len(points), COMPARED_POINTS)]
+            fits[row, holders] |= joints.gaps(top, compared, holders) < ATTACHED
         if (twin := _twin_above(joints, top, np.flatnonzero(members & ~below[top]))) is not None:
             misfit[row, twin] = -1  # before all that are only near
     misfit[~fits & (misfit > ADOPTED)] = np.inf
@@ -175,7 +176,10 @@ def _adopt(joints: _Joints, parents: Ints, members: Flags, trunk: int, loose: li
 
 
 def _twin_above(joints: _Joints, top: int, holders: Ints) -> int | None:
-    """A control rig's parts hang from mechanism, whose bones lie exactly on those they stand for."""
+    """The one of the `holders` that lies exactly on a mechanism bone above `top`, if `top` keeps to it.
+
+    A control rig's parts hang from such copies of the bones that they belong to.
+    """
     rig = joints.rig
     if rig.rest is None:
         return None
@@ -197,15 +201,14 @@ def _swings_beside(joints: _Joints, top: int, trunk: int) -> bool:
 
 
 def _control_parent(joints: _Joints, bone: int, holders: Ints) -> int:
-    """A control goes with the part of the body that it moves, or that moves it. Mechanism stays as it is."""
+    """The parent for a bone outside the body: for a control, the holder that it moves with; else its own."""
     rig, poses, parent = joints.rig, joints.poses, int(joints.rig.parents[bone])
     turns = transposed(joints.axes[:, holders]) @ joints.axes[:, bone, None]
-    looseness = WANDER_WEIGHT * joints.wander(bone, holders) + TURN_WEIGHT * norm(turns.std(axis=0)).mean(
-        axis=-1
-    )
+    turning = norm(turns.std(axis=0)).mean(axis=-1)
+    looseness = WANDER_WEIGHT * joints.wander(bone, holders) + TURN_WEIGHT * turning
     gaps = norm(joints.heads[:, holders] - joints.heads[:, bone, None]).mean(axis=0) / joints.extent
-    ties_to_like_lengths = 1e-3 * np.abs(np.log(rig.lengths[holders] / rig.lengths[bone]))
+    ties_to_like_lengths = TIE_BREAK * np.abs(np.log(rig.lengths[holders] / rig.lengths[bone]))
     best = int((looseness + GAP_WEIGHT * gaps + ties_to_like_lengths).argmin())
     own = poses[:, bone] if parent < 0 else np.linalg.pinv(poses[:, parent]) @ poses[:, bone]
-    is_keyed = not rig.driven[bone] and np.ptp(own, axis=0).max() > 1e-3 * np.abs(own).max()
+    is_keyed = not rig.driven[bone] and np.ptp(own, axis=0).max() > KEYED * np.abs(own).max()
     return int(holders[best]) if is_keyed or max(looseness[best], gaps[best]) < RIGID else parent

@@ -10,13 +10,12 @@ from ....maths.rotations import apply, dot, norm, transposed, unit
 from ..rig import Rig, axes_of, carried, subtrees, turning_of
 
 SOLE_POINTS = 5
+TOE_POINT, TIP, HEEL = 0, 1, 2  # the first of them. The toe point is the one that the foot rolls on
 LOW_PERCENTILE = 25  # of a joint's heights: how low it comes
 # Lengths are shares of the height of the leg's highest joint.
 ANKLE_HEIGHT, BOOT_HEIGHT = 0.22, 0.45  # how high a foot's bone may start, and one that carries the sole
 TREADS = 0.08  # skin this near the floor is a part of the sole
-BOOT_SHARE = (
-    0.45  # of the longest footprint below it: a bone with less only ends on the floor, as a shank does
-)
+BOOT_SHARE = 0.45  # of the longest footprint below it: a bone with less only ends on the floor, like a shank
 TREADING_PERCENTILE = 80  # of a footprint's lengths over the frames
 SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip and the heel are looked for
 BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
@@ -59,7 +58,7 @@ class _Sole(NamedTuple):
 
 
 def describe_legs(rig: Rig, parents: Ints, body: Flags, limbs: list[list[int]], poses: Floats) -> list[Leg]:
-    """`poses` is (frames, bones, 4, 4) on upright frames, with the floor at zero.
+    """A `Leg` for each limb, from (frames, bones, 4, 4) upright `poses` with the floor at zero.
 
     Legs of like bones have their ankles in the same place, however differently the clips move them.
     """
@@ -105,10 +104,9 @@ def _ankle(rig: Rig, parents: Ints, body: Flags, limb: list[int], poses: Floats)
         """It starts near the floor or, like a big boot, carries a part of the sole."""
         bones = [bone for bone in _under(parents, body, limb[place]) if len(rig.skin[bone]) and place > 1]
         prints = [_footprint(carried(poses[:, bone], rig.skin[bone]), size) for bone in bones]
-        treads = prints and prints[0] > BOOT_SHARE * max(prints)
-        return bool(
-            jointed[place] and heights[place:].max() < (BOOT_HEIGHT if treads else ANKLE_HEIGHT) * size
-        )
+        is_boot = bool(prints) and prints[0] > BOOT_SHARE * max(prints)
+        highest = BOOT_HEIGHT if is_boot else ANKLE_HEIGHT
+        return bool(jointed[place] and heights[place:].max() < highest * size)
 
     return next(filter(is_foot, range(1, len(limb))), max(2, len(limb) - 1))
 
@@ -121,11 +119,14 @@ def _describe(rig: Rig, parents: Ints, body: Flags, limb: list[int], ankle: int,
     end = carried(poses[:, sole.bones[0]], sole.points[:1])[:, 0] if foot is None else poses[:, foot, :3, 3]
     joints = np.concatenate([poses[..., :3, 3][:, chain], end[:, None]], axis=1)
     segments = unit(np.diff(joints, axis=1))
+    # IK leaves out the first bones if they stick out sideways or never turn, but keeps two.
     stubs = min(max(_stubs(segments), int(jointed.argmax())), max(len(chain) - 2, 0))
     hinge, bends = hinge_of(axes_of(poses[:, chain[stubs]]), segments[:, stubs:])
     skinned = any(len(rig.skin[bone]) for bone in standing)
     is_loose = foot is not None and rig.parents[foot] != parents[foot] and not rig.driven[foot]
-    share = STIFF_GIVE if len(limb) == 1 else GIVE * is_loose
+    share = GIVE if is_loose else 0.0
+    if len(limb) == 1:
+        share = STIFF_GIVE
     give = share * float(np.median(norm(np.diff(joints[:, stubs:], axis=1)).sum(axis=1)))
     return Leg(tuple(chain[stubs:]), foot, limb[-1], *sole, skinned, hinge, bends, give)
 
@@ -172,15 +173,15 @@ def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) ->
     tip = low[norm(world[low, :2] - ankle[:2]).argmax()]
     heel = low[norm(world[low, :2] - world[tip, :2]).argmax()]
     skinned = any(len(rig.skin[bone]) for bone in bones)
-    marks = [(owners[point], world[point]) for point in (tip, tip, heel)]
+    marks = [(owners[point], world[point]) for point in (tip, tip, heel)]  # each a bone, and a world place
     if ball[2] < floor + (TOE_JOINT_HEIGHT if skinned and limb[-1] != first else BALL_HEIGHT) * size:
-        marks[0] = (limb[-1], ball)
+        marks[TOE_POINT] = (limb[-1], ball)
     elif skinned:
         middle = world[low].mean(axis=0)
-        marks[0] = (owners[low[norm(world[low] - middle).argmin()]], middle)
+        marks[TOE_POINT] = (owners[low[norm(world[low] - middle).argmin()]], middle)
     if not skinned and ankle[2] < floor + ANKLE_HEIGHT * size:  # bare bones have no heel
-        marks[2] = (first, np.array([*ankle[:2], floor]))
-    toe_height = marks[0][1][2] - min(at[2] for _, at in marks)
+        marks[HEEL] = (first, np.array([*ankle[:2], floor]))
+    toe_height = marks[TOE_POINT][1][2] - min(at[2] for _, at in marks)
     # A boot that points down touches with its cap, which none of those three is near.
     touching = heights[heights.min(axis=1) < floor + BALL_HEIGHT * size]
     if np.ptp(heights, axis=0).max() < STILL * size:  # it is never seen to roll, so it is rocked both ways

@@ -18,10 +18,7 @@ ON_THE_FLOOR, NEAR_THE_FLOOR = 0.07, 0.2  # a limb that only comes near must pla
 LOW_PERCENTILE = 20  # of a bone's heights in a clip: how low it comes
 HIGH_PERCENTILE = 75  # of the joints' heights, and of the statures
 MOSTLY_PERCENTILE = 25  # of the speeds at which the feet pass each other
-RESTING_PERCENTILE, RESTING = (
-    40,
-    0.3,
-)  # feet rest if that percentile of their speeds is this share of the mean
+RESTING_PERCENTILE, RESTING = 40, 0.3  # feet rest if that percentile of speeds is this share of the mean
 SHORTEST_LIMB = 0.3  # from where two twins part
 TWIN_TOLERANCE = 0.12  # the share by which twins' bones may differ in length
 UPRIGHT = 0.15  # the share by which the stature may differ from the standing one
@@ -32,8 +29,9 @@ IDLE_SHARE = 0.2  # of the usual leg's speed: a slower limb is only carried
 PUSH_SHARE = 0.6  # of the usual leg's push: a limb that has this much plainly steps
 TOE_FORK, TOE_SHARE = 0.3, 0.4  # toes part below this height, and within this share of the way from the top
 FLAT = 0.15  # drop over length: a limb that lies flatter carries nothing
-SAME_PLACE = 0.03
-FEWEST_POSES = 6
+SAME_PLACE = 0.03  # joints that are nearer count as one
+DEEPEST_PEG = 3  # bones from the root, itself included, to a leg that is a single bone
+FEWEST_POSES = 6  # of a clip, to tell that it steps
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,7 @@ class _Observed:
 
 
 def find_stance(rig: Rig, parents: Ints, body: Flags, survey: Survey) -> Stance:
+    """The limbs that are legs, and the frames of the survey on which the body is up on them."""
     heads = survey.poses[..., :3, 3].astype(float)
     lows, later_lows = rig.lowest(survey.poses), rig.lowest(survey.later)
     tops = np.percentile(heads[:, body, 2], HIGH_PERCENTILE, axis=1) - lows[:, body].min(axis=1)
@@ -119,17 +118,15 @@ def find_twins(parents: Ints, body: Flags, lengths: Floats, height: float) -> Fl
     twins = alike & (depth[:, None] == depth) & (apart > SHORTEST_LIMB * height)
     # A leg may be one bone, and all of its length in the skin.
     siblings = (parents[:, None] == parents) & ~np.eye(len(parents), dtype=bool) & (below.sum(axis=1) == 1)
-    return (twins | (siblings & siblings.T & alike & (depth <= 3))) & body[:, None] & body
+    return (twins | (siblings & siblings.T & alike & (depth <= DEEPEST_PEG))) & body[:, None] & body
 
 
 def _upright(stature: Floats, travelling: Flags) -> Flags:
-    """Sitting, lying, rearing and flying say little about legs."""
+    """(frames,): those at the body's usual stature. Sitting, lying and rearing say little about legs."""
     standing = float(np.percentile(stature, HIGH_PERCENTILE, method="nearest"))
-    walking = (
-        float(np.percentile(stature[travelling], HIGH_PERCENTILE, method="nearest"))
-        if travelling.any()
-        else 0.0
-    )
+    walking = 0.0
+    if travelling.any():
+        walking = float(np.percentile(stature[travelling], HIGH_PERCENTILE, method="nearest"))
     usual = walking if walking > CROUCHED * standing else standing
     return np.abs(stature - usual) <= UPRIGHT * abs(usual)
 
@@ -184,6 +181,6 @@ def _limbs(
 
 
 def _without_pelvis(limb: list[int], limbs: list[list[int]], heads: Floats, height: float) -> list[int]:
-    """A bone that starts where another leg starts is half of the pelvis."""
+    """The limb without its first bone, if that starts where another leg does: it is half of the pelvis."""
     sharing = (norm(heads[[other[0] for other in limbs]] - heads[limb[0]]) < SAME_PLACE * height).sum()
     return limb[1:] if len(limb) > 2 and sharing > 1 else limb

@@ -53,6 +53,10 @@ class Parts:
     tail: tuple[int, ...]
 
 
+def neck_and_head(parts: Parts) -> list[int]:
+    return [*parts.neck, *([] if parts.head is None else [parts.head])]
+
+
 def find_parts(rig: Rig, anatomy: Anatomy, symmetry: Symmetry | None, overrides: Overrides) -> Parts:
     parents, hips, below = anatomy.parents, anatomy.hips, subtrees(anatomy.parents) & anatomy.body
     heads, tips = anatomy.stand[:, :3, 3], _tips(rig, anatomy)
@@ -222,9 +226,8 @@ def _arm(anatomy: Anatomy, limb: list[int], heads: Floats, tips: Floats, hands: 
     lengths[-1] = min(lengths[-1], lengths[:-1].max())  # the hand's skin may hold a sword
     along = running_sum(lengths)
     # Twist bones go straight on, and a zero-length bone has no direction.
-    bends = norm(np.diff(unit(segments), axis=0)) * (
-        np.minimum(lengths[1:], lengths[:-1]) > NO_LENGTH * along[-1]
-    )
+    have_length = np.minimum(lengths[1:], lengths[:-1]) > NO_LENGTH * along[-1]
+    bends = np.where(have_length, norm(np.diff(unit(segments), axis=0)), 0)
     bends = np.minimum([0, *bends, 0], MOST_BEND)
     branches = [*(_children(anatomy)[limb] > 1), False]
 

@@ -13,6 +13,7 @@ from .detection import Anatomy
 FLIP = np.array([1.0, -1.0, 1.0])  # in a track's space, where the plane of symmetry is that of X and Z
 # How far a joint may be from its partner's mirror image on average, as a share of the body's spread.
 SYMMETRIC_AT_REST, SYMMETRIC_IN_MOTION = 0.1, 0.5
+TIE_BREAK = 1e-3  # the weight of the share of bones with no partner, in choosing between planes
 SNAP = 0.45  # how far a mean pose's twists may be from a swap of axes, and be taken for one
 
 
@@ -23,7 +24,10 @@ class Symmetry:
 
 
 def find_symmetry(rig: Rig, anatomy: Anatomy) -> Symmetry | None:
-    """From the rest pose. Some files have every bone along one axis there, and then from the mean pose."""
+    """That of the rest pose, or else of the mean pose; None if neither is symmetric.
+
+    Some files have every bone along one axis at rest.
+    """
     if rig.rest is not None:
         axes, heads = axes_of(rig.rest), rig.rest[:, :3, 3]
         tops = [leg.chain[0] for leg in anatomy.legs]
@@ -34,9 +38,8 @@ def find_symmetry(rig: Rig, anatomy: Anatomy) -> Symmetry | None:
             if gap < SYMMETRIC_AT_REST and (partners[tops] != tops).all():
                 # A flat body is also symmetric in its own plane, where every bone is its own partner.
                 unpaired = (partners == np.arange(len(heads))).mean()
-                fits.append(
-                    (gap + 1e-3 * unpaired, Symmetry(partners, transposed(flip @ axes[partners]) @ axes))
-                )
+                twists = transposed(flip @ axes[partners]) @ axes
+                fits.append((gap + TIE_BREAK * unpaired, Symmetry(partners, twists)))
         if fits:
             return min(fits, key=lambda fit: fit[0])[1]
     axes, flip = axes_of(anatomy.stand), np.diag(FLIP)
@@ -50,7 +53,10 @@ def find_symmetry(rig: Rig, anatomy: Anatomy) -> Symmetry | None:
 
 
 def _partners(anatomy: Anatomy, heads: Floats, flip: Floats) -> tuple[Ints, float]:
-    """Matched from the roots down, among the children of partners; and the body's mean gap."""
+    """Each bone's partner, and the mean gap between joints and their partners' mirror images.
+
+    Bones are matched from the roots down, among the children of partners.
+    """
     parents, below = anatomy.parents, subtrees(anatomy.parents)
     heads = heads - heads[anatomy.hips]
     middles = (below @ heads / below.sum(axis=1)[:, None] + heads) / 2

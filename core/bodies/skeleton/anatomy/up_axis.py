@@ -47,13 +47,12 @@ def find_up_axis(parents: Ints, rest: Floats, joints: Floats, usual: str = "Y") 
     behind, ahead = np.percentile(apart, PASSING_PERCENTILES)
     if min(-behind, ahead) > STEP and floors[seen].std() < STEADY:
         return seen
-    on_zero, at_rest = (
-        {name: np.median(np.abs(own)) < ON_THE_FLOOR for name, own in floors.items()},
-        scores(rest),
-    )
+    on_zero = {name: np.median(np.abs(own)) < ON_THE_FLOOR for name, own in floors.items()}
+    at_rest = scores(rest)
     is_built_so = at_rest[seen] > max(LEAST_LEG, CLEARLY * at_rest[usual])
     climbs = floors[usual].std() > max(CLIMBING, CLEARLY * floors[seen].std())
-    return seen if sum([on_zero[seen], is_built_so, not on_zero[usual], climbs]) > 1 else usual
+    signs = [on_zero[seen], is_built_so, not on_zero[usual], climbs]
+    return seen if np.count_nonzero(signs) >= 2 else usual
 
 
 def _with_fork(parents: Ints, twins: list[int]) -> list[int]:

@@ -7,12 +7,14 @@ from scipy.spatial import ConvexHull
 from ....arrays import Floats
 from ....maths.rotations import about_axis, apply, norm, transposed, unit
 from ....maths.signals import smoothstep
-from ..poses import Frames, move_chain
-from .figure import FORWARD, SPINE, Figure, Hinged
+from ..poses import FORWARD, Frames, move_chain
+from .figure import SPINE, Figure, Hinged
 
 SWINGS = np.radians(np.arange(0, 71, 5))  # that are tried for an arm
 MOST_SPREAD = np.radians(12)  # of a leg
 EASING = 0.15  # seconds
+SPREAD_EASING = 3  # times that, for legs: a stance that changed with every step would swing the planted foot
+HAND_POINT = 0.7  # of the way from the wrist to the hand's tip: the point that is kept clear
 # Of the forearm's radius: how far outside its elbow, middle, wrist and hand must be. Flesh and sleeves give.
 RADII = np.array([-0.7, 0.0, 0.4, 0.4])
 OVERHANG = 0.1  # body sizes below a bone of the spine, to which its skin counts
@@ -20,7 +22,7 @@ FEWEST_POINTS = 12  # of a bone's skin, to tell its shape
 
 
 def clear_limbs(figure: Figure, frames: Frames, fps: float) -> None:
-    """Changes `frames`."""
+    """Swing the arms out of the trunk in `frames`, and a person's legs out of each other."""
     legs = [limb for name, limb in figure.hinged.items() if name in figure.legs]
     if len(legs) == 2 and figure.skeleton.has_skin:
         _spread_legs(figure, frames, legs, fps)
@@ -61,36 +63,30 @@ def _lift_arm(figure: Figure, frames: Frames, arm: Hinged, hulls: dict[int, Floa
     joints, reference, spine = figure.joints(arm), figure.reference, figure.chains[SPINE]
     last = arm.lower[-1] if arm.end is None else arm.end
     way = joints[2] - joints[1]
-    hand = joints[2] + unit(way) * min(norm(figure.tip(last) - joints[2]), norm(way)) * 0.7
+    hand = joints[2] + unit(way) * min(norm(figure.tip(last) - joints[2]), norm(way)) * HAND_POINT
     marks = [(arm.lower[0], joints[1]), (arm.lower[0], joints[1] + way / 2), (last, joints[2]), (last, hand)]
     shoulder = frames.heads[:, arm.upper[0]]
     points = [
         frames.heads[:, bone] + frames.axes[:, bone] @ ((at - reference.heads[bone]) @ reference.axes[bone])
         for bone, at in marks
     ]
-    offsets, radius = (
-        np.stack(points, axis=1) - shoulder[:, None],
-        _radius(figure, arm.lower, *joints[1:]),
-    )
+    offsets = np.stack(points, axis=1) - shoulder[:, None]
+    radius = _radius(figure, arm.lower, *joints[1:])
     chest = frames.axes[:, spine[-1]] @ reference.axes[spine[-1]].T
     # Seen from the chest: outwards to the arm's own side, and to the front or the back where it is there.
     wrist = apply(transposed(chest), points[2] - frames.heads[:, spine[-1]])
     outwards = np.column_stack([wrist[:, 0], np.full(len(wrist), joints[0, 1]), np.zeros(len(wrist))])
-    axis = unit(
-        gaussian_filter1d(unit(np.cross(offsets[:, 2], apply(chest, outwards))), 2 * EASING * fps, axis=0)
-    )
+    axis = unit(np.cross(offsets[:, 2], apply(chest, outwards)))
+    axis = unit(gaussian_filter1d(axis, 2 * EASING * fps, axis=0))
     needed, inside = np.zeros(len(axis)), np.arange(len(axis))
     for angle in SWINGS:
-        swung = (
-            offsets[inside] @ transposed(about_axis(axis[inside], np.full(len(inside), angle)))
-            + shoulder[inside, None]
-        )
+        turns = about_axis(axis[inside], np.full(len(inside), angle))
+        swung = offsets[inside] @ transposed(turns) + shoulder[inside, None]
         depth = np.full(len(inside), -np.inf)
         for bone, planes in hulls.items():
             local = (swung - frames.heads[inside, bone, None]) @ frames.axes[inside, bone]
-            depth = np.maximum(
-                depth, (radius * RADII - (local @ planes[:, :3].T + planes[:, 3]).max(axis=2)).max(axis=1)
-            )
+            outside = (local @ planes[:, :3].T + planes[:, 3]).max(axis=2)
+            depth = np.maximum(depth, (radius * RADII - outside).max(axis=1))
         needed[inside] = angle
         inside = inside[depth > 0]
         if not len(inside):
@@ -111,8 +107,7 @@ def _spread_legs(figure: Figure, frames: Frames, legs: list[Hinged], fps: float)
         passing = smoothstep(2 - norm(apart[:, [0, 2]]) / (width + 1e-30))
         overlap = np.maximum(width - apart[:, 1], 0) * passing * (apart[:, 1] > -width)
         needed = np.maximum(needed, overlap / (2 * norm(joints[place] - joints[0])))
-    # A stance that changed with every step would swing the planted foot.
-    angles = eased(np.minimum(needed, MOST_SPREAD), 3 * fps)
+    angles = eased(np.minimum(needed, MOST_SPREAD), SPREAD_EASING * fps)
     for leg, side in zip(legs, (1, -1), strict=True):
         turns, foot = about_axis(pelvis @ FORWARD, side * angles), leg.end
         assert foot is not None

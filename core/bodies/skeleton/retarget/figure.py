@@ -12,20 +12,21 @@ from ....errors import RestrideError
 from ....maths.rotations import dot, norm, unit
 from ....maths.signals import running_sum
 from ..anatomy.detection import Overrides, detect
-from ..anatomy.legs import Leg
-from ..anatomy.parts import Arm, arm_of
+from ..anatomy.legs import TIP, Leg
+from ..anatomy.parts import Arm, arm_of, neck_and_head
 from ..body import Skeleton
+from ..poses import FORWARD
 from ..rig import Rig, Survey, lineage, subtrees
 from .reference import Reference, reference_of
 
 SPINE, NECK, TAIL = "Spine", "Neck and Head", "Tail"
 SIDES = ("Left", "Right")
 FINGERS = ("Thumb", "Index Finger", "Middle Finger", "Ring Finger", "Little Finger")
-FORWARD, LEFT = np.array([1.0, 0.0, 0.0]), np.array([0.0, 1.0, 0.0])
 USUAL_BEND = 0.1  # the sine of the bend below which a joint is taken to fold the usual way
 STRAIGHT, UPRIGHT = 0.35, 0.45  # radians: a human leg's other joints, and its slant
 TWIST_OFFSET = 0.15  # of a segment's length: how far from it a twist bone may be
 SAME_JOINT = 0.002  # body sizes
+NO_LENGTH = 1e-3  # body sizes: a shorter bone has no direction
 PALM_BONE = 1.4  # times the length of the finger's bone after it
 
 
@@ -89,7 +90,7 @@ class Figure:
     def chains(self) -> dict[str, tuple[int, ...]]:
         """Each from its top down. One that the body lacks is left out."""
         parts, parents = self.skeleton.parts, self.skeleton.anatomy.parents
-        chains = {SPINE: parts.spine, NECK: (*parts.neck, *([] if parts.head is None else [parts.head]))}
+        chains = {SPINE: parts.spine, NECK: tuple(neck_and_head(parts))}
         chains |= {f"{side} Arm": arm.bones for side, arm in zip(SIDES, parts.arms, strict=False)}
         chains[TAIL] = parts.tail
         chains |= {
@@ -130,7 +131,7 @@ class Figure:
         )
 
     def _fingers(self, hand: int | None) -> dict[str, tuple[int, ...]]:
-        """The thumb starts nearest the wrist, and the others follow across the palm."""
+        """Each finger's bones by its name: the thumb, and then the others in order across the palm."""
         anatomy, heads = self.skeleton.anatomy, self.reference.heads
         if hand is None:
             return {}
@@ -142,17 +143,14 @@ class Figure:
         lines = [line for line in lines if len(line) > 1]
         if len(lines) < 2:
             return {}
-        # Unlike the others, it ends far short of them and to one side.
+        # The thumb ends furthest from the other fingers. Of only two, it is the shorter.
         ends = heads[[line[-1] for line in lines]]
-        thumb = lines.pop(
-            int(
-                norm(ends[:, None] - ends).sum(axis=1).argmax()
-                if len(lines) > 2
-                else norm(ends - heads[hand]).argmin()
-            )
-        )
-        across = unit(heads[thumb[-1]] - heads[[line[-1] for line in lines]].mean(axis=0))
-        along = unit(heads[[line[-1] for line in lines]].mean(axis=0) - heads[hand])
+        if len(lines) > 2:
+            thumb = lines.pop(int(norm(ends[:, None] - ends).sum(axis=1).argmax()))
+        else:
+            thumb = lines.pop(int(norm(ends - heads[hand]).argmin()))
+        fingertips = heads[[line[-1] for line in lines]].mean(axis=0)
+        across, along = unit(heads[thumb[-1]] - fingertips), unit(fingertips - heads[hand])
         across -= dot(across, along) * along
         lines.sort(key=lambda line: -dot(heads[line[1]], across))
         return dict(zip(FINGERS, map(tuple, [thumb, *lines]), strict=False))
@@ -171,7 +169,7 @@ class Figure:
                 # Bones that fan out from one joint only lead to the knuckles.
                 fans_out = (norm(starts - heads[bones[0]]) < SAME_JOINT * self.skeleton.size).sum() > 1
                 in_palm = is_long or fans_out
-            found[name] = bones[int(in_palm) :][:3]
+            found[name] = bones[1:4] if in_palm else bones[:3]
         return found
 
     @cached_property
@@ -210,25 +208,19 @@ class Figure:
         along = running_sum(norm(np.diff(joints, axis=0)))
         knee = 1 + int(np.abs(along[1:-1] - along[-1] / 2).argmin())
         thigh, shin = unit(joints[knee] - joints[0]), unit(joints[-1] - joints[knee])
-        straight = (
-            norm(joints[knee] - joints[0]) + norm(joints[-1] - joints[knee])
-            > np.cos(STRAIGHT / 2) * along[-1]
-        )
-        stands = (
-            unit(joints[0] - joints[-1])[2] > np.cos(UPRIGHT) and -STRAIGHT < (thigh - shin)[0] < 2 * UPRIGHT
-        )
-        return Hinged(leg.chain[:knee], leg.chain[knee:], leg.foot, -FORWARD) if straight and stands else None
+        by_the_knee = norm(joints[knee] - joints[0]) + norm(joints[-1] - joints[knee])
+        has_one_bend = by_the_knee > np.cos(STRAIGHT / 2) * along[-1]
+        is_upright = unit(joints[0] - joints[-1])[2] > np.cos(UPRIGHT)
+        bends_forwards = -STRAIGHT < (thigh - shin)[0] < 2 * UPRIGHT
+        if has_one_bend and is_upright and bends_forwards:
+            return Hinged(leg.chain[:knee], leg.chain[knee:], leg.foot, -FORWARD)
+        return None
 
     def joints(self, limb: Hinged) -> Floats:
         """(3, 3) in the reference pose: the top, the hinge and the end."""
         heads = self.reference.heads
-        return np.array(
-            [
-                heads[limb.upper[0]],
-                heads[limb.lower[0]],
-                self.tip(limb.lower[-1]) if limb.end is None else heads[limb.end],
-            ]
-        )
+        end = self.tip(limb.lower[-1]) if limb.end is None else heads[limb.end]
+        return np.array([heads[limb.upper[0]], heads[limb.lower[0]], end])
 
     def limb_length(self, name: str) -> float:
         return float(norm(np.diff(self.joints(self.hinged[name]), axis=0)).sum())
@@ -236,18 +228,16 @@ class Figure:
     def tip(self, bone: int) -> Floats:
         """Where a last bone ends, going by the middle of its skin."""
         reference = self.reference
-        tip = (
-            2 * reference.carried(bone, self.skeleton.rig.reach_points(bone)).mean(axis=0)
-            - reference.heads[bone]
-        )
+        middle = reference.carried(bone, self.skeleton.rig.reach_points(bone)).mean(axis=0)
+        tip = 2 * middle - reference.heads[bone]
         parent = self.skeleton.anatomy.parents[bone]
-        has_length = norm(tip - reference.heads[bone]) > 1e-3 * self.skeleton.size
+        has_length = norm(tip - reference.heads[bone]) > NO_LENGTH * self.skeleton.size
         return tip if has_length else 2 * reference.heads[bone] - reference.heads[parent]
 
     def foot_share(self, leg: Leg) -> float:
         """How long the foot is, against the height of its leg."""
         assert leg.foot is not None
-        heads, tip = self.reference.heads, self.reference.carried(leg.sole_bones[1], leg.sole_points[1])
+        heads, tip = self.reference.heads, self.reference.carried(leg.sole_bones[TIP], leg.sole_points[TIP])
         return float(norm(tip - heads[leg.foot]) / heads[list(leg.chain), 2].max())
 
     def hinge(self, limb: Hinged) -> Floats:
@@ -261,7 +251,8 @@ class Figure:
     def _hinge_of(self, limb: Hinged) -> Floats:
         upper, lower = unit(np.diff(self.joints(limb), axis=0))
         usual, bent = unit(np.cross(upper, limb.folds)), np.cross(upper, lower)
-        return unit(usual * USUAL_BEND + bent * (norm(bent) > 2 * USUAL_BEND) * (dot(bent, usual) > 0))
+        shows_its_hinge = norm(bent) > 2 * USUAL_BEND and dot(bent, usual) > 0
+        return unit(usual * USUAL_BEND + (bent if shows_its_hinge else 0))
 
     def twist_bones(self, bones: tuple[int, ...], start: Floats, end: Floats) -> dict[int, float]:
         """The bones that hang from a segment and lie along it, each with how far along, 0 to 1."""

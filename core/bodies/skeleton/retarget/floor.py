@@ -5,11 +5,10 @@ import numpy as np
 from ....arrays import Floats
 from ....maths.rotations import apply, between, dot, norm, transposed, unit
 from ..floor import Trailing
-from ..poses import Frames
+from ..poses import UP, Frames
 from ..rig import hanging_from, subtrees
 from .clearing import eased
 from .figure import NECK, SPINE, TAIL, Figure
-from .reference import UP
 
 MOST_LIFT = 2.6  # radians: a sitting body's tail comes out from under it
 OFF_THE_FLOOR = 0.1  # of its height at rest, which a limb keeps, so that it does not drag
@@ -24,7 +23,7 @@ def _resting(figure: Figure) -> Floats:
 
 
 def long_limbs(figure: Figure) -> list[Trailing]:
-    """A neck, a tail, a wing or a sword may be far longer than the source's, and must not drag."""
+    """The neck, tail, arms and props to keep off the floor. They may be far longer than the source's."""
     bones, resting, size = figure.skeleton.outline[0], _resting(figure), figure.skeleton.size
     below, toes = subtrees(figure.skeleton.anatomy.parents), [leg.toe for leg in figure.legs.values()]
     tops, props = [figure.chains[name][0] for name in (NECK, TAIL) if name in figure.chains], []
@@ -57,9 +56,8 @@ def settle_trunk(figure: Figure, frames: Frames, misses: Floats, fps: float) -> 
     own = np.isin(bones, [*figure.chains[SPINE], *upper])
     bones, points, resting = bones[own], points[own], _resting(figure)[own]
     # What is on the floor at rest is a part of the foot, such as a boot's shaft.
-    depths = (resting[:, 2] > SOLE * anatomy.size) * (
-        FLESH * anatomy.size - frames.carried(bones, points)[..., 2]
-    )
+    above_the_sole = resting[:, 2] > SOLE * anatomy.size
+    depths = np.where(above_the_sole, FLESH * anatomy.size - frames.carried(bones, points)[..., 2], 0)
     if figure.chains.get(TAIL):  # which can be swung clear only if it starts above the floor
         root = figure.chains[TAIL][0]
         depths = np.column_stack([depths, SOLE * anatomy.size - frames.heads[:, root, 2]])
@@ -80,7 +78,6 @@ def settle_trunk(figure: Figure, frames: Frames, misses: Floats, fps: float) -> 
     wanted = unit(back * [1, 1, 0]) * np.sqrt(dot(back, back) - rise**2)[:, None] + rise[:, None] * UP
     turn, body = between(back, wanted), hanging_from(anatomy.parents, anatomy.body)
     frames.axes[:, body] = turn[:, None] @ frames.axes[:, body]
-    frames.heads[:, body] = (frames.heads[:, body] - pivot[:, None]) @ transposed(turn) + (
-        pivot + hind[:, None] * UP
-    )[:, None]
+    raised = pivot + hind[:, None] * UP
+    frames.heads[:, body] = (frames.heads[:, body] - pivot[:, None]) @ transposed(turn) + raised[:, None]
     return True

@@ -23,6 +23,7 @@ from .standing_up import is_a_person, stood_up
 
 SAME_BUILD = 0.01  # of a bone's length: skeletons that differ more are two builds
 TALLER = 1.08  # times the mean height of a body in other takes
+SAME_FRAME = 0.01  # frames: rounding in the ends of a trim
 ANY_ROLL = np.array([0.53, 0.31, 0.79])  # a direction along which no bone is built
 
 
@@ -108,12 +109,14 @@ class Origin:
 
     def trimmed(self, frames: tuple[float, float] | None) -> "Origin":
         """To a first and a last of the source's own frames."""
+        if not frames:
+            return self
         take = self.take
         own = take.first_frame + take.frame_step * np.arange(len(take.matrices))
-        rows = np.flatnonzero((own > frames[0] - 0.01) & (own < frames[1] + 0.01)) if frames else None
-        if rows is not None and not len(rows):
+        rows = np.flatnonzero((own > frames[0] - SAME_FRAME) & (own < frames[1] + SAME_FRAME))
+        if not len(rows):
             raise RestrideError(f"'{take.name}' is trimmed to outside its frames, {own[0]:g} to {own[-1]:g}.")
-        return self if rows is None else replace(self, take=take[rows[0] : rows[-1] + 1])
+        return replace(self, take=take[rows[0] : rows[-1] + 1])
 
     def split(self, figure: Figure) -> list["Origin"]:
         """One for each take between the cuts."""
@@ -125,7 +128,7 @@ class Origin:
 
 
 def survey_of(take: BoneRecording, stage: float) -> Survey:
-    """The first frames are passed over, since they are often a calibration pose."""
+    """Poses from across the take. Its first twentieth is left out, since that is often a calibration pose."""
     count, step = len(take.matrices), max(1, round(MOMENT * take.fps))
     rows = np.arange(count // 20, max(count - step, count // 20 + 1))
     rows = rows[scattered(len(rows), SURVEYED_POSES // 3)]
@@ -171,10 +174,8 @@ def bvh_origin(bvh: Bvh, upright: Floats) -> Origin:
     """`upright` is the (3, 3) turn from the file's axes to the world's."""
     (heads, tails), count = bvh.rest(), len(bvh.joints)
     along, place = np.tile(np.eye(4), (count, 1, 1)), np.eye(4)
-    along[:, :3, :3], place[:3, :3] = (
-        from_axes(np.broadcast_to(ANY_ROLL, heads.shape), tails - heads),
-        upright,
-    )
+    along[:, :3, :3] = from_axes(np.broadcast_to(ANY_ROLL, heads.shape), tails - heads)
+    place[:3, :3] = upright
     rest = along.copy()
     rest[:, :3, 3] = heads
     flags, no_skin = np.ones(count, bool), (np.zeros((0, 3)),) * count

@@ -9,7 +9,7 @@ from ....maths.signals import fade, runs, smoothstep
 from ....motion.plan import Plan
 from ..ik import EASY
 from ..locking import DROP_MARGIN, Goal
-from .reference import UP
+from ..poses import UP
 
 SHIFTS = np.linspace(-0.08, 0.08, 33)  # body sizes ahead, that are tried for a plant
 SHIFT_COST = 0.2  # against lowering the hips by as much
@@ -52,7 +52,7 @@ def stepping(heights: Floats, planted: Flags, size: float, fps: float) -> Floats
 
 
 def kept_up(goal: Goal, plan: Plan, _size: float) -> Goal:
-    """Setting a plant down does not take the swing down with it."""
+    """The goal with its swings at their old height, where setting the plants down has lowered them too."""
     lowered = np.maximum(goal.limb.joints[:, -1, 2] - goal.target[:, 2], 0)
     return goal._replace(target=goal.target + (lowered * _swinging(goal.planted, plan.fps))[:, None] * UP)
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....arrays import Floats
+from ....arrays import Flags, Floats
 from ....maths.rotations import about_z, between, from_axes, norm, transposed, unit
 from ..anatomy.detection import Anatomy
 from ..anatomy.parts import Parts
 from ..anatomy.symmetry import FLIP, Symmetry
 from ..body import Skeleton
+from ..poses import UP
 from ..rig import Rig, Survey, axes_of, subtrees, top_down
 
-UP = np.array([0.0, 0.0, 1.0])
 SAME_POSE = 0.75  # radians between a bone of the trunk or the legs at rest, and in the mean pose
 MID_STRIDE = 0.06  # body sizes between the toes, seen from the side
 SHORTENED = 0.4  # of its length: a joint whose mean is further from its rest is moved by keys
@@ -46,10 +46,8 @@ def reference_of(skeleton: Skeleton) -> Reference:
     stretch = transposed(axes) @ pose[:, :3, :3]
     for leg in (leg for leg in anatomy.legs if leg.foot is not None):
         own, flatten = below[leg.foot], between(axes[leg.foot] @ leg.up, UP)
-        axes[own], heads[own] = (
-            flatten @ axes[own],
-            heads[leg.foot] + (heads[own] - heads[leg.foot]) @ flatten.T,
-        )
+        axes[own] = flatten @ axes[own]
+        heads[own] = heads[leg.foot] + (heads[own] - heads[leg.foot]) @ flatten.T
     pose[:, :3, :3], pose[:, :3, 3] = axes @ stretch, heads
     soles = [leg.sole(pose[None])[..., 2].min() - anatomy.clearance for leg in anatomy.legs]
     floor = min(soles) if soles else rig.lowest(pose[None])[0, anatomy.body].min()
@@ -66,9 +64,9 @@ def _standing_rest(rig: Rig, anatomy: Anatomy, parts: Parts) -> Floats | None:
     turns = axes_of(anatomy.stand[bones]) @ transposed(axes_of(rig.rest[bones]))
     u, _, vt = np.linalg.svd(turns[: len(parts.spine)].sum(axis=0) + turns.sum(axis=0))
     turn = u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt
-    if np.einsum("bij,ij->b", turns, turn).min() < 1 + 2 * np.cos(SAME_POSE):
+    if not _are_alike(turns, turn).all():
         return None
-    # One of the armature's own axes is up, exactly. The legs, and else the custom, say which way it faces.
+    # One of the armature's own axes is up, exactly. The legs, if it has pairs, say which way it faces.
     if np.abs(turn[2]).max() > np.cos(BUILT_SQUARE):
         turn = between(turn @ np.rint(turn[2]), UP) @ turn
     if len(anatomy.legs) % 2 == 0 and anatomy.legs:
@@ -83,26 +81,28 @@ def _standing_rest(rig: Rig, anatomy: Anatomy, parts: Parts) -> Floats | None:
     return None if in_mid_stride else pose
 
 
+def _are_alike(a: Floats, b: Floats) -> Flags:
+    """Whether (..., 3, 3) rotations are within `SAME_POSE`. A turn's trace is 1 + 2 cos(its angle)."""
+    return np.einsum("...ij,...ij->...", a, b) > 1 + 2 * np.cos(SAME_POSE)
+
+
 def _upright_mean(rig: Rig, anatomy: Anatomy, parts: Parts, symmetry: Symmetry | None) -> Floats:
-    """(bones, 4, 4). A mean pose leans into its clips' turns and runs, which is taken out."""
+    """(bones, 4, 4): the mean pose, without its lean into the clips' turns and runs."""
     pose = anatomy.stand.copy()
     if symmetry:
         axes = axes_of(pose)
         mirrored = FLIP[:, None] * axes[symmetry.partners] @ symmetry.twists
-        both = (
-            axes
-            + mirrored * (np.einsum("bij,bij->b", axes, mirrored) > 1 + 2 * np.cos(SAME_POSE))[:, None, None]
-        )
+        both = np.where(_are_alike(axes, mirrored)[:, None, None], axes + mirrored, axes)
         pose[:, :3, :3] = from_axes(both[..., 0], both[..., 1]) @ transposed(axes) @ pose[:, :3, :3]
     pose[:, :3, 3] = _joined(pose, rig, anatomy)
     top = next((bone for bone in (*parts.neck, parts.head) if bone is not None), parts.spine[-1])
     hips = pose[[leg.chain[0] for leg in anatomy.legs] or [anatomy.hips], :3, 3].mean(axis=0)
     back = unit(pose[top, :3, 3] - hips)
     if len(anatomy.legs) == 2 and back[2] > np.cos(SAME_POSE):
-        above = subtrees(anatomy.parents)
-        own = anatomy.body & ~above[[leg.chain[0] for leg in anatomy.legs]].any(axis=0)
+        below = subtrees(anatomy.parents)
+        own = anatomy.body & ~below[[leg.chain[0] for leg in anatomy.legs]].any(axis=0)
         # The head is held level whatever the back does.
-        turned = own & ~above[[] if parts.head is None else [parts.head]].any(axis=0)
+        turned = own & ~below[[] if parts.head is None else [parts.head]].any(axis=0)
         pose[turned, :3, :3] = between(back, UP) @ pose[turned, :3, :3]
         pose[own, :3, 3] = hips + (pose[own, :3, 3] - hips) @ between(back, UP).T
     return pose

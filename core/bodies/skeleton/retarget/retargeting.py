@@ -20,10 +20,10 @@ from ..body import BONE_AS_POINTS, check_size
 from ..floor import Trailing, lift_off_the_floor
 from ..ik import flatten, reach_for
 from ..locking import lock_feet, sole_of
-from ..poses import STRETCH_CELLS, Frames, move_chain, track_matrices, unpack
+from ..poses import LEFT, STRETCH_CELLS, Frames, move_chain, track_matrices, unpack
 from ..rig import BoneRecording, hanging_from, top_down
 from .clearing import clear_limbs
-from .figure import LEFT, Figure
+from .figure import Figure
 from .floor import long_limbs, settle_trunk
 from .placing import kept_up, stepping, within_reach
 from .turning import turns_of
@@ -104,9 +104,9 @@ class Retargeting:
         return long_limbs(self.target)
 
     def recording(self, clip: Clip, shift: Floats, turn: float = 0.0) -> Steps[BoneRecording]:
-        """In the world, with the source's origin on the floor scaled to the (3,) `shift`, and turned there.
+        """The target's world matrices for the clip. The source's origin goes to the (3,) `shift`.
 
-        Bones that are no part of the body stay where they are at rest, which is left to the caller.
+        `turn` is the yaw about that place. Bones that are no part of the body are left to the caller.
         """
         check_size(f"'{clip.name}'", clip.last + 1, len(self.anatomy.parents))
         # A cycle is solved among its neighbours, so that it still closes.
@@ -116,9 +116,8 @@ class Retargeting:
         plan = plan_route([route], clip.fps)
         kept = slice(cycle.last, cycle.last + rows) if cycle else slice(None)
         plan = level(plan).raised(np.full(len(plan), -plan.track.position[0, 2]))
-        plan = replace(
-            plan, track=Track(self.scale * plan.track.position, plan.track.yaw), lift=0 * plan.lift
-        )
+        scaled = Track(self.scale * plan.track.position, plan.track.yaw)
+        plan = replace(plan, track=scaled, lift=np.zeros_like(plan.lift))
         yield Progress(f"Retargeting '{clip.name}'", 0)
         poses = plan.mixed(lambda own, at: own.sample(own.poses, at))
         theirs = unpack(poses, self.source.skeleton.anatomy.parents)
@@ -150,27 +149,20 @@ class Retargeting:
         """The target's bones in the track's space, before its feet are held."""
         reference, parents = self.target.reference, self.anatomy.parents
         count, turns = len(theirs.heads), turns_of(self.source, self.target, theirs, self.names)
-        axes, heads = (
-            np.empty((count, len(parents), 3, 3), np.float32),
-            np.empty((count, len(parents), 3), np.float32),
-        )
+        axes = np.empty((count, len(parents), 3, 3), np.float32)
+        heads = np.empty((count, len(parents), 3), np.float32)
         still = np.tile(np.eye(3), (count, 1, 1))
         for bone in top_down(parents):
             parent = parents[bone]
             turn = turns.setdefault(bone, turns[parent] if parent >= 0 else still)
             axes[:, bone], heads[:, bone] = turn @ reference.axes[bone], reference.heads[bone]
             if parent >= 0:
-                heads[:, bone] = heads[:, parent] + turns[parent] @ (
-                    reference.heads[bone] - reference.heads[parent]
-                )
-        stretch = np.broadcast_to(
-            reference.stretch[:, STRETCH_CELLS[0], STRETCH_CELLS[1]], (count, len(parents), 6)
-        )
-        frames = Frames(axes, heads, stretch.astype(np.float32))
-        heads[:, hanging_from(parents, self.anatomy.body)] += (
-            self._hips(theirs) - heads[:, self._tops(self.target)].mean(axis=1)
-        )[:, None]
-        return frames
+                offset = reference.heads[bone] - reference.heads[parent]
+                heads[:, bone] = heads[:, parent] + turns[parent] @ offset
+        to_the_hips = self._hips(theirs) - heads[:, self._tops(self.target)].mean(axis=1)
+        heads[:, hanging_from(parents, self.anatomy.body)] += to_the_hips[:, None]
+        stretch = reference.stretch[:, STRETCH_CELLS[0], STRETCH_CELLS[1]]
+        return Frames(axes, heads, np.broadcast_to(stretch, (count, *stretch.shape)).astype(np.float32))
 
     def _step_all(self, frames: Frames, theirs: Frames, contacts: Flags, fps: float) -> Floats:
         """Gives (frames, legs): how far each foot ends up above its place."""
@@ -191,16 +183,10 @@ class Retargeting:
                 toe = chain[chain.index(leg.foot) + 1]
                 turn = frames.axes[:, toe] @ self.target.reference.axes[toe].T
                 dip = np.clip(np.arctan2(-turn[:, 2, 0], turn[:, 2, 2]), 0, MOST_TOE_BEND)
-                weight = gaussian_filter1d(
-                    maximum_filter1d(1.0 * planted, 2 * round(TOE_EASING * fps) + 1), TOE_EASING * fps
-                )
-                move_chain(
-                    frames,
-                    self.anatomy.parents,
-                    [toe],
-                    [about_axis(turn[..., 1], -dip * weight)],
-                    frames.heads[:, [toe]],
-                )
+                near_plant = maximum_filter1d(planted.astype(float), 2 * round(TOE_EASING * fps) + 1)
+                weight = gaussian_filter1d(near_plant, TOE_EASING * fps)
+                flatten_toe = about_axis(turn[..., 1], -dip * weight)
+                move_chain(frames, self.anatomy.parents, [toe], [flatten_toe], frames.heads[:, [toe]])
 
     def _set_down(self, frames: Frames, theirs: Frames, contacts: Flags, fps: float) -> None:
         """Move the body until its planted feet are on the floor, so that the legs have least to make up."""
@@ -239,6 +225,7 @@ class Retargeting:
 
     @cached_property
     def _crouch(self) -> float:
+        """How far the hips come down, so that no leg stands straighter than `MOST_STRAIGHT`."""
         heads, drops = self.target.reference.heads, [0.0]
         for bones in ([*leg.chain, leg.foot] for leg in self.target.legs.values() if leg.foot is not None):
             joints = heads[bones]
@@ -248,14 +235,14 @@ class Retargeting:
         return max(drops)
 
     def _step(self, frames: Frames, theirs: Frames, name: str, planted: Flags, fps: float) -> Floats:
-        """The leg keeps its own shape. Its foot goes as far from where it stands as the source's does."""
+        """Move a foot as far from where it stands as the source's goes. The leg keeps its own shape.
+
+        Gives (frames,): how far the foot ends up above its place.
+        """
         leg, their_leg = self.anatomy.legs[list(self.target.legs).index(name)], self.source.legs[name]
         their_toe = theirs.carried(their_leg.sole_bones[:1], their_leg.sole_points[:1])[:, 0]
-        usual = their_leg.sole(self.source.skeleton.anatomy.stand[None])[0, 0] * [1, 1, 0] + [
-            0,
-            0,
-            their_leg.toe_height + self.source.skeleton.anatomy.clearance,
-        ]
+        usual = their_leg.sole(self.source.skeleton.anatomy.stand[None])[0, 0]
+        usual[2] = their_leg.toe_height + self.source.skeleton.anatomy.clearance
         own = self.target.reference.carried(leg.sole_bones[0], leg.sole_points[0])
         own[2] = leg.toe_height + self.anatomy.clearance
         toe = frames.carried(leg.sole_bones[:1], leg.sole_points[:1])
@@ -273,12 +260,13 @@ class Retargeting:
         dip = toe[:, 0, 2] - sole_of(frames, leg)[..., 2].min(axis=1) + self.anatomy.clearance
         heights = np.maximum(wanted[:, 2] - dip, self.scale * clear)
         wanted[:, 2] = dip + stepping(heights, planted, self.anatomy.size, fps)
-        swings, moved = reach_for(limb, wanted + (end - toe)[:, 0])
+        goal = wanted + (end - toe)[:, 0]
+        swings, moved = reach_for(limb, goal)
         bones, turns = list(leg.chain), list(swings.swapaxes(0, 1))
         if leg.foot is not None:
             bones, turns = [*bones, leg.foot], [*turns, np.tile(np.eye(3), (len(toe), 1, 1))]
         move_chain(frames, self.anatomy.parents, bones, turns, moved)
-        return moved[:, -1, 2] - (wanted + (end - toe)[:, 0])[:, 2]
+        return moved[:, -1, 2] - goal[:, 2]
 
 
 def _standing(figure: Figure) -> Floats:

@@ -4,9 +4,9 @@ import numpy as np
 
 from ....arrays import Floats
 from ....maths.rotations import between, from_axes, norm
+from ..poses import LEFT, UP
 from ..rig import Survey, subtrees
-from .figure import LEFT, NECK, Figure
-from .reference import UP
+from .figure import NECK, Figure
 
 LONGEST_ARM = 0.8  # of a person's leg. An animal's front legs are longer
 
@@ -24,11 +24,8 @@ def stood_up(person: Figure, survey: Survey) -> Floats:
 
     Below the shoulders and the hips it is as at rest, where even such a file has its limbs straight.
     """
-    rest, below, neck = (
-        person.skeleton.rig.rest,
-        subtrees(person.skeleton.anatomy.parents),
-        person.chains[NECK],
-    )
+    rest, neck = person.skeleton.rig.rest, person.chains[NECK]
+    below = subtrees(person.skeleton.anatomy.parents)
     assert rest is not None
     heads, toes = survey.poses[..., :3, 3], [leg.toe for leg in person.legs.values()]
     pose = survey.poses[norm(heads[:, neck[-1]] - heads[:, toes].mean(axis=1)).argmax()].astype(float)

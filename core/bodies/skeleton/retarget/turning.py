@@ -11,13 +11,13 @@ import numpy as np
 from ....arrays import Floats
 from ....maths.rotations import about_axis, apply, between, dot, from_axes, norm, transposed, unit
 from ....maths.signals import running_sum, smoothstep
-from ..poses import Frames
+from ..poses import FORWARD, UP, Frames
 from ..rig import lineage, top_down
-from .figure import FINGERS, FORWARD, NECK, SAME_JOINT, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
-from .reference import UP
+from .figure import FINGERS, NECK, NO_LENGTH, SAME_JOINT, SIDES, SPINE, TAIL, USUAL_BEND, Figure, Hinged
 
 LONG_FOOT = 1.5  # times the source's, each against its leg
 SHARED_FINGERS, OWN_FINGERS = 3, 4  # that show a palm. With fewer, a claw may pass for the thumb
+ELBOW_SHARE = 0.1  # of the elbow's plane in a thumb's direction, for a forearm that points forward itself
 LONE_FOREARM = 0.5  # of the hand's twist, for a forearm of one bone
 
 
@@ -26,9 +26,7 @@ class Turning:
     source: Figure
     target: Figure
     frames: Frames  # the source's
-    turns: dict[int, Floats] = field(
-        default_factory=dict
-    )  # by the target's bone; the rest follow their parents
+    turns: dict[int, Floats] = field(default_factory=dict)  # by target bone; the rest follow their parents
 
     def source_turn(self, bone: int) -> Floats:
         return self.frames.axes[:, bone] @ self.source.reference.axes[bone].T
@@ -43,19 +41,14 @@ class Turning:
 
 
 def turns_of(source: Figure, target: Figure, frames: Frames, names: list[str]) -> dict[int, Floats]:
-    """For the chains of these `names`, which both have."""
+    """The turns, by the target's bone, for the chains of these `names`, which both figures have."""
     turning, anatomy = Turning(source, target, frames), target.skeleton.anatomy
     hips = turning.source_turn(source.skeleton.anatomy.hips)
     turning.turns |= {bone: hips for bone in lineage(anatomy.parents, anatomy.hips) if anatomy.body[bone]}
     for name in (name for name in (SPINE, NECK, TAIL) if name in names):
         _along(turning, source.chains[name], target.chains[name], ends=name != TAIL)
     for name in names:
-        if (
-            name in source.arms
-            and name in target.arms
-            and source.arms[name].collar
-            and target.arms[name].collar
-        ):
+        if all(name in figure.arms and figure.arms[name].collar for figure in (source, target)):
             _along(turning, source.arms[name].collar, target.arms[name].collar, ends=True)
         if name in source.legs:
             _foot(turning, name)
@@ -78,9 +71,8 @@ def _along(turning: Turning, theirs: tuple[int, ...], own: tuple[int, ...], *, e
     """Each bone takes the turn at its own share of the source's chain. With `ends` the last bones match."""
 
     def shares(figure: Figure, bones: tuple[int, ...]) -> Floats:
-        along = running_sum(
-            norm(np.diff(figure.reference.heads[list(bones)], axis=0)) + 1e-3 * figure.skeleton.size
-        )
+        lengths = norm(np.diff(figure.reference.heads[list(bones)], axis=0))
+        along = running_sum(lengths + NO_LENGTH * figure.skeleton.size)
         return along / along[-1] if along[-1] else np.full(1, float(ends))
 
     turns = [turning.source_turn(bone) for bone in theirs]
@@ -102,13 +94,9 @@ def _foot(turning: Turning, name: str) -> None:
 
     def tilted(turn: Floats) -> Floats:
         axis = np.cross(turn[..., 2], UP)
-        return (
-            about_axis(
-                unit(axis),
-                (1 - share) * np.arctan2(norm(axis), turn[:, 2, 2]) * smoothstep(2 * turn[:, 2, 2] + 2),
-            )
-            @ turn
-        )
+        tilt = np.arctan2(norm(axis), turn[:, 2, 2])
+        upright = smoothstep(2 * turn[:, 2, 2] + 2)  # 0 for a foot that is upside down, and so has no axis
+        return about_axis(unit(axis), (1 - share) * tilt * upright) @ turn
 
     turning.turns[own.foot] = tilted(turning.source_turn(theirs.foot))
     their_toes, toes = (
@@ -123,12 +111,11 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
     """Both segments point as the source's do, and fold about their own hinge."""
     source, target, heads = turning.source, turning.target, turning.frames.heads
     top, middle = heads[:, theirs.upper[0]], heads[:, theirs.lower[0]]
-    reach = source.joints(theirs)[2] - source.reference.heads[theirs.lower[-1]]
-    end = (
-        heads[:, theirs.lower[-1]] + turning.source_turn(theirs.lower[-1]) @ reach
-        if theirs.end is None
-        else heads[:, theirs.end]
-    )
+    if theirs.end is None:
+        reach = source.joints(theirs)[2] - source.reference.heads[theirs.lower[-1]]
+        end = heads[:, theirs.lower[-1]] + turning.source_turn(theirs.lower[-1]) @ reach
+    else:
+        end = heads[:, theirs.end]
     upper, lower, carrier = unit(middle - top), unit(end - middle), turning.source_turn(theirs.upper[-1])
     bent = np.cross(upper, lower)
     # A straight limb has no plane of its own, and one that is pressed backwards must not turn it over.
@@ -140,25 +127,23 @@ def _limb(turning: Turning, theirs: Hinged, own: Hinged) -> None:
     lower_turn = _frame(lower, hinge) @ _frame(own_lower, own_hinge).T
 
     # Twist bones ease the twist in from the trunk, and on towards the hand.
-    trunk, hand = (
-        turning.turn_above(own.upper[0]),
-        lower_turn if own.end is None else turning.turns.get(own.end, lower_turn),
-    )
+    trunk = turning.turn_above(own.upper[0])
+    hand = lower_turn if own.end is None else turning.turns.get(own.end, lower_turn)
     for bones, turn, twisted, axis, start, stop in (
         (own.upper, upper_turn, trunk, own_upper, joints[0], joints[1]),
         (own.lower, lower_turn, hand, own_lower, joints[1], joints[2]),
     ):
         beside = target.twist_bones(bones, start, stop)
-        inner = dot(target.reference.heads[list(bones)] - start, axis) / norm(stop - start)
+        # Where each bone begins and ends, from 0 to 1 along the segment, gives its share of the twist.
+        begins = dot(target.reference.heads[list(bones)] - start, axis) / norm(stop - start)
+        ends = np.append(begins[1:], 1)
         if bones is own.upper:
-            shares = dict(zip(bones, 1 - np.append(inner[1:], 1), strict=True)) | {
-                bone: 1 - at for bone, at in beside.items() if bone not in bones
-            }
+            places = beside | dict(zip(bones, ends, strict=True))
+            shares = {bone: 1 - place for bone, place in places.items()}
+        elif len(bones) > 1:
+            shares = beside | dict(zip(bones, (begins + ends) / 2, strict=True))
         else:
-            middles = (
-                (inner + np.append(inner[1:], 1)) / 2 if len(bones) > 1 else [0 if beside else LONE_FOREARM]
-            )
-            shares = beside | dict(zip(bones, middles, strict=True))
+            shares = beside | {bones[0]: 0 if beside else LONE_FOREARM}
         turning.turns |= dict.fromkeys(shares, turn)
         if any(shares.values()):
             angles = _twist(twisted, turn, axis)
@@ -169,18 +154,10 @@ def _twist(turn: Floats, base: Floats, axis: Floats) -> Floats:
     """(frames,): how far `turn` is twisted against `base` about an axis of the reference pose."""
     relative = transposed(base) @ turn
     twist = between(relative @ axis, axis) @ relative
-    sine = (
-        np.stack(
-            [
-                twist[:, 2, 1] - twist[:, 1, 2],
-                twist[:, 0, 2] - twist[:, 2, 0],
-                twist[:, 1, 0] - twist[:, 0, 1],
-            ],
-            axis=-1,
-        )
-        @ axis
-    )
-    angles = np.unwrap(np.arctan2(sine, np.trace(twist, axis1=1, axis2=2) - 1))
+    skew = twist - transposed(twist)
+    twice_sine = np.column_stack([skew[:, 2, 1], skew[:, 0, 2], skew[:, 1, 0]]) @ axis
+    twice_cosine = np.trace(twist, axis1=1, axis2=2) - 1
+    angles = np.unwrap(np.arctan2(twice_sine, twice_cosine))
     return angles - 2 * np.pi * np.rint(np.median(angles) / (2 * np.pi))
 
 
@@ -188,10 +165,9 @@ def _palm(figure: Figure, name: str, fingers: list[str]) -> Floats:
     """(3, 3): the hand's frame in the reference pose. With no `fingers` its thumb is taken to be forward."""
     heads, joints = figure.reference.heads, figure.joints(figure.hinged[name])
     if not fingers:
-        return _frame(
-            joints[2] - joints[1],
-            FORWARD + 0.1 * np.cross(figure.hinge(figure.hinged[name]), unit(joints[2] - joints[1])),
-        )
+        forearm = joints[2] - joints[1]
+        folding = np.cross(figure.hinge(figure.hinged[name]), unit(forearm))
+        return _frame(forearm, FORWARD + ELBOW_SHARE * folding)
     knuckles = heads[[figure.phalanges[finger][0] for finger in fingers[1:]]]
     return _frame(knuckles.mean(axis=0) - joints[2], knuckles[0] - knuckles[-1])
 
@@ -242,13 +218,8 @@ def _fingers(turning: Turning, side: str, names: list[str]) -> None:
         for place, (their_bone, bone) in enumerate(zip(theirs, own, strict=False)):
             if place + 1 < min(len(theirs), len(own)):
                 their_way = source.reference.heads[theirs[place + 1]] - source.reference.heads[their_bone]
-                offset = (
-                    between(
-                        offset @ (target.reference.heads[own[place + 1]] - target.reference.heads[bone]),
-                        their_way,
-                    )
-                    @ offset
-                )
+                own_way = target.reference.heads[own[place + 1]] - target.reference.heads[bone]
+                offset = between(offset @ own_way, their_way) @ offset
             turning.turns[bone] = turning.source_turn(their_bone) @ offset
 
 
@@ -266,10 +237,8 @@ def _namesakes(turning: Turning) -> None:
         partner, parent = partners[bone], parents[bone]
         is_free = bone not in turning.turns and bone not in in_legs and target.anatomy.body[bone]
         if is_free and min(partner, parent) >= 0 and partners[parent] == source.anatomy.parents[partner] >= 0:
-            above, their_above = (
-                turning.target.reference.axes[parent],
-                turning.source.reference.axes[partners[parent]],
-            )
+            above = turning.target.reference.axes[parent]
+            their_above = turning.source.reference.axes[partners[parent]]
             own = transposed(turning.source_turn(partners[parent])) @ turning.source_turn(partner)
             laid = between(above[:, 1], their_above[:, 1])
             turning.turns[bone] = turning.turn_above(bone) @ laid.T @ own @ laid
