@@ -96,13 +96,19 @@ def read_anatomy(
     return SurfaceAnatomy(size, max(float(standing), size), float(np.median(floors)), feet, soles, trunk)
 
 
+def measured_edges(topology: Topology, poses: Floats) -> tuple[Ints, Floats]:
+    """The (edges, 2) nodes, and each edge's mean length in the first few of (poses, nodes, 3)."""
+    edges = topology.edges()
+    starts, ends = edges.T
+    return edges, np.mean([norm(pose[starts] - pose[ends]) for pose in poses[:EDGE_POSES]], axis=0)
+
+
 def _feet_and_trunk(
     topology: Topology, poses: Floats, touching: Flags, size: float
 ) -> tuple[tuple[Ints, ...], Ints]:
     """The nodes of each foot, and those of the trunk. `touching` flags the nodes that come to the floor."""
-    edges, count = topology.edges(), len(touching)
+    (edges, lengths), count = measured_edges(topology, poses), len(touching)
     starts, ends = edges.T
-    lengths = np.mean([norm(pose[starts] - pose[ends]) for pose in poses[:EDGE_POSES]], axis=0)
     graph = sparse.csr_matrix((lengths, (starts, ends)), shape=(count, count))
     from_floor = dijkstra(graph, directed=False, indices=np.flatnonzero(touching), min_only=True)
     on_foot = from_floor <= FOOT_REACH * size

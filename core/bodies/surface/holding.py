@@ -84,9 +84,8 @@ def hold_feet(
     moves, on_leg = np.empty_like(centres), patches.heights > 0
     for foot, planted in enumerate(contacts.T):
         footing = hold_still(plan, soles[:, foot], bearing(soles[:, foot], size), planted, size, foot=foot)
-        if holds := [
-            replace(hold, target=hold.target.ridden(plan)) for hold in plan.holds if hold.foot == foot
-        ]:
+        holds = [replace(hold, target=hold.target.ridden(plan)) for hold in plan.holds if hold.foot == foot]
+        if holds:
             sole = footing.moved(soles[:, foot])
             middle = on_the_sole(sole.mean(axis=1), sole)
             footing.shift[:] += pull(holds, [middle] * len(holds), planted | plan.pinned, plan.fps)

@@ -15,7 +15,7 @@ from ...maths.rotations import apply, norm, unit
 from ...maths.signals import fade, smooth, smoothstep
 from ...motion.plan import Plan
 from ..skeleton.ik import flatten, reach_for
-from .anatomy import EDGE_POSES, SurfaceAnatomy
+from .anatomy import SurfaceAnatomy, measured_edges
 from .topology import Topology
 
 # Heights are shares of the way over the surface from a foot to the trunk.
@@ -57,9 +57,9 @@ def find_legs(topology: Topology, anatomy: SurfaceAnatomy, poses: Floats) -> lis
     """For each foot, from a few (poses, vertices, 3) that face +X. None for a leg with no knee."""
     if not len(anatomy.trunk):
         return [None] * len(anatomy.feet)
-    (starts, ends), nodes = topology.edges().T, poses[:, topology.vertex]
-    lengths = np.mean([norm(pose[starts] - pose[ends]) for pose in nodes[:EDGE_POSES]], axis=0)
-    graph = sparse.csr_matrix((lengths, (starts, ends)), shape=(nodes.shape[1],) * 2)
+    nodes = poses[:, topology.vertex]
+    edges, lengths = measured_edges(topology, nodes)
+    graph = sparse.csr_matrix((lengths, tuple(edges.T)), shape=(nodes.shape[1],) * 2)
     apart = np.array([dijkstra(graph, directed=False, indices=foot, min_only=True) for foot in anatomy.feet])
     nearest, heights = apart.argmin(axis=0), apart.min(axis=0) / apart[:, anatomy.trunk].min()
     on_leg = (heights < 1) & (topology.masses > 0)

@@ -24,7 +24,7 @@ class Mixture:
 
     rows: Ints  # (rows, 2): an index into the plan's clips, and a row of that clip
     frames: Ints
-    shares: sparse.csr_matrix  # (the plan's frames, parts): each frame's sum to one
+    shares: sparse.csr_matrix  # (the plan's frames, parts): a frame's shares add up to one
     gain: float  # how many times the parts' errors a frame's can be, outside transitions
 
 
@@ -57,7 +57,10 @@ def _row_shares(plan: Plan, side: int, firsts: Ints) -> sparse.csr_matrix:
 
 
 def _repeats(plan: Plan) -> tuple[Ints, sparse.csr_matrix]:
-    """The frames that are truly blended, and (frames, those): the share of each in what any frame adds."""
+    """The frames of each transition's first play, and a (frames, those) matrix of shares.
+
+    A frame's row says how much it takes of what each of those frames adds to its straight mix.
+    """
     blending = np.flatnonzero(plan.weight > 0)
     originals, entries = list[Ints](), [np.zeros((3, 0))]
     for own in filter(len, np.split(blending, np.flatnonzero(np.diff(plan.piece[blending])) + 1)):
