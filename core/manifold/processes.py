@@ -12,6 +12,7 @@ from ..errors import RestrideError
 from ..steps import Progress, Steps
 
 PAUSE = 0.01  # seconds between looks
+TAIL = 2000  # bytes at the end of a file, in which its last line is looked for
 # Blender's own packages are built for another Python.
 BLENDER_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "PYTHONSTARTUP")
 
@@ -44,7 +45,9 @@ def watch(
             _end(child)
     if child.returncode < 0:
         return f"It was ended by signal {-child.returncode}, perhaps for want of memory."
-    return "" if child.returncode == 0 else last_line(log) or f"It ended with status {child.returncode}."
+    if child.returncode > 0:
+        return last_line(log) or f"It ended with status {child.returncode}."
+    return ""
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:
@@ -61,7 +64,7 @@ def last_line(path: Path) -> str:
     """The last whole line of a file that is being written; "" if there is none yet."""
     try:
         with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - 2000))
+            file.seek(max(0, path.stat().st_size - TAIL))
             lines = file.read().decode(errors="replace").split("\n")[:-1]
     except OSError:
         return ""

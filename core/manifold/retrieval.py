@@ -30,7 +30,7 @@ def plan_retrieval(
         raise RestrideError(f"The character has no motion with code {code}. Its codes are {listed}.")
     strides, beats = (database.keeping_time(beat=beat)[own].mean() > 0.5 for beat in (False, True))
     keeps_time = strides or beats
-    usual = float(np.median((np.gradient(database.phase) * database.sample_rate[database.owner])[own]))
+    usual = float(np.median(database.frequencies()[own]))
     if keeps_time and not usual / MOST_RETIMING <= frequency <= usual * MOST_RETIMING:
         lowest, highest = 1.05 * usual / MOST_RETIMING, 0.95 * usual * MOST_RETIMING  # valid once rounded
         raise RestrideError(

@@ -80,7 +80,8 @@ def _training_data(repertoire: Repertoire, recipe: Recipe) -> Steps[TrainingData
     signals, windows, count = [], [], 0
     for index, each in enumerate(phase_tracks):
         yield Progress("Preparing the clips", index / len(phase_tracks))
-        for tempo in BEAT_TEMPOS if recipe.guided and each.traits.beating.all() else (1,):
+        tempos = BEAT_TEMPOS if recipe.guided and each.traits.beating.all() else (1,)
+        for tempo in tempos:
             signal = read_signal(body, body.markers, hips, each.clip, tempo * seconds, recipe.samples)
             known = _guides(each, signal.rows) if recipe.guided else _own_timing(body, each.clip, signal.rows)
             known["frequency"] = np.clip(known["frequency"] * tempo * seconds, *FREQUENCIES)

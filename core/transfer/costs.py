@@ -65,7 +65,8 @@ def speed_cost(own: Floats, wanted: Floats) -> Floats:
 def gait_cost(own: Traits, own_stride: float, wanted: Traits, wanted_stride: float) -> Floats:
     """For another gait, or another *effort*: the body sizes that a body goes in its usual stride's time."""
     effort = _relative_gap(own.speed * own_stride, wanted.speed * wanted_stride)
-    gaits = GAIT_COSTS[wanted.gait, own.gait] * ((wanted.posture == PostureKind.STAND) & ~wanted.beating)
+    has_a_gait = (wanted.posture == PostureKind.STAND) & ~wanted.beating
+    gaits = np.where(has_a_gait, GAIT_COSTS[wanted.gait, own.gait], 0)
     return gaits + np.minimum(EFFORT_WEIGHT * effort**2, MOST_EFFORT_COST)
 
 

@@ -55,6 +55,13 @@ class MotionDatabase:
     def features_at(self, places: Floats) -> Floats:
         return _interpolated(self.features, places)
 
+    def frequencies(self) -> Floats:
+        """(places,): cycles per second."""
+        return np.gradient(self.phase) * self.sample_rate[self.owner]
+
+    def usual_sample_rate(self) -> float:
+        return float(np.median(self.sample_rate))
+
     def place_of(self, phase: Floats) -> Floats:
         """The inverse of `phase_at`."""
         after = np.clip(np.searchsorted(self.phase, phase), 1, len(self.phase) - 1)
@@ -90,9 +97,12 @@ def _interpolated(values: Floats, places: Floats) -> Floats:
 
 
 def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack]) -> Steps[MotionDatabase]:
-    frozen, phase_tracks = -1, [*phase_tracks, *_still_postures(phase_tracks, stride)]
-    if not any(_has_stand(each, stride) for each in phase_tracks):
-        frozen, phase_tracks = len(phase_tracks), [*phase_tracks, _frozen_pose(phase_tracks, stride)]
+    """These phase tracks, and after them a still pose for each posture that none of them stays in."""
+    phase_tracks = [*phase_tracks, *_still_postures(phase_tracks, stride)]
+    frozen = -1
+    if not any(_lasts(each, each.traits.gait == Gait.IDLE, stride) for each in phase_tracks):
+        frozen = len(phase_tracks)
+        phase_tracks = [*phase_tracks, _frozen_pose(phase_tracks, stride)]
     features = []
     for index, each in enumerate(phase_tracks):
         yield Progress("Indexing the clips", index / len(phase_tracks))
@@ -102,9 +112,8 @@ def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack])
     sample_rate = np.array([each.sample_rate for each in phase_tracks])
     cycles = np.array([each.phase[-1] - each.phase[0] for each in phase_tracks])
     lap = np.where([each.clip.cyclic for each in phase_tracks], counts - 1, 0)
-    longer_stride = np.maximum(
-        stride * sample_rate, lap / np.maximum(cycles, 1)
-    )  # samples: usual, or its own
+    # In samples: the usual stride, or the clip's own if that is longer.
+    longer_stride = np.maximum(stride * sample_rate, lap / np.maximum(cycles, 1))
     margin = np.where(lap > 0, np.ceil(REPEATS * longer_stride), 0).astype(int)
     lengths = counts + 2 * margin
     first, last = np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1
@@ -133,9 +142,9 @@ def make_database(body: Body, stride: float, phase_tracks: Sequence[PhaseTrack])
     )
 
 
-def _has_stand(phase_track: PhaseTrack, stride: float) -> bool:
-    idle = phase_track.traits.gait == Gait.IDLE
-    return bool(idle.sum() / phase_track.sample_rate > stride or (phase_track.clip.cyclic and idle.all()))
+def _lasts(phase_track: PhaseTrack, flags: Flags, stride: float) -> bool:
+    """Whether the flagged samples add up to more than a `stride` of so many seconds, or fill a cycle."""
+    return bool(flags.sum() / phase_track.sample_rate > stride or (phase_track.clip.cyclic and flags.all()))
 
 
 def _unlike_standing(phase_track: PhaseTrack) -> Floats:
@@ -162,10 +171,7 @@ def _still_postures(phase_tracks: Sequence[PhaseTrack], stride: float) -> list[P
             np.where((own.posture == posture) & ~own.reserved, own.restlessness * stride, np.inf)
             for own in (each.traits for each in phase_tracks)
         ]
-        stays = (
-            (own < STAYING).sum() / each.sample_rate > stride or (each.clip.cyclic and (own < STAYING).all())
-            for own, each in zip(unrest, phase_tracks, strict=True)
-        )
+        stays = (_lasts(each, own < STAYING, stride) for own, each in zip(unrest, phase_tracks, strict=True))
         index = int(np.argmin([own.min() for own in unrest]))
         if np.isfinite(unrest[index].min()) and not any(stays):
             best, sample = phase_tracks[index], unrest[index].argmin()

@@ -32,6 +32,7 @@ TRAVELS = ("SCALED", "SAME", "BESIDE")
 SHORTEST_TRIP = 0.25  # the target's sizes; a shorter one is no reason to lift a foot
 LONGEST_SHUFFLE = 1.0  # the target's sizes; to go further, it needs a clip that travels
 GAIT_TOLERANCE = 0.4  # the logarithm of a ratio of sizes at which, on the same path, gaits count 1/e as much
+GAITS_AGREE = 0.5  # the weight of the gaits above which a missing one gets a warning
 MISMATCH = 8  # a ratio of sizes that suggests different units
 
 
@@ -80,6 +81,7 @@ def plan_transfer(
     track = _wanted_track(recorded, respaced(shifts, len(recorded)), path_scale, options, database)
     if options.travel == "BESIDE":
         track, phase_track = _beside(track, phase_track, options, source.body.size, target.body.size, fps)
+    # The source's fractional sample on each frame. It is negative during the delay.
     at = np.arange(len(recorded) - len(track), len(recorded)) / fps * phase_track.sample_rate
     samples = nearest(at, len(phase_track.phase))
     tempo = choose_tempo(phase_track, at, database, gait_weight, in_step=options.travel != "BESIDE")
@@ -93,7 +95,8 @@ def plan_transfer(
         # Whatever the sizes, what is no gait at all must not stand in for one.
         weight = np.where(own.gait == Gait.OTHER, 1, gait_weight)
         fidgets = TOO_BUSY_COST * (meaning.busy[places] & ~(theirs.restless | theirs.beating))
-        manner = (manner_cost(own, theirs, stride) + fidgets + weight * gaits) * ~meaning.in_event[frames]
+        manner = manner_cost(own, theirs, stride) + fidgets + weight * gaits
+        manner = np.where(meaning.in_event[frames], 0, manner)
         # Among the answers to a pair, the plainest still wins.
         answer = OTHER_ACT_COST * ~meaning.answers[pair, places] + STYLE_WEIGHT * own.style_distance
         return travel_cost(own, rate, theirs, stride) + np.where(pair > 0, answer, manner)
@@ -110,13 +113,16 @@ def plan_transfer(
             f"The target is {size_ratio:.3g} times the size of the source, so the same path does not suit "
             "it. Give them the same units, or use the scaled path."
         )
-    shortfalls = {
-        **(missing_gaits(wanted, database) if gait_weight > 0.5 else {}),  # only if the gaits should agree
-        **(other_gaits(wanted, database, matched.places) if options.travel == "SCALED" else {}),
-        **missing_motion(wanted, track, database, matched.places, bend(plan, course).track, course.size),
-        **(uneven_cycles(tempo.ratio, wanted.going, "stride") if options.travel != "BESIDE" else {}),
-        **uneven_cycles(tempo.ratio, wanted.beating, "beat"),
-    }
+    shortfalls: dict[str, Flags] = {}
+    if gait_weight > GAITS_AGREE:
+        shortfalls |= missing_gaits(wanted, database)
+    if options.travel == "SCALED":
+        shortfalls |= other_gaits(wanted, database, matched.places)
+    bent = bend(plan, course).track
+    shortfalls |= missing_motion(wanted, track, database, matched.places, bent, course.size)
+    if options.travel != "BESIDE":
+        shortfalls |= uneven_cycles(tempo.ratio, wanted.going, "stride")
+    shortfalls |= uneven_cycles(tempo.ratio, wanted.beating, "beat")
     unasked = ~meaning.in_event & (meaning.pair == 0)
     shortfalls = {text: frames & unasked for text, frames in shortfalls.items()}
     warnings = warnings_of(meaning.shortfalls, course, 0) + warnings_of(shortfalls, course, stride)

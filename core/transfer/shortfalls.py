@@ -69,12 +69,13 @@ def missing_motion(
     lacks_steps[goes_askew] = like < SAMPLES_PER_STRIDE
     can_pivot = (every.going & (every.speed * database.stride < ON_THE_SPOT)).sum() >= SAMPLES_PER_STRIDE
     why_away = "none of its turns on the spot fitted" if can_pivot else "it cannot turn on the spot"
-    is_brief = ((every.gait == Gait.IDLE) & (database.owner != database.frozen)).any()
+    stands_briefly = ((every.gait == Gait.IDLE) & (database.owner != database.frozen)).any()
+    stands_how = "stands for long" if stands_briefly else "stands"
+    unused_steps = goes_askew & ~lacks_steps
     return {
-        f"the target holds one pose: it has no clip in which it stands{' for long' * bool(is_brief)}": frozen,
+        f"the target holds one pose: it has no clip in which it {stands_how}": frozen,
         "the source goes backwards or sideways, and the target has no such steps": lacks_steps,
-        "the target steps another way than the source: its steps that way did not fit": goes_askew
-        & ~lacks_steps,
+        "the target steps another way than the source: its steps that way did not fit": unused_steps,
         f"the target faces another way than the source: {why_away}": faces_away,
         f"the target is off the path by up to {gap.max():.3g} units: none of its steps fitted": off_path,
     }

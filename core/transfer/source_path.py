@@ -24,8 +24,8 @@ CLEAR_SHARE = 0.25  # of the fastest travel nearby: slower travel has no clear d
 CLEAR_WINDOW = 3.0  # strides that count as nearby
 # Beside the source:
 USUAL_DISTANCE = 0.55  # of the two bodies' sizes together
-ROUNDING = 1.5  # distances of travel over which the target goes round a corner, so that it never backs up
-CELLS = 8  # to each distance of travel
+ROUNDING = 1.5  # times the distance between them: the travel over which the target goes round a corner
+CELLS = 8  # samples of the source's facing, as it travels that distance
 CREEPING = 0.1  # the source's sizes a second: any slower, and the two count as going alike
 
 

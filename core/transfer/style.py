@@ -78,9 +78,8 @@ def read_styles(analysis: Analysis, usual: UsualStand | None = None) -> dict[Cli
     reserved = behaviours.labelled & ~overruled & ~labelled(BEAT, *LEAP_LABELS)
     # A body lies down as it dies only if it has no other way to lie, and never sits down so.
     dying = dying[nodes.clip] & ~behaviours.labelled
-    reserved |= dying & (
-        ((postures == PostureKind.LIE) & ~dying & ~reserved).any() | (postures == PostureKind.SIT)
-    )
+    lies_otherwise = ((postures == PostureKind.LIE) & ~dying & ~reserved).any()
+    reserved |= dying & (lies_otherwise | (postures == PostureKind.SIT))
     distance, idle_loops = _style_distance(analysis, postures, overruled), _idle_loops(analysis, postures)
     usual = usual or UsualStand(upright, _calm_speed(analysis, idle_loops))
     striding = np.isin(behaviours.gait, (Gait.WALK, Gait.RUN)) & ~labelled(*LEAP_LABELS)
@@ -126,17 +125,16 @@ def _swims(analysis: Analysis, clip: Clip) -> bool:
 
 
 def _falling(postures: Ints) -> Ints:
-    """Those of a fall. To sink to the knees on the way to the floor is not to sit."""
+    """The postures of a fall, with no sitting: a body only sinks to its knees on the way to the floor."""
     postures, sinking = postures.copy(), np.flatnonzero(postures == PostureKind.SIT)
     if (postures[0], postures[-1]) == (PostureKind.STAND, PostureKind.LIE):
-        postures[sinking] = np.where(
-            np.arange(len(sinking)) < len(sinking) / 2, PostureKind.STAND, PostureKind.LIE
-        )
+        first_half, second_half = np.array_split(sinking, 2)
+        postures[first_half], postures[second_half] = PostureKind.STAND, PostureKind.LIE
     return postures
 
 
 def _plain_stands(analysis: Analysis) -> Flags:
-    """(nodes,)."""
+    """(nodes,): the idle ones that are not odd or, if all are, the least odd."""
     if not (idle := analysis.behaviours.named.get(GAITS[Gait.IDLE])):
         return np.zeros(len(analysis.nodes), bool)
     return idle.members & (idle.oddness <= max(1, idle.oddness[idle.members].min()))
@@ -163,9 +161,10 @@ def _calm_speed(analysis: Analysis, idle_loops: list[Clip]) -> float:
 
 
 def _style_distance(analysis: Analysis, postures: Ints, preferred: Flags) -> Floats:
-    """(nodes,). The plain pose is the median one of the walks, or else of the next gait that there is.
+    """(nodes,): how far each one's mean pose over a stride is from the plain pose, in body sizes.
 
-    Sitting and lying each have a plain pose of their own.
+    That is the median pose of the walks, or else of the next gait that there is. Sitting and lying each have
+    a plain pose of their own.
     """
     nodes, behaviours, gait = analysis.nodes, analysis.behaviours, analysis.behaviours.gait
     features = nodes.each(lambda clip, rows: clip.sample(analysis.body.features(clip), rows))

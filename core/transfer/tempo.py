@@ -13,7 +13,7 @@ from .sampling import nearest
 
 RATIOS = np.array([1, 2, 3, 4, 5, 6, 8, 12, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8])
 OFF_STEP_RATIOS = (3 / 2, 2 / 3)  # for a target that only has to keep up
-FREAKS = 0.01  # of a target's strides: the best few, which it does not count on to keep up
+OUTLIERS = 0.01  # of a target's strides: the best few, which it does not count on to keep up
 UNEVEN_COST = 1.2  # per stride at any ratio but one to one, which alone shows as keeping step
 SLIGHT_UNEVEN_COST = 0.1  # likewise, for a target that only has to keep up
 CHANGE_COST = 1.0  # of changing the ratio during a trip
@@ -42,13 +42,9 @@ def choose_tempo(
     middle = database.traits[database.nearest((starts + stops) / 2)]
     lengths = middle.speed * seconds
 
-    ratios, uneven, rank = RATIOS, UNEVEN_COST, 0
-    if not in_step:
-        ratios, uneven, rank = (
-            np.append(RATIOS, OFF_STEP_RATIOS),
-            SLIGHT_UNEVEN_COST,
-            int(FREAKS * len(starts)),
-        )
+    ratios = RATIOS if in_step else np.append(RATIOS, OFF_STEP_RATIOS)
+    uneven = UNEVEN_COST if in_step else SLIGHT_UNEVEN_COST
+    rank = 0 if in_step else int(OUTLIERS * len(starts))  # how many of the best strides are passed over
 
     def ratio_costs(period: float, sample: int) -> Floats:
         """(ratios,): of the target's best stride, for one of the source's that lasts `period` seconds."""
@@ -86,7 +82,7 @@ def choose_tempo(
 def _beat_ratio(frequencies: Floats, database: MotionDatabase) -> float:
     """The ratio nearest to one at which one of the target's beats can keep to the source's `frequencies`."""
     starts = database.nearest(database.places_at_phase(0, beat=True))
-    own = (np.gradient(database.phase) * database.sample_rate[database.owner])[starts]
+    own = database.frequencies()[starts]
     if not len(own) or not len(frequencies):
         return 1.0
     rates = RATIOS[:, None, None] * np.percentile(frequencies, TEMPO_PERCENTILES) / own[:, None]

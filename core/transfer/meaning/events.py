@@ -21,12 +21,12 @@ SHORTEST_EVENT = 3  # frames
 CHANGES = {PostureKind.STAND: "standing", PostureKind.SIT: "sitting", PostureKind.LIE: "lying"}
 
 
-def way_events(
+def posture_events(
     postures: Ints, gone: Floats, database: MotionDatabase, fps: float
 ) -> tuple[Ints, list[Event], dict[str, Flags]]:
-    """An event for each change of posture that the target has recorded, and a shortfall for each other.
+    """The postures, an event for each change that the target has recorded, and a shortfall for each other.
 
-    Between standing and lying, a target may go by way of sitting. The postures that come back say so.
+    Between standing and lying, a target may go by way of sitting, which is then added to the postures.
     `gone` is how far the source has travelled by each frame, in the target's sizes.
     """
     own, postures, reach = database.traits, postures.copy(), round(WAY * database.stride * fps)
@@ -39,7 +39,8 @@ def way_events(
     def recorded(before: int, after: int) -> Ints:
         return np.flatnonzero(usable & (own.posture[changes - 1] == before) & (own.posture[changes] == after))
 
-    for frame in np.flatnonzero(np.abs(np.diff(postures)) == PostureKind.LIE) + 1:
+    skips_sitting = np.abs(np.diff(postures)) == PostureKind.LIE - PostureKind.STAND
+    for frame in np.flatnonzero(skips_sitting) + 1:
         before, after, between = postures[frame - 1], postures[frame], PostureKind.SIT
         by_sitting = len(recorded(before, between)) or len(recorded(between, after))
         if by_sitting and not len(recorded(before, after)):

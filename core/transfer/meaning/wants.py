@@ -22,7 +22,7 @@ from ..matching import Event
 from ..phase import PhaseTrack, Traits
 from ..repertoire import Repertoire
 from ..sampling import at_rows
-from .events import RUN_UP, but_reserved, gesture_events, leap_events, way_events, without_overlaps
+from .events import RUN_UP, but_reserved, gesture_events, leap_events, posture_events, without_overlaps
 
 RESTLESS = "restless"
 POSTURES = {SIT: PostureKind.SIT, LIE: PostureKind.LIE}
@@ -71,7 +71,10 @@ def read_meaning(
     fps: float,
     stride: float,
 ) -> Meaning:
-    """For the source's sample on each frame. `named` is that of its `ClipStyle`, and `stride` its own."""
+    """What the target is to do on each frame, given the source's sample there.
+
+    `named` is from the source's `ClipStyle`, and `stride` is the source's, in seconds.
+    """
     wanted, own, shortfalls = source.traits[samples], database.traits, dict[str, Flags]()
     wanted = replace(wanted, restless=_lasting_unrest(wanted, stride * fps))
     pair, answers, gestures = np.zeros(len(samples), int), [np.zeros(len(own.going), bool)], list[Event]()
@@ -85,9 +88,8 @@ def read_meaning(
         possible = np.where(wanted.going, (answer & own.going).any(), (answer & ~own.going).any())
         if theirs == LEAP or ours == LEAP:
             possible[:] = answer.any()
-        shortfalls[_unanswered(theirs, ours, own.going[answer])] = _lasting(
-            asks & ~possible, SETTLING * stride * fps
-        )
+        why = _unanswered(theirs, ours, own.going[answer])
+        shortfalls[why] = _lasting(asks & ~possible, SETTLING * stride * fps)
         asks = asks & possible
         postures[asks] = POSTURES.get(ours, np.bincount(own.posture[answer], minlength=1).argmax())
         pair[asks] = len(answers)
@@ -100,24 +102,25 @@ def read_meaning(
             gestures += gesture_events((pair == number) & once, answers[number], database, fps)
 
     postures, lacking = _possible_postures(replace(wanted, posture=postures), pair > 0, database, fps)
-    postures, ways, blends = way_events(postures, np.cumsum(wanted.speed) / fps, database, fps)
-    leaps, grounded = leap_events(wanted.air * (pair == 0), database, fps)
-    events = without_overlaps([*leaps, *gestures, *ways], database, fps)
+    postures, changes, blends = posture_events(postures, np.cumsum(wanted.speed) / fps, database, fps)
+    leaps, grounded = leap_events(np.where(pair == 0, wanted.air, 0), database, fps)
+    events = without_overlaps([*leaps, *gestures, *changes], database, fps)
     in_event = np.zeros(len(samples), bool)
     for event in events:
         in_event[event.start : event.stop + 1] = True
 
     unpaired_beats = wanted.beating & (pair == 0)
     beating |= unpaired_beats & np.isin(postures, own.posture[own.beating & ~own.reserved])
-    shortfalls["the source has a beat, and the target has no such motion to keep time with"] = (
-        unpaired_beats & ~beating
-    )
+    no_beat = "the source has a beat, and the target has no such motion to keep time with"
+    shortfalls[no_beat] = unpaired_beats & ~beating
     restless, calm = wanted.restless & (pair == 0) & ~beating, np.zeros(len(samples), bool)
     wanted_places = answers[1:]
-    busy = _lasting_unrest(own, database.stride * float(np.median(database.sample_rate))) & ~own.reserved
+    busy = _lasting_unrest(own, database.stride * database.usual_sample_rate()) & ~own.reserved
     for posture in np.unique(postures):
-        wanted_places += [own.posture == posture, busy & (own.posture == posture)]
-        calm |= (postures == posture) & ~wanted_places[-1].any()
+        in_posture = own.posture == posture
+        wanted_places += [in_posture, busy & in_posture]
+        if not (busy & in_posture).any():
+            calm |= postures == posture
     shortfalls |= {**lacking, **blends, **grounded}
     unanswered = "the source is restless, and the target has no such motion, so it keeps still"
     shortfalls[unanswered] = restless & calm
@@ -161,12 +164,15 @@ def _doing(traits: Traits, name: str, stride: float) -> Flags:
         return traits.beating
     if name == LEAP:
         return maximum_filter1d(traits.air > 0, 2 * round(RUN_UP * stride) + 1)
-    return _lasting_unrest(traits, stride) & (name == RESTLESS)
+    if name == RESTLESS:
+        return _lasting_unrest(traits, stride)
+    return np.zeros(len(traits.going), bool)
 
 
 def _places_doing(target: Repertoire, database: MotionDatabase, name: str) -> Flags:
+    """(places,): where the target does the behaviour of this name."""
     if name in DETECTED:
-        stride = database.stride * float(np.median(database.sample_rate))
+        stride = database.stride * database.usual_sample_rate()
         return _doing(database.traits, name, stride) & ~database.traits.reserved
     samples = [np.zeros(len(each.phase), bool) for each in database.phase_tracks]
     for index, (style, track) in enumerate(zip(target.styles.values(), database.phase_tracks, strict=False)):
@@ -178,9 +184,9 @@ def _places_doing(target: Repertoire, database: MotionDatabase, name: str) -> Fl
 def _possible_postures(
     wanted: Traits, paired: Flags, database: MotionDatabase, fps: float
 ) -> tuple[Ints, dict[str, Flags]]:
-    """The nearest that the target has, and where that is another."""
+    """(frames,): the target's nearest posture to each wanted one; and a shortfall where they differ."""
     own, postures, shortfalls = database.traits, wanted.posture.copy(), dict[str, Flags]()
-    own_rate = float(np.median(database.sample_rate))
+    own_rate = database.usual_sample_rate()
     for posture in (PostureKind.LIE, PostureKind.SIT):
         has, higher = (own.posture == posture) & ~own.reserved, posture - 1
         travels = _trips((postures == posture) & wanted.going, wanted.speed, fps) & ~paired
