@@ -123,11 +123,11 @@ def find_twins(parents: Ints, body: Flags, lengths: Floats, height: float) -> Fl
 
 def _upright(stature: Floats, travelling: Flags) -> Flags:
     """(frames,): those at the body's usual stature. Sitting, lying and rearing say little about legs."""
-    standing = float(np.percentile(stature, HIGH_PERCENTILE, method="nearest"))
-    walking = 0.0
+    usual = float(np.percentile(stature, HIGH_PERCENTILE, method="nearest"))
     if travelling.any():
         walking = float(np.percentile(stature[travelling], HIGH_PERCENTILE, method="nearest"))
-    usual = walking if walking > CROUCHED * standing else standing
+        if walking > CROUCHED * usual:
+            usual = walking
     return np.abs(stature - usual) <= UPRIGHT * abs(usual)
 
 

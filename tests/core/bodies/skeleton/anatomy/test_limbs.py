@@ -91,3 +91,9 @@ def test_a_flyer_keeps_its_height_above_its_origin():
     made = animals.hopper()
     body, clips = libraries.body_of(made.with_clips(Hop=animals.moved(made.clips["Hop"], [0, 0, 0.7])))
     assert body.underside(clips["Hop"]).min() == pytest.approx(0.7, abs=0.01)
+
+
+def test_bare_bones_that_lie_level_are_a_body_with_no_legs():
+    body = libraries.body_of(animals.snake(), bare=True)[0]
+    assert not body.anatomy.legs
+    assert body.size == pytest.approx(2, rel=0.2)
