@@ -47,11 +47,10 @@ class Hinged(NamedTuple):
 
 
 def leg_names(count: int) -> list[str]:
-    """In the order of `Anatomy.legs`."""
-    pairs = {1: [""], 2: ["Hind ", "Front "]}.get(count // 2) or [
-        f"Pair {each + 1} " for each in range(count)
-    ]
-    return [f"{SIDES[leg % 2]} {pairs[min(leg // 2, len(pairs) - 1)]}Leg" for leg in range(count)]
+    """A name of its own for each leg, in the order of `Anatomy.legs`."""
+    numbered = [f"Pair {pair + 1} " for pair in range(count)]
+    pairs = {2: [""], 4: ["Hind ", "Front "]}.get(count, numbered)
+    return [f"{SIDES[leg % 2]} {pairs[leg // 2]}Leg" for leg in range(count)]
 
 
 def chain_names(legs: int) -> list[str]:

@@ -57,7 +57,8 @@ class Retargeting:
                 )
         raise RestrideError(
             f"'{source_name}' has {theirs} legs and '{target_name}' has {own}. Import it as a character of "
-            "its own, and use Transfer, which moves one kind of body like another."
+            "its own, and use Transfer, which moves one kind of body like another. If a count is wrong, "
+            "correct the legs in the Character panel."
         )
 
     @cached_property
