@@ -117,6 +117,8 @@ def _list_clips(
     Gives them all, and the selected one as it is read.
     """
     retargeted = yield from retarget_new(character, added)
+    if retargeted.maps:
+        character = as_rig(character).with_legs(retargeted.legs())
     own = yield from with_takes_split(character, [each for each in added if not each.origin])
     # Retargeting has read the other clips already.
     read = yield from read_clips(character, *own)

@@ -74,6 +74,11 @@ class Retargeted:
     clips: list[ClipSource] = field(default_factory=list)
     maps: list[Mapped] = field(default_factory=list)
 
+    def legs(self) -> tuple[tuple[str, str], ...]:
+        """The first and last bone of each leg that the last map walks on."""
+        figure = self.maps[-1].target.figure
+        return tuple((top, end) for top, end in map(figure.ends, figure.legs))
+
     def store_maps(self) -> None:
         for each in self.maps:
             each.store()
@@ -84,16 +89,15 @@ def retarget_new(character: Character, added: list[ClipSource]) -> Steps[Retarge
     clips, maps = {each.number: each for each in added}, list[Mapped]()
     waiting = [(each, each.origin) for each in added if each.origin]
     count, done = len(waiting), 0
+    if waiting:
+        as_rig(character)  # which refuses a mesh
     while waiting:
-        rig = as_rig(character)
         _, first = waiting[0]
         is_alike = first.skeleton.is_like
         group = [(source, origin) for source, origin in waiting if is_alike(origin.skeleton)]
         waiting = [(source, origin) for source, origin in waiting if not is_alike(origin.skeleton)]
         mapped = yield from Mapped.of(character, _map_for(character, [origin for _, origin in group]))
         maps.append(mapped)
-        figure = mapped.target.figure
-        rig.new_legs = tuple((top, end) for top, end in map(figure.ends, figure.legs))
         for source, origin in group:
             steps = _with_actions(character, mapped, source, origin)
             clips |= {each.number: each for each in (yield from _as_share(steps, source.name, done / count))}

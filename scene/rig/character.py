@@ -52,7 +52,7 @@ from .structure import moved_meshes, read_rig, rest_matrices, structure_checksum
 class RigCharacter(Character):
     body: Skeleton
     _own_overrides: Overrides | None = None
-    new_legs: tuple[tuple[str, str], ...] = ()  # those of a bone map that the job has not stored yet
+    _new_legs: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def from_files(cls, path: Path, scale: float, up: str | None) -> Steps[Object]:
@@ -146,12 +146,18 @@ class RigCharacter(Character):
         twin._own_overrides, twin._loaded = overrides, None
         return twin
 
+    def with_legs(self, legs: tuple[tuple[str, str], ...]) -> Self:
+        """The same character with the legs of a bone map that the job has not stored yet."""
+        twin = copy(self)
+        twin._new_legs, twin._loaded = legs, None
+        return twin
+
     def _known_legs(self) -> tuple[tuple[str, str], ...] | None:
         """The user's, or else those that retargeting has made to walk."""
         legs = self.overrides.legs
         if legs is not None:
             return legs
-        return self.new_legs or mapped_legs(self.obj) or None
+        return self._new_legs or mapped_legs(self.obj) or None
 
     def _survey_checksum(self) -> int:
         clips = [self.motion_checksum(source) for source in reading.surveyed(self.sources)]
