@@ -14,7 +14,6 @@ from .. import reading
 from ..channels import standing_of
 from ..placing import standing_place
 from ..structure import read_rig
-from .keyed import keyed_take
 
 
 def read_origins(
@@ -28,7 +27,7 @@ def read_origins(
     )
     for clip in clips:
         yield Progress(f"Reading {clip.name}", len(found) / len(clips))
-        take = keyed_take(obj, rig, clip, standing) or (yield from reading.read_take(obj, clip, standing))
+        take = yield from reading.read_take(obj, clip, standing)
         take = replace(take, matrices=take.matrices[:, kept])
         take.matrices[..., :2, 3] -= skeleton.place[:2, 3]
         origin = Origin(skeleton, take, clip.floor, clip.plants)

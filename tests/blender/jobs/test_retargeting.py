@@ -6,12 +6,6 @@ import pytest
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.core import samples
-from bl_ext.user_default.restride.core.steps import finish
-from bl_ext.user_default.restride.scene.clips import listed
-from bl_ext.user_default.restride.scene.rig.channels import standing_of
-from bl_ext.user_default.restride.scene.rig.reading import read_take
-from bl_ext.user_default.restride.scene.rig.retarget.keyed import keyed_take
-from bl_ext.user_default.restride.scene.rig.structure import read_rig
 from support import cast, creatures, curves, evaluated, measures, retargets, session
 from support.retargets import PERSON, at_rest, compare, frames_of, joints, stripped
 from support.snapshot import unchanged
@@ -294,17 +288,6 @@ def test_a_cycle_that_runs_in_place_still_closes(tmp_path):
     api.add_clip(own, cast.write_bvh(tmp_path / "Loop.bvh", person, poses[np.r_[:period, 0]]))
     first, last = evaluated.heads(own, [1, period + 1])
     assert np.abs(first - last).max() < 0.002
-
-
-def test_keys_are_read_as_the_scene_plays_them():
-    rig = cast.only(cast.person(), "Walk")
-    rig.location, rig.rotation_euler.z, rig.scale = (1, 2, 3), 1, (2, 2, 2)
-    api.detect(rig)
-    [clip], standing = listed(rig), standing_of(rig)
-    played = finish(read_take(rig, clip, standing))
-    assert np.abs(keyed_take(rig, read_rig(rig), clip, standing).matrices - played.matrices).max() < 1e-4
-    cast.fcurves(clip.action)[0].modifiers.new("NOISE")
-    assert keyed_take(rig, read_rig(rig), clip, standing) is None
 
 
 def test_live_follows_a_corrected_map():
