@@ -163,3 +163,11 @@ def test_a_captured_run_is_not_lowered_to_reach_its_plants(data):
     api.add_clip(rig, path)
     theirs = api.import_clips([path])
     assert compare(theirs, CAPTURES["cmu/16_35.bvh"], rig, TARGETS[UAL][0], path.stem).limbs < 1.7
+
+
+def test_a_fighter_whose_own_clips_keep_one_heel_up_walks_on_both_soles(data):
+    rig = api.import_clips([data / "zoo/mannequiny.glb"])
+    api.add_clip(rig, data / "cmu/16_16.bvh")
+    ankles = evaluated.heads(rig, frames_of(rig, "16_16")[::4], ["foot.l", "foot.r"])
+    left, right = np.percentile(ankles[..., 2], 25, axis=0)
+    assert right == pytest.approx(left, abs=0.025)

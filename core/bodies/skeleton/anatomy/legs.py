@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....arrays import Flags, Floats, Ints
-from ....maths.rotations import apply, dot, norm, transposed, unit
+from ....maths.rotations import apply, between, dot, norm, transposed, unit
+from ..poses import UP
 from ..rig import Rig, axes_of, carried, subtrees, turning_of
 
 SOLE_POINTS = 5
@@ -18,6 +19,8 @@ TREADS = 0.08  # skin this near the floor is a part of the sole
 BOOT_SHARE = 0.45  # of the longest footprint below it: a bone with less only ends on the floor, like a shank
 TREADING_PERCENTILE = 80  # of a footprint's lengths over the frames
 SOLE_DEPTH = 0.04  # above the lowest point: the layer in which the toe's tip and the heel are looked for
+TIPTOE = 0.7  # of the sole's length at rest: a foot that has less of it on the floor is not flat
+STEEPEST_TIPTOE = 1.0  # radians from the rest pose: if the foot differs more, that pose does not stand on it
 BALL_HEIGHT = 0.05  # a last joint that is lower is the point on which the foot rolls
 TOE_JOINT_HEIGHT = 0.11  # likewise, in a skinned foot that has a bone for its toes
 STIFF = 0.04  # of the turning of the leg's liveliest joint: less is a twist segment or an unkeyed shoulder
@@ -158,21 +161,58 @@ def _stubs(segments: Floats) -> int:
     return 0 if sticks_out[knees[-1] :].any() else int(np.flatnonzero(sticks_out).max(initial=-1)) + 1
 
 
+def _points_of(rig: Rig, bones: Ints, poses: Floats) -> Floats:
+    """(frames, points, 3): these bones' skin, or their ends, in (frames, bones, 4, 4) poses."""
+    return np.concatenate([carried(poses[:, bone], rig.reach_points(bone)) for bone in bones], axis=1)
+
+
+def _treading(points: Floats, ankle: Floats, size: float) -> tuple[Ints, int, int]:
+    """Which of a foot's (points, 3) are on the floor, and which of those are its tip and its heel."""
+    low = np.flatnonzero(points[:, 2] < points[:, 2].min() + SOLE_DEPTH * size)
+    tip = low[norm(points[low, :2] - ankle[:2]).argmax()]
+    heel = low[norm(points[low, :2] - points[tip, :2]).argmax()]
+    return low, tip, heel
+
+
+def _flat_pose(rig: Rig, bones: Ints, limb: list[int], pose: Floats, size: float) -> Floats:
+    """(bones, 4, 4): `pose`, in which the foot is down, or the rest pose if it is only on tiptoe there.
+
+    Clips that only run or fight may never put a heel down, but a skin is modelled with its soles flat.
+    """
+    if rig.rest is None:
+        return pose
+    foot = next(bone for bone in limb if bone in bones)
+    along_the_leg = rig.rest[limb[0], :3, 3] - rig.rest[foot, :3, 3]
+    axis = np.abs(along_the_leg).argmax()  # one of the armature's own axes is up
+    scale = norm(pose[foot, :3, 1]) / norm(rig.rest[foot, :3, 1])
+    rest = rig.rest.copy()
+    rest[:, :3] = scale * between(np.sign(along_the_leg[axis]) * np.eye(3)[axis], UP) @ rest[:, :3]
+    posed, resting = _points_of(rig, bones, np.stack([pose, rest]))
+    rest[:, 2, 3] += posed[:, 2].min() - resting[:, 2].min()
+
+    def sole_length(points: Floats, ankle: Floats) -> float:
+        _, tip, heel = _treading(points, ankle, size)
+        return float(norm(points[tip] - points[heel]))
+
+    is_on_tiptoe = sole_length(posed, pose[foot, :3, 3]) < TIPTOE * sole_length(resting, rest[foot, :3, 3])
+    posed_up, resting_up = axes_of(np.stack([pose[foot], rest[foot]]))[:, 2]  # in the foot's own space
+    return rest if is_on_tiptoe and dot(posed_up, resting_up) > np.cos(STEEPEST_TIPTOE) else pose
+
+
 def _sole(rig: Rig, bones: Ints, limb: list[int], poses: Floats, size: float) -> _Sole:
-    """Toe point, tip, heel and other low points of these bones, from a frame on which the foot is flat."""
+    """Toe point, tip, heel and other low points of these bones, from a pose in which the foot is flat."""
     owners = np.concatenate([np.full(len(rig.reach_points(bone)), bone) for bone in bones])
-    paths = np.concatenate([carried(poses[:, bone], rig.reach_points(bone)) for bone in bones], axis=1)
-    heights = paths[..., 2]
+    heights = _points_of(rig, bones, poses)[..., 2]
     # Of the frames with this foot down, one that is typical: a heel or toe pressed into the floor is not.
     down = np.argsort(heights.min(axis=1) + heights.mean(axis=1), kind="stable")[: max(1, len(poses) // 3)]
-    flat = down[norm(heights[down] - np.median(heights[down], axis=0)).argmin()]
-    world, pose, floor = paths[flat], poses[flat], heights[flat].min()
-    first = next(bone for bone in limb if bone in bones)
-    ankle, ball = pose[first, :3, 3], pose[limb[-1], :3, 3]
-    low = np.flatnonzero(world[:, 2] < floor + SOLE_DEPTH * size)
-    tip = low[norm(world[low, :2] - ankle[:2]).argmax()]
-    heel = low[norm(world[low, :2] - world[tip, :2]).argmax()]
+    pose = poses[down[norm(heights[down] - np.median(heights[down], axis=0)).argmin()]]
     skinned = any(len(rig.skin[bone]) for bone in bones)
+    first = next(bone for bone in limb if bone in bones)
+    if skinned and first != limb[0]:
+        pose = _flat_pose(rig, bones, limb, pose, size)
+    [world] = _points_of(rig, bones, pose[None])
+    floor, ankle, ball = world[:, 2].min(), pose[first, :3, 3], pose[limb[-1], :3, 3]
+    low, tip, heel = _treading(world, ankle, size)
     marks = [(owners[point], world[point]) for point in (tip, tip, heel)]  # each a bone, and a world place
     if ball[2] < floor + (TOE_JOINT_HEIGHT if skinned and limb[-1] != first else BALL_HEIGHT) * size:
         marks[TOE_POINT] = (limb[-1], ball)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from support import animals, libraries
 from support.animals import WALK, Shape
@@ -53,3 +54,17 @@ def test_a_tail_that_an_importer_made_up_is_no_sole():
     poses = animals.moved(made.clips["a"] @ down, [0, 0, -animals.ANKLE])
     body, _ = libraries.body_of(replace(made, rest=made.rest @ down, clips={"a": poses}), bare=True)
     assert body.anatomy.floor == pytest.approx(0, abs=0.02)
+
+
+@pytest.mark.parametrize(("pitch", "is_flat_at_rest"), [(0.1, False), (0.6, True), (1.4, False)])
+def test_a_foot_that_is_always_on_tiptoe_is_flat_at_rest(pitch, is_flat_at_rest):
+    """One that is nearly flat in its clips is believed, and so is one that is nothing like its rest."""
+    made = libraries.sample("biped")
+    foot, toe = made.bones.index("foot.R"), made.bones.index("toe.R")
+    stand = np.repeat(made.rest[None], 9, axis=0)
+    pivot, turn = made.rest[toe, :3, 3], Rotation.from_euler("x", pitch).as_matrix()
+    stand[:, [foot, toe], :3] = turn @ stand[:, [foot, toe], :3]
+    stand[:, [foot, toe], :3, 3] += pivot - turn @ pivot
+    _, right = libraries.body_of(replace(made, clips={"Tiptoe": stand}))[0].anatomy.legs
+    flat = (made.rest if is_flat_at_rest else stand[0])[right.foot]
+    assert flat[:3, :3] @ right.up == pytest.approx([0, 0, 1], abs=1e-3)
