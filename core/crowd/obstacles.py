@@ -16,10 +16,8 @@ GRAIN = np.array([0.08, 0.08, 0.3])  # between the points that stand for a surfa
 TILE = 8.0  # the side of a cube whose points are made together
 SIGHT = 12.0  # from a path, within which obstacles are read
 
-ROUGHLY = (
-    0.5  # the share by which a point of a path may be further than the nearest, which is quicker to find
-)
-STEEPEST = 0.7  # the Z of a normal: a face with more is a floor or a ceiling, and is in nobody's way
+ROUGHLY = 0.5  # a point of a path may be this share further than the nearest, which makes it quicker to find
+STEEPEST = 0.7  # the Z of a normal: a face with less is a wall, and one with more may be walked on
 STEEPEST_GROUND = 0.8  # the grade from a path to the ground beside it, beyond which that is a drop or a wall
 
 
@@ -30,26 +28,38 @@ class Obstacles:
         triangles = triangles[np.isfinite(triangles).all(axis=(1, 2))]
         normals = unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
         self.solids = Terrain(triangles)
-        self._walls = triangles[np.abs(normals[:, 2]) < STEEPEST]
-        self._low, self._high = self._walls.min(axis=1), self._walls.max(axis=1)
+        self._is_wall = np.abs(normals[:, 2]) < STEEPEST
+        self._low, self._high = triangles.min(axis=1), triangles.max(axis=1)
+        self._ground: Terrain | None = None  # which the tiles were made for
         self._tiles: dict[tuple[float, ...], Floats] = {}
 
-    def points_near(self, path: Floats, size: float) -> Floats:
-        """(points, 3) on the obstacles, including all that are within sight of the (samples, 3) `path`."""
+    def points_near(self, path: Floats, size: float, ground: Terrain | None) -> Floats:
+        """(points, 3) on the obstacles, including all that may be in the way of the (samples, 3) `path`."""
+        if ground is not self._ground:
+            self._ground, self._tiles = ground, {}
         side, tiles = TILE * size, set[tuple[int, ...]]()
-        first = np.floor((path - np.array([SIGHT, SIGHT, 0]) * size) / side)
+        first = np.floor((path + np.array([-SIGHT, -SIGHT, LOWEST]) * size) / side)
         last = np.floor((path + np.array([SIGHT, SIGHT, HIGHEST]) * size) / side)
         for bounds in np.unique(np.hstack([first, last + 1]).astype(int), axis=0).tolist():
             tiles.update(product(*map(range, bounds[:3], bounds[3:])))
-        return np.concatenate([self._tile(tile, size) for tile in sorted(tiles)])
+        points = np.concatenate([self._tile(tile, size) for tile in sorted(tiles)])
+        return points[points[:, 2] > path[:, 2].min() + LOWEST * size]
 
     def _tile(self, tile: tuple[int, ...], size: float) -> Floats:
+        """(points, 3) on its walls, and on those of its other faces that stand above the ground."""
         key = (size, *tile)
         if key not in self._tiles:
             low = np.array(tile) * TILE * size
             high, grain = low + TILE * size, GRAIN * size
             within = ((self._high >= low) & (self._low <= high)).all(axis=1)
-            self._tiles[key] = grain * _sampled(self._walls[within] / grain, low / grain, high / grain)
+            walls, tops = (
+                grain * _sampled(self.solids.triangles[faces] / grain, low / grain, high / grain)
+                for faces in (within & self._is_wall, within & ~self._is_wall)
+            )
+            if self._ground:
+                is_floor = tops[:, 2] - self._ground.heights(tops, size) < LOWEST * size
+                tops = tops[~is_floor]
+            self._tiles[key] = np.concatenate([walls, tops])
         return self._tiles[key]
 
 
@@ -67,6 +77,7 @@ def _sampled(triangles: Floats, low: Floats, high: Floats) -> Floats:
         triangles = np.concatenate([np.stack([a, middle, c], axis=1), np.stack([middle, b, c], axis=1)])
         triangles = triangles[((triangles.max(axis=1) >= low) & (triangles.min(axis=1) <= high)).all(axis=1)]
     points = np.concatenate(found)
+    # Keep one point in each cube of half a unit.
     cells = np.floor(2 * (points - low)).astype(np.int64) @ [1, 2**12, 2**24]
     return points[np.unique(cells, return_index=True)[1]]
 
@@ -83,7 +94,7 @@ class FloorPlan:
         self._floors = np.where(np.isfinite(heights), heights, path[:, 2])
         self.points: Floats = np.zeros((0, 2))
         if obstacles:
-            near = obstacles.points_near(np.column_stack([path[:, :2], self._floors]), size)
+            near = obstacles.points_near(np.column_stack([path[:, :2], self._floors]), size, ground)
             above = (near[:, 2] - self.floors_at(near)) / size
             self.points = near[(above > LOWEST) & (above < HIGHEST), :2]
         self._tree = KDTree(self.points)

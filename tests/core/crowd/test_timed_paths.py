@@ -29,6 +29,11 @@ def box(low, high):
     return corners[[each for a, b, c, d in faces for each in ((a, b, c), (a, c, d))]].astype(float)
 
 
+def heap(x, half_width, height):
+    foot = [(x + half_width * dx, half_width * dy, 0) for dx, dy in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    return np.array([(foot[at - 1], foot[at], (x, 0, height)) for at in range(4)], float)
+
+
 def walker(*corners, solids=(), ground=None, clips=("Idle", "Walk"), markers=(), unit=1.0, **traits):
     graph = searches.library(*clips, scale=unit)
     course = Course(
@@ -141,8 +146,10 @@ def test_it_does_not_step_off_a_bridge_to_pass():
         ([box((2, -4, 0), (10, 3, 3))], 3.9),  # so long that the lane is clear again inside it
         ([box((6, -30, 0), (6.2, 1.6, 3)), box((6, 2.5, 0), (6.2, 30, 3))], 2.2),  # a doorway
         ([box((4, -3, 0), (5, 3, 0.15)), box((7, -3, 2.2), (8, 3, 3)), box((-9, -9, -1), (20, 9, 0))], 0.1),
+        ([np.array([[(5, -1, 0.8), (7, -1, 0.8), (6, 1, 0.8)]])], 1.5),
+        ([heap(6, 2.0, 1.2)], 2.0),
     ],
-    ids=["post", "house", "doorway", "kerb, lintel and floor"],
+    ids=["post", "house", "doorway", "kerb, lintel and floor", "table top", "heap"],
 )
 def test_a_lane_goes_round_what_is_in_its_way(solids, furthest):
     one = walker((-3, 0), (15, 0), solids=solids)
@@ -151,6 +158,13 @@ def test_a_lane_goes_round_what_is_in_its_way(solids, furthest):
     assert np.abs(walk.trail.hips[:, 1]).max() == pytest.approx(furthest, abs=0.35)
     assert walk.trail.hips[[0, -1], :2] == pytest.approx(np.array([(-3, 0), (15, 0)]), abs=0.1)
     assert weight.grip(walk.trail.hips, 9.81) < 0.22
+
+
+def test_a_bank_that_is_also_the_ground_is_not_in_the_way():
+    bank = box((-9, -9, -0.05), (20, 9, 0))
+    bank[..., 2] += 0.9 * bank[..., 1]
+    [walk] = planned(walker((0, 0), (6, 0), solids=[bank], ground=Terrain(bank)))
+    assert np.abs(walk.trail.hips[:, 1]).max() < 0.05
 
 
 def test_those_who_meet_in_a_doorway_do_not_go_through_the_wall():
