@@ -12,6 +12,7 @@ from .outline import as_points
 
 # In body sizes.
 LOWEST, HIGHEST = 0.3, 1.9  # above the floor: a body steps over what is lower, and passes under the rest
+KNEES = 0.55  # above the floor: a solid that holds this point has the body inside it
 GRAIN = np.array([0.08, 0.08, 0.3])  # between the points that stand for a surface
 TILE = 8.0  # the side of a cube whose points are made together
 SIGHT = 12.0  # from a path, within which obstacles are read
@@ -92,6 +93,7 @@ class FloorPlan:
         self.ground, self.size, self._path = ground, size, KDTree(path[:, :2])
         heights = ground.heights(path, size) if ground else path[:, 2]
         self._floors = np.where(np.isfinite(heights), heights, path[:, 2])
+        self._obstacles = obstacles
         self.points: Floats = np.zeros((0, 2))
         if obstacles:
             near = obstacles.points_near(np.column_stack([path[:, :2], self._floors]), size, ground)
@@ -106,6 +108,14 @@ class FloorPlan:
     def clearance(self, places: Places, most: float) -> Floats:
         """The distance from each place to the nearest obstacle, up to `most`."""
         return np.minimum(self._tree.query(as_points(places), distance_upper_bound=most)[0], most)
+
+    def is_in_solid(self, place: complex) -> bool:
+        """Whether a body that stood there would be inside a closed obstacle."""
+        if self._obstacles is None:
+            return False
+        point = np.array([[place.real, place.imag]])
+        height = self.floors_at(point)[0] + KNEES * self.size
+        return self._obstacles.solids.encloses(np.append(point, height))
 
     def is_off_ground(self, places: Places) -> Flags:
         """Whether each place is beyond the ground's edge, or far above or below the path beside it."""

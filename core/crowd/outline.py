@@ -28,6 +28,10 @@ class Outline(NamedTuple):
     def scaled(self, factor: float) -> "Outline":
         return Outline(*(factor * length for length in self))
 
+    def reversed(self) -> "Outline":
+        """That of the same body, going backwards."""
+        return Outline(self.radius, -self.fore, -self.hind)
+
     @property
     def centres(self) -> Floats:
         """(discs,): how far each is ahead of the hips."""

@@ -24,7 +24,7 @@ from .lanes import Lane
 from .obstacles import FloorPlan
 from .outline import as_places
 from .routing import routed
-from .standing import from_free_start, to_free_end
+from .standing import clear_of_obstacles, from_free_start, to_free_end
 from .steering import paced, steered, widest_stride
 from .traffic import Traffic, Trail, encounters
 from .walkers import LaneMotion, Wait, Walker, rehearse
@@ -40,8 +40,8 @@ IDLING = 0.05  # the overlap that a second of waiting must spare, if nothing is 
 BRAKING = 1.0  # body sizes: who must wait nearer than this to its start does not set off at all
 SHORTEST_WAIT = 0.2  # seconds of idling
 DISPLACED = (
-    "It starts {:.2g} units from the start of its curve, because others stand there.",
-    "It stops {:.2g} units from the end of its curve, because others stand there.",
+    "It starts {:.2g} units from the start of its curve, because there is no room there.",
+    "It stops {:.2g} units from the end of its curve, because there is no room there.",
 )
 
 
@@ -104,7 +104,7 @@ class _Planner:
         course, outline = walker.course, walker.outline()
         assert course.path
         floor = FloorPlan(walker.obstacles, course.terrain, course.path.points, walker.graph.size)
-        lane = routed(Lane.of(course.path), floor, outline.radius)
+        lane = routed(clear_of_obstacles(Lane.of(course.path), outline, floor), floor, outline.radius)
         guess = _guessed_trail(walker, lane, np.inf)
         away = np.interp(AWAY * walker.size, np.linspace(0, lane.length, len(guess.frames)), guess.frames)
         # Rounded, so that the order of two who are level does not depend on the scene's units.
@@ -124,8 +124,9 @@ class _Planner:
         traffic.add(self, self.start)
 
     def _notes_on(self, lane: Lane, end: int) -> tuple[str, ...]:
-        """If it starts (0) or ends (-1) well away from where its own lane does."""
-        away = float(abs(as_places(lane.points[end] - self.lane.points[end])))
+        """A warning, if the lane starts (0) or ends (-1) well away from where the drawn curve does."""
+        assert self.walker.course.path
+        away = float(abs(as_places(lane.points[end] - self.walker.course.path.points[end])))
         return (DISPLACED[end].format(away),) if away > NOTICEABLE * self.walker.size else ()
 
     def collisions(self, traffic: Traffic) -> tuple[Collision, ...]:

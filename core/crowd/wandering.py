@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..maths.polyline import floor_distances
 from ..maths.signals import interpolate, smooth
 from ..motion.terrain import Terrain
-from .obstacles import HIGHEST, LOWEST, SIGHT, STEEPEST, FloorPlan, Obstacles
+from .obstacles import LOWEST, SIGHT, STEEPEST, FloorPlan, Obstacles
 from .outline import as_places
 
 # In body sizes.
@@ -46,14 +46,10 @@ class Area:
         for _ in range(TRIED_SPOTS if self._floor_areas[-1] else 0):
             spot = self._spot(random)
             is_taken = (np.linalg.norm(taken - spot, axis=1) < APART * size).any()
-            is_inside = self.obstacles and self.obstacles.solids.encloses(
-                spot + [0, 0, (LOWEST + HIGHEST) / 4 * size]
-            )
-            if (
-                not (is_taken or is_inside)
-                and self._has_room(spot, size)
-                and (path := self._from(spot, length, size, random)) is not None
-            ):
+            if is_taken or not self._has_room(spot, size):
+                continue
+            path = self._from(spot, length, size, random)
+            if path is not None:
                 return path
         return None
 
@@ -65,7 +61,8 @@ class Area:
         floor = FloorPlan(self.obstacles, self.ground, spot[None], size)
         around = as_places(spot) + ROOM * size * np.exp(2j * np.pi * np.arange(8) / 8)
         is_clear = floor.clearance(as_places(spot[None]), 2 * ROOM * size)[0] > ROOM * size
-        return bool(is_clear and not floor.is_off_ground(around).any())
+        is_at_edge = floor.is_off_ground(around).any()
+        return bool(is_clear and not is_at_edge and not floor.is_in_solid(complex(as_places(spot))))
 
     def _from(self, spot: Floats, length: float, size: float, random: np.random.Generator) -> Floats | None:
         points, heading = spot[None], random.uniform(-np.pi, np.pi)

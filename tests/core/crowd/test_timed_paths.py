@@ -160,6 +160,29 @@ def test_a_lane_goes_round_what_is_in_its_way(solids, furthest):
     assert weight.grip(walk.trail.hips, 9.81) < 0.22
 
 
+@pytest.mark.parametrize(
+    ("solid", "furthest"),
+    [
+        (box((-0.1, -0.1, 0), (0.1, 0.1, 3)), 0.65),
+        (box((0.2, -0.1, 0), (0.4, 0.1, 3)), 0.65),
+        (box((-1.2, -2, 0), (1.2, 2, 3)), 1.8),
+    ],
+    ids=["post", "post just ahead", "house"],
+)
+@pytest.mark.parametrize("way", [1, -1], ids=["start", "end"])
+def test_a_lane_that_starts_or_ends_in_an_obstacle_does_so_beside_it(solid, furthest, way):
+    one = walker(*[(0, 0), (6, 0)][::way], solids=[solid], clips=("Walk",))
+    [walk] = planned(one)
+    assert not hits(one, walk)
+    assert np.abs(walk.trail.hips[::way][0, :2]).max() < furthest
+    assert any("no room there" in each for each in walk.plan.warnings) == (furthest > 1)
+
+
+def test_a_lane_inside_a_room_that_is_a_plain_cube_keeps_its_ends():
+    [walk] = planned(walker((0, 0), (4, 0), solids=[box((-3, -0.4, 0), (7, 5, 3))], clips=("Walk",)))
+    assert walk.trail.hips[[0, -1], :2] == pytest.approx(np.array([(0, 0), (4, 0)]), abs=0.15)
+
+
 def test_a_bank_that_is_also_the_ground_is_not_in_the_way():
     bank = box((-9, -9, -0.05), (20, 9, 0))
     bank[..., 2] += 0.9 * bank[..., 1]
