@@ -127,15 +127,24 @@ class CrowdMember(Synthesis):
         return link and result_of(link)
 
     def walker(self, graph: SearchGraph, course: Course) -> Walker:
-        obstacles, shown = read_obstacles(self.setup.obstacles, self.setup.frame), self.earlier
-        name = (
-            shown.name
-            if isinstance(shown, Object)
-            else self.character.obj.name
-            if self._is_copy
-            else self.name
+        """It as the planner sees it. Its character must be loaded."""
+        return Walker(
+            self._shown_name(),
+            self.curve.name,
+            self.cast[0].body,
+            graph,
+            self.search,
+            course,
+            read_obstacles(self.setup.obstacles, self.setup.frame),
+            self.traits,
+            self.cut,
         )
-        return Walker(name, self.curve.name, graph, self.search, course, obstacles, self.traits, self.cut)
+
+    def _shown_name(self) -> str:
+        """That of the object that shows it, or that will."""
+        if isinstance(earlier := self.earlier, Object):
+            return earlier.name
+        return self.character.obj.name if self._is_copy else self.name
 
     def choose(self, course: Course, *, draft: bool) -> Steps[OutputSpec]:
         """A `draft` avoids nothing."""
@@ -152,7 +161,11 @@ class CrowdMember(Synthesis):
         return OutputSpec(
             clips=[(library.character.numbered(number), library.clips[number]) for number in numbers],
             plan=walk.plan.warned(*library.notes),
-            arrays={"speeds": np.reshape(speeds, (-1, 2)), "waits": np.reshape(waits, (-1, 2))},
+            arrays={
+                "speeds": np.reshape(speeds, (-1, 2)),
+                "waits": np.reshape(waits, (-1, 2)),
+                "outline": np.array(walk.trail.outline),
+            },
             first_frame=walk.cues.first_frame,
             collisions=walk.collisions,
             is_sparse=self.is_many,

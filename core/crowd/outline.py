@@ -25,6 +25,11 @@ class Outline(NamedTuple):
         radius = max(SHOULDERS * size, feet.half_width + BEYOND_FEET * size)
         return cls(radius, feet.is_long * feet.hind, feet.is_long * (feet.fore + NECK * size))
 
+    def covering(self, ahead: Floats) -> "Outline":
+        """Made long enough for points that are so far `ahead` of the hips, such as a head and a tail."""
+        hind, fore = float(ahead.min()) + self.radius, float(ahead.max()) - self.radius
+        return Outline(self.radius, min(self.hind, hind), max(self.fore, fore))
+
     def scaled(self, factor: float) -> "Outline":
         return Outline(*(factor * length for length in self))
 

@@ -101,7 +101,7 @@ class _Planner:
 
     @classmethod
     def of(cls, walker: Walker) -> "_Planner":
-        course, outline = walker.course, walker.outline()
+        course, outline = walker.course, walker.outline
         assert course.path
         floor = FloorPlan(walker.obstacles, course.terrain, course.path.points, walker.graph.size)
         lane = routed(clear_of_obstacles(Lane.of(course.path), outline, floor), floor, outline.radius)
@@ -237,7 +237,7 @@ def _guessed_trail(walker: Walker, lane: Lane, seconds: float) -> Trail:
         heights = walker.course.terrain.heights(hips, walker.size)
         hips[:, 2] = np.where(np.isfinite(heights), heights, hips[:, 2])
     yaw = np.unwrap(np.angle(np.gradient(as_places(hips))))
-    return Trail(walker.name, frames, hips, yaw, walker.outline(), is_whole=False)
+    return Trail(walker.name, frames, hips, yaw, walker.outline, is_whole=False)
 
 
 def _waits_in(dodge: Dodge, rehearsal: Rehearsal, lane: Lane) -> tuple[Wait, ...]:

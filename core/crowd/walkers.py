@@ -1,6 +1,7 @@
 """One walker of a crowd, and its motion along its lane with nobody in its way."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..graph.search.laying import lay
 from ..graph.search.request import Itinerary, Layout, SearchRequest, Speed, Stretch
 from ..maths.polyline import path_through
 from ..maths.rotations import norm
+from ..motion.body import Body
 from ..motion.course import Course
 from ..motion.footprint import footprint_around
 from ..motion.plan import Plan
@@ -33,6 +35,7 @@ CREEPING = 0.45  # of its speed, at which a walker with no idle clip lets time p
 class Walker:
     name: str
     curve: str  # its curve's name
+    body: Body
     graph: SearchGraph
     request: SearchRequest  # the user's cues, on the drawn curve
     course: Course  # in the world, with the drawn curve as its path
@@ -64,13 +67,15 @@ class Walker:
         ends = np.array([0, way.path.length])
         return read_itinerary(self.graph, self.request, Layout(way, size, ends / size, ends), 0)
 
+    @cached_property
     def outline(self) -> Outline:
-        """As it shows, from a stretch of its first gait."""
+        """As it shows, from its mean pose in the plainest clip of its first gait."""
         graph, gait = self.graph, self.itinerary().zones[0].behaviour
-        clip = graph.nodes.clips[graph.nodes.clip[np.where(gait.members, gait.oddness, np.inf).argmin()]]
-        return Outline.of(footprint_around(clip.feet.mean(axis=0), graph.size), graph.size).scaled(
-            self.traits.scale
-        )
+        plainest = np.where(gait.members, gait.oddness, np.inf).argmin()
+        clip = graph.nodes.clips[graph.nodes.clip[plainest]]
+        over_feet = Outline.of(footprint_around(clip.feet.mean(axis=0), graph.size), graph.size)
+        ahead = self.body.points(clip)[..., 0].mean(axis=0)
+        return over_feet.covering(ahead).scaled(self.traits.scale)
 
 
 class Wait(NamedTuple):

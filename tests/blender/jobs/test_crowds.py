@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.jobs import casting, graph
@@ -101,6 +102,30 @@ def test_a_walker_of_another_size_stands_on_its_ground_and_can_be_taken_out(pers
     assert (moved.object, moved.frame_end) == (result.object, pytest.approx(result.frame_end, abs=3))
     after = skin(moved, [1])[0]
     assert (np.ptp(after[:, 2]), after[:, 1].mean()) == pytest.approx((1.5 * height, 1), abs=0.1)
+
+
+def with_a_tail(person):
+    """Gives the names of four new bones, half a metre apart. Each has a vertex, or it would not count."""
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones, mesh = person.data.edit_bones, person.children[0]
+    behind = np.sign(bones["foot.L"].head.y - bones["foot.L"].tail.y) * Vector((0, 0.5, 0))
+    names, parent = [f"tail.{index}" for index in range(4)], bones["hips"]
+    for name in names:
+        bone = bones.new(name)
+        bone.parent, bone.head, bone.tail = parent, parent.head + behind, parent.head + 2 * behind
+        mesh.data.vertices.add(1)
+        mesh.data.vertices[-1].co, parent = bone.head, bone
+        mesh.vertex_groups.new(name=name).add([len(mesh.data.vertices) - 1], 1, "REPLACE")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return names
+
+
+def test_walkers_keep_clear_of_a_long_tail(person):
+    names, lanes = with_a_tail(person), [line(length=6), curves.poly([(3, -4.5), (3, 3)])]
+    first, second = api.synthesize_crowd(person, lanes, pace=1)
+    frames = evaluated.frames_of(first)[::3]
+    tail = evaluated.heads(first.object, frames, names)
+    assert np.linalg.norm(tail - evaluated.heads(second.object, frames, ["hips"]), axis=2).min() > 0.4
 
 
 def test_markers_move_with_a_walkers_start_and_with_the_crowds(person):

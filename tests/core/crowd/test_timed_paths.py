@@ -18,7 +18,7 @@ from restride.core.maths.polyline import floor_distances, make_path
 from restride.core.motion.course import Course
 from restride.core.motion.terrain import Terrain
 from restride.core.steps import finish
-from support import searches, weight
+from support import libraries, searches, weight
 
 
 def box(low, high):
@@ -40,9 +40,8 @@ def walker(*corners, solids=(), ground=None, clips=("Idle", "Walk"), markers=(),
         graph.size, 30, path=make_path(unit * weight.polyline(*corners), graph.size), terrain=ground
     )
     obstacles = Obstacles(unit * np.concatenate(solids)) if solids else None
-    return Walker(
-        "Walker", "Lane", graph, SearchRequest(30, markers=markers), course, obstacles, WalkerTraits(**traits)
-    )
+    body, request = libraries.skeleton("biped", unit)[0], SearchRequest(30, markers=markers)
+    return Walker("Walker", "Lane", body, graph, request, course, obstacles, WalkerTraits(**traits))
 
 
 def planned(*walkers, shots=()):
