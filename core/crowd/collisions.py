@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..maths.signals import interpolate, runs
 from ..motion.cues import UnmetCue
 from ..motion.quality import Trouble
-from .obstacles import FloorPlan
+from .obstacles import GRAIN, FloorPlan
 from .traffic import Trail, encounters
 
 TOUCHING = 0.85  # of the gap at which two outlines touch: an arm gives way by the rest
@@ -25,7 +25,9 @@ class Collision(NamedTuple):
 def with_obstacles(trail: Trail, floor: FloorPlan) -> list[Collision]:
     """One for each time that the body touches any."""
     radius = trail.outline.radius
-    gaps = floor.clearance(trail.discs(trail.frames), radius).min(axis=1) / radius
+    clearance = floor.clearance(trail.discs(trail.frames), radius).min(axis=1)
+    # Nearer than its points are to each other is inside it, so the mark goes where the body enters.
+    gaps = np.where(clearance < GRAIN[0] * floor.size, 0, clearance / radius)
     return _collisions(trail, trail.frames, gaps, radius, OBSTACLE, HITS_OBSTACLE)
 
 
