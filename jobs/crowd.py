@@ -202,8 +202,10 @@ def _deliver(
         with _on_curve(request):
             course = yield from read_course(request)
         crowd.append(request.walker(graphs[request.cast[0].obj].search_graph, course))
-    shots = walkers.read_shots([*updated, *(each.result for each in left_over)])
-    walks, deliveries = (yield from plan_crowd(crowd, shots)), []
+    replaced = [*updated, *(each.result for each in left_over)]
+    others_end = crowds.last_frames(requests[0].crowd, replaced)
+    walks = yield from plan_crowd(crowd, walkers.read_shots(replaced), others_end)
+    deliveries = []
     for index, (request, walk) in enumerate(zip(requests, walks, strict=True)):
         label, done = f"Solving {index + 1} of {len(requests)}", index / len(requests)
         with _on_curve(request):

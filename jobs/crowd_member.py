@@ -138,6 +138,7 @@ class CrowdMember(Synthesis):
             read_obstacles(self.setup.obstacles, self.setup.frame),
             self.traits,
             self.cut,
+            idles_on=not self.is_many,
         )
 
     def _shown_name(self) -> str:
@@ -152,7 +153,8 @@ class CrowdMember(Synthesis):
         if walk is None:
             walker = self.walker((yield from self.graph.open()).search_graph, course)
             others = [] if draft else read_shots([self.earlier])
-            [walk] = yield from plan_crowd([replace(walker, obstacles=None) if draft else walker], others)
+            walker = replace(walker, obstacles=None) if draft else walker
+            [walk] = yield from plan_crowd([walker], others, crowds.last_frames(self.crowd, [self.earlier]))
         numbers = dict.fromkeys(clip.number for clip in walk.plan.clips)
         speeds = [(each.share, self.scale * each.speed) for each in walk.cues.speeds]
         waits = [

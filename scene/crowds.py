@@ -63,6 +63,12 @@ def all_members() -> list[Member]:
     return [member for obj in characters(bpy.context.scene) for member in members_of(obj)]
 
 
+def last_frames(crowd: Collection | None, without: Iterable[Any]) -> list[int]:
+    """Those of the results of a crowd's walkers, but for the results in `without`."""
+    results = {each.result for each in all_members() if crowd and each.link.crowd == crowd}
+    return [record_of(result).frame_end for result in results - set(without)]
+
+
 def member_shown_by(obj: Object | None) -> Member | None:
     """The walker that this object is, or is a part of."""
     if obj is None:

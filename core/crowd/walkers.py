@@ -42,6 +42,7 @@ class Walker:
     obstacles: Obstacles | None
     traits: WalkerTraits
     cut: int | None = None  # how many frames it has, if it need not get to the end of its curve
+    idles_on: bool = True  # whether it idles at its end until all have arrived, or only comes to a stand
 
     @property
     def size(self) -> float:
@@ -61,6 +62,14 @@ class Walker:
     def is_timed(self) -> bool:
         """Whether the user has said when it must be somewhere, which leaves it no pace of its own."""
         return bool(self.request.markers or self.request.frames)
+
+    @property
+    def can_stop_at_end(self) -> bool:
+        """Whether it has an idle to end in, and the user has not said how or when it ends."""
+        request = self.request
+        if not self.can_idle or self.cut or request.frames:
+            return False
+        return all(cue.share < 1 for cue in (*request.markers, *request.stretches))
 
     def itinerary(self) -> Itinerary:
         way, size = find_way(self.course, [], []), self.size

@@ -45,8 +45,15 @@ class Crowd:
     def own(self, index):
         return self.hips[self.spans[index], index]
 
+    def under_way(self, index):
+        """Its own frames, without those at the end on which it is within a step of where it stands."""
+        hips = self.own(index)
+        away = np.flatnonzero(np.abs(weight.flat(hips - hips[-1])) > 0.3 * self.size)
+        return hips[: away[-1] + 1] if len(away) else hips
+
     def each(self, figure):
-        return np.array([figure(self.own(index)) for index in range(len(self.spans))])
+        """Of each walker's hips until it arrives."""
+        return np.array([figure(self.under_way(index)) for index in range(len(self.spans))])
 
     @property
     def speeds(self):
@@ -59,7 +66,7 @@ class Crowd:
 
     @property
     def grips(self):
-        return self.each(lambda hips: weight.grip(hips, 9.81))
+        return np.array([weight.grip(self.own(index), 9.81) for index in range(len(self.spans))])
 
     @property
     def slides(self):

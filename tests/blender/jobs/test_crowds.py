@@ -104,11 +104,24 @@ def test_a_walker_of_another_size_stands_on_its_ground_and_can_be_taken_out(pers
     assert (np.ptp(after[:, 2]), after[:, 1].mean()) == pytest.approx((1.5 * height, 1), abs=0.1)
 
 
+def test_who_has_arrived_idles_until_the_last_has_and_still_does_after_an_edit():
+    person, lanes = cast.only(cast.person(), "Idle", "Walk"), [line(0, 2), line(2, 5)]
+    early, late = api.synthesize_crowd(person, lanes)
+    assert early.frame_end == late.frame_end < 190
+    assert [each.sources[-1].clip for each in (early, late)] == ["Idle", "Idle"]
+    assert crowds.watch([early, late]).end_misses(lanes).max() < 0.1
+    lanes[0].location.y = -1
+    assert api.update_live(early.object).frame_end == late.frame_end
+    own = api.take_out(early.object)
+    own.restride.curve.location.y -= 1
+    assert api.update_live(own).frame_end == pytest.approx(late.frame_end, abs=15)
+
+
 def with_a_tail(person):
     """Gives the names of four new bones, half a metre apart. Each has a vertex, or it would not count."""
     bpy.ops.object.mode_set(mode="EDIT")
     bones, mesh = person.data.edit_bones, person.children[0]
-    behind = np.sign(bones["foot.L"].head.y - bones["foot.L"].tail.y) * Vector((0, 0.5, 0))
+    behind = Vector((0, 0.5 * np.sign(bones["foot.L"].head.y - bones["foot.L"].tail.y), 0))
     names, parent = [f"tail.{index}" for index in range(4)], bones["hips"]
     for name in names:
         bone = bones.new(name)

@@ -5,14 +5,16 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from restride.core.crowd import planning
 from restride.core.crowd.collisions import with_obstacles
 from restride.core.crowd.obstacles import FloorPlan, Obstacles
 from restride.core.crowd.outline import Outline
 from restride.core.crowd.planning import plan_crowd
 from restride.core.crowd.traffic import Trail
 from restride.core.crowd.variety import Variety, WalkerTraits, cast_for
-from restride.core.crowd.walkers import Walker
+from restride.core.crowd.walkers import Walker, rehearse
 from restride.core.crowd.wandering import Area
+from restride.core.errors import RestrideError
 from restride.core.graph.search.request import Marker, SearchRequest
 from restride.core.maths.polyline import floor_distances, make_path
 from restride.core.motion.course import Course
@@ -64,17 +66,25 @@ def speeds(trail):
     return np.abs(weight.velocity(trail.hips))
 
 
+def under_way(trail):
+    """Its hips, until it is near enough to its end to be stopping."""
+    away = np.linalg.norm(trail.hips - trail.hips[-1], axis=1) > 3 * trail.outline.radius
+    return trail.hips[: np.flatnonzero(away)[-1]]
+
+
 def hits(one, walk):
     return with_obstacles(walk.trail, FloorPlan(one.obstacles, None, walk.trail.hips, one.graph.size))
 
 
 def test_two_who_meet_head_on_steer_and_keep_their_pace_at_any_unit():
-    [alone], found = planned(walker((8, 0), (0, 0))), []
+    apart, found = planned(walker((0, 9), (8, 9)), walker((8, 0), (0, 0))), []
     for unit in (1.0, 100.0):
         walks = planned(walker((0, 0), (8, 0), unit=unit), walker((8, 0), (0, 0), unit=unit))
         assert closest(*(each.trail for each in walks)) > 0.6 * unit
-        assert [len(each.plan) for each in walks] == [len(alone.plan)] * 2
-        assert max(weight.grip(each.trail.hips / unit, 9.81) for each in walks) < 0.16
+        assert [len(under_way(each.trail)) for each in walks] == pytest.approx(
+            [len(under_way(each.trail)) for each in apart], abs=1
+        )
+        assert max(weight.grip(under_way(each.trail) / unit, 9.81) for each in walks) < 0.16
         assert walks[1].trail.hips[-1] / unit == pytest.approx((0, 0, 0), abs=0.15)
         found.append(np.abs(walks[1].trail.hips[:, 1]).max() / unit)
     assert found[0] == pytest.approx(found[1], abs=0.05)
@@ -88,7 +98,18 @@ def test_a_row_that_is_too_tight_starts_and_ends_near_its_lanes_and_nobody_waits
     assert closest(*(each.trail for each in walks)) > 0.52
     for lane, walk in zip(lanes, walks, strict=True):
         assert np.linalg.norm(walk.trail.hips[[0, -1], :2] - lane, axis=1).max() < 0.9
-        assert speeds(walk.trail).min() > 0.6
+        assert np.abs(weight.velocity(under_way(walk.trail))).min() > 0.6
+
+
+def test_who_cannot_get_into_its_idle_still_walks(monkeypatch):
+    def refusing(walker, lane, waits):
+        if waits:
+            raise RestrideError("No transitions lead into 'idle'.")
+        return rehearse(walker, lane, waits)
+
+    monkeypatch.setattr(planning, "rehearse", refusing)
+    for walk in planned(walker((0, 0), (3, 0)), walker((0, 5), (3, 5))):
+        assert (walk.trail.hips[-1, 0], speeds(walk.trail).min() > 1) == (pytest.approx(3, abs=0.1), True)
 
 
 def corridor(start, end):
