@@ -39,7 +39,7 @@ class Casting:
     sources: list[GraphSource]  # one for each of the cast
     weights: list[float]
     variety: Variety
-    setup: Setup  # the first character's
+    setups: dict[Object, Setup]  # for each of the cast, in its order
 
     @classmethod
     def of(
@@ -66,29 +66,37 @@ class Casting:
             _range("delay", delay, (0, LONGEST_DELAY)),
             _range("size", size, FACTORS),
         )
-        setup = Setup.of(sources[objects[0]].library.character, ground, lock_feet)
-        return cls(
-            [sources[obj] for obj in objects], shares.tolist(), variety, replace(setup, obstacles=obstacles)
-        )
+        setups = {
+            obj: replace(Setup.of(source.library.character, ground, lock_feet), obstacles=obstacles)
+            for obj, source in sources.items()
+        }
+        return cls([sources[obj] for obj in objects], shares.tolist(), variety, setups)
+
+    @property
+    def setup(self) -> Setup:
+        """The first character's, which has the crowd's start frame."""
+        return self.setups[self.leaders[0]]
 
     @property
     def leaders(self) -> list[Object]:
         return [source.library.character.obj for source in self.sources]
 
     def sources_for(self, seeds: list[int]) -> list[GraphSource]:
+        """For each walker's seed, that of the character which it is cast as."""
         return [self.sources[index] for index in cast_for(seeds, self.weights)]
 
     def request(
         self, source: GraphSource, curve: Object, search: SearchRequest, crowd: Collection, count: int
     ) -> CrowdMember:
-        """`search` starts on the first character's start frame. A walker whose own was moved stays so."""
+        """That of the walker on `curve`, in a crowd of `count`. `search` has the crowd's start frame."""
         leader, start = source.library.character, self.setup.start_frame
         member = leader.crowd_member(curve)
-        first = start + _moved_by(member) if member is not leader else leader.settings.start_frame
+        # A mesh character's walkers all share its own start frame.
+        first = leader.settings.start_frame if member is leader else start + _moved_by(member)
         setup = replace(
             Setup.of(member, self.setup.ground, self.setup.lock_feet),
             start_frame=first,
-            weight=Setup.of(leader, None, layers=False).weight,
+            weight=self.setups[leader.obj].weight,
             obstacles=self.setup.obstacles,
         )
         markers = tuple(replace(each, frame=each.frame + first - start) for each in search.markers)
@@ -114,6 +122,7 @@ class Casting:
 
 
 def _range(name: str, given: Bounds, limits: tuple[float, float]) -> tuple[float, float]:
+    """The least and the most, rounded as the sidebar stores them."""
     least, most = np.broadcast_to(as_numbers(name, given, (), (2,)), 2).astype(np.float32).tolist()
     if not np.float32(limits[0]) <= least <= most <= limits[1]:
         raise RestrideError(
@@ -125,7 +134,8 @@ def _range(name: str, given: Bounds, limits: tuple[float, float]) -> tuple[float
 
 def _moved_by(member: Character) -> int:
     """The frames by which the user has moved a walker's start from its crowd's."""
-    for earlier in crowds.members_of(member.obj):
-        options = json.loads(record_of(earlier.result).options or "{}")
-        return int(member.settings.start_frame - options.get("start", member.settings.start_frame))
-    return 0
+    earlier, own_start = crowds.members_of(member.obj), member.settings.start_frame
+    if not earlier:
+        return 0
+    options = json.loads(record_of(earlier[0].result).options or "{}")
+    return int(own_start - options.get("start", own_start))

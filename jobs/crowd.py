@@ -192,10 +192,8 @@ def _deliver(
     """Plan them together, and solve each. Those of `earlier` that they do not update are removed."""
     updated = {request.earlier for request in requests}
     left_over = [each for each in earlier if each.result not in updated and walkers.is_untouched(each)]
-    places = dict.fromkeys(
-        filter(None, (place for each in requests for place in (each.curve, each.setup.obstacles)))
-    )
-    guard("A curve or an obstacle", lambda: [deep_checksum(scenery_of(place)) for place in places])
+    scenery = dict.fromkeys(part for each in requests for part in (each.curve, each.setup.obstacles) if part)
+    guard("A curve or an obstacle", lambda: [deep_checksum(scenery_of(part)) for part in scenery])
     guard("A clip of the cast", lambda: [opened.source.checksum() for opened in graphs.values()])
     crowd = []
     for request in requests:

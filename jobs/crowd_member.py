@@ -52,10 +52,8 @@ class CrowdMember(Synthesis):
         original = original_of(character.obj)
         if not exists(partner) or "traits" not in options or not (original or options["own_clips"]):
             return None
-        leader, link = (
-            character_of(original) if original else character,
-            find_link(character.obj, f"{cls.job}:", partner),
-        )
+        leader = character_of(original) if original else character
+        link = find_link(character.obj, f"{cls.job}:", partner)
         behaviours, markers, frames, seed = options["cues"]
         markers = [(share, setup.start_frame + after) for share, after in markers]
         search = make_request(leader, behaviours, (), markers, frames, seed, setup, None)

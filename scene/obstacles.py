@@ -39,15 +39,13 @@ def read_obstacles(obstacles: Ground | None, frame: float) -> Obstacles | None:
 
     def read() -> Obstacles | None:
         triangles = read_triangles(obstacles, frame)
+        if not len(triangles):
+            return None
 
         def make() -> Steps[Obstacles]:
             yield Progress("Reading the obstacles", 0)
             return Obstacles(triangles)
 
-        return (
-            finish(session.cached(obstacles, "obstacles", checksum(triangles), make))
-            if len(triangles)
-            else None
-        )
+        return finish(session.cached(obstacles, "obstacles", checksum(triangles), make))
 
     return session.reading(("obstacles", obstacles.session_uid, frame), read)

@@ -37,9 +37,8 @@ def read_shots(without: Iterable[ID | None]) -> list[Trail]:
             else:  # a result of format 1
                 outline = Outline(SHOULDERS * settings_of(owner_of(shown, everyone)).size)
             yaw = arrays.get("trail yaw", np.zeros(len(trail)))
-            trails.append(
-                Trail(shown.name, trail[:, 0].astype(float), trail[:, 1:].astype(float), yaw, outline)
-            )
+            frames, hips = trail[:, 0].astype(float), trail[:, 1:].astype(float)
+            trails.append(Trail(shown.name, frames, hips, yaw, outline))
     return trails
 
 

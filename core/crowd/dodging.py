@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..arrays import Floats, Ints, Places
+from ..arrays import Flags, Floats, Ints, Places
 from ..maths.polyline import Path
 from ..maths.signals import running_sum, smooth
 from ..steps import Progress, Steps
@@ -44,6 +44,15 @@ WALL = 3000.0  # times the radii by which it is too close to an obstacle, and fo
 MOST_STRETCH = 0.25  # of a stride, by going wide or tight on a bend: this much costs 1
 OFF_END = 3.0  # once, times the squared offset at the end and at each appointment
 
+SPARE_DECISIONS = 12  # for which the others' places are known, beyond the longest delay
+DECISIONS_A_SLICE = 32  # between two reports of progress
+HOMING_DECISIONS = 4  # a quick walker aims at least so many decisions ahead when it goes back to its lane
+
+# A move is a change of pace, by one step down or up, and the slope to steer towards.
+STRAIGHT_ON, HOMEWARDS, PARALLEL, LEFT, RIGHT = range(5)
+STEERING_MOVES = [(0, steering) for steering in (STRAIGHT_ON, HOMEWARDS, PARALLEL, LEFT, RIGHT)]
+PACE_MOVES = [(change, steering) for change in (-1, 1) for steering in (STRAIGHT_ON, HOMEWARDS)]
+
 
 class Freedom(NamedTuple):
     """What a search may do, and how hard it tries."""
@@ -76,7 +85,7 @@ class Rehearsal:
 
 
 class Dodge(NamedTuple):
-    """At each decision."""
+    """A way through the traffic. Each array has an entry for each decision."""
 
     own: Floats  # the rehearsal's seconds
     pace: Floats
@@ -85,6 +94,8 @@ class Dodge(NamedTuple):
 
 
 class _States(NamedTuple):
+    """The ways that a search has open at one decision, each as in a `Dodge`."""
+
     own: Floats
     pace: Ints  # among the `Freedom`'s
     offset: Floats
@@ -104,6 +115,14 @@ def lefts_of(path: Path, size: float) -> Places:
     return 1j * np.exp(1j * smooth(path.heading(path.along), EASING * size / path.spacing))
 
 
+def _steered_slope(before: _States, steering: Ints, ahead: Floats, size: float) -> Floats:
+    """(states,): as near to what each steers towards as it can turn, while it goes so far `ahead`."""
+    most = np.minimum(SWERVE * size * STEP**2 / np.maximum(ahead, 1e-9 * size), ahead / (TIGHTEST * size))
+    home = -before.offset / np.maximum(HOMING * size, HOMING_DECISIONS * ahead)
+    wanted = np.choose(steering, [before.slope, home, 0, STEEPEST, -STEEPEST])
+    return np.clip(np.clip(wanted, -STEEPEST, STEEPEST), before.slope - most, before.slope + most)
+
+
 class Street:
     """All that a search needs to know about one walker's lane, and about those who come near it."""
 
@@ -115,7 +134,8 @@ class Street:
         self._lefts = np.interp(rehearsal.along, path.along, lefts)
         self._lane_costs = running_sum(STATION * self._costs_beside(lefts, floor))
         last = max([trail.frames[-1], *(other.frames[-1] for other in others)])
-        steps = np.arange(((last - trail.frames[0]) / rehearsal.fps + WAIT.longest_delay) / STEP + 12)
+        seconds = (last - trail.frames[0]) / rehearsal.fps + WAIT.longest_delay
+        steps = np.arange(seconds / STEP + SPARE_DECISIONS)
         frames = trail.frames[0] + steps * STEP * rehearsal.fps
         # A column for each disc of the others, and a row for each decision.
         self._others = np.hstack([np.zeros((len(frames), 0)), *(each.discs(frames) for each in others)])
@@ -145,7 +165,7 @@ class Street:
         start = self._discs(zero, zero, zero)
         history = [_States(zero, usual, zero, zero, zero, rehearsal.along[:1], start, zero, usual)]
         while (history[-1].own < rehearsal.seconds).any() and (len(history) - 1) * STEP < rehearsal.cut:
-            if len(history) % 32 == 0:
+            if len(history) % DECISIONS_A_SLICE == 0:
                 yield Progress("Avoiding the others", 0)
             history.append(self._advanced(history[-1], len(history) - 1, freedom))
         ends = history[-1]
@@ -160,57 +180,66 @@ class Street:
             )
             chosen = states.parent[chosen]
         way = np.array(rows[::-1])
-        return Dodge(*way[: np.searchsorted(way[:, 0], rehearsal.seconds) + 1].T)
+        arrival = np.searchsorted(way[:, 0], rehearsal.seconds)
+        return Dodge(*way[: arrival + 1].T)
 
     def _advanced(self, states: _States, step: int, freedom: Freedom) -> _States:
         """The best of all that these states lead to, one decision later."""
         rehearsal, size, paces = self.rehearsal, self.rehearsal.size, np.array(freedom.paces)
-        # Every way of steering at the same pace; and a change of pace, going straight on or back to the lane.
-        moves = [(0, steering) for steering in range(5)]
-        moves += [(change, steering) for change in (-1, 1) for steering in (0, 1)] * (len(paces) > 1)
+        moves = STEERING_MOVES + PACE_MOVES if len(paces) > 1 else STEERING_MOVES
         parent = np.repeat(np.arange(len(states.cost)), len(moves))
         change, steering = np.tile(np.array(moves).T, len(states.cost))
         before, usual = states.take(parent), freedom.paces.index(1.0)
         is_going = before.own < rehearsal.seconds
-        change = np.where(before.delay > freedom.longest_delay, np.sign(usual - before.pace), change)
-        pace = np.clip(before.pace + change * is_going, 0, len(paces) - 1)
-        own = before.own + STEP * (paces[before.pace] + paces[pace]) / 2 * is_going
-        delay = before.delay + STEP * is_going - (own - before.own)
+        is_too_late = before.delay > freedom.longest_delay
+        change = np.where(is_too_late, np.sign(usual - before.pace), change)
+        pace = np.clip(before.pace + np.where(is_going, change, 0), 0, len(paces) - 1)
+        seconds = np.where(is_going, STEP, 0.0)
+        own = before.own + seconds * (paces[before.pace] + paces[pace]) / 2
+        delay = before.delay + seconds - (own - before.own)
         along = np.interp(own, self._times, rehearsal.along)
         ahead = along - before.along
-        most = np.minimum(SWERVE * size * STEP**2 / np.maximum(ahead, 1e-9 * size), ahead / (TIGHTEST * size))
-        home = -before.offset / np.maximum(HOMING * size, 4 * ahead)
-        wanted = np.choose(steering, [before.slope, home, 0, STEEPEST, -STEEPEST])
-        slope = np.clip(np.clip(wanted, -STEEPEST, STEEPEST), before.slope - most, before.slope + most)
+        slope = _steered_slope(before, steering, ahead, size)
         offset = before.offset + ahead * (before.slope + slope) / 2
         discs = self._discs(own, offset, slope)
 
         effort = OFF_LANE * (offset / size) ** 2 + SLANT * slope**2 + OFF_PACE * np.abs(paces[pace] - 1)
         effort += STEERING * ((slope - before.slope) * ahead / (SWERVE * size * STEP**2)) ** 2
-        effort += NEW_PACE * (pace != before.pace)
+        effort[pace != before.pace] += NEW_PACE
         if due := [each for each in rehearsal.appointments if each > step * STEP]:
-            effort += LATE * (delay / max(due[0] - (step + 1) * STEP, STEP)) ** 2
-            effort += (due[0] <= (step + 1) * STEP) * OFF_END / STEP * (offset / size) ** 2
-        cost = before.cost + STEP * (effort * is_going + self._crowding(before.discs, discs, step, own))
+            time_left = due[0] - (step + 1) * STEP
+            effort += LATE * (delay / max(time_left, STEP)) ** 2
+            if time_left <= 0:
+                effort += OFF_END / STEP * (offset / size) ** 2
+        effort[~is_going] = 0
+        cost = before.cost + STEP * (effort + self._crowding(before.discs, discs, step, own))
         cost += self._lane_cost(before.along, along, (before.offset + offset) / 2)
         cost += WALL * np.maximum(np.abs(offset) / size - WIDEST, 0)
 
-        moments = np.rint(np.minimum(own, rehearsal.seconds) / SAME_MOMENT)
-        cells = (moments * 8 + pace) * 1024 + np.rint(offset / (COLUMN * size))
-        cells = cells * 32 + np.rint(slope / SAME_SLOPE)
+        after = _States(own, pace, offset, slope, delay, along, discs, cost, parent)
+        return self._best_of(after, is_going & (pace != usual), freedom.beam)
+
+    def _best_of(self, states: _States, is_off_pace: Flags, beam: int) -> _States:
+        """Up to `beam` of them, and only one of any that are alike."""
+        moments = np.rint(np.minimum(states.own, self.rehearsal.seconds) / SAME_MOMENT)
+        columns = np.rint(states.offset / (COLUMN * self.rehearsal.size))
+        # One number for each kind of state. Each factor is more than the count of values that follow it.
+        cells = ((moments * 8 + states.pace) * 1024 + columns) * 32 + np.rint(states.slope / SAME_SLOPE)
         # A delay builds up slowly, and pays off much later. Until then its cost must not rule it out.
-        paid = OFF_PACE * np.abs(delay)
-        order = np.argsort(cost - paid * (1 + is_going * (pace != usual)), kind="stable")
+        paid = OFF_PACE * np.abs(states.delay)
+        order = np.argsort(states.cost - np.where(is_off_pace, 2 * paid, paid), kind="stable")
         best = order[np.unique(cells[order], return_index=True)[1]]
-        best = best[np.argsort((cost - FORGIVEN * paid)[best], kind="stable")[: freedom.beam]]
-        return _States(own, pace, offset, slope, delay, along, discs, cost, parent).take(best)
+        ranks = np.argsort((states.cost - FORGIVEN * paid)[best], kind="stable")
+        return states.take(best[ranks[:beam]])
 
     def _discs(self, own: Floats, offset: Floats, slope: Floats) -> Places:
+        """(states, discs): the centres of the body's outline."""
         trail, times = self.rehearsal.trail, self._times
         hips = np.interp(own, times, self._hips) + offset * np.interp(own, times, self._lefts)
         return trail.outline.discs(hips, np.interp(own, times, trail.yaw) + np.arctan(slope))
 
     def _lane_cost(self, start: Floats, end: Floats, offset: Floats) -> Floats:
+        """(states,): of going between two distances along the lane, at this offset."""
         size, (stations, columns) = self.rehearsal.size, self._lane_costs.shape
         column = np.clip(np.rint(offset / (COLUMN * size)).astype(int) + columns // 2, 0, columns - 1)
         first, last = (

@@ -33,11 +33,10 @@ class Lane:
     def at(self, along: Floats) -> Floats:
         """(distances, 3). Beyond its ends it goes straight on, level."""
         points = interpolate(along, self.along, self.points)
-        for beyond, step in (
-            (np.minimum(along, 0), slice(2)),
-            (np.maximum(along - self.length, 0), slice(-2, None)),
-        ):
-            points[:, :2] += beyond[:, None] * unit(np.diff(self.points[step, :2], axis=0))
+        before, after = np.minimum(along, 0), np.maximum(along - self.length, 0)
+        flat = self.points[:, :2]
+        points[:, :2] += before[:, None] * unit(flat[1] - flat[0])
+        points[:, :2] += after[:, None] * unit(flat[-1] - flat[-2])
         return points
 
     def between(self, start: float, end: float) -> "Lane":
@@ -56,6 +55,7 @@ class Lane:
         return float(np.interp(drawn, self.shares, self.along / self.length)) if 0 < drawn < 1 else drawn
 
     def drawn_share(self, own: float) -> float:
+        """The share of the curve at which a share of the lane's length is."""
         if not 0 < own < 1:
             return own
         return float(np.clip(np.interp(own * self.length, self.along, self.shares), 0, 1))

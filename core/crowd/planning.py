@@ -36,6 +36,7 @@ HEAD_START = 1.0  # seconds for which the way of a walker that is not yet planne
 AWAY = 2.0  # body sizes from its start, where a walker is out of the way of those behind it
 NOTICEABLE = 1.5  # body sizes from the end of a curve
 WAITING_ROUNDS = 2
+GUESSED_POINTS = 8  # of the trail of a walker that is not yet planned
 WALLS = 2.0  # the overlap that touching an obstacle counts as
 IDLING = 0.05  # the overlap that a second of waiting must spare, if nothing is clear
 BRAKING = 1.0  # body sizes: who must wait nearer than this to its start does not set off at all
@@ -86,8 +87,8 @@ def plan_crowd(
     for index, planner in enumerate(queue):
         yield from _plan(planner, traffic, "Planning", index, len(queue))
     # Who was planned early knew nothing of those after it, and may now be the one who can give way.
-    for index, planner in enumerate(queue if len(queue) > 1 else ()):
-        if planner.collisions(traffic):
+    for index, planner in enumerate(queue):
+        if len(queue) > 1 and planner.collisions(traffic):
             yield from _plan(planner, traffic, "Untangling", index, len(queue))
     last_frame = max([*others_end, *(int(traffic.trails[each].frames[-1]) for each in planners)])
     for planner in planners:
@@ -103,6 +104,8 @@ def _plan(planner: "_Planner", traffic: Traffic, stage: str, index: int, count: 
 
 @dataclass(eq=False)
 class _Planner:
+    """One walker, and all that has been worked out for it so far."""
+
     walker: Walker
     lane: Lane  # round the obstacles, and from where it starts
     floor: FloorPlan
@@ -146,13 +149,13 @@ class _Planner:
         traffic.add(self, self.walk.trail)
 
     def neighbours(self, traffic: Traffic) -> list[Trail]:
-        return traffic.near(as_places(self.lane.points), self)
+        return traffic.near(as_places(self.lane.points), without=self)
 
     def take_start(self, traffic: Traffic, *, makes_room: bool) -> None:
         """Start at a free place, and have those who are planned earlier keep out of it."""
         others, frame = self.neighbours(traffic), self.walker.request.first_frame
         lane = from_free_start(
-            self.lane, self.start.outline, self.floor, others, frame, makes_room=makes_room
+            self.lane, self.walker.outline, self.floor, others, frame, makes_room=makes_room
         )
         self.lane, self.notes = lane, self._notes_on(lane, 0)
         self.start = _guessed_trail(self.walker, lane, HEAD_START)
@@ -171,7 +174,7 @@ class _Planner:
         """Find a way through the traffic as it is now, and take it unless the one before is no worse."""
         others, lane = self.neighbours(traffic), self.lane
         if not self.walker.cut:
-            lane = to_free_end(lane, self.start.outline, self.floor, others, makes_room=self.makes_room)
+            lane = to_free_end(lane, self.walker.outline, self.floor, others, makes_room=self.makes_room)
         try:
             found = yield from self._along(lane, others)
         except RestrideError as error:
@@ -239,6 +242,7 @@ class _Planner:
         return Walk(plan, cues, replace(trail, hips=np.column_stack([trail.hips[:, :2], floors])))
 
     def _cut(self, walk: Walk) -> Walk:
+        """Without the frames after the shot is over."""
         if not self.walker.cut:
             return walk
         kept, trail = slice(max(self.walker.cut - self.walker.late_frames, 2)), walk.trail
@@ -248,7 +252,9 @@ class _Planner:
     def _rehearsal(self, take: LaneMotion, trail: Trail) -> Rehearsal:
         assert take.plan.bending
         walker, cues, bending, scale = self.walker, take.cues, take.plan.bending, self.walker.traits.scale
-        due = {*(marker.frame for marker in cues.markers), *([cues.last_frame] if cues.frames else [])}
+        due = {marker.frame for marker in cues.markers}
+        if cues.frames:
+            due.add(cues.last_frame)
         return Rehearsal(
             trail,
             bending.path.scaled(scale),
@@ -268,7 +274,8 @@ def _harm(trail: Trail, others: list[Trail]) -> float:
 def _shared_with_later(queue: list[_Planner], end: int) -> list[bool]:
     """For each, whether the lane of a later one starts (0) or ends (-1) too near to its own for both."""
     ends = np.array([each.lane.points[end] for each in queue])
-    radii, shared = np.array([each.start.outline.radius for each in queue]), [False] * len(queue)
+    radii = np.array([each.walker.outline.radius for each in queue])
+    shared = [False] * len(queue)
     for first, later in KDTree(ends).query_pairs(2 * radii.max()):
         shared[first] |= bool(np.linalg.norm(ends[first] - ends[later]) < radii[first] + radii[later])
     return shared
@@ -279,7 +286,7 @@ def _guessed_trail(walker: Walker, lane: Lane, seconds: float) -> Trail:
     itinerary, fps = walker.itinerary(), walker.course.fps
     speed = walker.traits.pace * itinerary.zones[0].behaviour.pace * walker.size
     waits = walker.traits.delay + sum(stop.seconds for stop in itinerary.stops if not stop.place)
-    along: Floats = np.linspace(0, min(speed * seconds, lane.length), 8)
+    along: Floats = np.linspace(0, min(speed * seconds, lane.length), GUESSED_POINTS)
     frames = walker.request.first_frame + fps * (waits + along / speed)
     hips = interpolate(along, lane.along, lane.points)
     if walker.course.terrain:

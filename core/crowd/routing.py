@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Places
+from ..arrays import Floats, Ints, Places
 from ..maths.signals import running_sum, runs, smooth, smoothstep
 from .lanes import Lane
 from .obstacles import SIGHT, FloorPlan
@@ -25,6 +25,7 @@ JOINING = 0.5  # over which the corners where it leaves and joins are rounded
 
 MOST_CELLS = 400_000  # a larger grid gets coarser cells
 CROWDING = 4.0  # what a step costs beside its length, when it is as close to an obstacle as can be
+LEAK = 0.75  # cells: a free cell is further than this from a wall, so no step goes through one
 TIGHTENINGS, TAUTNESS = 40, 3.0  # rounds of the band, and the cells over which each smooths it
 
 
@@ -39,13 +40,13 @@ def routed(lane: Lane, floor: FloorPlan, radius: float) -> Lane:
     if not len(hits):
         return lane
     near_hit = KDTree(hits[:, None]).query(along[:, None])[0] < RUN_UP * floor.size
-    spans = runs(near_hit) - [0, 1]
+    firsts, stops = runs(near_hit).T
     points, shares, done = [], [], 0
-    for index, first in enumerate(spans[:, 0]):
+    for index, first in enumerate(firsts):
         if first < done:
             continue
         # The lane may come out inside what it has entered, so it can be joined after any later obstacle.
-        ends = spans[index:, 1]
+        ends = stops[index:] - 1
         if (way := _way_round(places[first:], ends - first, floor, radius)) is None:
             continue
         detour, last = way[0], first + way[1]
@@ -62,7 +63,7 @@ def routed(lane: Lane, floor: FloorPlan, radius: float) -> Lane:
     return Lane(rounded, np.concatenate([*shares, lane.shares[done:]]))
 
 
-def _way_round(places: Places, ends: Floats, floor: FloorPlan, radius: float) -> tuple[Places, int] | None:
+def _way_round(places: Places, ends: Ints, floor: FloorPlan, radius: float) -> tuple[Places, int] | None:
     """From the first place to the first of those numbered `ends` that can be reached, with that number."""
     for last in ends.tolist():
         for margin in (NEARBY, SIGHT):
@@ -87,6 +88,7 @@ def _grid_around(places: Places, margin: float, floor: FloorPlan) -> tuple[Place
 
 
 def _shortest_way(grid: Places, walls: KDTree, start: complex, end: complex, radius: float) -> Places | None:
+    """From `start` to `end` over the grid's free cells; None if there is none."""
     places, cell = grid.ravel(), abs(grid[1, 0] - grid[0, 0])
     clearance = np.minimum(
         walls.query(as_points(places), distance_upper_bound=BERTH * radius)[0], BERTH * radius
@@ -94,9 +96,10 @@ def _shortest_way(grid: Places, walls: KDTree, start: complex, end: complex, rad
     first, last = (int(np.abs(places - each).argmin()) for each in (start, end))
     # A lane may begin or end at a wall, and must be let out from there.
     at_ends = np.minimum(np.abs(places - start), np.abs(places - end)) < radius
-    is_free = clearance > np.where(at_ends, 0.75 * cell, max(SQUEEZE * radius, 0.75 * cell))
+    is_free = clearance > np.where(at_ends, LEAK * cell, max(SQUEEZE * radius, LEAK * cell))
     is_free[[first, last]] = True
     price = 1 + CROWDING * ((BERTH - clearance / radius) / (BERTH - SQUEEZE)) ** 2
+    # Each cell is joined to its neighbours along both axes and both diagonals.
     index = np.arange(grid.size).reshape(grid.shape)
     sources = np.concatenate(
         [each.ravel() for each in (index[1:], index[:, 1:], index[1:, 1:], index[1:, :-1])]
@@ -135,7 +138,8 @@ def _evenly(places: Places, spacing: float) -> Places:
     return np.interp(np.linspace(0, along[-1], round(along[-1] / spacing) + 2), along, places)
 
 
-def _rounded_at(points: Floats, joins: Floats, samples: float) -> Floats:
+def _rounded_at(points: Floats, joins: Ints, samples: float) -> Floats:
+    """The points, smoothed over so many `samples` around those numbered `joins`."""
     away = np.abs(np.arange(len(points))[:, None] - joins).min(axis=1)
     weights = smoothstep(2 - away / (2 * samples))
     return points + weights[:, None] * (smooth(points, samples) - points) * [1, 1, 0]

@@ -117,7 +117,8 @@ def rehearse(walker: Walker, lane: Lane, waits: tuple[Wait, ...] = ()) -> Steps[
     if lead and plan.bending:
         away = norm(bend(plan, course).track.position[:, :2] - lane.at(np.array([lead]))[:, :2] / scale)
         is_early = plan.bending.distance < lead / scale + course.size  # a lane may come back to its start
-        plan = plan[min(int(np.where(is_early, away, np.inf).argmin()), len(plan) - 2) :]
+        at_start = int(np.where(is_early, away, np.inf).argmin())
+        plan = plan[min(at_start, len(plan) - 2) :]
     # The speeds are not the user's, so it is no fault if a corner keeps the walker below one.
     excused = {cue.message for cue in plan.unmet if cue.kind == "SPEED"}
     warnings = tuple(each for each in plan.warnings if each not in excused)
@@ -130,13 +131,15 @@ def rehearse(walker: Walker, lane: Lane, waits: tuple[Wait, ...] = ()) -> Steps[
 def _cues(walker: Walker, waits: tuple[Wait, ...]) -> SearchRequest:
     """The user's request, with the walker's pace, its delay and its waits."""
     request, traits, late = walker.request, walker.traits, walker.late_frames
-    pace, itinerary = 1.0 if walker.is_timed else traits.pace, walker.itinerary()
+    itinerary = walker.itinerary()
+    pace = 1.0 if walker.is_timed else traits.pace
     own = {zone.share: pace * zone.behaviour.pace * walker.graph.size for zone in itinerary.zones}
-    speeds, stretches = dict(own) if pace != 1 else {}, list(request.stretches)
+    speeds = dict(own) if pace != 1 else {}
+    stretches = list(request.stretches)
     if walker.can_idle:
         stops = [Wait(0.0, traits.delay), *waits] if traits.delay else waits
         stretches += [Stretch(share, IDLE, seconds) for share, seconds in stops]
-    else:
+    else:  # it creeps over the way before each wait, for long enough to lose those seconds
         for share, seconds in sorted(waits):
             speed = own[max(start for start in own if start <= share)]
             way = seconds * speed * CREEPING / (1 - CREEPING) / (itinerary.length * walker.graph.size)

@@ -23,6 +23,8 @@ ROUNDING = 0.5  # of the corners
 # The most radians to either side, and the radius in body sizes. Each is tried if none before gave a leg.
 TURNS = ((0.7, 3.0), (1.8, 1.3), (np.pi, 1.0), (np.pi, 0.5), (np.pi, 0.01))
 TRIED_HEADINGS, TRIED_SPOTS = 6, 60
+EASY_TURN = 1.0  # body sizes: a tighter turn is tried only if there is no leg at all
+POINTS_A_PROBE = 4  # of the finished path
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,8 @@ class Area:
         """Summed up to each triangle. Those that face up count or, if none does, those that face down."""
         corners = self.ground.triangles
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        upward = normals[:, 2] * (np.abs(normals[:, 2]) > STEEPEST * np.linalg.norm(normals, axis=1))
+        is_level = np.abs(normals[:, 2]) > STEEPEST * np.linalg.norm(normals, axis=1)
+        upward = np.where(is_level, normals[:, 2], 0)
         return np.cumsum(np.maximum(upward, 0) if (upward > 0).any() else -upward)
 
     def wander(self, length: float, size: float, taken: Floats, random: np.random.Generator) -> Floats | None:
@@ -43,7 +46,9 @@ class Area:
 
         None if no spot has room for it.
         """
-        for _ in range(TRIED_SPOTS if self._floor_areas[-1] else 0):
+        if not self._floor_areas[-1]:
+            return None
+        for _ in range(TRIED_SPOTS):
             spot = self._spot(random)
             is_taken = (np.linalg.norm(taken - spot, axis=1) < APART * size).any()
             if is_taken or not self._has_room(spot, size):
@@ -65,11 +70,12 @@ class Area:
         return bool(is_clear and not is_at_edge and not floor.is_in_solid(complex(as_places(spot))))
 
     def _from(self, spot: Floats, length: float, size: float, random: np.random.Generator) -> Floats | None:
+        """(points, 3): one leg after another from the spot, rounded. None if it meets a dead end."""
         points, heading = spot[None], random.uniform(-np.pi, np.pi)
         while floor_distances(points)[-1] < length:
             floor, best = FloorPlan(self.obstacles, self.ground, points[-1:], size), points[:0]
             for most, radius in TURNS:
-                if len(best) * PROBE >= (GOOD_LEG if radius >= 1 else SHORTEST_LEG):
+                if len(best) * PROBE >= (GOOD_LEG if radius >= EASY_TURN else SHORTEST_LEG):
                     break
                 # One turn from each part of the range, so that no way out is missed by chance.
                 turns = most * (2 * (np.arange(TRIED_HEADINGS) + random.random()) / TRIED_HEADINGS - 1)
@@ -81,8 +87,8 @@ class Area:
             points = np.concatenate([points, best[:kept]])
             heading = float(np.angle(as_places(points[-1] - points[-2])))
         along = floor_distances(points)
-        even = interpolate(np.linspace(0, along[-1], 4 * len(points)), along, points)
-        return smooth(even, 4 * ROUNDING / PROBE)
+        even = interpolate(np.linspace(0, along[-1], POINTS_A_PROBE * len(points)), along, points)
+        return smooth(even, POINTS_A_PROBE * ROUNDING / PROBE)
 
     def _legs(
         self, start: Floats, heading: float, turns: Floats, radius: float, floor: FloorPlan
