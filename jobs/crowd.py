@@ -162,6 +162,8 @@ def update_crowd(crowd: Collection) -> Steps[list[Result]]:
     """
     is_collection = isinstance(crowd, Collection) and not session.is_deleted(crowd)
     members = [each for each in crowds.all_members() if is_collection and each.link.crowd == crowd]
+    if not members:
+        raise RestrideError(f"A crowd is a collection with walkers, and {describe(crowd)} is not.")
     requests, sources = list[CrowdMember](), dict[Object, GraphSource]()
     for member in members:
         character = character_of(member.obj)
@@ -171,7 +173,8 @@ def update_crowd(crowd: Collection) -> Steps[list[Result]]:
             requests.append(replace(request, graph=sources.setdefault(member.leader, request.graph)))
     if not requests:
         raise RestrideError(
-            f"A crowd is a collection with walkers that can be solved again, and {describe(crowd)} is not."
+            f"No walker of '{crowd.name}' can be planned again: each is edited or set to Keep, or its curve "
+            "or its character is gone. Make a new crowd."
         )
     link_into(crowd)
     return (yield from _deliver(requests, (yield from _opened(sources.values())), []))

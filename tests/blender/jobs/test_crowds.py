@@ -213,6 +213,9 @@ def test_a_collision_that_cannot_be_avoided_is_listed(person):
     [mark] = report_on(bpy.data.collections["Person Crowd"]).marks
     assert (mark.walker, mark.message) == (result.object.name, result.warnings[0])
     assert evaluated.heads(result.object, [mark.frame], ["hips"])[0, 0, 0] == pytest.approx(1.55, abs=0.15)
+    bpy.data.objects.remove(result.object.restride.curve)
+    with pytest.raises(api.RestrideError, match="its curve or its character is gone"):
+        api.update_crowd(bpy.data.collections["Person Crowd"])
 
 
 def test_bad_requests_are_refused_and_change_nothing(person):
