@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..graph.search.request import SearchRequest
 from ..maths.polyline import Path, floor_distances
-from ..maths.rotations import unit
+from ..maths.rotations import norm
 from ..maths.signals import interpolate
 
 
@@ -31,12 +31,11 @@ class Lane:
         return float(self.along[-1])
 
     def at(self, along: Floats) -> Floats:
-        """(distances, 3). Beyond its ends it goes straight on, level."""
+        """(distances, 3). Beyond its ends it goes straight on, at the slope that it has there."""
         points = interpolate(along, self.along, self.points)
         before, after = np.minimum(along, 0), np.maximum(along - self.length, 0)
-        flat = self.points[:, :2]
-        points[:, :2] += before[:, None] * unit(flat[1] - flat[0])
-        points[:, :2] += after[:, None] * unit(flat[-1] - flat[-2])
+        for beyond, (first, second) in ((before, self.points[:2]), (after, self.points[-2:])):
+            points += beyond[:, None] * (second - first) / norm(second[:2] - first[:2])
         return points
 
     def between(self, start: float, end: float) -> "Lane":
