@@ -60,11 +60,12 @@ class Freedom(NamedTuple):
     paces: tuple[float, ...]  # against the rehearsal's. Each decision may go on to the next one, up or down
     longest_delay: float  # seconds
     beam: int  # states that are kept
+    most_at_a_place: int | None = None  # of those, as long as there are states at other places
 
 
 STEER = Freedom((1.0,), 0.0, 200)
 EASE = Freedom((0.7, 0.85, 1.0, 1.12), 4.0, 500)
-WAIT = Freedom((0.0, 0.3, 0.6, 1.0), 12.0, 900)
+WAIT = Freedom((0.0, 0.3, 0.6, 1.0), 12.0, 900, most_at_a_place=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,13 @@ def _steered_slope(before: _States, steering: Ints, ahead: Floats, size: float) 
     home = -before.offset / np.maximum(HOMING * size, HOMING_DECISIONS * ahead)
     wanted = np.choose(steering, [before.slope, home, 0, STEEPEST, -STEEPEST])
     return np.clip(np.clip(wanted, -STEEPEST, STEEPEST), before.slope - most, before.slope + most)
+
+
+def _count_before(values: Floats) -> Ints:
+    """For each value, how many equal ones come before it."""
+    order, counts = np.argsort(values, kind="stable"), np.empty(len(values), int)
+    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return counts
 
 
 class Street:
@@ -217,20 +225,25 @@ class Street:
         cost += WALL * np.maximum(np.abs(offset) / size - WIDEST, 0)
 
         after = _States(own, pace, offset, slope, delay, along, discs, cost, parent)
-        return self._best_of(after, is_going & (pace != usual), freedom.beam)
+        return self._best_of(after, is_going & (pace != usual), freedom)
 
-    def _best_of(self, states: _States, is_off_pace: Flags, beam: int) -> _States:
-        """Up to `beam` of them, and only one of any that are alike."""
+    def _best_of(self, states: _States, is_off_pace: Flags, freedom: Freedom) -> _States:
+        """As many as the beam holds, and only one of any that are alike."""
         moments = np.rint(np.minimum(states.own, self.rehearsal.seconds) / SAME_MOMENT)
         columns = np.rint(states.offset / (COLUMN * self.rehearsal.size))
-        # One number for each kind of state. Each factor is more than the count of values that follow it.
+        # One number for each place and each kind of state. A factor is more than the values that follow it.
+        places = moments * 1024 + columns
         cells = ((moments * 8 + states.pace) * 1024 + columns) * 32 + np.rint(states.slope / SAME_SLOPE)
         # A delay builds up slowly, and pays off much later. Until then its cost must not rule it out.
         paid = OFF_PACE * np.abs(states.delay)
         order = np.argsort(states.cost - np.where(is_off_pace, 2 * paid, paid), kind="stable")
         best = order[np.unique(cells[order], return_index=True)[1]]
-        ranks = np.argsort((states.cost - FORGIVEN * paid)[best], kind="stable")
-        return states.take(best[ranks[:beam]])
+        best = best[np.argsort((states.cost - FORGIVEN * paid)[best], kind="stable")]
+        if freedom.most_at_a_place:
+            # Ways of dawdling are cheap and many, and would crowd out the way that steps aside in time.
+            is_spare = _count_before(places[best]) >= freedom.most_at_a_place
+            best = best[np.argsort(is_spare, kind="stable")]
+        return states.take(best[: freedom.beam])
 
     def _discs(self, own: Floats, offset: Floats, slope: Floats) -> Places:
         """(states, discs): the centres of the body's outline."""

@@ -245,9 +245,14 @@ class _Planner:
         """Without the frames after the shot is over."""
         if not self.walker.cut:
             return walk
-        kept, trail = slice(max(self.walker.cut - self.walker.late_frames, 2)), walk.trail
+        kept, trail = slice(self._frames_until_cut(walk.cues)), walk.trail
         trail = replace(trail, frames=trail.frames[kept], hips=trail.hips[kept], yaw=trail.yaw[kept])
         return walk._replace(plan=walk.plan[kept], trail=trail)
+
+    def _frames_until_cut(self, cues: SearchRequest) -> int:
+        assert self.walker.cut
+        late = cues.first_frame - self.walker.request.first_frame
+        return max(self.walker.cut - late, 2)
 
     def _rehearsal(self, take: LaneMotion, trail: Trail) -> Rehearsal:
         assert take.plan.bending
@@ -262,7 +267,7 @@ class _Planner:
             walker.size,
             cues.fps,
             appointments=tuple(cues.seconds_to(frame) for frame in sorted(due)),
-            cut=(walker.cut - walker.late_frames) / cues.fps if walker.cut else np.inf,
+            cut=self._frames_until_cut(cues) / cues.fps if walker.cut else np.inf,
         )
 
 

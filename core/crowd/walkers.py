@@ -139,11 +139,17 @@ def _cues(walker: Walker, waits: tuple[Wait, ...]) -> SearchRequest:
     if walker.can_idle:
         stops = [Wait(0.0, traits.delay), *waits] if traits.delay else waits
         stretches += [Stretch(share, IDLE, seconds) for share, seconds in stops]
-    else:  # it creeps over the way before each wait, for long enough to lose those seconds
+    else:
+        # It creeps over the way before each wait. What that way is too short for, it loses by starting later.
+        length, earlier = itinerary.length * walker.graph.size, 0.0
         for share, seconds in sorted(waits):
             speed = own[max(start for start in own if start <= share)]
-            way = seconds * speed * CREEPING / (1 - CREEPING) / (itinerary.length * walker.graph.size)
-            speeds[max(share - way, 0.0)], speeds[share] = CREEPING * speed, speed
+            lost_over_lane = (1 / CREEPING - 1) * length / speed  # seconds
+            begins = max(share - seconds / lost_over_lane, earlier)
+            late += round((seconds - (share - begins) * lost_over_lane) * request.fps)
+            if begins < share:
+                speeds[begins], speeds[share] = CREEPING * speed, speed
+            earlier = share
     return replace(
         request,
         first_frame=request.first_frame + late,

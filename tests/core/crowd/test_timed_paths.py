@@ -1,5 +1,6 @@
 """Timed paths for the sample person, without Blender."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -217,6 +218,22 @@ def test_those_who_meet_in_a_doorway_do_not_go_through_the_wall():
     assert [(hits(one, walk), walk.collisions) for one, walk in zip(walkers, walks, strict=True)] == [
         ([], ())
     ] * 2
+
+
+def test_six_who_queue_at_a_doorway_from_both_sides_all_get_through():
+    wall = [box((4, -20, 0), (4.2, -0.5, 3)), box((4, 0.5, 0), (4.2, 20, 3))]
+    lanes = [[(0, y), (8, y)] for y in (-1.5, 0, 1.5)] + [[(8, y), (0, y)] for y in (-1, 0.3, 1.2)]
+    traits = [Variety().traits(seed)._asdict() for seed in range(20, 26)]
+    walks = planned(*(walker(*lane, solids=wall, **own) for lane, own in zip(lanes, traits, strict=True)))
+    assert not any(walk.collisions for walk in walks)
+
+
+def test_a_lane_that_starts_on_a_slope_is_under_way_on_that_slope():
+    one = walker((0, 0), (4, 0), clips=("Walk",), phase=0.6)
+    downhill = one.course.path.points * [1, 1, 0] - 0.3 * one.course.path.points[:, [0]] * [0, 0, 1]
+    [walk] = planned(replace(one, course=replace(one.course, path=make_path(downhill, one.size))))
+    behind, start = walk.plan.bending.path.at(walk.plan.bending.distance[0] + np.array([-0.5, 0]))
+    assert behind[2] - start[2] == pytest.approx(0.15, abs=0.02)
 
 
 def test_a_wall_with_no_way_round_is_hit():
