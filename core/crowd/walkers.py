@@ -69,7 +69,8 @@ class Walker:
         request = self.request
         if not self.can_idle or self.cut or request.frames:
             return False
-        return all(cue.share < 1 for cue in (*request.markers, *request.stretches))
+        shares = [each.share for each in request.markers] + [each.share for each in request.stretches]
+        return all(share < 1 for share in shares)
 
     def itinerary(self) -> Itinerary:
         way, size = find_way(self.course, [], []), self.size
