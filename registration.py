@@ -17,8 +17,8 @@ MODULES = {
     "scene.properties": "rows character notes layers result retarget surface graph crowd transfer following "
     "overrides",
     "scene": "manifold.preferences session staging storage.migrations",
-    "operators": "importing clips retargeting anatomy plants paths drawing loops meshes graph cues synthesis "
-    "crowd transfer manifold results live animating adding_cues dragging notes layers",
+    "operators": "importing clips samples retargeting anatomy plants paths drawing loops meshes graph cues "
+    "synthesis crowd transfer manifold results live animating adding_cues dragging notes layers",
     "panels": "animating clips anatomy retargeting paths shot layers holds crowd results exporting loops "
     "advanced synthesis graph meshes transfer manifold "
     "anatomy_overlay cue_overlay overlay manifold_overlay timeline",

@@ -93,7 +93,7 @@ def _add(
     obj: Object, sources: Iterable[Source], fps: float | None, **changes: object
 ) -> Steps[tuple[Character, list[ClipSource], Clip]]:
     """The character, its new clips, and the one that is now selected, as it is read."""
-    character, added = character_of(obj), list[ClipSource]()
+    character, sources, added = character_of(obj), list(sources), list[ClipSource]()
     for given in sources:
         source = absolute_path(given) if isinstance(given, str | os.PathLike) else given
         if isinstance(source, Path) and not isinstance(character, kind_of_file(source)):
@@ -103,8 +103,9 @@ def _add(
         added += yield from take_on(character, source, checked_rate(fps), **changes)
     if not added:
         raise RestrideError("No clips were given to add.")
-    # The last one is selected, unless these are the character's first clips and all from other skeletons.
-    is_library = len(added) == len(character.sources) and all(each.origin for each in added)
+    # The last of a library may do anything, so there one that walks is selected.
+    are_first = len(added) == len(character.sources) and all(each.origin for each in added)
+    is_library = are_first or len(sources) > 1
     added, clip = yield from _list_clips(character, added, None if is_library else added[-1].number)
     return character, added, clip
 

@@ -19,7 +19,6 @@ from .base import (
     missing,
     no_bones,
     no_clips,
-    no_obstacle,
     survey_next,
 )
 
@@ -89,21 +88,6 @@ class RESTRIDE_OT_split_takes(JobOperator):
 
     def done(self, context: Context, result: list[str]) -> None:
         self.report({"INFO"}, f"Split into {len(result)} clips")
-
-
-class RESTRIDE_OT_add_sample_scene(JobOperator):
-    """Add sample characters, each with idle, walk, run and turn clips, and a curve to follow"""
-
-    bl_idname = "restride.add_sample_scene"
-    bl_label = "Add Sample Scene"
-    obstacle = staticmethod(no_obstacle)
-
-    def work(self, context: Context) -> Steps[object]:
-        return api().add_sample_scene.steps()
-
-    def done(self, context: Context, result: list[Object]) -> None:
-        activate(context, result[0])
-        survey_next()
 
 
 class RESTRIDE_OT_detect(JobOperator):

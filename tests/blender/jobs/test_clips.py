@@ -177,3 +177,22 @@ def test_an_edit_to_a_source_is_noticed():
     assert np.abs(cast.motion(api.follow_path(obj, curve)).hips - before).max() == pytest.approx(
         0.02, abs=0.005
     )
+
+
+def test_of_several_added_files_one_that_walks_is_selected(tmp_path):
+    obj = api.import_clips(cast.write_bvh(tmp_path / "a.bvh", PERSON, PERSON.clips["Idle"]))
+    files = {"b": "Wave", "c": "Walk", "d": "Crouch"}
+    api.add_clips(
+        obj, [cast.write_bvh(tmp_path / f"{k}.bvh", PERSON, PERSON.clips[v]) for k, v in files.items()]
+    )
+    assert obj.restride.clips[obj.restride.clip_index].name == "c"
+
+
+def test_the_samples_stand_clear_of_the_default_cube_but_on_a_floor():
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    bpy.ops.mesh.primitive_cube_add(size=2)
+    bpy.ops.restride.add_sample_scene()
+    person = bpy.data.objects["Person"]
+    hips = evaluated.heads(person, [1], ["hips"])[0, 0]
+    assert -3 < hips[1] < -1.5
+    assert curves.dense_points(person.restride.curve)[0, :2] == pytest.approx(hips[:2], abs=0.5)
