@@ -110,6 +110,8 @@ def draw_labels() -> None:
     legend = [(name, colour) for part, (name, colour, _) in STYLES.items() if part in parts]
     if not settings_of(obj).diagram or is_out_of_date(obj):
         legend.append(("Press Detect to bring this up to date", UNDER_MOUSE))
+    elif not choosing.is_on:
+        legend.append(("The eye beside Detected Body hides this", OTHER_BONES))
 
     blf.size(0, TEXT_SIZE * scale)
     blf.enable(0, blf.SHADOW)

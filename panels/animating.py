@@ -4,13 +4,13 @@ from bpy.types import Context
 
 from ..operators.live import unmet_cues, why_out_of_date
 from ..scene.properties.character import settings_of
-from ..scene.selection import active_character
+from ..scene.properties.result import record_of
+from ..scene.selection import active_character, playing_result
 from .base import SidebarPanel, paragraph
 
 
 class RESTRIDE_PT_animate(SidebarPanel):
-    bl_label = "Animate"
-    bl_options = {"HIDE_HEADER"}
+    bl_label = "Restride"  # with no header, Blender would put the tab before its own Item
 
     def draw(self, context: Context) -> None:
         obj, column = active_character(context), self.layout.column(align=True)
@@ -23,6 +23,9 @@ class RESTRIDE_PT_animate(SidebarPanel):
         row = self.layout.split(factor=0.72)
         row.row(align=True).prop(settings, "source", expand=True)
         row.prop(settings, "live")
+        result = playing_result(obj)
+        if result and record_of(result).frame_end > context.scene.frame_end:
+            self.layout.operator("restride.fit_range", icon="PREVIEW_RANGE")
         if not (reason := why_out_of_date(obj)):
             return
         box = self.layout.box()

@@ -1,5 +1,7 @@
 """The Result panel: how the playing result turned out."""
 
+import json
+
 from bpy.types import Context, Object, UILayout, UIList
 
 from ..core.analysis.names import short_names
@@ -51,13 +53,10 @@ class RESTRIDE_PT_result(CharacterPanel):
         row.prop(record, "kept", text="", icon="FAKE_USER_ON" if record.kept else "FAKE_USER_OFF")
         column = layout.column(align=True)
         column.label(text=f"Frames {record.frame_start} to {record.frame_end}")
-        if record.frame_end > context.scene.frame_end:
-            column.operator("restride.fit_range", icon="PREVIEW_RANGE")
         slide, gap = length_text(record.slide), length_text(record.gap)
-        paragraph(
-            context, column, f"Planted feet slide {slide} a second, and the hips are {gap} off the path."
-        )
-        jump = layout.operator("restride.jump", text=f"Worst Frame: {record.worst_frame}", icon="TIME")
+        figures = f"On average, planted feet slide {slide} a second, and the hips are {gap} off the path"
+        paragraph(context, column, f"{figures}, apart from their sway and the corners that they cut.")
+        jump = layout.operator("restride.jump", text=f"Worst Step: Frame {record.worst_frame}", icon="TIME")
         jump.frame = record.worst_frame
         if len(record.choices) > 1:
             _draw_choices(layout, obj, record)
@@ -76,9 +75,11 @@ def _draw_choices(layout: UILayout, obj: Object, record: Group) -> None:
     column = layout.column(align=True)
     row = column.row(align=True)
     row.label(text=f"Loop {record.rank + 1} of {len(record.choices)}")
+    at_origin = json.loads(record.options or "{}").get("at_origin", False)
     for step, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")):
         button = row.operator("restride.make_loop", text="", icon=icon)
         button.clip, button.in_place = clip, record.key.endswith(" in place")
+        button.at_origin = at_origin
         button.rank = (record.rank + step) % len(record.choices)
     column.label(text=record.choices[record.rank].name)
 

@@ -26,7 +26,8 @@ def list_frames(folder: Path) -> Listing:
         raise RestrideError(f"Cannot read the folder '{folder}': {error.strerror}.") from error
     if not files:
         raise RestrideError(
-            f"The folder '{folder}' holds no OBJ or PLY files. Choose the one with the frames."
+            f"The folder '{folder}' holds no OBJ or PLY files. Choose the one with the frames, "
+            "or select the BVH, FBX or glTF files themselves."
         )
     if len({file.suffix.lower() for file in files}) > 1:
         raise RestrideError(f"The folder '{folder}' holds both OBJ and PLY files. Keep one kind in it.")

@@ -18,7 +18,7 @@ ON_THE_FLOOR = 0.1  # body sizes above it
 LONGEST_FLIGHT = 0.5  # seconds for which a stride may have no foot down
 STEPPING = 0.3  # body sizes a second: a slower body turns on the spot, on any radius
 SLOWED = 0.85  # of the recorded stride: with shorter ones, the body has slowed for the turn
-TOO_TIGHT = "The curve is too tight at frame {}: the body turns on a radius of {:.3g} units."
+TOO_TIGHT = "The turn at frame {} is too tight: the body turns on a radius of {:.3g} units."
 OUT_OF_REACH = "A leg cannot reach at frame {}: it misses by {:.3g} units."
 
 

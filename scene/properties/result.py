@@ -57,7 +57,7 @@ class RESTRIDE_PG_result(PropertyGroup):
     request: StringProperty(description="The checksum of all that it was made from")
     kept: BoolProperty(
         name="Keep",
-        description="Never replace this result; running the job again makes another",
+        description="Never replace this result; animating again makes another",
         update=edited,
     )
     channels: StringProperty(

@@ -78,8 +78,8 @@ def show_panels(names=None):
             bpy.utils.unregister_class(panel)
         for panel, (usual, parent) in _PANELS.items():
             options = usual
-            if names is not None and "HIDE_HEADER" not in options:
-                is_open = panel.__name__.removeprefix("RESTRIDE_PT_") in names
+            if names is not None:
+                is_open = panel.__name__.removeprefix("RESTRIDE_PT_") in ("animate", *names)
                 options = options - {"DEFAULT_CLOSED"} if is_open else options | {"DEFAULT_CLOSED"}
             panel.bl_idname, panel.bl_options = panel.__name__ + suffix, options
             panel.bl_parent_id = parent and parent + suffix

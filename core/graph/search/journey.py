@@ -226,7 +226,7 @@ def add_journey(graph: SearchGraph, draft: RouteDraft, itinerary: Itinerary, jou
             right = graph.summed(members.astype(float), walk) / graph.edges[walk].ticks
             if (share := np.average(right, weights=inside)) < LEAST_SHARE:
                 message = (
-                    f"Only {share:.0%} of the way from {zone.share:.0%} is '{name}'. "
+                    f"The '{name}' at {zone.share:.0%} of the curve plays for only {share:.0%} of its way. "
                     "Lengthen it, or add clips that lead into and out of that behaviour."
                 )
                 draft.unmet.append(UnmetCue("GAIT", message, zone.share))
