@@ -111,7 +111,7 @@ def _why_kept(character: Character, result: ID) -> str:
         return "it is used elsewhere"
     strip = base_strip(character.obj)
     if strip and strip.action == result and is_retimed(strip):
-        return "you have moved or scaled its strip"
+        return "you have moved, scaled or reversed its strip"
     return character.edit_of(result)
 
 

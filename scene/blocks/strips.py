@@ -36,6 +36,5 @@ def fit_strip(strip: NlaStrip) -> None:
 
 def is_retimed(strip: NlaStrip) -> bool:
     """Whether it no longer plays its action once, on the action's own frames."""
-    return bool(
-        max(abs(strip.frame_start - strip.action_frame_start), abs(strip.scale - 1), strip.repeat - 1) > 1e-3
-    )
+    changes = abs(strip.frame_start - strip.action_frame_start), abs(strip.scale - 1), strip.repeat - 1
+    return bool(max(changes) > 1e-3 or strip.use_reverse)

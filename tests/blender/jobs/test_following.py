@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.restride import api
+from bl_ext.user_default.restride.scene.showing import playing_of
 from bl_ext.user_default.restride.scene.surface import samples
 from support import cast, curves, evaluated
 from support.phase_scores import keep_clips
@@ -209,3 +210,12 @@ def test_a_shot_that_is_kept_as_a_strip_still_has_its_clips_behaviours(walkers):
     api.keep_as_strip(person)
     api.label_clip(person, "Walk", "stroll")
     assert "Run" in {span.clip for span in api.transfer(person, dog, pairs={"stroll": "run"}).sources}
+
+
+def test_a_reversed_strip_is_followed_as_it_shows_and_not_by_its_record(walkers):
+    person, _ = walkers
+    api.follow_path(person, curves.poly([(0, 0, 0), (2, 0, 0)]), "Walk")
+    strip = api.keep_as_strip(person)
+    assert playing_of(person).result == strip.action
+    strip.use_reverse = True
+    assert playing_of(person).result is None
