@@ -11,8 +11,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Flags, Floats, Ints
+from ...core.bodies.skeleton.anatomy.parts import neck_and_head
 from ...core.bodies.skeleton.body import Skeleton
-from ...core.bodies.skeleton.layering import neck_and_head
 from ...core.bodies.skeleton.rig import axes_of, lineage
 from ...core.maths.rotations import norm, rotation_vectors, transposed
 from ..blocks.keys import NEUTRAL

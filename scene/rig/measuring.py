@@ -8,11 +8,11 @@ from collections import defaultdict
 import numpy as np
 from bpy.types import Object
 
-from ...core.adjust.footing import bearing_steps
 from ...core.arrays import Floats
 from ...core.bodies.skeleton.body import Skeleton, SkeletonPerformance
 from ...core.bodies.skeleton.rig import lineage
 from ...core.maths.rotations import norm
+from ...core.motion.body import bearing_steps
 from ...core.steps import Steps
 from ..blocks.keys import Channel
 from . import reading

@@ -8,7 +8,7 @@ import pytest
 
 from devkit.project import ROOT
 from devkit.system import SetupError
-from devkit.testing import KINDS, select
+from devkit.testing import KINDS, QUICK, select
 
 
 def dev(*arguments, **settings):
@@ -41,3 +41,8 @@ def test_paths_go_to_their_own_stage_and_options_to_all(monkeypatch):
     }
     with pytest.raises(SetupError, match="test_misspelt"):
         select(KINDS, ["tests/core/test_misspelt.py"])
+
+
+def test_the_quick_tests_are_the_same_from_any_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    assert select(KINDS, QUICK)["core"].targets[0] == "tests/core/maths"

@@ -53,6 +53,7 @@ def test_a_meshs_loops_are_exported_as_shape_keys(tmp_path, suffix):
         cast.only(cast.capture(), "Walk", "Run"), tmp_path / f"set{suffix}", ["Walk", "Run"]
     )
     _, mesh = read_back(tmp_path / f"set{suffix}")
+    assert [loop.name for loop in loops] == ["Walk", "Run"]
     for loop in loops:
         play(mesh.data.shape_keys, loop.name)
         frames = play(mesh, loop.name)

@@ -34,16 +34,14 @@ def test_cancelling_removes_the_jobs_own_data_and_keeps_the_users(job):
     }
     start = start.get(job, lambda: api.follow_path.steps(obj, curve, ground=ground))
     before, steps = names(), start()
-    while (
-        len(names()) == len(before) or len(bpy.data.scenes) > 1
-    ):  # until it has made something that would stay
+    # Until it has made something that would stay.
+    while len(names()) == len(before) or len(bpy.data.scenes) > 1:
         next(steps)
     grounds.box((7, 7, 0), (8, 8, 1)).data.materials.append(bpy.data.materials.new("Mine"))
-    next(steps, None)
-    if job != "rig":  # whose action is made in its last steps
-        steps.close()
-        assert sorted(set(names()) - set(before)) == ["Box.001", "Mine"]
-    assert {"Box.001", "Mine"} <= set(names())
+    if job != "rig":  # whose action is made in its last step but one
+        next(steps)
+    steps.close()
+    assert sorted(set(names()) - set(before)) == ["Box.001", "Mine"]
 
 
 VANISHING = {

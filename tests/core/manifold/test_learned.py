@@ -31,8 +31,8 @@ def transfer(coded):
 
 
 def test_the_code_decides_between_equal_clips_unless_its_weight_is_zero(transfer):
-    assert played(transfer(1)) == {"Twin"}
-    assert played(transfer(1, code_weight=0)) == {"Walk"}
+    assert (played(transfer(0)), played(transfer(1))) == ({"Walk"}, {"Twin"})
+    assert played(transfer(1, code_weight=0)) == played(transfer(0, code_weight=0))
 
 
 def test_a_code_that_the_target_lacks_is_named(transfer):

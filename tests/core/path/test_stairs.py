@@ -61,7 +61,9 @@ def test_stairs_are_walked_at_a_slower_cadence():
 
 
 def test_a_runner_takes_two_treads_at_a_time():
-    assert np.diff(plants_on_the_flight(climb("Run", 1))[:, 0]) == pytest.approx(2, abs=0.2)
+    treads = plants_on_the_flight(climb("Run", 1))[:, 0]
+    assert len(treads) >= 3
+    assert np.diff(treads) == pytest.approx(2, abs=0.2)
 
 
 @pytest.mark.parametrize(("way", "lowest", "highest"), [(1, -0.15, 0.1), (-1, 0.15, 0.4)])
