@@ -27,7 +27,7 @@ from .jobs.manifold import (
 )
 from .jobs.meshes import blend_poses, write_cache
 from .jobs.notes import lock_range, move_step, step_at
-from .jobs.paths import drag_path, draw_path, fit_path, floor_height, follow_path, path_points
+from .jobs.paths import drag_path, draw_lane, draw_path, fit_path, floor_height, follow_path, path_points
 from .jobs.results import add_hold, export_result, keep_as_strip, reduce_keys
 from .jobs.retargeting import map_chain, redo_clips
 from .jobs.retrieval import ClipPhase, read_phase, retrieve
@@ -72,6 +72,7 @@ __all__ = [
     "build_graph",
     "detect",
     "drag_path",
+    "draw_lane",
     "draw_path",
     "export_loops",
     "export_result",

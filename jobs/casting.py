@@ -17,7 +17,7 @@ from ..scene.crowds import Member
 from ..scene.kinds import character_of
 from ..scene.obstacles import check_obstacles
 from ..scene.properties.result import record_of
-from ..scene.rig.doubles import original_of
+from ..scene.selection import original_of
 from ..scene.staging import link_into
 from .crowd_member import CrowdMember
 from .graph import GraphSource

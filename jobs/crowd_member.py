@@ -19,8 +19,8 @@ from ..scene.kinds import character_of
 from ..scene.obstacles import read_obstacles
 from ..scene.properties.rows import store
 from ..scene.results import find_link
-from ..scene.rig.doubles import note_double, original_of
-from ..scene.selection import result_of
+from ..scene.rig.doubles import note_double
+from ..scene.selection import original_of, result_of
 from ..scene.walkers import read_shots
 from .cues import make_request
 from .graph import GraphSource
@@ -136,7 +136,6 @@ class CrowdMember(Synthesis):
             read_obstacles(self.setup.obstacles, self.setup.frame),
             self.traits,
             self.cut,
-            idles_on=not self.is_many,
         )
 
     def _shown_name(self) -> str:
@@ -152,7 +151,7 @@ class CrowdMember(Synthesis):
             walker = self.walker((yield from self.graph.open()).search_graph, course)
             others = [] if draft else read_shots([self.earlier])
             walker = replace(walker, obstacles=None) if draft else walker
-            [walk] = yield from plan_crowd([walker], others, crowds.last_frames(self.crowd, [self.earlier]))
+            [walk] = yield from plan_crowd([walker], others)
         numbers = dict.fromkeys(clip.number for clip in walk.plan.clips)
         speeds = [(each.share, self.scale * each.speed) for each in walk.cues.speeds]
         waits = [

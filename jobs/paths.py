@@ -74,7 +74,20 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
     It becomes the character's curve.
     """
     character = character_of(obj)
+    curve = yield from _drawn_curve(character, points, f"{obj.name} Path")
+    character.settings.curve = curve
+    return curve
+
+
+@Job
+def draw_lane(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
+    """A curve as `draw_path` gives, for a crowd of this character. Its own curve stays as it is."""
+    return (yield from _drawn_curve(character_of(obj), points, f"{obj.name} Lane"))
+
+
+def _drawn_curve(character: Character, points: Sequence[Sequence[float]], name: str) -> Steps[Object]:
     yield from character.load()
+    obj = character.obj
     given = as_numbers("points", points, (-1, 3), (-1, 2))
     stroke = np.pad(given, ((0, 0), (0, 3 - given.shape[1])))
     along = floor_distances(stroke)
@@ -84,9 +97,7 @@ def draw_path(obj: Object, points: Sequence[Sequence[float]]) -> Steps[Object]:
             f"The stroke is too short for '{obj.name}', whose hips are {size:.3g} high. Draw further."
         )
     tolerance = max(STROKE_FIT * size, HAND_SHAKE * np.ptp(stroke, axis=0).max())
-    curve = new_curve(f"{obj.name} Path", fit_within(stroke, tolerance))
-    character.settings.curve = curve
-    return curve
+    return new_curve(name, fit_within(stroke, tolerance))
 
 
 @Job

@@ -14,7 +14,7 @@ from ..scene.properties.character import selected_clip, settings_of
 from ..scene.properties.graph import GAITS, graph_settings
 from ..scene.properties.rows import Group, remove_row, rows, store
 from ..scene.selection import active_character, chosen_curve
-from .base import NAVIGATION, PointingOperator, api, missing
+from .base import NAVIGATION, PointingOperator, api, in_a_crowd, missing
 from .live import note_refusal
 from .pointer import Pointer, is_left_mouse, outside_viewport, project
 from .shown_cues import KINDS, cue_line, cues_of
@@ -68,7 +68,7 @@ class RESTRIDE_OT_add_cue(PointingOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return missing(context, curve=True)
+        return missing(context, curve=True) or in_a_crowd(context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.properties.is_property_set("share"):

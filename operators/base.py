@@ -12,6 +12,7 @@ from bpy.types import Context, Event, Header, Object, Operator
 
 from ..core.errors import RestrideError
 from ..core.steps import Steps, finish
+from ..scene.crowds import is_walker
 from ..scene.kinds import has_bones
 from ..scene.properties.character import settings_of
 from ..scene.rig.trees.finding import needs_rig, rig_first
@@ -58,6 +59,12 @@ def no_result(context: Context) -> str | None:
     if reason := missing(context, motion=False):
         return reason
     return None if playing_result(active_character(context)) else "No result is playing"
+
+
+def in_a_crowd(context: Context) -> str | None:
+    """For an operator that directs the character by hand."""
+    obj = active_character(context)
+    return f"'{obj.name}' is in a crowd. Take it out first" if is_walker(obj) else None
 
 
 def no_clips(context: Context, reason: str) -> str | None:

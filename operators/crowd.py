@@ -12,7 +12,7 @@ from ..scene.crowds import COLLISIONS, member_shown_by
 from ..scene.properties.character import settings_of
 from ..scene.properties.crowd import crowd_settings
 from ..scene.properties.graph import graph_settings
-from ..scene.properties.rows import remove_row, rows
+from ..scene.properties.rows import Groups, rows
 from ..scene.selection import active_character, characters, obstacles_of, owner_of
 from .base import (
     MOST_REPORTED,
@@ -25,6 +25,7 @@ from .base import (
     no_obstacle,
     no_result,
 )
+from .rows import RemoveRowOperator
 from .synthesis import sidebar_request
 
 if TYPE_CHECKING:  # it brings SciPy with it
@@ -41,6 +42,12 @@ def crowd_leader(context: Context) -> Object:
     obj = active_character(context)
     original: Object | None = graph_settings(obj).original if obj.is_property_set("restride_graph") else None
     return original if original and exists(original) else obj
+
+
+def selected_walker(context: Context) -> Object | None:
+    """The active object if it is a walker or a part of one, or else the walker that the sidebar shows."""
+    candidates = (context.view_layer.objects.active, active_character(context))
+    return next(filter(member_shown_by, candidates), None)
 
 
 def _listed_crowd(leader: Object) -> tuple[list[Object], dict[str, Any]]:
@@ -127,10 +134,10 @@ class RESTRIDE_OT_take_out(JobOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return None if member_shown_by(context.view_layer.objects.active) else "Select a walker of a crowd"
+        return None if selected_walker(context) else "Select a walker of a crowd"
 
     def work(self, context: Context) -> Steps[object]:
-        return api().take_out.steps(context.view_layer.objects.active)
+        return api().take_out.steps(selected_walker(context))
 
     def done(self, context: Context, result: Object) -> None:
         if result.visible_get():
@@ -169,19 +176,15 @@ class RESTRIDE_OT_add_to_cast(CharacterOperator):
             cast.add()
 
 
-class RESTRIDE_OT_remove_from_cast(CharacterOperator):
+class RESTRIDE_OT_remove_from_cast(RemoveRowOperator):
     """Take this character out of the cast"""
 
     bl_idname = "restride.remove_from_cast"
     bl_label = "Remove"
-    bl_options = {"UNDO", "INTERNAL"}
+    row_name = "character"
 
-    index: IntProperty(description="Which row of the cast", min=0)
-
-    def run(self, context: Context) -> None:
-        cast = crowd_settings(crowd_leader(context)).cast
-        if self.index < len(cast):
-            remove_row(cast, self.index)
+    def edited_list(self, context: Context) -> Groups:
+        return crowd_settings(crowd_leader(context)).cast
 
 
 class RESTRIDE_OT_show_collision(CharacterOperator):

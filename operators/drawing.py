@@ -17,7 +17,17 @@ from ..scene.properties.graph import graph_settings
 from ..scene.properties.rows import store
 from ..scene.selection import active_character, chosen_curve, ground_of, has_motion
 from ..scene.session import is_deleted
-from .base import NAVIGATION, CharacterOperator, PointingOperator, activate, api, missing, operator_call
+from .base import (
+    NAVIGATION,
+    CharacterOperator,
+    PointingOperator,
+    activate,
+    api,
+    in_a_crowd,
+    missing,
+    operator_call,
+)
+from .crowd import crowd_leader
 from .live import note_refusal
 from .pointer import Pointer, is_left_mouse, outside_viewport
 
@@ -27,23 +37,17 @@ if TYPE_CHECKING:  # it brings SciPy with it
 GRAB_POINTS = 1000  # along the curve, of which a drag takes the nearest
 
 
-class RESTRIDE_OT_draw_path(PointingOperator):
-    """Draw a path freehand on the floor, and the character follows it. The shot keeps its cues"""
+class StrokeOperator(PointingOperator):
+    """A job that first asks for a freehand stroke on the character's floor or ground."""
 
-    bl_idname = "restride.draw_path"
-    bl_label = "Draw Path"
     bl_options = {"UNDO"}
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        is_rig = has_bones(active_character(context))
-        return missing(context, motion=not is_rig) or outside_viewport(context)
+    @property
+    def stroke(self) -> list[Vector]:
+        return getattr(self, "_stroke", [])
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         obj = active_character(context)
-        if not has_motion(obj):
-            operator_call("add_basic_clips")("INVOKE_DEFAULT", True, then_draw=True)
-            return {"CANCELLED"}
         try:
             self._floor, ground = api().floor_height(obj), ground_of(obj)
             self._ground = api().ground_tree(ground) if ground else None
@@ -74,9 +78,27 @@ class RESTRIDE_OT_draw_path(PointingOperator):
             return self.refuse(RestrideError(message))
         return self.start(context)
 
+
+class RESTRIDE_OT_draw_path(StrokeOperator):
+    """Draw a path freehand on the floor, and the character follows it. The shot keeps its cues"""
+
+    bl_idname = "restride.draw_path"
+    bl_label = "Draw Path"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        is_rig = has_bones(active_character(context))
+        return missing(context, motion=not is_rig) or in_a_crowd(context) or outside_viewport(context)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if not has_motion(active_character(context)):
+            operator_call("add_basic_clips")("INVOKE_DEFAULT", True, then_draw=True)
+            return {"CANCELLED"}
+        return super().invoke(context, event)
+
     def work(self, context: Context) -> Steps[object]:
         obj = active_character(context)
-        yield from api().draw_path.steps(obj, getattr(self, "_stroke", []))
+        yield from api().draw_path.steps(obj, self.stroke)
         if settings_of(obj).source == "ALL":
             store(graph_settings(obj), use_curve=True)
         try:
@@ -89,6 +111,24 @@ class RESTRIDE_OT_draw_path(PointingOperator):
     def done(self, context: Context, result: "Result | None") -> None:
         if result:
             super().done(context, result)
+
+
+class RESTRIDE_OT_draw_lane(StrokeOperator):
+    """Draw a curve for one walker, and add it to the selection. The character's own path stays as it is"""
+
+    bl_idname = "restride.draw_lane"
+    bl_label = "Draw Lane"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return missing(context) or outside_viewport(context)
+
+    def work(self, context: Context) -> Steps[object]:
+        return api().draw_lane.steps(crowd_leader(context), self.stroke)
+
+    def done(self, context: Context, result: Object) -> None:
+        if result.visible_get():
+            result.select_set(True)
 
 
 class RESTRIDE_OT_drag_path(CharacterOperator):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bpy.types import Context, Object
 
 from ..core.errors import RestrideError
+from ..scene.crowds import is_walker
 from ..scene.properties.graph import CUE_LISTS, cue_rows, graph_settings, travels
 from ..scene.properties.rows import Group, indexed_rows
 from ..scene.selection import chosen_curve
@@ -94,8 +95,8 @@ def cue_line(context: Context, obj: Object) -> "DrawnLine | None":
 
 
 def cues_of(context: Context, obj: Object) -> list[Cue]:
-    """The character's cues, in their order along the path."""
-    if not cue_rows(obj):
+    """The character's cues, in their order along the path. A walker has none: it uses its crowd's."""
+    if not cue_rows(obj) or is_walker(obj):
         return []
     from ..scene.cues import share_of
 

@@ -3,6 +3,7 @@
 from bpy.types import Context
 
 from ..operators.live import unmet_cues, why_out_of_date
+from ..scene.crowds import is_walker
 from ..scene.properties.character import settings_of
 from ..scene.properties.result import record_of
 from ..scene.selection import active_character, playing_result
@@ -21,7 +22,10 @@ class RESTRIDE_PT_animate(SidebarPanel):
             return
         settings = settings_of(obj)
         row = self.layout.split(factor=0.72)
-        row.row(align=True).prop(settings, "source", expand=True)
+        if is_walker(obj):
+            row.label(text="A walker of a crowd", icon="COMMUNITY")
+        else:
+            row.row(align=True).prop(settings, "source", expand=True)
         row.prop(settings, "live")
         result = playing_result(obj)
         if result and record_of(result).frame_end > context.scene.frame_end:

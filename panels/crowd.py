@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object, UILayout
 
-from ..operators.crowd import crowd_leader
+from ..operators.crowd import crowd_leader, selected_walker
 from ..operators.handles import shown_character
-from ..scene.crowds import crowds_led_by, member_shown_by, report_on
+from ..scene.crowds import crowds_led_by, report_on
 from ..scene.properties.character import settings_of
 from ..scene.properties.crowd import crowd_settings
 from ..scene.properties.graph import graph_settings
@@ -33,7 +33,7 @@ class RESTRIDE_PT_crowd(CharacterPanel):
     def draw(self, context: Context) -> None:
         layout, leader = self.layout, crowd_leader(context)
         settings = crowd_settings(leader)
-        if member_shown_by(context.view_layer.objects.active):
+        if selected_walker(context):
             layout.operator("restride.take_out", icon="USER")
         _draw_cast(layout.column(align=True), leader)
         column = layout.column(align=True)
@@ -44,12 +44,13 @@ class RESTRIDE_PT_crowd(CharacterPanel):
         column = layout.column(align=True)
         draw_obstacles(column, leader)
         column.prop(graph_settings(leader), "seed")
-        layout.operator("restride.synthesize_crowd", icon="COMMUNITY")
+        column = layout.column(align=True)
+        column.operator("restride.draw_lane", icon="GREASEPENCIL")
+        column.operator("restride.synthesize_crowd", icon="COMMUNITY")
         column = layout.column(align=True)
         column.prop(settings, "area", text="", placeholder="Area")
-        row = column.row(align=True)
-        row.prop(settings, "count")
-        row.prop(settings, "frames")
+        column.prop(settings, "count")
+        column.prop(settings, "frames", text="Frames" if settings.frames else "Frames (the scene's)")
         column.operator("restride.scatter_crowd", icon="OUTLINER_OB_POINTCLOUD")
         for crowd in crowds_led_by(leader):
             _draw_crowd(context, layout.box(), crowd)
@@ -73,7 +74,8 @@ def _draw_crowd(context: Context, layout: UILayout, crowd: Collection) -> None:
     report = report_on(crowd)
     layout.label(text=f"{crowd.name}: {report.walkers}", icon="COMMUNITY", translate=False)
     if report.changed:
-        paragraph(context, layout, f"It was not planned round '{report.changed[0]}' as that is now.", "ERROR")
+        message = f"'{report.changed[0]}' was animated after this crowd was planned. Press Plan Again."
+        paragraph(context, layout, message, "ERROR")
     column = layout.column(align=True)
     column.alert = True
     for mark in report.marks[:MOST_LISTED]:

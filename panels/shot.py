@@ -5,6 +5,7 @@ from bpy.types import Context, Menu, Object, UILayout
 from ..operators.adding_cues import gesture_choices
 from ..operators.live import unmet_cues
 from ..operators.shown_cues import KINDS, Cue, cues_of
+from ..scene.crowds import is_walker
 from ..scene.properties.character import settings_of
 from ..scene.properties.notes import has_notes, locked_frame, notes_of
 from ..scene.properties.rows import Group, indexed_rows, rows
@@ -38,6 +39,10 @@ class RESTRIDE_PT_shot(CharacterPanel):
         settings = settings_of(obj)
         column = layout.column(align=True)
         column.prop(settings, "start_frame")
+        if is_walker(obj):
+            paragraph(context, layout, f"'{obj.name}' is in a crowd. Take it out to give it cues.", "INFO")
+            layout.operator("restride.take_out", icon="USER")
+            return
         _draw_lock(column.row(align=True), obj)
         grid = layout.column(align=True)
         for kinds in (("GAIT", "STOP", "GESTURE"), ("SPEED", "MARKER")):
@@ -88,7 +93,7 @@ def _draw_cue(layout: UILayout, cue: Cue) -> None:
     else:
         row.prop(entry, "behaviour", text="")
         if cue.stands:
-            row.prop(entry, "seconds", text="")
+            row.prop(entry, "seconds", text="" if entry.seconds else "Once")
     button: Group = row.operator("restride.remove_row", text="", icon="TRASH")
     button.rows, button.index = cue.rows, cue.number
     if cue.stands:

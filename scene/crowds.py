@@ -16,7 +16,7 @@ from .properties.crowd import crowd_settings
 from .properties.graph import graph_settings
 from .properties.result import is_result, job_of, record_of
 from .properties.rows import Group, rows
-from .selection import characters, has_clips, playing_result, result_of
+from .selection import characters, current_link, has_clips, is_copy, original_of, playing_result, result_of
 
 JOB = "synthesize_crowd"
 COLLISIONS = ("OBSTACLE", "CHARACTER")  # kinds of `UnmetCue`
@@ -63,12 +63,6 @@ def all_members() -> list[Member]:
     return [member for obj in characters(bpy.context.scene) for member in members_of(obj)]
 
 
-def last_frames(crowd: Collection | None, without: Iterable[Any]) -> list[int]:
-    """Those of the results of a crowd's walkers, but for the results in `without`."""
-    results = {each.result for each in all_members() if crowd and each.link.crowd == crowd}
-    return [record_of(result).frame_end for result in results - set(without)]
-
-
 def member_shown_by(obj: Object | None) -> Member | None:
     """The walker that this object is, or is a part of."""
     if obj is None:
@@ -78,6 +72,12 @@ def member_shown_by(obj: Object | None) -> Member | None:
     if obj.is_property_set("restride_result") and job_of(record_of(obj)) == JOB:
         return next((each for each in all_members() if each.link.object == obj), None)
     return member_shown_by(obj.parent)
+
+
+def is_walker(obj: Object | None) -> bool:
+    """Whether it is a copy that plays its part in a crowd, which then directs it."""
+    link = current_link(obj) if obj and is_copy(obj) and original_of(obj) else None
+    return bool(link) and job_of(link) == JOB and exists(link.partner)
 
 
 def crowds_led_by(obj: Object) -> list[Collection]:

@@ -12,6 +12,7 @@ from .blocks.playing import active_action
 from .kinds import has_bones, has_vertices, rig_of
 from .properties.character import settings_of
 from .properties.crowd import crowd_settings
+from .properties.graph import graph_settings
 from .properties.notes import has_notes, notes_of
 from .properties.result import is_result
 from .properties.rows import Group
@@ -29,6 +30,18 @@ _last = SimpleNamespace(name="", uid=0)  # the character that was shown last; un
 def has_clips(obj: Object) -> bool:
     """Whether it has a list of clips. Asking leaves no settings on an object that has none."""
     return obj.is_property_set("restride") and bool(settings_of(obj).clips)
+
+
+def is_copy(obj: Object) -> bool:
+    """Whether it was copied from another character for a crowd, and has not been taken out of that."""
+    return obj.is_property_set("restride_graph") and graph_settings(obj).original is not None
+
+
+def original_of(double: Object) -> Object | None:
+    """The character that a crowd's rig is a copy of. A duplicate of either has no part in the crowd."""
+    original: Object | None = graph_settings(double).original
+    is_listed = exists(original) and any(each.object == double for each in graph_settings(original).doubles)
+    return original if is_listed else None
 
 
 def characters(scene: Scene | None = None) -> list[Object]:
@@ -61,7 +74,8 @@ def owner_of(obj: Object, everyone: list[Object]) -> Object | None:
 def active_character(context: Context) -> Object | None:
     """The character of the active object, or else of a selected one, or else the last one.
 
-    So the sidebar stays with a character while the user works on its ground or on a prop.
+    So the sidebar stays with a character while the user works on its ground or on a prop. It goes to a
+    crowd's walker only if that, or its curve, is the active object.
     """
     objects, everyone = context.view_layer.objects, characters(context.scene)
     named: Object | None = context.scene.objects.get(_last.name)
@@ -73,12 +87,13 @@ def active_character(context: Context) -> Object | None:
         owner = owner_of(obj, ordered)
         is_plain_mesh = has_vertices(owner) and not has_clips(owner) and not is_result(owner)
         if is_plain_mesh and owner != last:
-            user = next((each for each in ordered if _is_in_shot(owner, each)), None)
+            users = (each for each in ordered if each == last or not is_copy(each))
+            user = next((each for each in users if _is_in_shot(owner, each)), None)
             if not user and not _could_perform(owner):
                 prop = prop or owner
                 continue
             owner = user or owner
-        if owner:
+        if owner and (obj == objects.active or owner == last or not is_copy(owner)):
             return choose_character(owner)
     return last or (everyone[0] if len(everyone) == 1 else prop)
 

@@ -13,7 +13,7 @@ from .traffic import Trail, encounters
 
 TOUCHING = 0.85  # of the gap at which two outlines touch: an arm gives way by the rest
 OBSTACLE, CHARACTER = "OBSTACLE", "CHARACTER"
-HITS_OBSTACLE = "The path runs into an obstacle at frame {frame}: it passes within {gap:.2g} units."
+HITS_OBSTACLE = "The path runs into an obstacle at frame {frame}."
 HITS_CHARACTER = "It runs into '{name}' at frame {frame}: they pass within {gap:.2g} units."
 
 
@@ -28,6 +28,10 @@ def with_obstacles(trail: Trail, floor: FloorPlan) -> list[Collision]:
     clearance = floor.clearance(trail.discs(trail.frames), radius).min(axis=1)
     # Nearer than its points are to each other is inside it, so the mark goes where the body enters.
     gaps = np.where(clearance < GRAIN[0] * floor.size, 0, clearance / radius)
+    for start, stop in runs(gaps >= TOUCHING).tolist():  # and the way through a solid is a part of the hit
+        is_between_hits = start > 0 and stop < len(gaps) and gaps[:start].min() == 0
+        if is_between_hits and floor.is_in_solid(complex(*trail.hips[(start + stop) // 2, :2])):
+            gaps[start:stop] = 0
     return _collisions(trail, trail.frames, gaps, radius, OBSTACLE, HITS_OBSTACLE)
 
 

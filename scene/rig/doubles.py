@@ -72,16 +72,6 @@ def note_double(obj: Object, curve: Object, double: Object) -> None:
     store(graph_settings(double), original=obj)
 
 
-def original_of(double: Object) -> Object | None:
-    """The character that a crowd's rig is a copy of. A duplicate of either has no part in the crowd."""
-    original = graph_settings(double).original
-    return (
-        original
-        if exists(original) and any(each.object == double for each in graph_settings(original).doubles)
-        else None
-    )
-
-
 def at_scale(standing: Standing, factor: float) -> Standing:
     """For a result that keys the object's scale, so that the copy itself need not change with its size."""
     scale = tuple(factor * each for each in standing.values["scale"])

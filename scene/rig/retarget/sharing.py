@@ -6,8 +6,8 @@ from bpy.types import Action, Object
 from ...blocks import compat
 from ...properties.character import settings_of
 from ...properties.rows import store
+from ...selection import original_of
 from ...staging import made
-from ..doubles import original_of
 
 
 def shared_actions(obj: Object) -> set[Action]:

@@ -10,7 +10,10 @@ from mathutils import Vector
 
 from bl_ext.user_default.restride import api
 from bl_ext.user_default.restride.jobs import casting, graph
+from bl_ext.user_default.restride.operators.shown_cues import cues_of
 from bl_ext.user_default.restride.scene.crowds import report_on
+from bl_ext.user_default.restride.scene.obstacles import set_obstacles
+from bl_ext.user_default.restride.scene.selection import active_character
 from support import cast, crowds, curves, evaluated, graphs, grounds, weight
 from support.snapshot import unchanged
 
@@ -104,17 +107,15 @@ def test_a_walker_of_another_size_stands_on_its_ground_and_can_be_taken_out(pers
     assert (np.ptp(after[:, 2]), after[:, 1].mean()) == pytest.approx((1.5 * height, 1), abs=0.1)
 
 
-def test_who_has_arrived_idles_until_the_last_has_and_still_does_after_an_edit():
+def test_a_walker_comes_to_a_stand_when_it_arrives_also_once_it_is_taken_out():
     person, lanes = cast.only(cast.person(), "Idle", "Walk"), [line(0, 2), line(2, 5)]
     early, late = api.synthesize_crowd(person, lanes)
-    assert early.frame_end == late.frame_end < 190
+    assert early.frame_end < late.frame_end - 30
     assert [each.sources[-1].clip for each in (early, late)] == ["Idle", "Idle"]
     assert crowds.watch([early, late]).end_misses(lanes).max() < 0.1
-    lanes[0].location.y = -1
-    assert api.update_live(early.object).frame_end == late.frame_end
     own = api.take_out(early.object)
     own.restride.curve.location.y -= 1
-    assert api.update_live(own).frame_end == pytest.approx(late.frame_end, abs=15)
+    assert api.update_live(own).sources[-1].clip == "Idle"
 
 
 def with_a_tail(person):
@@ -245,3 +246,28 @@ def test_the_examples_in_the_manual_run():
     page, names = (Path(__file__).parents[3] / "docs" / "crowds.md").read_text(encoding="utf-8"), {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert [each.unmet for each in (*names["results"], *names["walkers"], names["routed"])] == [()] * 6
+
+
+def test_the_sidebar_directs_a_walker_only_through_its_crowd(person):
+    objects = bpy.context.view_layer.objects
+    api.synthesize(person, line(-4), behaviours=[(0, "walk"), (0.5, "walk")])
+    floor, lane, post = grounds.box((-9, -9, -1), (9, 9, 0)), line(), crowds.post(2.5, 0)
+    [made] = api.synthesize_crowd(person, [lane], obstacles=post, ground=floor)
+    assert active_character(bpy.context) == person
+    person.select_set(False)
+    lane.select_set(True)
+    objects.active = floor
+    assert active_character(bpy.context) == person
+
+    objects.active = lane
+    assert active_character(bpy.context) == made.object
+    assert (cues_of(bpy.context, made.object), bpy.ops.restride.add_cue.poll()) == ([], False)
+    again = api.animate(made.object)
+    assert crowds.watch([again]).closest_to([(2.5, 0)]) > 0.4
+    bpy.ops.restride.take_out()
+    assert bpy.ops.restride.add_cue.poll()
+
+
+def test_a_path_through_a_crate_is_marked_once(person):
+    set_obstacles(person, grounds.box((1.5, -1, 0), (4, 1, 3)))
+    assert [cue.kind for cue in api.follow_path(person, line(length=6)).unmet] == ["OBSTACLE"]

@@ -11,6 +11,7 @@ REMOVERS = {
     "reset_step": ("restride_notes.steps", "index", {}),
     "remove_layer": ("restride_layers.looks", "index", {"rows": "looks"}),
     "remove_pair": ("restride_following.pairs", "index", {"target": "Walker"}),
+    "remove_from_cast": ("restride_crowd.cast", "index", {}),
     "edit_holds": ("restride.holds", "remove", {}),
     "edit_legs": ("restride.legs", "remove", {}),
     "edit_hands": ("restride.hands", "remove", {}),
