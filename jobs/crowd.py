@@ -204,8 +204,7 @@ def _deliver(
             course = yield from read_course(request)
         crowd.append(request.walker(graphs[request.cast[0].obj].search_graph, course))
     replaced = [*updated, *(each.result for each in left_over)]
-    others_end = crowds.last_frames(requests[0].crowd, replaced)
-    walks = yield from plan_crowd(crowd, walkers.read_shots(replaced), others_end)
+    walks = yield from plan_crowd(crowd, walkers.read_shots(replaced))
     deliveries = []
     for index, (request, walk) in enumerate(zip(requests, walks, strict=True)):
         label, done = f"Solving {index + 1} of {len(requests)}", index / len(requests)

@@ -1,7 +1,7 @@
 """Timed paths for a whole crowd. Walkers are planned one at a time, each round all who came before it.
 
 A walker steers first. If that is not enough it changes its pace a little, and last of all it stops and waits.
-Who has arrived idles until the last has.
+At the end of its lane it comes to a stand.
 """
 
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ WALLS = 2.0  # the overlap that touching an obstacle counts as
 IDLING = 0.05  # the overlap that a second of waiting must spare, if nothing is clear
 BRAKING = 1.0  # body sizes: who must wait nearer than this to its start does not set off at all
 SHORTEST_WAIT = 0.2  # seconds of idling
-SETTLING = 0.5  # seconds that the last to arrive idles, so that it ends in a standing pose
+SETTLING = 0.5  # seconds that a walker idles when it has arrived, so that it ends in a standing pose
 DISPLACED = (
     "It starts {:.2g} units from the start of its curve, because there is no room there.",
     "It stops {:.2g} units from the end of its curve, because there is no room there.",
@@ -57,21 +57,12 @@ class Walk(NamedTuple):
     collisions: tuple[Collision, ...] = ()  # with other characters
 
 
-def plan_crowd(
-    walkers: Sequence[Walker], shots: Sequence[Trail], others_end: Sequence[int] = ()
-) -> Steps[list[Walk]]:
-    """A walk for each. `shots` are the other characters, which give no way.
-
-    `others_end` are the last frames of the crowd's walkers that are not being planned.
-    """
+def plan_crowd(walkers: Sequence[Walker], shots: Sequence[Trail]) -> Steps[list[Walk]]:
+    """A walk for each. `shots` are the other characters, which give no way."""
     planners = []
     for index, walker in enumerate(walkers):
         yield Progress("Finding ways round the obstacles", index / len(walkers))
         planners.append(_Planner.of(walker))
-    if len(walkers) + len(others_end) > 1:  # alone, it has nobody to wait for and ends as any character does
-        expected_end = max([*others_end, *(each.expected_end for each in planners)])
-        for planner in planners:
-            planner.prepare_to_idle(expected_end)
     outlines = [*(each.start.outline for each in planners), *(shot.outline for shot in shots)]
     traffic = Traffic(max(outline.radius for outline in outlines))
     for shot in shots:
@@ -90,9 +81,6 @@ def plan_crowd(
     for index, planner in enumerate(queue):
         if len(queue) > 1 and planner.collisions(traffic):
             yield from _plan(planner, traffic, "Untangling", index, len(queue))
-    last_frame = max([*others_end, *(int(traffic.trails[each].frames[-1]) for each in planners)])
-    for planner in planners:
-        planner.idle_until(last_frame, traffic)
     return [each.walk._replace(collisions=each.collisions(traffic)) for each in planners if each.walk]
 
 
@@ -114,8 +102,7 @@ class _Planner:
     expected_end: float
     makes_room: bool = False  # at its end
     notes: tuple[str, ...] = ()
-    stops_at_end: bool = False
-    spare_frames: int = 0  # of idling at the end of its plan. Its trail leaves them out until all are planned
+    has_way_into_idle: bool = True  # until a search finds none
     walk: Walk | None = None  # the best so far
 
     @classmethod
@@ -128,25 +115,6 @@ class _Planner:
         away = np.interp(AWAY * walker.size, np.linspace(0, lane.length, len(guess.frames)), guess.frames)
         # Rounded, so that the order of two who are level does not depend on the scene's units.
         return cls(walker, lane, floor, guess, round(float(away), 1), round(float(guess.frames[-1]), 1))
-
-    def prepare_to_idle(self, expected_end: float) -> None:
-        """Plan a stop at its end that is long enough even if the last to arrive is held up."""
-        self.stops_at_end = self.walker.can_stop_at_end
-        if self.stops_at_end and self.walker.idles_on:
-            held_up = WAIT.longest_delay * self.walker.course.fps
-            self.spare_frames = round(expected_end + held_up - self.expected_end)
-
-    def idle_until(self, last_frame: int, traffic: Traffic) -> None:
-        """Drop the spare frames that come after this one."""
-        if not (self.walk and self.spare_frames):
-            return
-        plan, cues, fps = self.walk.plan, self.walk.cues, self.walker.course.fps
-        kept = plan[: last_frame - cues.first_frame + 1]
-        *earlier, stop = cues.stretches
-        stop = replace(stop, seconds=SETTLING + (self.spare_frames - len(plan) + len(kept)) / fps)
-        self.spare_frames = 0
-        self.walk = self._walk_of(kept, replace(cues, stretches=(*earlier, stop)))
-        traffic.add(self, self.walk.trail)
 
     def neighbours(self, traffic: Traffic) -> list[Trail]:
         return traffic.near(as_places(self.lane.points), without=self)
@@ -220,14 +188,13 @@ class _Planner:
 
     def _rehearsed(self, lane: Lane, waits: tuple[Wait, ...]) -> Steps[LaneMotion]:
         """With the stop at its end, unless its clips turn out to have no way into that."""
-        if self.stops_at_end:
-            stop = Wait(1.0, SETTLING + self.spare_frames / self.walker.course.fps)
+        if self.walker.can_stop_at_end and self.has_way_into_idle:
             try:
-                return (yield from rehearse(self.walker, lane, (*waits, stop)))
+                return (yield from rehearse(self.walker, lane, (*waits, Wait(1.0, SETTLING))))
             except RestrideError:
                 if waits or self.walk:  # the stop has worked before
                     raise
-                self.stops_at_end, self.spare_frames = False, 0
+                self.has_way_into_idle = False
         return (yield from rehearse(self.walker, lane, waits))
 
     def _in_obstacles(self, trail: Trail) -> float:
@@ -236,7 +203,7 @@ class _Planner:
 
     def _walk_of(self, plan: Plan, cues: SearchRequest) -> Walk:
         walker = self.walker
-        bent = bend(plan[: len(plan) - self.spare_frames], walker.course)
+        bent = bend(plan, walker.course)
         trail = Trail.of(walker.name, bent, cues.first_frame, walker.outline, walker.traits.scale)
         floors = self.floor.floors_at(trail.hips)
         return Walk(plan, cues, replace(trail, hips=np.column_stack([trail.hips[:, :2], floors])))
@@ -263,7 +230,7 @@ class _Planner:
         return Rehearsal(
             trail,
             bending.path.scaled(scale),
-            scale * np.maximum.accumulate(bending.distance[: len(trail.frames)]),
+            scale * np.maximum.accumulate(bending.distance),
             walker.size,
             cues.fps,
             appointments=tuple(cues.seconds_to(frame) for frame in sorted(due)),

@@ -42,7 +42,6 @@ class Walker:
     obstacles: Obstacles | None
     traits: WalkerTraits
     cut: int | None = None  # how many frames it has, if it need not get to the end of its curve
-    idles_on: bool = True  # whether it idles at its end until all have arrived, or only comes to a stand
 
     @property
     def size(self) -> float:

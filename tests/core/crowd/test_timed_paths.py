@@ -150,7 +150,7 @@ def test_what_cannot_be_avoided_is_marked_and_another_floor_is_not():
     [collision] = walk.collisions
     assert "'Hero'" in collision.cue.message
     assert collision.cue.place[0] == pytest.approx(3, abs=0.1)
-    assert len(walk.plan) < 200
+    assert len(under_way(walk.trail)) < 200
 
 
 def test_it_does_not_step_off_a_bridge_to_pass():
