@@ -12,7 +12,7 @@ from ..motion.clip import Clip, Track
 STEP_SWAY = 0.25  # seconds: smoothing by this takes the sway of each step out of a track
 STALL_SPEED = 0.15  # body sizes per second
 PAUSE = 0.7  # seconds
-SHORTEST_TRIP, SHORTEST_CYCLE = 0.6, 0.15  # body sizes; the second is for a clip that never stops
+SHORTEST_TRIP, SHORTEST_CYCLE = 0.6, 0.15  # body sizes; the second is for a trip that is surely meant
 QUICK_PERCENTILE, STALL_SHARE = 90, 0.3  # a slow body stalls at this share of that percentile of its speeds
 SLOWEST_STALL = 0.1 * STALL_SPEED
 SAME_WAY = 0.7  # the cosine of the angle between the ways before and after a pause
@@ -31,7 +31,8 @@ class Travel:
         return float(np.median(self.speed[self.moving])) if self.moving.any() else 0.0
 
 
-def read_travel(track: Track, fps: float, size: float) -> Travel:
+def read_travel(track: Track, fps: float, size: float, staying: Flags | None = None) -> Travel:
+    """`staying` are the frames of the stops that were asked for. Between those, even a short trip counts."""
     steady = smooth(track.position[:, :2], STEP_SWAY * fps)
     speed = norm(rate_of(steady, fps))
     stall = STALL_SHARE * np.percentile(speed, QUICK_PERCENTILE)
@@ -48,7 +49,8 @@ def read_travel(track: Track, fps: float, size: float) -> Travel:
         # One cycle of a short-stepping walk gets less far, but it never stops. Beside a real trip, a
         # shuffle is none.
         shuffle = np.clip(SHUFFLE * max(trips)[0], SHORTEST_TRIP, LONGEST_SHUFFLE)
-        moving[start:stop] = extent > (SHORTEST_CYCLE if moving.all() else shuffle)
+        is_asked_for = staying is not None and staying.any() and staying[start:stop].mean() < 0.5
+        moving[start:stop] = extent > (SHORTEST_CYCLE if moving.all() or is_asked_for else shuffle)
     frames = np.arange(len(moving))
     kept = frames[moving] if moving.any() else frames[:1]
     return Travel(moving, speed, interpolate(frames, kept, track.position[kept]))

@@ -63,7 +63,7 @@ class Split:
 
 def split(plan: Plan, size: float, fitting: Fitting) -> Split | None:
     """The plan's path, as a least-squares B-spline (Gleicher). None if the plan goes nowhere."""
-    travel = read_travel(plan.track, plan.fps, size)
+    travel = read_travel(plan.track, plan.fps, size, plan.staying)
     if not travel.moving.any():
         return None
     clock = _clock(plan, travel.moving)

@@ -72,14 +72,18 @@ def step_round(
     """For each frame: the yaw that the pivots add, and the share of the clips' travel that is kept.
 
     `stops` are a frame within each one, `speeds` the clips' in body sizes a second, and `rate` is the
-    quickest turn in radians a second. The first steps after a stop are taken on the spot.
+    quickest turn in radians a second. The first steps after a stop are taken on the spot. Where the next
+    stop comes too soon the turn is quicker, since a body that stands cannot turn.
     """
     frames, yaw, travel = np.arange(len(speeds)), np.zeros(len(speeds)), np.ones(len(speeds))
     for angle, stop in zip(pivots, stops, strict=True):
-        stepping = np.flatnonzero(speeds[stop:] > STEPPING)
+        stepping = stop + np.flatnonzero(speeds[stop:] > STEPPING)
         if angle and len(stepping):
-            # A smooth step is half as quick again in its middle.
-            done = (frames - stop - stepping[0]) / (1.5 * abs(angle) / rate * fps)
+            first = stepping[0]
+            length = 1.5 * abs(angle) / rate * fps  # a smooth step is half as quick again in its middle
+            if later := [each for each in stops if each > first]:
+                length = min(length, stepping[stepping < min(later)][-1] - first + 1)
+            done = (frames - first) / length
             yaw += angle * smoothstep(done)
             travel[stop:] *= np.maximum(smoothstep((done - SETTING_OFF) / (1 - SETTING_OFF)), CREEP)[stop:]
     return yaw, travel

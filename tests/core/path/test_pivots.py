@@ -38,3 +38,9 @@ def test_the_turn_waits_for_the_first_step_and_the_travel_for_the_turn():
     assert np.abs(np.diff(yaw)).max() * 30 == pytest.approx(2, rel=0.01)
     assert travel[[39, -1]].tolist() == [1, 1]
     assert 0 < travel[40:][yaw[40:] > -1.5].min() <= travel[40:][yaw[40:] > -1.5].max() < 0.05
+
+
+def test_a_turn_is_over_before_the_next_stop():
+    speeds = np.interp(np.arange(150), [40, 41, 60, 61], [0, 1, 1, 0])
+    yaw, _ = step_round([2.0, 0.0], [20, 100], speeds, 30, rate=1.0)
+    assert yaw[[40, 61]].tolist() == [0, 2]

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from restride.core.adjust.pipeline import adjust
 from restride.core.graph.search.composing import compose
 from restride.core.graph.search.laying import lay
 from restride.core.graph.search.request import Marker, Pin, SearchRequest, Stretch
 from restride.core.maths.polyline import make_path
+from restride.core.maths.signals import runs
 from restride.core.motion.course import Course
 from restride.core.steps import finish
 from support import libraries, paper, weight
@@ -99,3 +101,18 @@ def test_a_draft_keeps_its_frames_and_its_stop_and_slows_for_a_new_bend():
 def test_a_corner_beside_a_stop_does_not_pull_the_stop_off_its_place():
     moved = travel(CORNER, stretches=(*RUN, Stretch(0.64, "idle", 1)))
     assert moved.at("hips")[playing(moved.plan) == "Idle"][-15, :2] == pytest.approx([6, 1.65], abs=0.1)
+
+
+@pytest.mark.parametrize("first", [0, 3])
+def test_a_stop_one_step_before_a_facing_keeps_its_own_facing_and_its_place(first):
+    graph, shares = library(*GAITS), (first / 15, (first + 1.1) / 15)
+    request = SearchRequest(30, stretches=tuple(Stretch(share, "idle", 2) for share in shares))
+    path, facings = (
+        make_path(weight.polyline((0, 0), (15, 0)), graph.size),
+        ((shares[1], np.array([4, 50, 0])),),
+    )
+    course = Course(graph.size, 30, path=path, facings=facings)
+    plan = adjust(lay(finish(compose(graph, request, course)), course), course)
+    before, faced = (plan.track[start + 10 : stop - 10] for start, stop in runs(plan.staying))
+    assert np.ptp(before.position, axis=0).max() < 0.08
+    assert (before.yaw.mean(), faced.yaw.mean()) == pytest.approx((0, np.pi / 2), abs=0.15)
