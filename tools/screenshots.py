@@ -9,7 +9,7 @@ import bpy
 from mathutils import Euler
 
 from bl_ext.user_default.restride import api
-from support import curves, grounds, retargets, session
+from support import crowds, curves, grounds, retargets, session
 from support.images import write_png
 from support.window import Window, run
 
@@ -95,6 +95,17 @@ def scenario() -> Iterator[Any]:
     context.scene.frame_set(100)
     yield from window.look_at((0.6, -4.3, 0), 8, tilt=55)
     yield from shoot("transfer-beside")
+
+    yield from start("crowd")
+    person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]
+    posts = grounds.collection(*(crowds.post(x, y) for x, y in ((-1, -5), (1.5, -3.2))))
+    lanes = [api.draw_lane(person, [(-4, y), (4, y)][::way]) for y in (-5.5, -4.5, -3.5) for way in (1, -1)]
+    person.restride_crowd.obstacle_collection, person.restride_crowd.cast.add().character = posts, dog
+    api.synthesize_crowd([person, dog], lanes, weights=(2, 1), obstacles=posts, size=(0.9, 1.1))
+    window.area.spaces.active.overlay.show_bones = False
+    context.scene.frame_set(85)
+    yield from window.look_at((1.2, -4.6, 0), 9, tilt=58)
+    yield from shoot("crowd", bottom=760)
 
     yield from start("path")
     person, dog = context.scene.objects["Person"], context.scene.objects["Dog"]

@@ -226,7 +226,7 @@ def test_a_crowd_has_one_object_on_each_curve_and_replaces_itself(person, mesh):
 
 
 def test_a_crowds_members_lean_as_their_leader_would(person):
-    curve, asked = curves.arc(7, 2.5), {"behaviours": [(0, "run")]}
+    curve, asked = curves.arc(7, 2.5), {"behaviours": [(0, "run"), (1, "run")]}  # so it does not stop
     for lean in (1, 0):
         person.restride.lean = lean
         api.play_clip(person)  # or its own shot would be in the way
