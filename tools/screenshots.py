@@ -75,7 +75,7 @@ def scenario() -> Iterator[Any]:
     api.follow_path(dog, curves.poly([(-2, -4), (1, -4), (0.3, -2.5)]))
     context.scene.frame_set(60)
     yield from window.look_at((0.8, -3.6, 0), 5.5, tilt=55)
-    yield from shoot("keys-panel", top=418, bottom=640, left=760)
+    yield from shoot("keys-panel", top=505, bottom=735, left=760)
     yield from shoot("finishing", bottom=975, left=0)
 
     yield from start("shot", "advanced", "graph")
@@ -112,7 +112,7 @@ def scenario() -> Iterator[Any]:
     api.follow_path(person, curves.poly([(-2, 0), (5, 0)]), ground=grounds.stairs(8, 0.16, 0.34)[0])
     hill = grounds.landscape(lambda x, y: 0.3 * x.clip(-2, 4) + 0.6 - 9 * (1.4 - y).clip(0) - 1e-3)
     api.follow_path(dog, curves.poly([(1, 2.2), (6, 2.2)]), ground=hill)
-    context.scene.frame_set(82)
+    context.scene.frame_set(125)
     yield from window.look_at((2.6, 0, 1), 6.5, tilt=70)
     yield from shoot("terrain", bottom=720)
 
