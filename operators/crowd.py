@@ -13,7 +13,7 @@ from ..scene.properties.character import settings_of
 from ..scene.properties.crowd import crowd_settings
 from ..scene.properties.graph import graph_settings
 from ..scene.properties.rows import Groups, rows
-from ..scene.selection import active_character, characters, obstacles_of, owner_of
+from ..scene.selection import active_character, characters, is_copy, obstacles_of, owner_of
 from .base import (
     MOST_REPORTED,
     CharacterOperator,
@@ -40,7 +40,7 @@ def selected_curves(context: Context) -> list[Object]:
 def crowd_leader(context: Context) -> Object:
     """The character whose settings the Crowd panel shows. For a walker it is the one that it is a copy of."""
     obj = active_character(context)
-    original: Object | None = graph_settings(obj).original if obj.is_property_set("restride_graph") else None
+    original: Object | None = graph_settings(obj).original if is_copy(obj) else None
     return original if original and exists(original) else obj
 
 
